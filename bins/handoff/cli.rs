@@ -1,0 +1,169 @@
+//! The flags that several subcommands share.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser};
+use handoff_shared::model::{Audience, Detail, Host, Result, StoreKind, Track};
+use handoff_shared::ops::{Notes, Options, Scope};
+use handoff_shared::{Environment, Project, runner};
+
+use crate::commands::Command;
+use crate::output;
+
+/// Handoff notes for coding agents that know whether they are still true
+#[derive(Parser)]
+#[command(
+    name = "handoff",
+    version,
+    after_help = "\
+Exit status: 0 done; 1 declined, and you can fix why; 2 could not run.
+
+Example:
+  handoff save --title 'Lexer' --next 'Handle raw strings' && handoff resume"
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub global: Global,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Common options")]
+pub struct Global {
+    /// The line of work, in kebab-case [default: this branch's]
+    #[arg(long, global = true)]
+    pub track: Option<Track>,
+    /// Where notes are kept [default: the one the project uses]
+    #[arg(long, global = true, ignore_case = true, value_parser = one_of::<StoreKind>(StoreKind::WORDS))]
+    pub store: Option<StoreKind>,
+    /// Use the github store, in this repository
+    #[arg(long, global = true, value_name = "OWNER/NAME")]
+    pub repo: Option<String>,
+    /// Run as if started in this folder
+    #[arg(short = 'C', global = true, value_name = "DIR")]
+    pub dir: Option<PathBuf>,
+    /// Print JSON, for programs
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+pub fn one_of<T>(words: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: FromStr<Err = String> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(words).try_map(|word| word.parse())
+}
+
+impl Global {
+    pub fn environment(&self) -> Environment {
+        let mut env = runner::environment();
+        env.cwd = self.dir.clone().unwrap_or(env.cwd);
+        env
+    }
+
+    pub fn project(&self) -> Result<Project> {
+        Project::open(self.environment())
+    }
+
+    pub fn scope(&self) -> Scope {
+        let mut scope = Scope::default();
+        (scope.track, scope.store, scope.repo) =
+            (self.track.clone(), self.store, self.repo.clone());
+        scope
+    }
+
+    /// Runs `work` on the project's notes, then reports whatever was passed over.
+    pub fn with_notes(&self, work: impl FnOnce(&Project, &Notes) -> Result<()>) -> Result<()> {
+        self.with_scope(self.scope(), work)
+    }
+
+    pub fn with_scope(
+        &self,
+        scope: Scope,
+        work: impl FnOnce(&Project, &Notes) -> Result<()>,
+    ) -> Result<()> {
+        let project = self.project()?;
+        let notes = Notes::open(&project, scope)?;
+        let result = work(&project, &notes);
+        notes.take_warnings().iter().for_each(|warning| output::warning(warning));
+        result
+    }
+
+    /// The flags that a follow-up command needs in order to mean the same notes.
+    pub fn as_words(&self) -> Vec<String> {
+        let dir = self.dir.as_ref().and_then(|dir| std::path::absolute(dir).ok());
+        let flags = [
+            ("--track", self.track.as_ref().map(ToString::to_string)),
+            ("--store", self.store.map(|store| store.to_string())),
+            ("--repo", self.repo.clone()),
+            ("-C", dir.map(|dir| dir.display().to_string())),
+        ];
+        flags
+            .into_iter()
+            .filter_map(|(flag, value)| Some([flag.into(), value?]))
+            .flatten()
+            .collect()
+    }
+}
+
+/// What `draft` and `save` both take.
+#[derive(Args)]
+pub struct NoteFlags {
+    /// Ask also for rejected alternatives and what would reopen a decision
+    #[arg(long, conflicts_with = "compact")]
+    full: bool,
+    /// Ask only for the objective, state, blockers and next actions
+    #[arg(long)]
+    compact: bool,
+    /// Who will read the note [default: self]
+    #[arg(long = "for", value_name = "AUDIENCE", value_parser = one_of::<Audience>(Audience::WORDS))]
+    audience: Option<Audience>,
+    /// The agent that will read the note [default: auto, the one running]
+    #[arg(long, value_name = "HOST", value_parser = PossibleValuesParser::new(["auto"].iter().chain(Host::WORDS)))]
+    target: Option<String>,
+    /// Append the working set's uncommitted patch
+    #[arg(long)]
+    pub include_diff: bool,
+    /// Write a new file here instead of saving to the store
+    #[arg(long, value_name = "PATH")]
+    pub output: Option<PathBuf>,
+}
+
+impl NoteFlags {
+    pub fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.detail = match (self.full, self.compact) {
+            (true, _) => Detail::Full,
+            (_, true) => Detail::Compact,
+            _ => Detail::Operational,
+        };
+        options.audience = self.audience.unwrap_or_default();
+        options.target = self.target.as_ref().and_then(|host| host.parse().ok());
+        options
+    }
+
+    pub fn as_words(&self) -> Vec<String> {
+        let switches = [
+            ("--full", self.full),
+            ("--compact", self.compact),
+            ("--include-diff", self.include_diff),
+        ];
+        let valued = [
+            ("--for", self.audience.map(|audience| audience.to_string())),
+            ("--target", self.target.clone()),
+            ("--output", self.output.as_ref().map(|path| path.display().to_string())),
+        ];
+        let switches = switches.into_iter().filter(|(_, on)| *on).map(|(flag, _)| flag.to_owned());
+        switches
+            .chain(
+                valued
+                    .into_iter()
+                    .filter_map(|(flag, value)| Some([flag.into(), value?]))
+                    .flatten(),
+            )
+            .collect()
+    }
+}

@@ -1,0 +1,34 @@
+use clap::Args;
+use handoff_shared::model::Result;
+
+use super::report;
+use crate::cli::Global;
+
+/// Start a chain from a hand-written file or issue
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  handoff adopt HANDOFF.md\n  handoff adopt 12 --track lexer --repo OWNER/NAME"
+)]
+pub struct Adopt {
+    /// Any Markdown file, which is copied whole and left as it is; or an issue's number
+    #[arg(value_name = "FILE|ISSUE")]
+    name: String,
+    /// Let a file follow the track's open note
+    #[arg(long)]
+    supersede: bool,
+    /// List the steps, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Adopt {
+    pub fn run(self, global: &Global) -> Result<()> {
+        global.with_notes(|_, notes| {
+            let saved = report::write(global, self.dry_run, |progress| {
+                notes.adopt(&self.name, self.supersede, progress)
+            })?;
+            report::saved(global, &saved, self.dry_run);
+            Ok(())
+        })
+    }
+}

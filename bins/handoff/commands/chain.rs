@@ -1,0 +1,51 @@
+use clap::Args;
+use handoff_shared::model::Result;
+use handoff_shared::model::text::count;
+use handoff_shared::ops::Round;
+use serde_json::json;
+
+use super::report;
+use crate::cli::Global;
+use crate::output;
+
+/// List a track's rounds, newest first, or search them
+#[derive(Args)]
+#[command(after_help = "Example:\n  handoff chain --grep 'connection pool'")]
+pub struct Chain {
+    /// Show at most this many rounds
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    /// Show only the rounds and lines that match; case counts if it has a capital
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    grep: Option<String>,
+}
+
+impl Chain {
+    pub fn run(self, global: &Global) -> Result<()> {
+        global.with_notes(|_, notes| {
+            let chain = notes.chain(self.limit, self.grep.as_deref())?;
+            if global.json {
+                let json = |round: &Round| {
+                    report::note_json(&round.header, json!({ "matches": round.matches }))
+                };
+                output::json(&chain.rounds.iter().map(json).collect());
+                return Ok(());
+            }
+            let rows = output::aligned(
+                chain
+                    .rounds
+                    .iter()
+                    .map(|round| report::round_cells(notes, &round.header))
+                    .collect(),
+            );
+            for (row, round) in rows.iter().zip(&chain.rounds) {
+                output::row(row);
+                round.matches.iter().for_each(|line| output::text(&format!("    {line}")));
+            }
+            if rows.is_empty() && self.grep.is_some() {
+                output::text(&format!("No match in {}.", count(chain.searched, "round")));
+            }
+            Ok(())
+        })
+    }
+}

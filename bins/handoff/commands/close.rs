@@ -1,0 +1,60 @@
+use clap::{ArgGroup, Args};
+use handoff_shared::model::Result;
+use handoff_shared::ops::Closing;
+use serde_json::json;
+
+use super::report;
+use crate::cli::Global;
+use crate::output;
+
+/// Retire open notes, so that no session is briefed on them; they stay in the chain
+#[derive(Args)]
+#[command(group(ArgGroup::new("which").args(["file", "landed", "older_than"])))]
+#[command(after_help = "Example:\n  handoff close --landed")]
+pub struct Close {
+    /// A note, or an issue's number [default: this branch's open note]
+    file: Option<String>,
+    /// Every note whose work has reached the default branch
+    #[arg(long)]
+    landed: bool,
+    /// Every note that is at least this old
+    #[arg(long, value_name = "DAYS")]
+    older_than: Option<u32>,
+    /// List the steps, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Close {
+    pub fn run(self, global: &Global) -> Result<()> {
+        let which = match self.older_than {
+            Some(days) => Closing::OlderThanDays(days),
+            None if self.landed => Closing::Landed,
+            None => Closing::One(self.file.as_deref()),
+        };
+        global.with_notes(|_, notes| {
+            let closed =
+                report::write(global, self.dry_run, |progress| notes.close(which, progress))?;
+            if global.json {
+                let more =
+                    || json!({ "status": "done", "state": "closed", "dry_run": self.dry_run });
+                output::json(
+                    &closed.iter().map(|header| report::note_json(header, more())).collect(),
+                );
+            } else if closed.is_empty() {
+                output::text("No open note fits.");
+            } else {
+                let verb = if self.dry_run { "Would close" } else { "Closed" };
+                closed.iter().for_each(|header| {
+                    output::text(&format!(
+                        "{verb} {} on track {}: {}",
+                        notes.name(header),
+                        header.track,
+                        header.title
+                    ))
+                });
+            }
+            Ok(())
+        })
+    }
+}

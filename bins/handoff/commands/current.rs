@@ -1,0 +1,27 @@
+use clap::Args;
+use handoff_shared::model::Result;
+use serde_json::json;
+
+use super::report;
+use crate::cli::Global;
+use crate::output;
+
+/// Name the note that `resume` would take
+#[derive(Args)]
+#[command(after_help = "Example:\n  handoff current --json")]
+pub struct Current;
+
+impl Current {
+    pub fn run(self, global: &Global) -> Result<()> {
+        global.with_notes(|_, notes| {
+            let header = notes.current()?;
+            match global.json {
+                true => output::json(&report::note_json(&header, json!({}))),
+                false => {
+                    output::text(&format!("{}\n{}", header.location, report::summary(&header)))
+                }
+            }
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,82 @@
+use clap::Args;
+use handoff_shared::model::text::shell_word;
+use handoff_shared::model::{Error, Host, Result};
+
+use crate::cli::{Global, one_of};
+use crate::installer::{self, Plan, Scope, Target, skills, wiring};
+use crate::{machine, output};
+
+/// Install the skill and, with --hooks, wire the hooks; run it again to upgrade
+#[derive(Args)]
+#[command(after_help = "Example:\n  handoff install --hooks --host claude --host codex --dry-run")]
+pub struct Install {
+    /// Add the hooks to the host's settings, after a backup; without it they are only printed
+    #[arg(long)]
+    hooks: bool,
+    /// Add the rules that let Claude Code save and read notes without asking
+    #[arg(long)]
+    allow: bool,
+    /// The agent to install for; repeat it for more
+    #[arg(long, default_value = "claude", value_parser = one_of::<Host>(installer::HOST_WORDS))]
+    host: Vec<Host>,
+    /// Whose settings: yours, the project's shared ones, or yours in this project
+    #[arg(long, default_value = "user")]
+    scope: Scope,
+    /// Show the diff, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Install {
+    pub fn run(self, global: &Global) -> Result<()> {
+        if self.allow && !self.host.contains(&Host::Claude) {
+            return Err(Error::declined(
+                "--allow has rules only for Claude Code",
+                "Drop it, or add --host claude.",
+            ));
+        }
+        let programs = wiring::program_folder()?;
+        let places = installer::Places::find(global)?;
+        let (mut plan, mut advice) = (Plan::default(), Vec::new());
+        for client in installer::CLIENTS.iter().filter(|client| self.host.contains(&client.host)) {
+            let name = client.host.product_name();
+            let target = Target::new(client, self.scope, &places).ok_or_else(|| {
+                Error::declined(
+                    format!("{name} has no local settings"),
+                    "Use --scope user or --scope project.",
+                )
+            })?;
+            // A project's settings are shared, and a teammate's programs are somewhere else.
+            let wanted =
+                wiring::wanted(client, (self.scope != Scope::Project).then_some(&programs));
+            let allow = self.allow && client.host == Host::Claude;
+            if self.hooks || allow {
+                plan.edit_settings(&target, |settings| {
+                    if self.hooks {
+                        wiring::wire(settings, &wanted)?;
+                    }
+                    if allow { wiring::allow(settings) } else { Ok(()) }
+                })?;
+            }
+            skills::install(&target.skills, &mut plan)?;
+            if self.hooks {
+                advice.push(client.after_wiring.to_owned());
+            } else {
+                let file = target.settings.display();
+                advice.push(format!("{name}'s hooks were left alone. Run this again with --hooks, or merge this into {file}:\n{:#}", wiring::snippet(&wanted)));
+            }
+        }
+        plan.carry_out(self.dry_run)?;
+        advice
+            .iter()
+            .filter(|_| !self.dry_run || !self.hooks)
+            .for_each(|advice| output::text(advice));
+        if machine::on_path("handoff").is_none() {
+            output::warning(&format!(
+                "the skill runs `handoff` by name, so add {} to PATH",
+                shell_word(&programs.to_string_lossy())
+            ));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,28 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use handoff_shared::model::Result;
+use handoff_shared::ops;
+use serde_json::json;
+
+use crate::cli::Global;
+use crate::output;
+
+/// Check a checkpoint, a log's newest entry, a next-session file or a draft
+#[derive(Args)]
+#[command(after_help = "Example:\n  handoff lint RepoHandover.md")]
+pub struct Lint {
+    /// The file; its format is told from its content
+    file: PathBuf,
+}
+
+impl Lint {
+    pub fn run(self, global: &Global) -> Result<()> {
+        let format = ops::lint(&global.project()?, &self.file)?;
+        match global.json {
+            true => output::json(&json!({ "format": format })),
+            false => output::text(&format!("{} is a valid {format}.", self.file.display())),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,76 @@
+mod adopt;
+mod chain;
+mod close;
+mod compare;
+mod completions;
+mod current;
+mod draft;
+mod forget;
+mod install;
+mod link;
+mod lint;
+mod man;
+mod new;
+mod report;
+mod resume;
+mod save;
+mod show;
+mod snapshot;
+mod tracks;
+mod uninstall;
+
+use clap::Subcommand;
+use handoff_shared::model::Result;
+
+use crate::cli::Global;
+
+#[derive(Subcommand)]
+pub enum Command {
+    Draft(draft::Draft),
+    Save(save::Save),
+    Resume(resume::Resume),
+    Show(show::Show),
+    Current(current::Current),
+    Tracks(tracks::Tracks),
+    Chain(chain::Chain),
+    Close(close::Close),
+    Forget(forget::Forget),
+    Lint(lint::Lint),
+    Snapshot(snapshot::Snapshot),
+    Compare(compare::Compare),
+    Adopt(adopt::Adopt),
+    New(new::New),
+    Link(link::Link),
+    Install(install::Install),
+    Uninstall(uninstall::Uninstall),
+    Doctor(crate::doctor::Doctor),
+    Completions(completions::Completions),
+    Man(man::Man),
+}
+
+impl Command {
+    pub fn run(self, global: &Global) -> Result<()> {
+        match self {
+            Self::Draft(command) => command.run(global),
+            Self::Save(command) => command.run(global),
+            Self::Resume(command) => command.run(global),
+            Self::Show(command) => command.run(global),
+            Self::Current(command) => command.run(global),
+            Self::Tracks(command) => command.run(global),
+            Self::Chain(command) => command.run(global),
+            Self::Close(command) => command.run(global),
+            Self::Forget(command) => command.run(global),
+            Self::Lint(command) => command.run(global),
+            Self::Snapshot(command) => command.run(global),
+            Self::Compare(command) => command.run(global),
+            Self::Adopt(command) => command.run(global),
+            Self::New(command) => command.run(global),
+            Self::Link(command) => command.run(global),
+            Self::Install(command) => command.run(global),
+            Self::Uninstall(command) => command.run(global),
+            Self::Doctor(command) => command.run(global),
+            Self::Completions(command) => command.run(),
+            Self::Man(command) => command.run(),
+        }
+    }
+}

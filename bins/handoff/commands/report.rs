@@ -1,0 +1,113 @@
+//! How notes, verdicts and writes are shown, for the subcommands that share them.
+
+use handoff_shared::model::text::{clip, shell_word};
+use handoff_shared::model::{Classification, Header, Location, Result, Verdict};
+use handoff_shared::ops::{Notes, Progress, Saved};
+use serde_json::{Value, json};
+
+use crate::cli::Global;
+use crate::output::{self, BAD, BOLD, Cell, DIM, DOUBTFUL, GOOD, PLAIN};
+
+/// The keys that every note has in JSON, then those of `more`.
+pub fn note_json(header: &Header, more: Value) -> Value {
+    let place = if matches!(header.location, Location::Url(_)) { "url" } else { "path" };
+    let mut json = json!({
+        place: header.location.to_string(),
+        "id": header.id,
+        "title": header.title,
+        "track": header.track,
+        "round": header.round,
+        "status": header.status_word(),
+        "state": if header.is_open() { "open" } else { "closed" },
+        "created_at": header.created_at,
+        "branch": header.branch,
+    });
+    if let (Value::Object(keys), Value::Object(more)) = (&mut json, more) {
+        keys.extend(header.id.parse::<u64>().ok().map(|number| ("number".into(), number.into())));
+        keys.extend(more);
+    }
+    json
+}
+
+pub fn summary(header: &Header) -> String {
+    format!(
+        "{} (track {}, round {}, {})",
+        header.title,
+        header.track,
+        header.round,
+        header.status_word()
+    )
+}
+
+pub fn round_cells(notes: &Notes, header: &Header) -> Vec<Cell> {
+    let state = match header.location {
+        Location::Url(_) => if header.is_open() { "open" } else { "closed" }.into(),
+        Location::Path(_) => header
+            .status_word()
+            .split('-')
+            .take_while(|part| !part.starts_with("by:"))
+            .collect::<Vec<_>>()
+            .join("-"),
+    };
+    vec![
+        (DIM, format!("round {}", header.round)),
+        (PLAIN, header.created_at.format("%Y-%m-%d %H:%M").to_string()),
+        (if header.is_open() { GOOD } else { DIM }, state),
+        (BOLD, clip(&header.title, 60)),
+        (PLAIN, notes.name(header)),
+    ]
+}
+
+pub fn state(verdict: &Verdict) {
+    let style = match verdict.classification {
+        Classification::Exact | Classification::Advanced => GOOD,
+        Classification::Unverifiable => DOUBTFUL,
+        Classification::Drifted => BAD,
+    };
+    output::labelled("State:", style, &verdict.headline());
+}
+
+pub fn reasons(verdict: &Verdict) {
+    verdict.reasons.iter().for_each(|reason| output::text(&format!("  - {}", clip(reason, 1000))));
+}
+
+/// Runs a write and prints its steps, whether or not it gets to the end.
+pub fn write<T>(
+    global: &Global,
+    dry_run: bool,
+    work: impl FnOnce(&mut Progress) -> Result<T>,
+) -> Result<T> {
+    let mut progress = Progress::default();
+    progress.dry_run = dry_run;
+    let result = work(&mut progress);
+    let print = if global.json { output::aside } else { output::text };
+    progress.unwritten.iter().chain(&progress.steps).for_each(|text| print(text));
+    progress.warnings.iter().for_each(|warning| output::warning(warning));
+    result
+}
+
+pub fn saved(global: &Global, saved: &Saved, dry_run: bool) {
+    let header = &saved.header;
+    if global.json {
+        return output::json(&note_json(
+            header,
+            json!({ "local_only": saved.local_only, "dry_run": dry_run }),
+        ));
+    }
+    if dry_run {
+        return output::text("Nothing was changed.");
+    }
+    output::labelled("Saved:", GOOD, &header.location.to_string());
+    output::labelled("Note:", PLAIN, &summary(header));
+    saved.first_step.iter().for_each(|step| output::labelled("Next:", PLAIN, &clip(step, 200)));
+    let resume = match (&header.location, &global.repo) {
+        (Location::Url(_), Some(repo)) => format!("--track {} --repo {repo}", header.track),
+        (Location::Url(_), None) => format!("--track {}", header.track),
+        (Location::Path(_), _) => shell_word(&header.id),
+    };
+    output::labelled("Resume:", PLAIN, &format!("handoff resume {resume}"));
+    if !saved.local_only.is_empty() {
+        output::text(&format!("Only on this machine: {}.", saved.local_only.join(", ")));
+    }
+    saved.remarks.iter().for_each(|remark| output::text(remark));
+}

@@ -1,0 +1,75 @@
+use clap::Args;
+use handoff_shared::model::text::{ago, clip};
+use handoff_shared::model::{Classification, Error, Result};
+use serde_json::json;
+
+use super::report;
+use crate::cli::Global;
+use crate::output::{self, BOLD, DOUBTFUL, PLAIN};
+
+/// Print a note and say whether it is still true; exit 1 on drift
+#[derive(Args)]
+#[command(after_help = "Example:\n  handoff resume --history 3")]
+pub struct Resume {
+    /// A note, an issue's number, or any Markdown file [default: this branch's open note]
+    file: Option<String>,
+    /// Also list this many earlier rounds
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    history: usize,
+}
+
+impl Resume {
+    pub fn run(self, global: &Global) -> Result<()> {
+        global.with_notes(|project, notes| {
+            let resumed = notes.resume(self.file.as_deref(), self.history)?;
+            let (header, verdict) = (&resumed.header, &resumed.verdict);
+            if global.json {
+                let history: Vec<_> =
+                    resumed.history.iter().map(|h| report::note_json(h, json!({}))).collect();
+                output::json(&report::note_json(
+                    header,
+                    json!({
+                        "classification": verdict.classification,
+                        "work": verdict.work,
+                        "reasons": verdict.reasons,
+                        "next": resumed.next.first(),
+                        "next_actions": resumed.next,
+                        "stale": project.is_stale(header),
+                        "body": resumed.body,
+                        "history": history,
+                    }),
+                ));
+            } else {
+                output::labelled("Resuming:", PLAIN, &report::summary(header));
+                report::state(verdict);
+                let first = resumed.next.first().map_or("no next steps were found", String::as_str);
+                output::labelled("Next:", PLAIN, &clip(first, 300));
+                let saved =
+                    format!("{} in {}", ago(project.now() - header.created_at), notes.name(header));
+                match project.is_stale(header) {
+                    true => output::labelled(
+                        "Saved:",
+                        DOUBTFUL,
+                        &format!("{saved}; it is stale: continue it, or replace it?"),
+                    ),
+                    false => output::labelled("Saved:", PLAIN, &saved),
+                }
+                report::reasons(verdict);
+                output::text(&format!("\n{}", resumed.body));
+                if !resumed.history.is_empty() {
+                    output::styled(&[(BOLD, "\nEarlier rounds:")]);
+                    let rows =
+                        resumed.history.iter().map(|header| report::round_cells(notes, header));
+                    output::aligned(rows.collect()).iter().for_each(|row| output::row(row));
+                }
+            }
+            match verdict.classification {
+                Classification::Drifted => Err(Error::declined(
+                    "the repository has drifted from the note",
+                    "Go through the reasons before acting on it, or save a new note.",
+                )),
+                _ => Ok(()),
+            }
+        })
+    }
+}

@@ -1,0 +1,38 @@
+use clap::Args;
+use handoff_shared::model::Result;
+use serde_json::json;
+
+use super::report;
+use crate::cli::Global;
+use crate::output;
+
+/// Print a note, without comparing it
+#[derive(Args)]
+#[command(after_help = "Example:\n  handoff show --briefing")]
+pub struct Show {
+    /// A note, an issue's number, or any Markdown file [default: this branch's open note]
+    file: Option<String>,
+    /// Print what a new session would be told instead
+    #[arg(long)]
+    briefing: bool,
+}
+
+impl Show {
+    pub fn run(self, global: &Global) -> Result<()> {
+        global.with_notes(|_, notes| {
+            let (json, text) = if self.briefing {
+                let briefing = notes.briefing(self.file.as_deref())?;
+                (json!({ "briefing": briefing }), briefing)
+            } else {
+                let (header, body) = notes.show(self.file.as_deref())?;
+                (report::note_json(&header, json!({ "body": body })), body)
+            };
+            if global.json {
+                output::json(&json)
+            } else {
+                output::text(&text)
+            }
+            Ok(())
+        })
+    }
+}

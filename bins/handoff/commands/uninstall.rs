@@ -1,0 +1,60 @@
+use clap::Args;
+use handoff_shared::model::{Host, Result};
+
+use crate::cli::{Global, one_of};
+use crate::installer::{self, Plan, Scope, Target, skills, wiring};
+use crate::output;
+
+/// Remove the hooks, rules and skills that `install` added; notes are never touched
+#[derive(Args)]
+#[command(after_help = "Example:\n  handoff uninstall --host codex --dry-run")]
+pub struct Uninstall {
+    /// The agent to remove it from; repeat it for more [default: all]
+    #[arg(long, value_parser = one_of::<Host>(installer::HOST_WORDS))]
+    host: Vec<Host>,
+    /// Whose settings: yours, the project's shared ones, or yours in this project
+    #[arg(long, default_value = "user")]
+    scope: Scope,
+    /// Show the diff, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Uninstall {
+    pub fn run(self, global: &Global) -> Result<()> {
+        let places = installer::Places::find(global)?;
+        let is_meant = |target: &Target| {
+            target.scope == self.scope
+                && (self.host.is_empty() || self.host.contains(&target.client.host))
+        };
+        let (meant, others): (Vec<_>, Vec<_>) =
+            Target::all(&places).into_iter().partition(is_meant);
+        let mut plan = Plan::default();
+        for target in &meant {
+            // Settings that never had our hooks are none of our business, valid or not.
+            if target.may_hold_ours() {
+                plan.edit_settings(target, wiring::remove)?;
+            }
+            let shares_skills = |other: &&Target| {
+                other.skills == target.skills
+                    && other.settings != target.settings
+                    && other.is_wired()
+            };
+            match others.iter().find(shares_skills) {
+                Some(other) => plan.remark(format!(
+                    "Kept the skills in {}: {} still uses them.",
+                    target.skills.display(),
+                    other.settings.display()
+                )),
+                None => skills::uninstall(&target.skills, &mut plan)?,
+            }
+        }
+        plan.carry_out(self.dry_run)?;
+        if !self.dry_run {
+            output::text(
+                "Notes are untouched. `cargo uninstall handoff-hooks` removes the programs.",
+            );
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,152 @@
+//! Checks everything that handoff relies on, and says how to fix what is wrong.
+
+mod hosts;
+mod scratch;
+
+use clap::Args;
+use handoff_shared::disk;
+use handoff_shared::model::text::count;
+use handoff_shared::model::{Error, Result};
+use handoff_shared::ops::Notes;
+use serde::Serialize;
+use serde_json::json;
+
+use self::scratch::Scratch;
+use crate::cli::Global;
+use crate::installer::{Places, wiring};
+use crate::machine;
+use crate::output::{self, BAD, DIM, DOUBTFUL, GOOD, PLAIN};
+
+/// Check the installation, and run a whole cycle in a scratch repository
+#[derive(Args)]
+#[command(after_help = "Example:\n  handoff doctor")]
+pub struct Doctor;
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Level {
+    Ok,
+    Warning,
+    Broken,
+}
+
+#[derive(Serialize)]
+struct Finding {
+    level: Level,
+    what: String,
+    fix: Option<String>,
+}
+
+#[derive(Default)]
+struct Findings(Vec<Finding>);
+
+impl Findings {
+    fn ok(&mut self, what: String) {
+        self.0.push(Finding { level: Level::Ok, what, fix: None });
+    }
+
+    fn warn(&mut self, what: String, fix: impl Into<String>) {
+        self.0.push(Finding { level: Level::Warning, what, fix: Some(fix.into()) });
+    }
+
+    fn broken(&mut self, what: String, fix: impl Into<String>) {
+        self.0.push(Finding { level: Level::Broken, what, fix: Some(fix.into()) });
+    }
+
+    fn require<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.broken(error.cause, error.hint)).ok()
+    }
+}
+
+impl Doctor {
+    pub fn run(self, global: &Global) -> Result<()> {
+        let (places, scratch) = (Places::find(global)?, Scratch::new()?);
+        let mut findings = Findings::default();
+        let git = findings.require(scratch.git_version()).map(|version| findings.ok(version));
+        let programs = findings.require(wiring::program_folder());
+        programs.iter().for_each(|folder| check_path(folder, &mut findings));
+        hosts::check(&places, &scratch, &mut findings);
+        let store = check_store(global, &mut findings);
+        findings.require(store);
+        check_error_log(global, &mut findings);
+        let briefing =
+            git.and(programs).and_then(|folder| findings.require(scratch.cycle(&folder)));
+        briefing.iter().for_each(|_| {
+            findings
+                .ok("a whole cycle works in a scratch repository: commit, signal, save, briefing"
+                    .into())
+        });
+
+        if global.json {
+            output::json(&json!({ "findings": findings.0, "briefing": briefing }));
+        } else {
+            findings.0.iter().for_each(print);
+            briefing.iter().for_each(|text| {
+                output::text(&format!("\nThe next session there would be told:\n\n{text}"))
+            });
+        }
+        match findings.0.iter().filter(|finding| finding.level == Level::Broken).count() {
+            0 => Ok(()),
+            broken => Err(Error::declined(
+                format!("doctor found {}", count(broken, "problem")),
+                "Each has its fix above.",
+            )),
+        }
+    }
+}
+
+fn print(finding: &Finding) {
+    let label = match finding.level {
+        Level::Ok => (GOOD, "ok      "),
+        Level::Warning => (DOUBTFUL, "warning "),
+        Level::Broken => (BAD, "broken  "),
+    };
+    output::styled(&[label, (PLAIN, &finding.what)]);
+    finding.fix.iter().for_each(|fix| output::styled(&[(DIM, "        fix: "), (PLAIN, fix)]));
+}
+
+fn check_path(folder: &std::path::Path, findings: &mut Findings) {
+    let own = machine::program_in(folder, "handoff").canonicalize().ok();
+    match machine::on_path("handoff") {
+        Some(found) if found.canonicalize().ok() == own => {
+            findings.ok(format!("handoff is on PATH: {}", found.display()))
+        }
+        Some(found) => findings.warn(
+            format!("PATH finds another handoff first: {}", found.display()),
+            format!("Remove it, or put {} before it.", folder.display()),
+        ),
+        None => findings.warn(
+            "handoff is not on PATH, and the skill runs it by name".into(),
+            format!("Add {} to PATH.", folder.display()),
+        ),
+    }
+}
+
+/// Listing the open notes exercises the settings, the store and, where it is used, gh.
+fn check_store(global: &Global, findings: &mut Findings) -> Result<()> {
+    let project = global.project()?;
+    let notes = Notes::open(&project, global.scope())?;
+    let open = notes.tracks()?.len();
+    findings.ok(format!("the {} store has {} here", notes.kind(), count(open, "open note")));
+    for warning in notes.take_warnings() {
+        findings.warn(warning, "Correct that note, or delete it with `handoff forget`.");
+    }
+    Ok(())
+}
+
+fn check_error_log(global: &Global, findings: &mut Findings) {
+    let Some(path) = global.environment().error_log() else { return };
+    let log = findings.require(disk::read(&path)).flatten().unwrap_or_default();
+    let lines: Vec<_> = log.lines().collect();
+    if lines.is_empty() {
+        return findings.ok("the hooks have logged no errors".into());
+    }
+    let latest: String = lines[lines.len().saturating_sub(5)..]
+        .iter()
+        .map(|line| format!("\n          {line}"))
+        .collect();
+    findings.warn(
+        format!("the hooks have logged {}, most lately:{latest}", count(lines.len(), "error")),
+        format!("Once the cause is gone, delete {}.", path.display()),
+    );
+}

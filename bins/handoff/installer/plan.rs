@@ -1,0 +1,179 @@
+//! Every change is worked out before any is made, so that a refusal leaves everything as it was.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use handoff_shared::disk;
+use handoff_shared::model::{Error, Result};
+
+use super::{Scope, Settings, Target};
+use crate::output::{self, BAD, GOOD, PLAIN};
+
+struct Change {
+    path: PathBuf,
+    old: Option<String>,
+    new: Option<String>,
+    /// False for our own records, which the user need not hear of.
+    shown: bool,
+    backup: Option<PathBuf>,
+}
+
+#[derive(Default)]
+pub struct Plan {
+    changes: Vec<Change>,
+    remarks: Vec<String>,
+}
+
+impl Plan {
+    fn add(&mut self, change: Change) {
+        if change.old != change.new && self.changes.iter().all(|other| other.path != change.path) {
+            self.changes.push(change);
+        }
+    }
+
+    /// Writes a file, or with `None` deletes it.
+    pub fn change(&mut self, path: PathBuf, new: Option<String>) -> Result<()> {
+        self.add(Change { old: disk::read(&path)?, path, new, shown: true, backup: None });
+        Ok(())
+    }
+
+    /// The same, for a file that only we read.
+    pub fn record(&mut self, path: PathBuf, new: Option<String>) -> Result<()> {
+        self.add(Change { old: disk::read(&path)?, path, new, shown: false, backup: None });
+        Ok(())
+    }
+
+    pub fn remark(&mut self, remark: String) {
+        if !self.remarks.contains(&remark) {
+            self.remarks.push(remark);
+        }
+    }
+
+    pub fn edit_settings(
+        &mut self,
+        target: &Target,
+        edit: impl FnOnce(&mut Settings) -> Result<(), String>,
+    ) -> Result<()> {
+        let mut settings = target.read()?;
+        edit(&mut settings).map_err(|cause| target.refusal(&cause))?;
+        let new = settings.text();
+        if new == settings.original {
+            return Ok(());
+        }
+        let (receipt, backup) =
+            (target.beside_settings("receipt"), target.beside_settings("backup"));
+        if target.scope != Scope::User {
+            self.record(receipt.with_file_name(".gitignore"), Some("*\n".into()))?;
+        }
+        // The receipt is there for as long as anything of ours is, whenever a kill comes.
+        let holds_ours =
+            !settings.receipt.added_rules.is_empty() || !super::wiring::wired(&settings).is_empty();
+        if holds_ours && settings.receipt != Default::default() {
+            self.record(
+                receipt.clone(),
+                Some(format!("{:#}\n", serde_json::json!(settings.receipt))),
+            )?;
+        }
+        self.add(Change {
+            path: target.settings.clone(),
+            old: settings.original,
+            new,
+            shown: true,
+            backup: Some(backup),
+        });
+        if holds_ours { Ok(()) } else { self.record(receipt, None) }
+    }
+
+    pub fn carry_out(self, dry_run: bool) -> Result<()> {
+        for change in &self.changes {
+            match dry_run {
+                true if change.shown => change.preview()?,
+                true => {}
+                false => change.apply()?,
+            }
+        }
+        if !self.changes.iter().any(|change| change.shown) {
+            output::text("There was nothing to change.");
+        }
+        self.remarks.iter().for_each(|remark| output::text(remark));
+        Ok(())
+    }
+}
+
+impl Change {
+    fn apply(&self) -> Result<()> {
+        let path = &self.path;
+        let backup = self
+            .backup
+            .as_ref()
+            .zip(self.old.as_ref())
+            .map(|(name, old)| back_up(path, name, old))
+            .transpose()?;
+        // A host that is running may have saved its settings since they were read.
+        if ![&self.old, &self.new].contains(&&disk::read(path)?) {
+            return Err(Error::failed(
+                format!("{} changed while it was being edited", path.display()),
+                "Run this again.",
+            ));
+        }
+        match &self.new {
+            Some(text) => disk::replace(path, text)?,
+            None if path.is_symlink() && self.backup.is_some() => disk::replace(path, "{}\n")?,
+            None => {
+                fs::remove_file(path).map_err(Error::io("delete", path))?;
+                // This fails, as it should, unless the folder is now empty.
+                let _ = path.parent().map(fs::remove_dir);
+            }
+        }
+        if self.shown {
+            let backup =
+                backup.map(|backup| format!(" (backup: {})", backup.display())).unwrap_or_default();
+            output::text(&format!(
+                "{} {}{backup}",
+                if self.new.is_some() { "Wrote" } else { "Removed" },
+                path.display()
+            ));
+        }
+        Ok(())
+    }
+
+    fn preview(&self) -> Result<()> {
+        let name = self.path.display();
+        if self.backup.is_none() {
+            output::text(&format!(
+                "Would {} {name}",
+                if self.new.is_some() { "write" } else { "remove" }
+            ));
+            return Ok(());
+        }
+        let [old, new] =
+            [&self.old, &self.new].map(|text| text.as_deref().unwrap_or_default().as_bytes());
+        let diff = git2::Patch::from_buffers(old, None, new, None, None)
+            .and_then(|mut patch| patch.to_buf());
+        let diff = diff.map_err(|error| {
+            Error::failed(format!("cannot show the diff of {name}: {error}"), "Try again.")
+        })?;
+        output::text(&format!("--- {name}\n+++ {name}"));
+        for line in
+            String::from_utf8_lossy(&diff).lines().skip_while(|line| !line.starts_with("@@"))
+        {
+            let style =
+                [('+', GOOD), ('-', BAD)].into_iter().find(|(mark, _)| line.starts_with(*mark));
+            output::styled(&[(style.map_or(PLAIN, |(_, style)| style), line)]);
+        }
+        Ok(())
+    }
+}
+
+/// No backup is ever replaced, and none is more readable than the file it is of.
+fn back_up(file: &Path, name: &Path, text: &str) -> Result<PathBuf> {
+    let permissions = file.metadata().map_err(Error::io("read", file))?.permissions();
+    let (mut path, mut number) = (name.to_owned(), 1);
+    while disk::read(&path)?.as_deref() != Some(text)
+        && !disk::create(&path, text, Some(permissions.clone()))?
+    {
+        number += 1;
+        path = format!("{}-{number}", name.display()).into();
+    }
+    Ok(path)
+}

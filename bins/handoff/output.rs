@@ -1,0 +1,88 @@
+//! The only code of the command line that prints. Colour is dropped in a pipe and under
+//! `NO_COLOR`, and no control character in a note reaches the terminal.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anstyle::{AnsiColor, Style};
+use handoff_shared::model::text::{one_line, printable};
+use handoff_shared::model::{Error, ErrorKind};
+use unicode_width::UnicodeWidthStr;
+
+pub const PLAIN: Style = Style::new();
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+
+pub type Cell = (Style, String);
+
+/// A reader that has gone away, as `head` does, is no error.
+fn emit(mut stream: impl Write, parts: &[(Style, &str)]) {
+    let line: String =
+        parts.iter().map(|(style, text)| format!("{style}{}{style:#}", printable(text))).collect();
+    let _ = writeln!(stream, "{line}");
+}
+
+pub fn styled(parts: &[(Style, &str)]) {
+    emit(anstream::stdout(), parts);
+}
+
+pub fn text(text: &str) {
+    styled(&[(PLAIN, text)]);
+}
+
+/// A line of a banner, such as "Next:      Run the tests".
+pub fn labelled(label: &str, style: Style, value: &str) {
+    styled(&[(BOLD, &format!("{label:<10}")), (style, &one_line(value))]);
+}
+
+pub fn json(value: &serde_json::Value) {
+    let _ = writeln!(anstream::stdout(), "{value:#}");
+}
+
+/// Pads each row so that the columns line up, and returns the rows ready for `row`.
+pub fn aligned(mut rows: Vec<Vec<Cell>>) -> Vec<Vec<Cell>> {
+    rows.iter_mut().flatten().for_each(|(_, text)| *text = one_line(text));
+    for column in 0..rows.first().map_or(0, |row| row.len().saturating_sub(1)) {
+        let width = rows.iter().map(|row| row[column].1.width()).max().unwrap_or_default();
+        for (_, text) in rows.iter_mut().map(|row| &mut row[column]) {
+            *text += &" ".repeat(width + 2 - text.width());
+        }
+    }
+    rows
+}
+
+pub fn row(cells: &[Cell]) {
+    styled(&cells.iter().map(|(style, text)| (*style, text.as_str())).collect::<Vec<_>>());
+}
+
+/// Something on the side, which a program reading stdout should not see.
+pub fn aside(text: &str) {
+    emit(anstream::stderr(), &[(PLAIN, text)]);
+}
+
+pub fn warning(text: &str) {
+    emit(anstream::stderr(), &[(DOUBTFUL, "warning: "), (PLAIN, text)]);
+}
+
+pub fn error(error: &Error) -> ExitCode {
+    let separator = if error.cause.contains('\n') { "\n" } else { ". " };
+    emit(
+        anstream::stderr(),
+        &[
+            (BAD, "error: "),
+            (PLAIN, error.cause.trim_end_matches('.')),
+            (PLAIN, separator),
+            (PLAIN, &error.hint),
+        ],
+    );
+    ExitCode::from(if error.kind == ErrorKind::Declined { 1 } else { 2 })
+}
+
+/// clap's own status for a usage error is 2, which here means "could not run".
+pub fn usage(error: &clap::Error) -> ExitCode {
+    let _ = error.print();
+    ExitCode::from(u8::from(error.use_stderr()))
+}

@@ -1,0 +1,173 @@
+//! Settings: the project's `.handoff.toml` over the user's `handoff/config.toml`.
+
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+
+use crate::disk;
+use crate::model::{Error, Result, StoreKind, words};
+
+pub(crate) const PROJECT_FILE: &str = ".handoff.toml";
+const OPT_IN_LINE: &str = "session handoff: read on start, write on end";
+
+words! {
+    pub(crate) enum Offer {
+        User = "user",
+        Agent = "agent",
+        Off = "off",
+    }
+}
+
+words! {
+    pub(crate) enum Activation {
+        Always = "always",
+        OptIn = "opt-in",
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Config {
+    pub store: Option<StoreKind>,
+    pub repo: Option<String>,
+    pub enabled: bool,
+    pub activation: Activation,
+    pub offer: Offer,
+    pub stale_days: u32,
+    pub briefing_chars: usize,
+    pub noise_prefixes: Vec<String>,
+    pub commit_body_chars: usize,
+    pub commit_files: usize,
+    pub extra_phrases: Vec<String>,
+    pub extra_checks: Vec<String>,
+    /// Files that could not be read. Each is left out whole, never half applied.
+    pub problems: Vec<Error>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            store: None,
+            repo: None,
+            enabled: true,
+            activation: Activation::Always,
+            offer: Offer::User,
+            stale_days: 7,
+            briefing_chars: 3000,
+            noise_prefixes: ["meta:", "docs:", "style:", "chore:", "fix typo"]
+                .map(Into::into)
+                .into(),
+            commit_body_chars: 200,
+            commit_files: 3,
+            extra_phrases: Vec::new(),
+            extra_checks: Vec::new(),
+            problems: Vec::new(),
+        }
+    }
+}
+
+impl Config {
+    pub fn load(user_folder: Option<&Path>, root: &Path) -> Self {
+        let user_file = user_folder.map(|folder| folder.join("handoff/config.toml"));
+        let mut config = Self::default();
+        for path in user_file.into_iter().chain([root.join(PROJECT_FILE)]) {
+            match config.with_file(&path) {
+                Ok(Some(layered)) => config = layered,
+                Ok(None) => {}
+                Err(problem) => config.problems.push(problem),
+            }
+        }
+        config
+    }
+
+    fn with_file(&self, path: &Path) -> Result<Option<Self>> {
+        let layered = disk::read(path)?.map(|text| self.with_text(&text)).transpose();
+        layered.map_err(|cause| {
+            Error::declined(cause, "Correct or remove that setting.").within(path.display())
+        })
+    }
+
+    fn with_text(&self, text: &str) -> Result<Self, String> {
+        let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
+            let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+            format!("line {}: {}", before.matches('\n').count() + 1, error.message().trim())
+        })?;
+        let mut config = self.clone();
+        for (key, value) in table {
+            config.set(&key, value).map_err(|cause| format!("`{key}`: {}", cause.trim()))?;
+        }
+        Ok(config)
+    }
+
+    fn set(&mut self, key: &str, value: toml::Value) -> Result<(), String> {
+        fn typed<T: DeserializeOwned>(value: toml::Value) -> Result<T, String> {
+            value.try_into().map_err(|error: toml::de::Error| error.message().to_owned())
+        }
+        match key.to_lowercase().replace('-', "_").as_str() {
+            "store" => self.store = Some(typed(value)?),
+            "repo" => self.repo = Some(typed(value)?),
+            "enabled" => self.enabled = typed(value)?,
+            "activation" => self.activation = typed(value)?,
+            "offer" => self.offer = typed(value)?,
+            "stale_days" => self.stale_days = typed(value)?,
+            "briefing_chars" => match typed(value)? {
+                // Hosts cut a hook's context at 10,000, and the frame alone takes about 700.
+                chars @ 1000..=9000 => self.briefing_chars = chars,
+                _ => return Err("must be between 1000 and 9000".into()),
+            },
+            "noise_prefixes" => self.noise_prefixes = typed(value)?,
+            "commit_body_chars" => self.commit_body_chars = typed(value)?,
+            "commit_files" => self.commit_files = typed(value)?,
+            "extra_phrases" => self.extra_phrases = typed(value)?,
+            "extra_checks" => self.extra_checks = typed(value)?,
+            _ => {
+                return Err("no such setting; there are store, repo, enabled, activation, offer, \
+                    stale_days, briefing_chars, noise_prefixes, commit_body_chars, commit_files, \
+                    extra_phrases and extra_checks"
+                    .into());
+            }
+        }
+        Ok(())
+    }
+
+    pub fn hooks_active(&self, root: &Path) -> bool {
+        self.enabled
+            && (self.activation == Activation::Always
+                || root.join(PROJECT_FILE).exists()
+                || has_opt_in_line(root))
+    }
+}
+
+pub(crate) fn has_opt_in_line(root: &Path) -> bool {
+    let is_opt_in = |line: &str| {
+        let line = line.trim_matches(|c: char| !c.is_alphanumeric()).replace(['*', '`'], "");
+        line.split_whitespace().map(str::to_lowercase).eq(OPT_IN_LINE.split(' '))
+    };
+    ["CLAUDE.md", "AGENTS.md"]
+        .iter()
+        .filter_map(|name| disk::read(&root.join(name)).ok()?)
+        .any(|text| text.lines().any(is_opt_in))
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[test]
+    fn a_file_reads_the_same_however_it_was_saved() {
+        let text = "\u{feff}\r\nStore = \"LOG\"\r\n\r\nstale-days = 3";
+        let config = Config::default().with_text(text).unwrap();
+        assert_eq!((config.store, config.stale_days), (Some(StoreKind::Log), 3));
+    }
+
+    #[rstest]
+    #[case("stor = \"log\"", "`stor`: no such setting")]
+    #[case("offer = \"loud\"", "not one of user, agent, off")]
+    #[case("\nstore = log", "line 2")]
+    #[case("briefing_chars = 5", "between 1000 and 9000")]
+    fn a_mistake_is_named(#[case] text: &str, #[case] expected: &str) {
+        let cause = Config::default().with_text(text).unwrap_err();
+        assert!(cause.contains(expected), "{cause}");
+    }
+}

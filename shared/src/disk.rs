@@ -1,0 +1,163 @@
+//! Reading with a limit, and writing so that a crash leaves either the old file or the new one.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use tempfile::NamedTempFile;
+
+use crate::model::{Error, Result};
+
+pub(crate) const MAX_FILE_BYTES: u64 = 16 << 20;
+const TEMPORARY_PREFIX: &str = ".handoff-tmp-";
+
+/// The file's exact text, or `None` if there is no such file.
+pub fn read(path: &Path) -> Result<Option<String>> {
+    let metadata = match fs::metadata(path) {
+        Err(e) if matches!(e.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            return Ok(None);
+        }
+        other => other.map_err(Error::io("read", path))?,
+    };
+    // Opening a pipe or a device could block for ever.
+    if !metadata.is_file() {
+        return Err(Error::declined(format!("{} is not a file", path.display()), "Name a file."));
+    }
+    if metadata.len() > MAX_FILE_BYTES {
+        return Err(too_large(path));
+    }
+    read_from(File::open(path).map_err(Error::io("read", path))?, path).map(Some)
+}
+
+/// All of `source` as text; `name` is what errors call it.
+pub fn read_from(source: impl Read, name: &Path) -> Result<String> {
+    let mut bytes = Vec::with_capacity(8 << 10);
+    source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(Error::io("read", name))?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        return Err(too_large(name));
+    }
+    String::from_utf8(bytes).map_err(|_| {
+        Error::declined(format!("{} is not UTF-8 text", name.display()), "Save it as UTF-8.")
+    })
+}
+
+fn too_large(path: &Path) -> Error {
+    Error::declined(
+        format!("{} is over the limit of 16 MiB", path.display()),
+        "Move its older or larger parts to another file.",
+    )
+}
+
+/// Refuses a path that leads out of `root` through a symbolic link.
+pub(crate) fn confine(root: &Path, path: &Path) -> Result<()> {
+    match path.ancestors().find_map(|part| dunce::canonicalize(part).ok()) {
+        Some(real) if real.starts_with(root) => Ok(()),
+        _ => Err(Error::declined(
+            format!("{} is a link that leads outside the project", path.display()),
+            "Put the file itself in the project.",
+        )),
+    }
+}
+
+/// The entry of `folder` that has this name in any letter case, else the name as given.
+pub(crate) fn any_case(folder: &Path, name: &str) -> PathBuf {
+    let exact = folder.join(name);
+    if exact.symlink_metadata().is_ok() {
+        return exact;
+    }
+    let found = entries(folder).find(|entry| entry.file_name().eq_ignore_ascii_case(name));
+    found.map_or(exact, |entry| entry.path())
+}
+
+/// A folder's entries; one that is missing has none.
+pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten()
+}
+
+pub(crate) fn age(path: &Path) -> Option<Duration> {
+    Some(path.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default())
+}
+
+/// Replaces a file's content in one step. A link stays a link and the mode is kept.
+pub fn replace(path: &Path, text: &str) -> Result<()> {
+    let write = || {
+        let target = match dunce::canonicalize(path) {
+            Ok(real) => real,
+            Err(_) => path.with_file_name("").join(fs::read_link(path).unwrap_or(path.into())),
+        };
+        let permissions = target.metadata().ok().map(|metadata| metadata.permissions());
+        if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+        }
+        stage(&target, text, permissions)?.persist(&target)?;
+        Ok(())
+    };
+    write().map_err(Error::io("write", path))
+}
+
+/// Writes a whole new file in one step. Returns false, and changes nothing, if the name is taken.
+pub fn create(path: &Path, text: &str, permissions: Option<fs::Permissions>) -> Result<bool> {
+    let staged = stage(path, text, permissions).map_err(Error::io("write", path))?;
+    match staged.persist_noclobber(path) {
+        Ok(_) => Ok(true),
+        Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+        Err(other) => Err(Error::io("write", path)(other.error)),
+    }
+}
+
+fn stage(path: &Path, text: &str, mode: Option<fs::Permissions>) -> io::Result<NamedTempFile> {
+    let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
+    fs::create_dir_all(folder)?;
+    sweep(folder);
+    // `File::create_new` honours the umask, where tempfile's own default is mode 0600.
+    let mut file = tempfile::Builder::new()
+        .prefix(TEMPORARY_PREFIX)
+        .make_in(folder, |path| File::create_new(path))?;
+    if let Some(permissions) = mode {
+        file.as_file().set_permissions(permissions)?;
+    }
+    file.as_file_mut().write_all(text.as_bytes())?;
+    file.as_file().sync_all()?;
+    Ok(file)
+}
+
+/// Removes what killed writers left behind. No live writer takes a minute.
+fn sweep(folder: &Path) {
+    for entry in entries(folder) {
+        if entry.file_name().to_string_lossy().starts_with(TEMPORARY_PREFIX)
+            && age(&entry.path()).is_some_and(|age| age.as_secs() > 60)
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+/// Creates a folder that git ignores by itself, so that no `.gitignore` of the user's is edited.
+pub fn create_ignored_folder(folder: &Path) -> Result<()> {
+    let ignore = folder.join(".gitignore");
+    if ignore.exists() { Ok(()) } else { create(&ignore, "*\n", None).map(drop) }
+}
+
+pub(crate) fn create_private_folder(folder: &Path) -> Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder).map_err(Error::io("create", folder))
+}
+
+/// Held until dropped, or until the process dies.
+#[must_use]
+pub struct Lock(#[expect(dead_code, reason = "closing the file releases the lock")] File);
+
+/// Waits for exclusive use of a folder.
+///
+/// Locking the folder itself needs no write access, which a sandbox may deny, and leaves no
+/// file behind. Windows and NFS cannot lock a folder, so there a file in it stands in.
+pub fn lock(folder: &Path) -> Result<Lock> {
+    let hold = |file: File| fs2::FileExt::lock_exclusive(&file).map(|()| Lock(file));
+    File::open(folder)
+        .and_then(hold)
+        .or_else(|_| File::create(folder.join(".handoff.lock")).and_then(hold))
+        .map_err(Error::io("lock", folder))
+}

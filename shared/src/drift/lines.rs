@@ -1,0 +1,73 @@
+//! A hash of the lines that a change removes and adds, which survives a rebase.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fs;
+
+use git2::{DiffOptions, Patch};
+
+use super::tree::{MAX_HASHED_BYTES, Source, Version, sha256};
+use crate::git::Repo;
+use crate::model::{Content, ObjectId, Result};
+
+/// The blobs of some versions, read in one go.
+pub(super) struct Texts(BTreeMap<ObjectId, Vec<u8>>);
+
+impl Texts {
+    pub fn load<'a>(repo: &Repo, versions: impl IntoIterator<Item = &'a Version>) -> Result<Self> {
+        let id = |version: &'a Version| match &version.source {
+            Source::Object(id) => Some(id),
+            _ => None,
+        };
+        let ids: Vec<_> = versions.into_iter().filter_map(id).collect();
+        repo.read_blobs(&ids, MAX_HASHED_BYTES).map(Self)
+    }
+
+    fn bytes(&self, version: &Version) -> Option<Cow<'_, [u8]>> {
+        let bytes: Cow<[u8]> = match &version.source {
+            Source::Nowhere => (version.content == Content::Absent).then(Cow::default)?,
+            Source::Object(id) => self.0.get(id)?.into(),
+            Source::File(file) => fs::read(file).ok()?.into(),
+        };
+        // A file on disk may have CRLF where its blob has LF.
+        let is_cr_of_crlf = |index: usize| bytes[index..].starts_with(b"\r\n");
+        if bytes.contains(&b'\r') {
+            return Some(
+                (0..bytes.len()).filter(|i| !is_cr_of_crlf(*i)).map(|i| bytes[i]).collect(),
+            );
+        }
+        Some(bytes)
+    }
+
+    /// `None` where nothing changed, or where the change has no lines, as in a binary file.
+    pub fn change(&self, old: &Version, new: &Version) -> Option<String> {
+        let (before, after) = (self.bytes(old)?, self.bytes(new)?);
+        let mut options = DiffOptions::new();
+        let mut patch =
+            Patch::from_buffers(&before, None, &after, None, Some(options.context_lines(0)))
+                .ok()?;
+        let (mut removed, mut added) = (Vec::new(), Vec::new());
+        let mut collect = |_: git2::DiffDelta, _: Option<git2::DiffHunk>, line: git2::DiffLine| {
+            match line.origin() {
+                '-' => removed.extend(line.content()),
+                '+' => added.extend(line.content()),
+                _ => {}
+            }
+            true
+        };
+        patch.print(&mut collect).ok()?;
+        let mode = |version: &Version| match version.content {
+            Content::Blob { mode, .. } => mode,
+            _ => 0,
+        };
+        let modes = if mode(old) == mode(new) {
+            String::new()
+        } else {
+            format!("{} {}", mode(old), mode(new))
+        };
+        let only_modes = before == after && !modes.is_empty();
+        (only_modes || !removed.is_empty() || !added.is_empty()).then(|| {
+            sha256(&[&removed[..], b"\0", &added, b"\0", modes.as_bytes()].concat())[..12].into()
+        })
+    }
+}

@@ -1,0 +1,93 @@
+//! Entry points for `scripts/fuzz.sh`, one for each parser that we wrote. Each panics if its
+//! parser does, or if a property that must hold for any input does not.
+
+use chrono::DateTime;
+
+use crate::git::reflog::{Cursor, candidates};
+use crate::hook::wrap_up::intent;
+use crate::model::{Role, Sections, Time};
+use crate::note::format::{self, checkpoint, draft, issue, log, next};
+use crate::note::{carry, evidence, items, secrets, validate};
+use crate::session::checks;
+
+pub const TARGETS: &[(&str, fn(&str))] = &[
+    ("notes", notes),
+    ("marker", marker),
+    ("reflog", reflog),
+    ("checks", commands),
+    ("phrases", phrases),
+];
+
+fn time() -> Time {
+    DateTime::UNIX_EPOCH.fixed_offset()
+}
+
+fn notes(text: &str) {
+    let _ = (format::detect(text), checkpoint::skim(text), checkpoint::parse(text));
+    let _ = (next::parse(text, time()), log::lint(text), validate::text(text));
+    let (_, mut sections) = draft::parse(text);
+    let mut note = draft::hand_written(text, "name", time());
+    let _ = (
+        items::steps(sections.get(Role::State)),
+        evidence::compose(sections.get(Role::State), &[]),
+    );
+    let mut previous = Sections::default();
+    previous.add(Role::DeadEnds, sections.get(Role::State));
+    sections.add(Role::Questions, note.sections.get(Role::State));
+    assert_eq!(carry::forward(&mut sections, &previous, &[]), Ok(()));
+
+    let entries = log::entries(text);
+    entries
+        .iter()
+        .for_each(|entry| drop(entry.header(text).and_then(|header| entry.note(text, header))));
+    note.sections = Sections::default();
+    let saved = log::prepend(text, &note, entries.first(), None);
+    let (before, after) =
+        text.split_at(entries.first().map_or(text.len(), |entry| entry.range.start));
+    assert!(saved.starts_with(before) && saved.ends_with(after), "a save changed old bytes");
+    log::prepend(text, &note, entries.first(), entries.last());
+}
+
+fn marker(text: &str) {
+    let ours = issue::Marker { track: Default::default(), round: 7, previous: Some(3) };
+    let body = ours.after(issue::without_last_marker(text));
+    assert_eq!(issue::Marker::find(&body), Some(Ok(ours.clone())), "the body hid our marker");
+    issue::parse(
+        text,
+        text,
+        issue::Marker::find(text).and_then(Result::ok).unwrap_or(ours),
+        time(),
+    );
+}
+
+fn reflog(text: &str) {
+    assert!(candidates(text, &Cursor::at(0), false).len() <= text.lines().count());
+}
+
+fn commands(text: &str) {
+    let unknown = |found: &checks::Found| found.outcome == crate::model::Outcome::Unknown;
+    assert!(checks::find(text, None, &[]).iter().all(unknown), "an outcome was guessed");
+    let _ = (checks::find(text, Some(true), &[]), checks::find(text, Some(false), &[]));
+    let _ = (checks::summary(text), secrets::mask(text));
+}
+
+fn phrases(text: &str) {
+    intent(text, &[]);
+    assert_eq!(intent(&format!("/skill {text}"), &[]), None);
+}
+
+#[cfg(test)]
+mod tests {
+    /// Inputs that once broke a parser, and the seeds that fuzzing starts from.
+    #[test]
+    fn kept_inputs_break_no_parser() {
+        let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/fuzz-inputs");
+        let files: Vec<_> =
+            std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+        assert!(!files.is_empty());
+        for file in files {
+            let text = String::from_utf8_lossy(&std::fs::read(file).unwrap()).into_owned();
+            super::TARGETS.iter().for_each(|(_, target)| target(&text));
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! The only code that runs git or reads `.git`. It never writes the index and never fetches.
+
+mod commit;
+mod history;
+mod objects;
+pub(crate) mod reflog;
+mod refs;
+mod remote;
+mod status;
+
+use std::path::{Path, PathBuf};
+use std::process::Output;
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+use std::{fs, io, thread};
+
+pub(crate) use commit::Commit;
+pub(crate) use history::Step;
+pub(crate) use objects::{Blob, GITLINK, SYMLINK};
+pub(crate) use status::{Change, Status};
+
+use crate::model::text::clip;
+use crate::model::{Error, Result};
+use crate::process;
+
+/// How long the command line waits for one git call.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// Variables that would point git at another repository or change how it reads paths.
+const UNSET: &[&str] = &[
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+    "GIT_DIFF_OPTS",
+];
+
+/// A work tree, seen at one moment: its status, refs and settings are each asked for once.
+#[derive(Debug)]
+pub(crate) struct Repo {
+    pub root: PathBuf,
+    git_dir: PathBuf,
+    deadline: Option<Instant>,
+    status: OnceLock<Result<Status>>,
+    refs: OnceLock<Result<refs::Refs>>,
+    settings: OnceLock<Result<remote::Settings>>,
+}
+
+impl Repo {
+    /// Finds the work tree around a canonical path, without starting a process.
+    pub fn discover(start: &Path, deadline: Option<Instant>) -> Option<Self> {
+        let mut candidates = start.ancestors().take_while(|folder| !folder.ends_with(".git"));
+        candidates.find_map(|root| Self::at(root, deadline))
+    }
+
+    fn at(root: &Path, deadline: Option<Instant>) -> Option<Self> {
+        let mut git_dir = root.join(".git");
+        if git_dir.metadata().ok()?.is_file() {
+            git_dir = root.join(fs::read_to_string(&git_dir).ok()?.strip_prefix("gitdir:")?.trim());
+        }
+        git_dir.join("HEAD").exists().then(|| Self {
+            root: root.into(),
+            git_dir,
+            deadline,
+            status: OnceLock::new(),
+            refs: OnceLock::new(),
+            settings: OnceLock::new(),
+        })
+    }
+
+    /// Another work tree, such as a submodule, under the same deadline.
+    pub fn other(&self, root: &Path) -> Option<Self> {
+        Self::at(root, self.deadline)
+    }
+
+    /// The git directory that all of the repository's worktrees share.
+    pub fn common_dir(&self) -> PathBuf {
+        fs::read_to_string(self.git_dir.join("commondir"))
+            .and_then(|relative| dunce::canonicalize(self.git_dir.join(relative.trim())))
+            .unwrap_or_else(|_| self.git_dir.clone())
+    }
+
+    /// Runs `work` while the status, which is the slowest call, is already being fetched.
+    pub fn with_status_ahead<T>(&self, work: impl FnOnce() -> T) -> T {
+        thread::scope(|scope| {
+            // Without a thread the status is simply fetched when it is first needed.
+            let _ = thread::Builder::new().spawn_scoped(scope, || self.status().is_ok());
+            work()
+        })
+    }
+
+    fn run(&self, args: &[&str], input: &[u8]) -> Result<Output> {
+        let mut git = process::command("git");
+        git.current_dir(&self.root)
+            .args(["-c", "core.fsmonitor=false", "-c", "protocol.allow=never"])
+            .args(["-c", "log.showSignature=false", "-c", "log.follow=false"])
+            .args(args)
+            .env("GIT_OPTIONAL_LOCKS", "0")
+            .env("GIT_NO_LAZY_FETCH", "1")
+            .env("GIT_LITERAL_PATHSPECS", "1")
+            .env("LC_ALL", "C");
+        for name in UNSET {
+            git.env_remove(name);
+        }
+        let deadline = self.deadline.unwrap_or_else(|| Instant::now() + PATIENCE);
+        process::run(&mut git, input, deadline).map_err(|error| match error.kind() {
+            io::ErrorKind::TimedOut => Error::failed(
+                "git did not answer in time",
+                "Run `git status` to see what holds it up.",
+            ),
+            _ => {
+                Error::failed(format!("cannot run git: {error}"), "Install git and put it on PATH.")
+            }
+        })
+    }
+
+    fn bytes(&self, args: &[&str], input: &[u8]) -> Result<Vec<u8>> {
+        let output = self.run(args, input)?;
+        if output.status.success() { Ok(output.stdout) } else { Err(failure(args, &output)) }
+    }
+
+    fn text(&self, args: &[&str]) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.bytes(args, b"")?).into_owned())
+    }
+
+    /// For the commands whose exit status 1 means "no" or "none".
+    fn answer(&self, args: &[&str]) -> Result<Option<String>> {
+        let output = self.run(args, b"")?;
+        match output.status.code() {
+            Some(0) => Ok(Some(String::from_utf8_lossy(&output.stdout).into_owned())),
+            Some(1) => Ok(None),
+            _ => Err(failure(args, &output)),
+        }
+    }
+
+    /// Runs `args -- paths`, in batches short enough for any system's command line.
+    fn text_for_paths(&self, args: &[&str], paths: &[&str]) -> Result<String> {
+        paths.chunks(128).map(|batch| self.text(&[args, &["--"], batch].concat())).collect()
+    }
+}
+
+fn failure(args: &[&str], output: &Output) -> Error {
+    let said = String::from_utf8_lossy(&output.stderr);
+    let said = clip(said.lines().next().unwrap_or("no message"), 200);
+    Error::failed(
+        format!("git {} failed: {said}", args.first().unwrap_or(&"")),
+        "Run `git status` to check the repository.",
+    )
+}
+
+fn cached<T>(cell: &OnceLock<Result<T>>, fetch: impl FnOnce() -> Result<T>) -> Result<&T> {
+    cell.get_or_init(fetch).as_ref().map_err(Error::clone)
+}

@@ -1,0 +1,140 @@
+//! Blobs: those in commits, and those that files would become.
+
+use std::collections::BTreeMap;
+
+use sha2::{Digest, Sha256};
+
+use super::Repo;
+use crate::model::{ObjectId, RepoPath, Result};
+
+pub(crate) const SYMLINK: u32 = 0o120_000;
+pub(crate) const GITLINK: u32 = 0o160_000;
+const TREE: u32 = 0o040_000;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Blob {
+    pub mode: u32,
+    pub id: ObjectId,
+}
+
+impl Blob {
+    pub(super) fn parse(mode: &str, id: &str) -> Option<Self> {
+        let mode = u32::from_str_radix(mode, 8).ok().filter(|mode| ![0, TREE].contains(mode))?;
+        Some(Self { mode, id: ObjectId::from_git(id)? })
+    }
+}
+
+impl Repo {
+    /// Those of `paths` that are files in `commit`.
+    pub fn blobs_in(
+        &self,
+        commit: &ObjectId,
+        paths: &[&RepoPath],
+    ) -> Result<BTreeMap<RepoPath, Blob>> {
+        let paths: Vec<_> = paths.iter().map(|path| path.as_str()).collect();
+        let text = self.text_for_paths(&["ls-tree", "-z", commit.as_str()], &paths)?;
+        let entry = |line: &str| {
+            let (about, path) = line.split_once('\t')?;
+            let mut about = about.split(' ');
+            Some((path.parse().ok()?, Blob::parse(about.next()?, about.nth(1)?)?))
+        };
+        Ok(text.split('\0').filter_map(entry).collect())
+    }
+
+    /// The size of each named object, or `None` where this clone lacks it.
+    pub(super) fn sizes(&self, names: &[&str]) -> Result<Vec<Option<u64>>> {
+        if names.is_empty() {
+            return Ok(Vec::new());
+        }
+        let input = names.join("\n") + "\n";
+        let answer = self.bytes(&["cat-file", "--batch-check=%(objectsize)"], input.as_bytes())?;
+        Ok(String::from_utf8_lossy(&answer).lines().map(|line| line.parse().ok()).collect())
+    }
+
+    pub fn size_of(&self, id: &ObjectId) -> Result<Option<u64>> {
+        Ok(self.sizes(&[id.as_str()])?.pop().flatten())
+    }
+
+    pub fn has(&self, id: &ObjectId) -> Result<bool> {
+        Ok(self.size_of(id)?.is_some())
+    }
+
+    /// The bytes of each object that this clone has and that is within `max_bytes`.
+    pub fn read_blobs(
+        &self,
+        ids: &[&ObjectId],
+        max_bytes: u64,
+    ) -> Result<BTreeMap<ObjectId, Vec<u8>>> {
+        let sizes = self.sizes(&ids.iter().map(|id| id.as_str()).collect::<Vec<_>>())?;
+        let wanted: BTreeMap<_, _> = std::iter::zip(ids, sizes)
+            .filter_map(|(id, size)| Some((*id, size.filter(|size| *size <= max_bytes)? as usize)))
+            .collect();
+        if wanted.is_empty() {
+            return Ok(BTreeMap::new());
+        }
+        let input: String = wanted.keys().flat_map(|id| [id.as_str(), "\n"]).collect();
+        // With an empty format, each object comes between two line feeds.
+        let stream = self.bytes(&["cat-file", "--batch="], input.as_bytes())?;
+        let mut start = 1;
+        let cut = |(id, size): (&ObjectId, usize)| {
+            let bytes = stream.get(start..start + size)?.to_vec();
+            start += size + 2;
+            Some((id.clone(), bytes))
+        };
+        Ok(wanted.into_iter().map_while(cut).collect())
+    }
+
+    /// The ids that `git add` would give these files, with the repository's filters applied.
+    pub fn hash_files(&self, paths: &[&RepoPath]) -> Result<Vec<ObjectId>> {
+        if paths.is_empty() {
+            return Ok(Vec::new());
+        }
+        let quoted = |path: &&RepoPath| {
+            let escaped =
+                path.as_str().replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
+            format!("\"{escaped}\"\n")
+        };
+        let input: String = paths.iter().map(quoted).collect();
+        let ids = self.bytes(&["hash-object", "--stdin-paths"], input.as_bytes())?;
+        Ok(String::from_utf8_lossy(&ids).lines().filter_map(ObjectId::from_git).collect())
+    }
+
+    /// The id of a blob with exactly these bytes.
+    pub fn hash_bytes(&self, bytes: &[u8]) -> Result<Option<ObjectId>> {
+        let sha256 = match &self.status()?.head {
+            Some(head) => head.as_str().len() == 64,
+            None => self.text(&["rev-parse", "--show-object-format"])?.trim() == "sha256",
+        };
+        let id = if sha256 {
+            let hash =
+                Sha256::new().chain_update(format!("blob {}\0", bytes.len())).chain_update(bytes);
+            Some(hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
+        } else {
+            git2::Oid::hash_object(git2::ObjectType::Blob, bytes).ok().map(|id| id.to_string())
+        };
+        Ok(id.and_then(|id: String| ObjectId::from_git(&id)))
+    }
+
+    /// Those of `paths` that were committed with CRLF. Under `autocrlf`, `git add` leaves their
+    /// line endings alone, whereas `hash-object` converts them.
+    pub fn kept_with_crlf(&self, paths: &[&RepoPath]) -> Result<Vec<RepoPath>> {
+        let paths: Vec<_> = paths.iter().map(|path| path.as_str()).collect();
+        let text = self.text_for_paths(&["ls-files", "--eol", "-z"], &paths)?;
+        let kept = |line: &str| {
+            let (about, path) = line.split_once('\t')?;
+            let stored_with_crlf = about.starts_with("i/crlf") || about.starts_with("i/mixed");
+            let always_converted = about.contains("attr/text") && !about.contains("text=auto");
+            (stored_with_crlf && !always_converted).then(|| path.parse().ok())?
+        };
+        Ok(text.split('\0').filter_map(kept).collect())
+    }
+
+    /// A patch from `from` to `to`, or to the work tree, limited to `paths` unless that is empty.
+    /// Unlike `git diff`, it neither refreshes the index nor follows the user's settings.
+    pub fn patch(&self, from: &ObjectId, to: Option<&ObjectId>, paths: &[&str]) -> Result<Vec<u8>> {
+        let mut args = vec![if to.is_some() { "diff-tree" } else { "diff-index" }];
+        args.extend(["-p", "-M", "--binary", from.as_str()]);
+        args.extend(to.map(ObjectId::as_str));
+        self.bytes(&[&args[..], &["--"], paths].concat(), b"")
+    }
+}

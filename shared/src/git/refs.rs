@@ -1,0 +1,181 @@
+//! Branches, stashes, worktrees and operations in progress.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use super::{Repo, cached};
+use crate::model::{ObjectId, Operation, Result};
+
+/// What HEAD holds in a reftable repository, where the real value is in the tables.
+const REFTABLE_STUB: &str = "refs/heads/.invalid";
+
+#[derive(Debug, Default)]
+pub(super) struct Refs {
+    local: BTreeMap<String, ObjectId>,
+    /// Only the branches of `origin` that could be its default.
+    origin: BTreeMap<String, ObjectId>,
+    default: Option<String>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Stash {
+    pub name: String,
+    pub commit: ObjectId,
+    pub parent: ObjectId,
+    pub untracked: Option<ObjectId>,
+}
+
+impl Repo {
+    /// The ref that the HEAD file names, if it names one.
+    pub(super) fn head_ref(&self) -> Option<String> {
+        let head = fs::read_to_string(self.git_dir.join("HEAD")).ok()?;
+        Some(head.strip_prefix("ref:")?.trim().into())
+    }
+
+    /// The current branch, where that can be told without starting a process.
+    /// During a rebase it is the branch being rebased.
+    pub fn branch_hint(&self) -> Option<String> {
+        let rebased = || fs::read_to_string(self.rebase_folder()?.join("head-name")).ok();
+        let name = self.head_ref().filter(|name| name != REFTABLE_STUB).or_else(rebased)?;
+        name.trim().strip_prefix("refs/heads/").map(Into::into)
+    }
+
+    pub fn branch(&self) -> Option<String> {
+        self.branch_hint().or_else(|| {
+            self.head_ref()?;
+            let name = self.answer(&["symbolic-ref", "-q", "HEAD"]).ok()??;
+            name.trim().strip_prefix("refs/heads/").map(Into::into)
+        })
+    }
+
+    pub(super) fn is_reftable(&self) -> bool {
+        self.git_dir.join("reftable").is_dir()
+    }
+
+    pub fn is_shallow(&self) -> bool {
+        self.common_dir().join("shallow").exists()
+    }
+
+    pub(super) fn rebase_folder(&self) -> Option<std::path::PathBuf> {
+        ["rebase-merge", "rebase-apply"]
+            .map(|name| self.git_dir.join(name))
+            .into_iter()
+            .find(|f| f.is_dir())
+    }
+
+    pub fn operation(&self) -> Result<Option<Operation>> {
+        if self.rebase_folder().is_some() {
+            return Ok(Some(Operation::Rebase));
+        }
+        if self.git_dir.join("MERGE_HEAD").exists() {
+            return Ok(Some(Operation::Merge));
+        }
+        let names = ["CHERRY_PICK_HEAD", "REVERT_HEAD"];
+        let present = if self.is_reftable() {
+            self.sizes(&names)?.iter().position(Option::is_some)
+        } else {
+            names.iter().position(|name| self.git_dir.join(name).exists())
+        };
+        Ok(present.map(|index| [Operation::CherryPick, Operation::Revert][index]))
+    }
+
+    fn refs(&self) -> Result<&Refs> {
+        cached(&self.refs, || {
+            let text = self.text(&[
+                "for-each-ref",
+                "--format=%(refname) %(objectname) %(symref)",
+                "refs/heads",
+                "refs/remotes/origin/HEAD",
+                "refs/remotes/origin/main",
+                "refs/remotes/origin/master",
+            ])?;
+            let mut refs = Refs::default();
+            for line in text.lines() {
+                let [name, id, target] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else {
+                    continue;
+                };
+                let Some(id) = ObjectId::from_git(id) else { continue };
+                if let Some(branch) = name.strip_prefix("refs/heads/") {
+                    refs.local.insert(branch.into(), id);
+                } else if let Some(branch) = target.strip_prefix("refs/remotes/origin/") {
+                    refs.origin.insert(branch.into(), id);
+                    refs.default = Some(branch.into());
+                } else if let Some(branch) = name.strip_prefix("refs/remotes/origin/") {
+                    refs.origin.insert(branch.into(), id);
+                }
+            }
+            let exists =
+                |name: &&str| refs.local.contains_key(*name) || refs.origin.contains_key(*name);
+            refs.default = refs
+                .default
+                .clone()
+                .or(["main", "master"].into_iter().find(exists).map(Into::into));
+            Ok(refs)
+        })
+    }
+
+    /// What `origin/HEAD` names, else `main`, else `master`.
+    pub fn default_branch(&self) -> Result<Option<&str>> {
+        Ok(self.refs()?.default.as_deref())
+    }
+
+    pub fn local_tip(&self, branch: &str) -> Result<Option<&ObjectId>> {
+        Ok(self.refs()?.local.get(branch))
+    }
+
+    pub fn origin_tip(&self, branch: &str) -> Result<Option<ObjectId>> {
+        let refs = self.refs()?;
+        if refs.origin.contains_key(branch) || matches!(branch, "main" | "master") {
+            return Ok(refs.origin.get(branch).cloned());
+        }
+        // `show-ref --verify` takes a ref's exact name, never a revision expression.
+        let name = format!("refs/remotes/origin/{branch}");
+        let found = self.run(&["show-ref", "--verify", "--hash", &name], b"")?;
+        Ok(ObjectId::from_git(&String::from_utf8_lossy(&found.stdout)))
+    }
+
+    /// A branch's local and remote tips, without repeats.
+    pub fn tips(&self, branch: Option<&str>) -> Result<Vec<ObjectId>> {
+        let Some(branch) = branch else { return Ok(Vec::new()) };
+        let mut tips: Vec<_> =
+            self.local_tip(branch)?.cloned().into_iter().chain(self.origin_tip(branch)?).collect();
+        tips.dedup();
+        Ok(tips)
+    }
+
+    pub fn head(&self) -> Result<Option<ObjectId>> {
+        Ok(self
+            .answer(&["rev-parse", "-q", "--verify", "HEAD"])?
+            .and_then(|id| ObjectId::from_git(&id)))
+    }
+
+    /// The newest stashes first.
+    pub fn stashes(&self) -> Result<Vec<Stash>> {
+        let text = self.text(&[
+            "log",
+            "-g",
+            "-n30",
+            "--format=%H %P",
+            "--ignore-missing",
+            "refs/stash",
+            "--",
+        ])?;
+        let stash = |(index, line): (usize, &str)| {
+            let mut ids = line.split(' ').filter_map(ObjectId::from_git);
+            let name = format!("stash@{{{index}}}");
+            Some(Stash { name, commit: ids.next()?, parent: ids.next()?, untracked: ids.nth(1) })
+        };
+        Ok(text.lines().enumerate().filter_map(stash).collect())
+    }
+
+    /// The worktree in which a branch is checked out.
+    pub fn worktree_of(&self, branch: &str) -> Result<Option<Self>> {
+        let text = self.text(&["worktree", "list", "--porcelain"])?;
+        let wanted = format!("branch refs/heads/{branch}");
+        let block = text.split("\n\n").find(|block| block.lines().any(|line| line == wanted));
+        Ok(block.and_then(|block| {
+            self.other(Path::new(block.lines().next()?.strip_prefix("worktree ")?))
+        }))
+    }
+}

@@ -1,0 +1,72 @@
+//! The repository's own settings: its remotes, and whether file modes count.
+
+use super::{Repo, cached};
+use crate::model::Result;
+
+#[derive(Debug, Default)]
+pub(super) struct Settings {
+    /// Name and normalised address.
+    remotes: Vec<(String, String)>,
+    ignores_modes: bool,
+}
+
+impl Repo {
+    fn settings(&self) -> Result<&Settings> {
+        cached(&self.settings, || {
+            let keys = r"^(remote\..*\.url|core\.filemode)$";
+            let text = self.answer(&["config", "-z", "--get-regexp", keys])?.unwrap_or_default();
+            let mut settings = Settings::default();
+            for (key, value) in text.split('\0').filter_map(|entry| entry.split_once('\n')) {
+                match key.strip_prefix("remote.").and_then(|key| key.strip_suffix(".url")) {
+                    Some(name) => {
+                        settings.remotes.extend(normalise(value).map(|r| (name.into(), r)))
+                    }
+                    None => settings.ignores_modes = matches!(value, "false" | "no" | "off" | "0"),
+                }
+            }
+            Ok(settings)
+        })
+    }
+
+    pub fn origin(&self) -> Result<Option<&str>> {
+        let origin = self.settings()?.remotes.iter().find(|(name, _)| name == "origin");
+        Ok(origin.map(|(_, address)| address.as_str()))
+    }
+
+    pub fn remotes(&self) -> Result<impl Iterator<Item = &str>> {
+        Ok(self.settings()?.remotes.iter().map(|(_, address)| address.as_str()))
+    }
+
+    pub fn tracks_modes(&self) -> Result<bool> {
+        Ok(!self.settings()?.ignores_modes)
+    }
+}
+
+/// `host/path`, without scheme, credentials, port or `.git`. A folder on this machine has none.
+fn normalise(url: &str) -> Option<String> {
+    let (authority, path) = match url.trim().split_once("://") {
+        Some((_, rest)) => rest.split_once('/')?,
+        None => {
+            url.trim().split_once(':').filter(|(host, _)| host.len() > 1 && !host.contains('/'))?
+        }
+    };
+    let host = authority.rsplit('@').next()?.split(':').next().filter(|host| !host.is_empty())?;
+    let path = path.split(['?', '#']).next()?.trim_matches('/');
+    Some(format!("{}/{}", host.to_lowercase(), path.strip_suffix(".git").unwrap_or(path)))
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    #[rstest]
+    #[case("git@Example.com:Team/app.git", Some("example.com/Team/app"))]
+    #[case("https://me:pw@example.com:8443/Team/app.git/", Some("example.com/Team/app"))]
+    #[case("ssh://git@example.com:22/Team/app", Some("example.com/Team/app"))]
+    #[case("/srv/app.git", None)]
+    #[case("file:///srv/app.git", None)]
+    #[case("C:/repos/app", None)]
+    fn addresses_of_one_repository_agree(#[case] url: &str, #[case] expected: Option<&str>) {
+        assert_eq!(super::normalise(url).as_deref(), expected);
+    }
+}

@@ -1,0 +1,100 @@
+use std::collections::BTreeMap;
+
+use super::{Blob, Repo, cached};
+use crate::model::{ObjectId, RepoPath, Result, StatusLine};
+
+#[derive(Debug, Default)]
+pub(crate) struct Status {
+    pub head: Option<ObjectId>,
+    /// Every path that git reports, less the handoff files.
+    pub changes: BTreeMap<RepoPath, Change>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Change {
+    pub in_head: Option<Blob>,
+    pub in_index: Option<Blob>,
+    /// The mode that `git add` would store; `None` for an untracked or deleted file.
+    pub mode: Option<u32>,
+    /// Whether the file on disk may differ from the index.
+    pub unstaged: bool,
+    pub untracked: bool,
+    /// Whether this is a submodule with uncommitted changes of its own.
+    pub dirty_inside: bool,
+}
+
+impl Change {
+    /// Whether git has never been told of the file.
+    pub fn is_new(&self) -> bool {
+        self.untracked && self.in_head.is_none()
+    }
+}
+
+impl Repo {
+    pub fn status(&self) -> Result<&Status> {
+        cached(&self.status, || {
+            let flags =
+                ["--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=none"];
+            Ok(parse(
+                &self.text(&[&["status", "--porcelain=v2", "-z", "-uall"], &flags[..]].concat())?,
+            ))
+        })
+    }
+
+    /// The status in the form that other tools record.
+    pub fn status_lines(&self) -> Result<Vec<StatusLine>> {
+        let text = self.text(&["status", "--porcelain=v1", "-z", "-uall"])?;
+        let mut fields = text.split('\0');
+        let mut lines = Vec::new();
+        while let Some((status, path)) = fields.next().and_then(|field| field.split_at_checked(2)) {
+            let renamed = status.contains(['R', 'C']);
+            lines.push(StatusLine {
+                status: status.into(),
+                path: path.get(1..).unwrap_or_default().into(),
+                original_path: renamed.then(|| fields.next().map(Into::into)).flatten(),
+            });
+        }
+        lines.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(lines)
+    }
+}
+
+fn parse(text: &str) -> Status {
+    let mut status = Status::default();
+    for line in text.split('\0') {
+        if let Some(id) = line.strip_prefix("# branch.oid ") {
+            status.head = ObjectId::from_git(id);
+        }
+        let width = match line.bytes().next() {
+            Some(b'?') => 2,
+            Some(b'1') => 9,
+            Some(b'u') => 11,
+            _ => continue,
+        };
+        let fields: Vec<_> = line.splitn(width, ' ').collect();
+        // A nested repository is listed as a folder, with a final slash.
+        let path =
+            fields.last().and_then(|path| path.trim_end_matches('/').parse::<RepoPath>().ok());
+        let Some(path) = path.filter(|path| !path.is_handoff_file()) else { continue };
+        // After `git rm --cached` a path is listed twice: as deleted, and as untracked.
+        let change = status.changes.entry(path).or_default();
+        let mode = |text| u32::from_str_radix(text, 8).ok().filter(|mode| *mode != 0);
+        match fields[..] {
+            ["1", codes, submodule, head_mode, index_mode, disk_mode, head_id, index_id, _] => {
+                change.in_head = Blob::parse(head_mode, head_id);
+                change.in_index = Blob::parse(index_mode, index_id);
+                change.mode = mode(disk_mode);
+                change.unstaged |= !codes.ends_with('.');
+                change.dirty_inside = submodule.contains(['M', 'U']);
+            }
+            ["u", _, _, _, our_mode, _, disk_mode, _, our_id, _, _] => {
+                change.in_head = Blob::parse(our_mode, our_id);
+                change.in_index = change.in_head.clone();
+                change.mode = mode(disk_mode);
+                change.unstaged = true;
+            }
+            _ => (change.untracked, change.unstaged) = (true, true),
+        }
+    }
+    status
+}

@@ -1,0 +1,27 @@
+use serde_json::{Map, json};
+
+/// What a hook says. The default is silence.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct Reply {
+    pub to_agent: Option<String>,
+    pub to_user: Option<String>,
+}
+
+impl Reply {
+    pub fn to_agent(text: String) -> Self {
+        Self { to_agent: Some(text), to_user: None }
+    }
+
+    /// All three hosts take this shape. Codex rejects the whole of it if any other key is there.
+    pub fn json(self, event: &str) -> Option<String> {
+        let mut reply = Map::new();
+        reply.extend(self.to_user.map(|line| ("systemMessage".into(), line.into())));
+        reply.extend(self.to_agent.map(|text| {
+            (
+                "hookSpecificOutput".into(),
+                json!({ "hookEventName": event, "additionalContext": text }),
+            )
+        }));
+        (!reply.is_empty()).then(|| json!(reply).to_string())
+    }
+}

@@ -1,0 +1,155 @@
+//! Notices the user ending the session. A false alarm costs more than a miss, so it is strict.
+
+use super::{Call, Reply};
+use crate::model::Result;
+
+#[rustfmt::skip]
+const PHRASES: &[&str] = &[
+    "wrap up session", "end session", "we're done for now", "завершаем сессию", "сворачиваемся", "закругляемся",
+];
+
+#[rustfmt::skip]
+const COURTESY: &[&str] = &[
+    "ok", "okay", "alright", "all", "right", "so", "well", "and", "then", "great", "good", "cool", "perfect",
+    "thanks", "thank", "you", "thx", "please", "lets", "let", "us", "now", "bye", "cheers", "ладно", "все", "ок",
+    "окей", "хорошо", "отлично", "спасибо", "пожалуйста", "давай", "давайте", "ну", "так", "тогда", "пока",
+];
+
+const TAIL_OPENERS: &[&str] = &["with", "on", "for", "с", "со", "по", "на"];
+const TASK_STEMS: &[&str] =
+    &["task", "ticket", "issue", "feature", "таск", "задач", "тикет", "фич"];
+/// No sentence that fires is longer, so the rest of a huge prompt is never looked at.
+const TAIL_BYTES: usize = 1000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Intent {
+    WrapUp,
+    /// The phrase has a task as its tail, so it may mean only that task.
+    Ask,
+}
+
+pub(crate) fn decide(call: &Call) -> Result<Reply> {
+    Ok(match intent(call.payload.typed_prompt(), &call.project.config.extra_phrases) {
+        None => Reply::default(),
+        Some(Intent::WrapUp) => Reply::to_agent(
+            "[handoff:wrap-up] The user is ending the session. Invoke the handoff skill now to save a note, then stop working.".into(),
+        ),
+        Some(Intent::Ask) => Reply::to_agent(
+            "[handoff:ask] The user may be ending the session, or only this task. Ask which, in one line. \
+             If it is the session, invoke the handoff skill."
+                .into(),
+        ),
+    })
+}
+
+fn words(sentence: &str) -> Vec<String> {
+    let plain = sentence.to_lowercase().replace(['\'', '’', 'ʼ', '‘', '´'], "").replace('ё', "е");
+    plain
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(Into::into)
+        .collect()
+}
+
+fn is_courtesy(word: &String) -> bool {
+    COURTESY.contains(&word.as_str())
+}
+
+fn is_quoted(text: &str) -> bool {
+    let edge_apostrophe = |word: &str| word.starts_with(['\'', '‘']) || word.ends_with(['\'', '’']);
+    text.contains(['"', '“', '”', '„', '«', '»', '`', '<', '>'])
+        || text.split([' ', '\n', '.', ',']).any(edge_apostrophe)
+}
+
+pub(crate) fn intent(prompt: &str, extra_phrases: &[String]) -> Option<Intent> {
+    let prompt = prompt.trim();
+    // Slash commands and the host's own notifications come through the same event.
+    if prompt.starts_with(['/', '<']) {
+        return None;
+    }
+    let tail = (prompt.len().saturating_sub(TAIL_BYTES)..).find_map(|start| prompt.get(start..))?;
+    let mut start = tail.len();
+    let sentence = tail.split_inclusive(['.', '!', '?', '…', '\n']).rev().find_map(|sentence| {
+        start -= sentence.len();
+        Some(words(sentence)).filter(|words| !words.iter().all(is_courtesy))
+    })?;
+    // After a colon, as in "add this line:", it is text under discussion.
+    if is_quoted(&tail[start..]) || tail[..start].trim_end().ends_with(':') {
+        return None;
+    }
+    let leading = sentence.iter().take_while(|word| is_courtesy(word)).count();
+    let phrases =
+        PHRASES.iter().copied().chain(extra_phrases.iter().map(String::as_str)).map(words);
+    phrases.filter(|phrase| !phrase.is_empty()).find_map(|phrase| {
+        let rest =
+            (0..=leading).find_map(|skipped| sentence[skipped..].strip_prefix(&phrase[..]))?;
+        let names_task = |word: &String| TASK_STEMS.iter().any(|stem| word.starts_with(stem));
+        match rest {
+            _ if rest.iter().all(is_courtesy) => Some(Intent::WrapUp),
+            [opener, tail @ ..] if tail.len() <= 4 && TAIL_OPENERS.contains(&opener.as_str()) => {
+                tail.iter().any(names_task).then_some(Intent::Ask)
+            }
+            _ => None,
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[rstest]
+    fn these_end_the_session(
+        #[values(
+            "OK, we’re done for now.",
+            "END SESSION",
+            "Fixed it. Let's wrap-up session, thanks!",
+            "were done for now. Thank you!",
+            "Ладно, всё, закругляемся",
+            "сворачиваемся)",
+            "Завершаем сессию…",
+            "good night"
+        )]
+        prompt: &str,
+    ) {
+        assert_eq!(intent(prompt, &["Good night!".into()]), Some(Intent::WrapUp));
+    }
+
+    #[rstest]
+    fn these_do_not(
+        #[values(
+            "pause",
+            "приостанови",
+            "отбой",
+            "разбегаемся",
+            "закрываем эту таску",
+            "сейчас завершу одну задачу и тогда поговорим",
+            "Add a test for the phrase \"wrap up session\"",
+            "fix the end session handler",
+            "<task-notification>done. end session",
+            "don't end session",
+            "не закругляемся",
+            "'end session'",
+            "> end session",
+            "end session on logout",
+            "/help end session",
+            "Label the button:\nend session",
+            "End session. Then fix the bug.",
+            "```\nend session\n```",
+            ""
+        )]
+        prompt: &str,
+    ) {
+        assert_eq!(intent(prompt, &[]), None);
+    }
+
+    #[rstest]
+    fn a_task_as_the_tail_is_a_question(
+        #[values("закругляемся с этой таской", "ok we're done for now with this task")]
+        prompt: &str,
+    ) {
+        assert_eq!(intent(prompt, &[]), Some(Intent::Ask));
+    }
+}

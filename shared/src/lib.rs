@@ -1,0 +1,22 @@
+//! The library behind the `handoff` command and its hooks.
+//!
+//! Imports point down this list and never up: `runner`, `hook`, `ops`, `session`, `store`,
+//! `project`, `drift`, `note`, `git`, `config`, `process`, `disk`, `model`.
+
+mod config;
+pub mod disk;
+mod drift;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
+mod git;
+mod hook;
+pub mod model;
+mod note;
+pub mod ops;
+pub mod process;
+mod project;
+pub mod runner;
+mod session;
+mod store;
+
+pub use project::{Environment, Project};

@@ -1,0 +1,58 @@
+use std::path::Path;
+use std::{fmt, io};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// The request was understood and refused; the user can fix why.
+    Declined,
+    /// Something the request needs could not run.
+    Failed,
+}
+
+/// What went wrong and what to do about it, kept apart until they are shown.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Error {
+    pub kind: ErrorKind,
+    pub cause: String,
+    pub hint: String,
+}
+
+impl Error {
+    pub fn declined(cause: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { kind: ErrorKind::Declined, cause: cause.into(), hint: hint.into() }
+    }
+
+    pub fn failed(cause: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { kind: ErrorKind::Failed, cause: cause.into(), hint: hint.into() }
+    }
+
+    /// For `map_err` on a file operation; `action` is a verb such as "read".
+    pub fn io<'a>(action: &'a str, path: &'a Path) -> impl Fn(io::Error) -> Self + 'a {
+        move |error| {
+            let hint = match error.kind() {
+                io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
+                    "Free some disk space, then try again."
+                }
+                _ => "Check the path and its permissions, then try again.",
+            };
+            Self::failed(format!("cannot {action} {}: {error}", path.display()), hint)
+        }
+    }
+
+    /// Names the note or file that the error is about.
+    pub(crate) fn within(mut self, name: impl fmt::Display) -> Self {
+        self.cause = format!("{name}: {}", self.cause);
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}. {}", self.cause, self.hint)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,24 @@
+//! The vocabulary of the product. Nothing here touches the disk, git or the clock.
+
+mod check;
+mod error;
+mod host;
+mod ids;
+mod note;
+mod snapshot;
+pub mod text;
+mod verdict;
+mod words;
+
+pub(crate) use check::{Check, Outcome, TreeState};
+pub use error::{Error, ErrorKind, Result};
+pub use host::Host;
+pub use ids::Track;
+pub(crate) use ids::{ObjectId, RepoPath, SessionId};
+pub use note::{Audience, Detail, Header, Location, Status, StoreKind, Time};
+pub(crate) use note::{Note, Origin, Role, Sections};
+pub(crate) use snapshot::{
+    Common, Content, FileRecord, GitKeys, Operation, PathRecord, Record, Rest, Snapshot, StatusLine,
+};
+pub use verdict::{Classification, Verdict, Work};
+pub(crate) use words::words;

@@ -1,0 +1,220 @@
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+
+use chrono::{DateTime, FixedOffset};
+use serde::{Deserialize, Serialize};
+
+use super::{Check, Host, Record, Snapshot, Track, words};
+
+pub type Time = DateTime<FixedOffset>;
+
+words! {
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub enum StoreKind {
+        #[default]
+        Files = "files",
+        Log = "log",
+        Next = "next",
+        Github = "github",
+    }
+}
+
+words! {
+    #[derive(Default)]
+    pub enum Status {
+        #[default]
+        InProgress = "in-progress",
+        Blocked = "blocked",
+        Done = "done",
+    }
+}
+
+words! {
+    #[derive(Default)]
+    pub enum Audience {
+        #[default]
+        Myself = "self",
+        Agent = "agent",
+        Human = "human",
+    }
+}
+
+words! {
+    #[derive(Default)]
+    pub enum Detail {
+        #[default]
+        Operational = "operational",
+        Full = "full",
+        Compact = "compact",
+    }
+}
+
+/// What a section is for. Each layout has its own headings for the same roles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Role {
+    Directive,
+    Objective,
+    State,
+    Next,
+    Ordering,
+    Questions,
+    Parked,
+    DeadEnds,
+    Constraints,
+    Blockers,
+    Decisions,
+    Learnings,
+    WorkingSet,
+    Evidence,
+    Verify,
+    Repository,
+    Audience,
+    Bootstrap,
+    Diff,
+}
+
+/// Markdown by role. No text is empty, and a text's own headings are at levels 3 and 4.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Sections(BTreeMap<Role, String>);
+
+impl Sections {
+    pub fn get(&self, role: Role) -> &str {
+        self.0.get(&role).map_or("", String::as_str)
+    }
+
+    pub fn take(&mut self, role: Role) -> String {
+        self.0.remove(&role).unwrap_or_default()
+    }
+
+    pub fn set(&mut self, role: Role, text: &str) {
+        self.0.remove(&role);
+        self.add(role, text);
+    }
+
+    /// Adds a block after whatever the role already has.
+    pub fn add(&mut self, role: Role, text: &str) {
+        let text = text.trim_end().trim_start_matches('\n');
+        if !text.is_empty() {
+            let section = self.0.entry(role).or_default();
+            section.push_str(if section.is_empty() { "" } else { "\n\n" });
+            section.push_str(text);
+        }
+    }
+
+    #[cfg(test)]
+    pub fn iter(&self) -> impl Iterator<Item = (Role, &str)> {
+        self.0.iter().map(|(role, text)| (*role, text.as_str()))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Location {
+    Path(PathBuf),
+    Url(String),
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Path(path) => path.display().fmt(f),
+            Self::Url(url) => url.fmt(f),
+        }
+    }
+}
+
+/// What is needed to list a note and to place it in its chain.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Header {
+    /// The name by which commands take this note: a path in the project, or an issue's number.
+    pub id: String,
+    pub location: Location,
+    pub title: String,
+    pub created_at: Time,
+    pub track: Track,
+    pub round: u32,
+    /// The predecessor's `id`.
+    pub previous: Option<String>,
+    pub status: Status,
+    /// The date of the round that replaced this one, as far as it is known.
+    pub superseded_by: Option<String>,
+    pub branch: Option<String>,
+}
+
+impl Header {
+    /// A first round on the default track, which has no place in a store yet.
+    pub(crate) fn new(title: &str, created_at: Time) -> Self {
+        Self {
+            id: String::new(),
+            location: Location::Path(PathBuf::new()),
+            title: super::text::one_line(title),
+            created_at,
+            track: Track::default(),
+            round: 1,
+            previous: None,
+            status: Status::default(),
+            superseded_by: None,
+            branch: None,
+        }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.status != Status::Done && self.superseded_by.is_none()
+    }
+
+    pub fn status_word(&self) -> String {
+        match &self.superseded_by {
+            Some(date) if self.status != Status::Done => format!("superseded-by:{date}"),
+            _ => self.status.to_string(),
+        }
+    }
+
+    pub(crate) fn date(&self) -> String {
+        self.created_at.date_naive().to_string()
+    }
+
+    /// Makes this the round after `previous`.
+    pub(crate) fn follow(&mut self, previous: &Self) {
+        self.round = previous.round.saturating_add(1);
+        self.previous = Some(previous.id.clone());
+    }
+}
+
+/// Who wrote a note, and for whom.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Origin {
+    pub audience: Audience,
+    pub detail: Detail,
+    pub source_host: Host,
+    pub target_host: Host,
+    pub session_id: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Note {
+    pub header: Header,
+    pub origin: Origin,
+    pub sections: Sections,
+    pub snapshot: Snapshot,
+    /// The text as it was read, less its metadata. Empty in a note that is made from `sections`.
+    pub body: String,
+}
+
+impl Note {
+    pub fn new(header: Header, sections: Sections) -> Self {
+        let (origin, snapshot, body) = Default::default();
+        Self { header, origin, sections, snapshot, body }
+    }
+
+    pub fn record(&self) -> Option<&Record> {
+        self.snapshot.record.as_ref()
+    }
+
+    pub fn checks(&self) -> &[Check] {
+        self.record().map_or(&[], |record| &record.checks)
+    }
+}

@@ -1,0 +1,76 @@
+//! Words and numbers as they are shown to people.
+
+use chrono::TimeDelta;
+
+/// Lower-case words joined by hyphens.
+pub(crate) fn slug(text: &str, max_chars: usize) -> String {
+    let mut slug = String::new();
+    for c in text.chars().filter_map(|c| c.to_lowercase().next()) {
+        if c.is_alphanumeric() {
+            slug.push(c);
+        } else if !slug.is_empty() && !slug.ends_with('-') {
+            slug.push('-');
+        }
+    }
+    slug.chars().take(max_chars).collect::<String>().trim_end_matches('-').to_owned()
+}
+
+/// A 64-bit FNV-1a hash. It names things and notices change; it is no defence against forgery.
+pub fn fingerprint(bytes: &[u8]) -> String {
+    let hash = bytes.iter().fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
+        (hash ^ u64::from(*byte)).wrapping_mul(0x0100_0000_01b3)
+    });
+    format!("{hash:016x}")
+}
+
+/// Replaces the characters that could move a terminal's cursor or reorder its text.
+pub fn printable(text: &str) -> String {
+    let unsafe_char = |c: char| {
+        (c.is_control() && c != '\n' && c != '\t')
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    text.replace(unsafe_char, "\u{fffd}")
+}
+
+pub fn one_line(text: &str) -> String {
+    printable(&text.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+/// One line of at most `max_chars` characters.
+pub fn clip(text: &str, max_chars: usize) -> String {
+    let line = one_line(text);
+    if line.chars().nth(max_chars).is_none() {
+        return line;
+    }
+    line.chars().take(max_chars.saturating_sub(1)).chain(['…']).collect()
+}
+
+/// "1 file", "3 files".
+pub fn count(n: usize, noun: &str) -> String {
+    format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
+}
+
+/// "a, b and 3 more".
+pub(crate) fn some_of<T: ToString>(items: impl IntoIterator<Item = T>, shown: usize) -> String {
+    let mut items = items.into_iter();
+    let named: Vec<_> = items.by_ref().take(shown).map(|item| item.to_string()).collect();
+    match items.count() {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
+    }
+}
+
+pub fn ago(age: TimeDelta) -> String {
+    let (n, unit) = match age.num_minutes() {
+        ..1 => return "just now".into(),
+        minutes @ 1..60 => (minutes, "minute"),
+        60..2880 => (age.num_hours(), "hour"),
+        _ => (age.num_days(), "day"),
+    };
+    format!("{} ago", count(n as usize, unit))
+}
+
+/// A word as it must be typed in a POSIX shell.
+pub fn shell_word(word: &str) -> String {
+    shlex::try_quote(&word.replace('\0', "")).unwrap_or_default().into_owned()
+}

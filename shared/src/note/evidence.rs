@@ -1,0 +1,39 @@
+//! The evidence section: checks that the journal recorded, and the author's claims.
+
+use super::items::{insert, items};
+use super::markdown::{code_span, table_head, table_row};
+use crate::model::Check;
+
+pub(super) const COLUMNS: [&str; 3] = ["Command", "Outcome", "Executed"];
+const CLAIMED: &str = "(claimed)";
+
+fn row(check: &Check, remark: &str) -> String {
+    let executed = format!("recorded {}{remark}", check.ran_at.format("%Y-%m-%d %H:%M"));
+    table_row(&[&code_span(&check.command), &check.result(), &executed])
+}
+
+pub(crate) fn compose(written: &str, checks: &[Check]) -> String {
+    let marks = items(written).into_iter().filter(|item| item.is_prose).filter_map(|item| {
+        let first_line = written[item.range.clone()].lines().next()?;
+        let content =
+            if item.cells.is_empty() { first_line } else { first_line.trim_end_matches('|') };
+        let content = content.trim_end();
+        (!content.ends_with(CLAIMED))
+            .then(|| (item.range.start + content.len(), format!(" {CLAIMED}")))
+    });
+    let claims = insert(written, marks);
+    if checks.is_empty() {
+        return claims;
+    }
+    let head = table_head(&COLUMNS);
+    let rows: String = checks.iter().map(|check| format!("\n{}", row(check, ""))).collect();
+    match claims.strip_prefix(&head) {
+        Some(claimed_rows) => format!("{head}{rows}{claimed_rows}"),
+        None => format!("{head}{rows}\n\n{claims}"),
+    }
+}
+
+/// Says on a recorded check's own row whether it still holds.
+pub(crate) fn mark(body: &str, check: &Check, freshness: &str) -> String {
+    body.replacen(&row(check, ""), &row(check, &format!(", {freshness}")), 1)
+}

@@ -1,0 +1,125 @@
+//! The github store's format: an issue's title, and a body that ends in a marker.
+
+use super::meta::{self, Meta};
+use crate::model::text::clip;
+use crate::model::{Error, Header, Note, Result, Time, Track};
+use crate::note::layout::GITHUB;
+use crate::note::markdown::{self, Kind, normalise};
+use crate::note::split::{Dialect, split};
+
+/// GitHub's limit on a body.
+pub(crate) const MAX_CHARS: usize = 65_536;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Marker {
+    pub track: Track,
+    pub round: u32,
+    pub previous: Option<u64>,
+}
+
+impl Marker {
+    pub fn of(header: &Header) -> Self {
+        let previous = header.previous.as_deref().and_then(|id| id.parse().ok());
+        Self { track: header.track.clone(), round: header.round, previous }
+    }
+
+    /// `None` if the line is no marker at all.
+    fn parse(line: &str) -> Option<Result<Self>> {
+        let line = line.trim().strip_prefix("<!--")?.strip_suffix("-->")?.to_lowercase();
+        let mut words = line.trim().strip_prefix("handoff:")?.split_whitespace();
+        let version = words.next()?;
+        let pairs: Vec<_> = words.filter_map(|word| word.split_once('=')).collect();
+        let value = |key| pairs.iter().find(|(name, _)| *name == key).map(|(_, value)| *value);
+        let read = || {
+            let previous = match value("previous")? {
+                "none" => None,
+                number => Some(number.trim_start_matches('#').parse().ok()?),
+            };
+            Some(Self {
+                track: Track::from_words(value("track")?),
+                round: value("round")?.parse().ok()?,
+                previous,
+            })
+        };
+        Some(match version {
+            "v1" => read().ok_or_else(|| {
+                let form = "Edit it to read `<!-- handoff: v1 track=NAME round=N previous=N -->`.";
+                Error::declined("its marker is damaged", form)
+            }),
+            _ => Err(Error::declined(
+                format!("its marker is `{}`, and v1 is supported", clip(version, 20)),
+                "Upgrade handoff.",
+            )),
+        })
+    }
+
+    /// The last marker counts, since an earlier one can only have been quoted.
+    pub fn find(body: &str) -> Option<Result<Self>> {
+        let structure = markdown::lines(body).filter(|line| line.kind == Kind::Text);
+        structure.filter_map(|line| Self::parse(line.text)).last()
+    }
+
+    /// `text` with this marker as its last line.
+    pub fn after(&self, text: &str) -> String {
+        let Self { track, round, previous } = self;
+        let previous = previous.map_or("none".into(), |number| number.to_string());
+        let marker =
+            format!("<!-- handoff: v1 track={track} round={round} previous={previous} -->");
+        format!("{}\n\n{marker}", text.trim_end())
+    }
+}
+
+pub(crate) fn title(header: &Header) -> String {
+    clip(&format!("Session Handoff [{}]: {}", header.track, subject(&header.title)), 256)
+}
+
+fn subject(title: &str) -> &str {
+    let prefixed = title.strip_prefix("Session Handoff [").and_then(|rest| rest.split_once("]: "));
+    prefixed.map_or(title, |(_, subject)| subject)
+}
+
+/// The sections, or else the body as it was written, then our metadata and the marker.
+/// If that is too long for GitHub, the snapshot is left out.
+pub(crate) fn render(note: &Note) -> String {
+    let text = if note.body.is_empty() { &GITHUB.render(&note.sections) } else { &note.body };
+    let with = |note: &Note| {
+        Marker::of(&note.header).after(&format!("{}\n\n{}", text.trim_end(), Meta::comment(note)))
+    };
+    Some(with(note))
+        .filter(|body| body.chars().count() <= MAX_CHARS)
+        .unwrap_or_else(|| with(&Note { snapshot: Default::default(), ..note.clone() }))
+}
+
+pub(crate) fn parse(title: &str, body: &str, marker: Marker, created_at: Time) -> Note {
+    let text = normalise(body);
+    let mut meta = None;
+    let mut visible = String::new();
+    for line in markdown::lines(&text) {
+        match (line.kind, meta::in_comment(line.text)) {
+            (Kind::Text, Some(json)) => meta = Some(json),
+            (Kind::Text, None) if Marker::parse(line.text).is_some() => {}
+            _ => visible.extend([line.text, "\n"]),
+        }
+    }
+    // Anyone can edit an issue, and the chain must outlive that: damage costs only the snapshot.
+    let meta = meta.and_then(|json| Meta::parse(json).ok());
+    let hand_written = !GITHUB.missing_from(&visible).is_empty();
+    let (_, sections) =
+        split(&visible, Dialect { layout: Some(&GITHUB), hand_written, ..Dialect::default() });
+    let header = Header {
+        track: marker.track,
+        round: marker.round,
+        previous: marker.previous.map(|number| number.to_string()),
+        status: meta.as_ref().map(|meta| meta.status).unwrap_or_default(),
+        ..Header::new(subject(title), created_at)
+    };
+    let mut note = Note { body: visible.trim().into(), ..Note::new(header, sections) };
+    let _ = meta.map(|meta| meta.apply(&mut note));
+    note
+}
+
+/// A body less its final marker, if it ends in one.
+pub(crate) fn without_last_marker(body: &str) -> &str {
+    let (text, last) = body.trim_end().rsplit_once('\n').unwrap_or(("", body));
+    if Marker::parse(last).is_some() { text } else { body }
+}

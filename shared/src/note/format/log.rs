@@ -1,0 +1,251 @@
+//! The log store's format: entries, newest first, each opening with three fixed lines.
+
+use std::ops::Range;
+
+use super::meta::{self, Meta};
+use crate::model::text::{clip, one_line};
+use crate::model::{Error, Header, Note, Result, Role, Status, Track};
+use crate::note::dates;
+use crate::note::layout::{self, LOG, NONE_RECORDED};
+use crate::note::markdown::{self, Kind, Line, field, normalise, with_endings_of};
+use crate::note::split::{Dialect, Labels, split};
+
+const SEPARATORS: &[&str] = &["·", "•", " | ", " — ", " – ", " - "];
+
+/// An entry's place in the log. It is parsed only as far as it is needed.
+#[derive(Debug)]
+pub(crate) struct Entry {
+    pub range: Range<usize>,
+    status_line: Option<Range<usize>>,
+    branch_line: Option<Range<usize>>,
+    meta_line: Option<Range<usize>>,
+    /// Where the opening lines end.
+    content: usize,
+}
+
+fn span(line: &Line) -> Range<usize> {
+    line.offset..line.offset + line.text.len()
+}
+
+/// A `##` heading opens an entry if a status follows it or it starts with a date.
+pub(crate) fn entries(log: &str) -> Vec<Entry> {
+    let mut found: Vec<Entry> = Vec::new();
+    let mut lines = markdown::lines(log).filter(|line| line.kind == Kind::Text).peekable();
+    while let Some(line) = lines.next() {
+        if let Some((2, heading)) = line.heading() {
+            let (range, content) = (line.offset..log.len(), span(&line).end);
+            let mut entry =
+                Entry { range, status_line: None, branch_line: None, meta_line: None, content };
+            while let Some(next) = lines.peek() {
+                if entry.status_line.is_none() && field(next.text, "status").is_some() {
+                    entry.status_line = Some(span(next));
+                } else if entry.branch_line.is_none() && field(next.text, "branch").is_some() {
+                    entry.branch_line = Some(span(next));
+                } else if !next.text.trim().is_empty()
+                    || !log[entry.content..next.offset].trim().is_empty()
+                {
+                    break;
+                }
+                entry.content = span(next).end;
+                lines.next();
+            }
+            if entry.has_status() || dates::leading(heading).is_some() {
+                found.last_mut().into_iter().for_each(|above| above.range.end = line.offset);
+                found.push(entry);
+            }
+        } else if let (Some(entry), Some(_)) = (found.last_mut(), meta::in_comment(line.text)) {
+            entry.meta_line = Some(span(&line));
+        }
+    }
+    found
+}
+
+fn unreadable(cause: impl Into<String>) -> Error {
+    Error::declined(
+        cause,
+        "An entry opens with `## YYYY-MM-DD HH:MM · track · title`, `status: …` and `branch: …`.",
+    )
+}
+
+/// The status, and the date by which the entry was superseded if it was.
+fn status(value: &str) -> Option<(Status, Option<String>)> {
+    let value = value.split('#').next()?.to_lowercase();
+    let value = value.trim_matches(|c: char| !c.is_alphanumeric());
+    if let Some(rest) = value.strip_prefix("superseded") {
+        let date = rest.trim_start_matches([' ', '-', '_']).trim_start_matches("by");
+        return Some((Status::InProgress, Some(date.trim_start_matches([':', ' ']).into())));
+    }
+    let words: Vec<_> =
+        value.split(|c: char| !c.is_alphabetic()).filter(|w| !w.is_empty()).take(2).collect();
+    Some((words.first()?.parse().or_else(|_| words.join("-").parse()).ok()?, None))
+}
+
+/// The branch in free text such as `lexer @ 4c1d07be (clean)`, if it plainly names one.
+fn branch(value: &str) -> Option<String> {
+    let mut words = value.split_whitespace();
+    let name = words.next()?.trim_matches(['`', ',']);
+    let named = words.next().is_none_or(|next| next.starts_with(['@', '(', '#']));
+    let is_name =
+        name.starts_with(char::is_alphanumeric) && !["none", "n/a", "unknown"].contains(&name);
+    (named && is_name).then(|| name.into())
+}
+
+impl Entry {
+    pub fn has_status(&self) -> bool {
+        self.status_line.is_some()
+    }
+
+    pub fn is_ours(&self) -> bool {
+        self.meta_line.is_some()
+    }
+
+    fn heading<'a>(&self, log: &'a str) -> &'a str {
+        let first = markdown::lines(&log[self.range.clone()]).next();
+        first.and_then(|line| line.heading()).map_or("", |(_, heading)| heading)
+    }
+
+    fn value<'a>(log: &'a str, line: &Option<Range<usize>>, key: &str) -> Option<&'a str> {
+        field(&log[line.clone()?], key)
+    }
+
+    pub fn header(&self, log: &str) -> Result<Header> {
+        let heading = self.heading(log);
+        let undated = || {
+            unreadable(format!("the heading `{}` does not start with a date", clip(heading, 60)))
+        };
+        let (time, rest) = dates::leading(heading).ok_or_else(undated)?.map_err(unreadable)?;
+        let rest = format!(" {rest}");
+        let separator = SEPARATORS.iter().filter_map(|s| Some((rest.find(s)?, *s))).min();
+        let parts: Vec<_> =
+            separator.map_or(vec![rest.as_str()], |(_, s)| rest.splitn(3, s).collect());
+        let (track, title) = match parts[..] {
+            [_, track, title] => (track, title),
+            [.., title] => ("", title),
+            [] => ("", ""),
+        };
+        let value = Self::value(log, &self.status_line, "status")
+            .ok_or_else(|| unreadable("it has no `status:` line"))?;
+        let (status, superseded_by) = status(value).ok_or_else(|| {
+            unreadable(format!(
+                "`{}` is not in-progress, blocked, done or superseded-by:DATE",
+                clip(value, 40)
+            ))
+        })?;
+        Ok(Header {
+            track: Track::from_words(track),
+            status,
+            superseded_by,
+            branch: Self::value(log, &self.branch_line, "branch").and_then(branch),
+            ..Header::new(if title.trim().is_empty() { heading } else { title }, time)
+        })
+    }
+
+    pub fn note(&self, log: &str, header: Header) -> Result<Note> {
+        let meta = self.meta_line.clone().unwrap_or(self.range.end..self.range.end);
+        let text_from = |start: usize| {
+            normalise(&[&log[start..meta.start], &log[meta.end..self.range.end]].concat())
+        };
+        let labels = if self.is_ours() { Labels::First } else { Labels::Always };
+        let content = text_from(self.content);
+        // Some logs rule a line between entries.
+        let content =
+            if self.is_ours() { &content } else { content.trim_end().trim_end_matches("\n---") };
+        let (_, mut sections) = split(content, Dialect { labels, ..Dialect::default() });
+        sections.add(
+            Role::Repository,
+            Self::value(log, &self.branch_line, "branch").unwrap_or_default(),
+        );
+        let mut note =
+            Note { body: text_from(self.range.start).trim().into(), ..Note::new(header, sections) };
+        if let Some(json) = meta::in_comment(&log[meta]) {
+            Meta::parse(json)?.apply(&mut note)?;
+        }
+        Ok(note)
+    }
+}
+
+pub(crate) fn render(note: &Note) -> String {
+    let Header { created_at, track, title, status, .. } = &note.header;
+    let branch = note.sections.get(Role::Repository).lines().next().unwrap_or("(none)");
+    let objective = note.sections.get(Role::Objective);
+    let state = layout::content(&note.sections, Role::Objective, &[Role::State], LOG.level);
+    let state = match objective.chars().next() {
+        None => format!(" {NONE_RECORDED}\n\n{state}"),
+        Some(c) if c.is_alphabetic() => format!(" {state}"),
+        Some(_) => format!("\n{state}"),
+    };
+    format!(
+        "## {} · {track} · {title}\nstatus: {status}\nbranch: {}\n\n**State in one line:**{}\n\n{}{}\n",
+        created_at.format("%Y-%m-%d %H:%M"),
+        one_line(branch),
+        state.trim_end(),
+        LOG.render(&note.sections),
+        Meta::comment(note),
+    )
+}
+
+/// The log with `note` on top. Of the old bytes, only the superseded entry's status changes.
+pub(crate) fn prepend(
+    log: &str,
+    note: &Note,
+    top: Option<&Entry>,
+    superseded: Option<&Entry>,
+) -> String {
+    let (before, after) = log.split_at(top.map_or(log.len(), |entry| entry.range.start));
+    let mut after = after.to_owned();
+    if let Some(line) = superseded.and_then(|entry| entry.status_line.clone()) {
+        let comment = log[line.clone()].find(" #").map_or(line.end, |column| line.start + column);
+        let status = format!("status: superseded-by:{}", note.header.date());
+        after.replace_range(line.start - before.len()..comment - before.len(), &status);
+    }
+    let preamble = normalise(before);
+    let gap = if preamble.is_empty() || preamble.ends_with("\n\n") {
+        ""
+    } else if preamble.ends_with('\n') {
+        "\n"
+    } else {
+        "\n\n"
+    };
+    let entry = format!("{gap}{}{}", render(note), if after.is_empty() { "" } else { "\n" });
+    [before, &with_endings_of(log, &entry), &after].concat()
+}
+
+/// Holds the newest entry's three opening lines to the exact format.
+pub(crate) fn lint(log: &str) -> Result<()> {
+    let entries = entries(log);
+    let newest = entries.first().ok_or_else(|| unreadable("it has no entry"))?;
+    let first_line = log[..newest.range.start].matches('\n').count() + 1;
+    let lines: Vec<_> = log[newest.range.clone()].lines().map(str::trim_end).take(3).collect();
+    let is_time = |text: &str, format: &str| {
+        let mut parsed = chrono::format::Parsed::new();
+        let read =
+            chrono::format::parse(&mut parsed, text, chrono::format::StrftimeItems::new(format));
+        read.is_ok() && parsed.to_naive_date().is_ok() && text.len() == format.len() + 2
+    };
+    let heading = |line: &str| {
+        let parts: Vec<_> = line.strip_prefix("## ").unwrap_or_default().splitn(3, " · ").collect();
+        matches!(parts[..], [time, track, title]
+            if is_time(time, "%Y-%m-%d %H:%M") && track.parse::<Track>().is_ok() && !title.is_empty())
+    };
+    let status = |line: &str| match line.strip_prefix("status: superseded-by:") {
+        Some(date) => is_time(date, "%Y-%m-%d"),
+        None => line.strip_prefix("status: ").is_some_and(|word| Status::WORDS.contains(&word)),
+    };
+    let branch = |line: &str| line.starts_with("branch: ");
+    let rules: [(&dyn Fn(&str) -> bool, &str); 3] = [
+        (&heading, "`## YYYY-MM-DD HH:MM · kebab-case-track · title`"),
+        (&status, "`status: ` and in-progress, blocked, done or superseded-by:YYYY-MM-DD"),
+        (&branch, "`branch: ` and some text"),
+    ];
+    match rules
+        .iter()
+        .enumerate()
+        .find(|(i, (valid, _))| !lines.get(*i).is_some_and(|line| valid(line)))
+    {
+        Some((i, (_, form))) => Err(Error::declined(
+            format!("line {} is not {form}", first_line + i),
+            "Correct that line.",
+        )),
+        None => newest.note(log, newest.header(log)?).map(drop),
+    }
+}

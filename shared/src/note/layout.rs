@@ -1,0 +1,135 @@
+//! Where each store's format puts each role.
+
+use super::{markdown, roles};
+use crate::model::Role::{self, *};
+use crate::model::Sections;
+
+pub(crate) struct Layout {
+    /// The level of the sections' headings.
+    pub(super) level: usize,
+    /// What an empty section says. With none, it is left out.
+    pub(super) empty: Option<&'static str>,
+    /// Each section's heading and role, then the roles that become its subsections.
+    pub(super) sections: &'static [(&'static str, Role, &'static [Role])],
+}
+
+pub(super) const NONE_RECORDED: &str = "None recorded.";
+
+pub(crate) const FILES: Layout = Layout {
+    level: 2,
+    empty: Some(NONE_RECORDED),
+    sections: &[
+        ("Resume Directive", Directive, &[]),
+        ("Objective and Success Criteria", Objective, &[]),
+        ("Current State", State, &[]),
+        ("Decisions and Rationale", Decisions, &[Learnings, DeadEnds]),
+        ("Constraints and Guardrails", Constraints, &[]),
+        ("Working Set", WorkingSet, &[]),
+        ("Repository State", Repository, &[]),
+        ("Verification Evidence", Evidence, &[Verify]),
+        ("Blockers and Uncertainties", Blockers, &[Questions, Parked]),
+        ("Next Actions", Next, &[Ordering]),
+        ("Audience Notes", Audience, &[]),
+        ("Target Bootstrap", Bootstrap, &[]),
+        ("Diff Appendix", Diff, &[]),
+    ],
+};
+
+/// What follows the entry's three opening lines and its `**State in one line:**`.
+pub(crate) const LOG: Layout = Layout {
+    level: 3,
+    empty: None,
+    sections: &[
+        ("Already decided / don't redo", Decisions, &[Learnings, DeadEnds]),
+        ("Key files", WorkingSet, &[]),
+        ("Verified", Evidence, &[]),
+        ("Believed / unverified", Blockers, &[]),
+        ("Next steps (prioritized)", Next, &[Directive, Ordering, Questions, Parked]),
+        ("Risks / landmines", Constraints, &[Audience, Diff]),
+        ("How to verify", Verify, &[]),
+    ],
+};
+
+const UNDER_OPEN_TRACKS: &[Role] =
+    &[Directive, Objective, Next, Ordering, WorkingSet, Evidence, Verify, Audience, Diff];
+
+pub(crate) const NEXT: Layout = Layout {
+    level: 2,
+    empty: Some("(none this round)"),
+    sections: &[
+        ("Recent commits", Repository, &[]),
+        ("Open tracks", State, UNDER_OPEN_TRACKS),
+        ("Ask the user", Questions, &[Blockers, Parked]),
+        ("Do not do (preemptive guards)", Constraints, &[DeadEnds]),
+        ("Memory updates this session", Learnings, &[Decisions]),
+    ],
+};
+
+pub(crate) const NEXT_RUSSIAN: Layout = Layout {
+    level: 2,
+    empty: Some("(нет на этом раунде)"),
+    sections: &[
+        ("Recent commits", Repository, &[]),
+        ("Open треки", State, UNDER_OPEN_TRACKS),
+        ("Спроси user'а", Questions, &[Blockers, Parked]),
+        ("Не делать (preemptive guards)", Constraints, &[DeadEnds]),
+        ("Memory updates за сессию", Learnings, &[Decisions]),
+    ],
+};
+
+pub(crate) const GITHUB: Layout = Layout {
+    level: 2,
+    empty: Some(NONE_RECORDED),
+    sections: &[
+        ("Next steps", Next, &[Directive]),
+        ("External blockers", Blockers, &[]),
+        ("Internal dependencies", Ordering, &[Constraints]),
+        ("State", Repository, &[Objective, WorkingSet, Evidence, Verify, Audience, Diff]),
+        ("Parked decisions", Questions, &[Parked]),
+        ("What the last round did", State, &[]),
+        ("What not to repeat", DeadEnds, &[]),
+        ("New learnings", Learnings, &[Decisions]),
+    ],
+};
+
+impl Layout {
+    pub fn render(&self, sections: &Sections) -> String {
+        let section = |(heading, role, more): &(&str, Role, &[Role])| {
+            let content = content(sections, *role, more, self.level);
+            let empty = self.empty.filter(|_| *role != Diff);
+            let content = if content.is_empty() { empty? } else { &content };
+            Some(format!("{} {heading}\n\n{content}\n\n", "#".repeat(self.level)))
+        };
+        self.sections.iter().filter_map(section).collect()
+    }
+
+    /// The headings that every note in this layout has and `text` lacks.
+    pub fn missing_from(&self, text: &str) -> Vec<&'static str> {
+        let headings = markdown::lines(text).filter_map(|line| line.heading());
+        let present: Vec<_> = headings.map(|(_, heading)| roles::key(heading)).collect();
+        let required = self.sections.iter().filter(|(_, role, _)| *role != Diff);
+        required
+            .map(|(name, ..)| *name)
+            .filter(|name| !present.contains(&roles::key(name)))
+            .collect()
+    }
+}
+
+/// What goes under a heading of this `level`: the role's text, then its subsections.
+pub(super) fn content(sections: &Sections, role: Role, more: &[Role], level: usize) -> String {
+    let subsection = |role: &Role| {
+        let text = Some(sections.get(*role)).filter(|text| !text.is_empty())?;
+        let marks = "#".repeat(level + 1);
+        Some(format!("{marks} {}\n\n{}", roles::heading(*role), deepen(text, level - 1)))
+    };
+    let own = Some(deepen(sections.get(role), level - 2)).filter(|text| !text.is_empty());
+    own.into_iter().chain(more.iter().filter_map(subsection)).collect::<Vec<_>>().join("\n\n")
+}
+
+fn deepen(text: &str, levels: usize) -> String {
+    let line = |line: markdown::Line| match line.heading() {
+        Some(_) => "#".repeat(levels) + line.text,
+        None => line.text.to_owned(),
+    };
+    markdown::lines(text).map(line).collect::<Vec<_>>().join("\n")
+}

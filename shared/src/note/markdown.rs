@@ -1,0 +1,168 @@
+//! Tells a file's structure from the text quoted in it, line by line and with byte offsets.
+//!
+//! This differs from CommonMark on purpose: a fence or comment that is never closed is plain
+//! text, so that one slip cannot swallow the rest of a note or of a log.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Text,
+    /// Part of a code fence or of a comment of several lines.
+    Quoted,
+    /// Opens a fence or comment, at this column, that nothing closes.
+    Unclosed(usize),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Line<'a> {
+    pub offset: usize,
+    /// Without the line ending.
+    pub text: &'a str,
+    pub kind: Kind,
+}
+
+impl<'a> Line<'a> {
+    /// The level and text of a `#` heading.
+    pub fn heading(&self) -> Option<(usize, &'a str)> {
+        let text = self.text.trim_start_matches(' ');
+        let title = text.trim_start_matches('#');
+        let level = text.len() - title.len();
+        let is_heading = self.kind == Kind::Text
+            && (1..=6).contains(&level)
+            && self.text.len() - text.len() < 4
+            && title.starts_with(char::is_whitespace);
+        is_heading.then(|| {
+            let open = title.trim_end().trim_end_matches('#');
+            (level, if open.ends_with(' ') { open.trim() } else { title.trim() })
+        })
+    }
+}
+
+/// Text with no byte order mark and with line feeds alone.
+pub(crate) fn normalise(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// `text` with the line endings that `model` uses.
+pub(crate) fn with_endings_of(model: &str, text: &str) -> String {
+    let crlf = model.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
+    if crlf { text.replace('\n', "\r\n") } else { text.into() }
+}
+
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
+    let mut offset = if text.starts_with('\u{feff}') { 3 } else { 0 };
+    let mut quoted_until = 0;
+    // Remembering which openers found no closer keeps the scan linear.
+    let mut unclosed: Vec<&str> = Vec::new();
+    text[offset..].split_inclusive('\n').map(move |raw| {
+        let mut line = Line { offset, text: raw.trim_end_matches(['\n', '\r']), kind: Kind::Text };
+        offset += raw.len();
+        if line.offset < quoted_until {
+            line.kind = Kind::Quoted;
+        } else if let Some((column, opener)) = opener(line.text) {
+            let hopeless = unclosed.iter().any(|shorter| opener.starts_with(shorter));
+            match (!hopeless).then(|| closed_after(opener, &text[offset..])).flatten() {
+                Some(length) => (line.kind, quoted_until) = (Kind::Quoted, offset + length),
+                None => {
+                    unclosed.extend((!hopeless).then_some(opener));
+                    line.kind = Kind::Unclosed(column);
+                }
+            }
+        }
+        line
+    })
+}
+
+fn opener(line: &str) -> Option<(usize, &str)> {
+    let text = line.trim_start();
+    if text.starts_with("<!--") {
+        return (!text.contains("-->")).then_some((line.len() - text.len(), "<!--"));
+    }
+    let text = without_list_marker(text);
+    let mark = text.chars().next().filter(|c| matches!(c, '`' | '~'))?;
+    let info = text.trim_start_matches(mark);
+    let fence = &text[..text.len() - info.len()];
+    (fence.len() >= 3 && !info.contains(mark)).then_some((line.len() - text.len(), fence))
+}
+
+/// How much of `rest` it takes to close `opener`.
+fn closed_after(opener: &str, rest: &str) -> Option<usize> {
+    let mut length = 0;
+    let closes = |line: &str| match opener {
+        "<!--" => line.contains("-->") && !line.contains("<!--"),
+        fence => line.starts_with(fence) && line.trim_start_matches(&fence[..1]).is_empty(),
+    };
+    let closed = rest.split_inclusive('\n').any(|line| {
+        length += line.len();
+        closes(line.trim())
+    });
+    closed.then_some(length)
+}
+
+pub(crate) fn without_list_marker(text: &str) -> &str {
+    let unnumbered = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let marks: &[char] = if unnumbered.len() < text.len() { &['.', ')'] } else { &['-', '*', '+'] };
+    let content = unnumbered.strip_prefix(marks).filter(|rest| rest.starts_with([' ', '\t']));
+    content.map_or(text, str::trim_start)
+}
+
+/// The value of a `key: value` line, however the key is decorated or capitalised.
+pub(crate) fn field<'a>(line: &'a str, key: &str) -> Option<&'a str> {
+    let decoration = |c: char| c.is_whitespace() || matches!(c, '*' | '_' | '`' | '-');
+    let (name, value) = line.split_once(':')?;
+    let value = value.trim_start_matches('*').trim();
+    name.trim_matches(decoration).eq_ignore_ascii_case(key).then_some(value)
+}
+
+fn backticks_around(text: &str, at_least: usize) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or_default();
+    "`".repeat(at_least.max(longest + 1))
+}
+
+/// `text` in a code fence that it cannot close.
+pub(crate) fn fenced(language: &str, text: &str) -> String {
+    let fence = backticks_around(text, 3);
+    format!("{fence}{language}\n{}\n{fence}", text.trim_end_matches('\n'))
+}
+
+pub(crate) fn code_span(text: &str) -> String {
+    let (ticks, pad) = (backticks_around(text, 1), if text.contains('`') { " " } else { "" });
+    format!("{ticks}{pad}{text}{pad}{ticks}")
+}
+
+pub(crate) fn table_row(cells: &[&str]) -> String {
+    let cell = |text: &&str| crate::model::text::one_line(text).replace('|', r"\|");
+    format!("| {} |", cells.iter().map(cell).collect::<Vec<_>>().join(" | "))
+}
+
+pub(crate) fn table_head(cells: &[&str]) -> String {
+    format!("{}\n|{}", table_row(cells), "---|".repeat(cells.len()))
+}
+
+/// Splits `---` frontmatter from what follows it.
+pub(crate) fn frontmatter(text: &str) -> Option<(&str, &str)> {
+    let (first, rest) = text.trim_start_matches('\u{feff}').trim_start().split_once('\n')?;
+    let mut offset = 0;
+    let closer = (first.trim() == "---").then_some(rest)?.split_inclusive('\n').find(|line| {
+        offset += line.len();
+        line.trim_end() == "---"
+    })?;
+    Some((&rest[..offset - closer.len()], &rest[offset..]))
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[rstest]
+    #[case("# a\n```\n# b\n```\n## c ##", &["a", "c"])]
+    #[case("````\n```\n# b\n```\n````\n# C#", &["C#"])]
+    #[case("1. ```sh\n   # b\n   ```\n# a\n```\n# c\n```", &["a"])]
+    #[case("\u{feff}# a\r\n<!--\r\n# b\r\n-->\r\n#c\r\n    # d", &["a"])]
+    #[case("```\n# never closed", &["never closed"])]
+    fn quoted_headings_are_not_structure(#[case] text: &str, #[case] expected: &[&str]) {
+        let found: Vec<_> = lines(text).filter_map(|line| line.heading()).map(|h| h.1).collect();
+        assert_eq!(found, expected);
+    }
+}

@@ -1,0 +1,108 @@
+//! The template that `handoff draft` prints, fitted to the audience and the detail.
+
+use super::markdown::table_head;
+use super::{evidence, roles};
+use crate::model::{Audience, Detail, Role};
+
+/// Starts every stand-in, so that `save` can tell when one was left in.
+pub(super) const PLACEHOLDER: &str = "[fill in:";
+
+const COMPACT: [Role; 4] = [Role::Objective, Role::State, Role::Blockers, Role::Next];
+const ORDER: [Role; 11] = [
+    Role::Objective,
+    Role::State,
+    Role::Next,
+    Role::Questions,
+    Role::Blockers,
+    Role::DeadEnds,
+    Role::Constraints,
+    Role::Decisions,
+    Role::Learnings,
+    Role::WorkingSet,
+    Role::Evidence,
+];
+
+fn ask(what: &str) -> String {
+    format!("{PLACEHOLDER} {what}]")
+}
+
+fn bullet(what: &str) -> String {
+    format!("- {}", ask(what))
+}
+
+fn guidance(role: Role, detail: Detail) -> String {
+    match role {
+        Role::Objective => ask("what the work is for, and how to tell that it is finished"),
+        Role::State if detail == Detail::Compact => {
+            ask("what is done, and exactly where the rest stopped")
+        }
+        Role::State => format!(
+            "### Completed\n{}\n\n### In progress\n{}\n\n### Not started\n{}",
+            bullet("results, not the story"),
+            bullet("each unfinished task, and exactly where it stopped"),
+            bullet("what is agreed but not begun"),
+        ),
+        Role::Next => format!(
+            "1. {}",
+            ask("a step that can start now, or the decision it awaits, and how to tell it is done")
+        ),
+        Role::Questions => bullet("a decision that only the user can make, with the options"),
+        Role::Blockers => {
+            bullet("what blocks the work and who must act; what is believed but unchecked")
+        }
+        Role::DeadEnds => bullet("one attempt, and why it failed"),
+        Role::Constraints => {
+            bullet("what the user ruled out or required, and what must not be touched")
+        }
+        Role::Decisions if detail == Detail::Full => bullet(
+            "a decision, the reasoning behind it, the alternatives rejected, and what would reopen it",
+        ),
+        Role::Decisions => bullet("a decision and its reason"),
+        Role::Learnings => bullet("what was hard to find out and is written nowhere else"),
+        Role::WorkingSet => format!(
+            "{}\n| {} | | |",
+            table_head(&["Path or symbol", "State", "Why it matters"]),
+            ask("a `path` whose change would make this note untrue")
+        ),
+        _ => format!(
+            "{}\n| {} | | |",
+            table_head(&evidence::COLUMNS),
+            ask("only a check that you ran and that is not recorded already")
+        ),
+    }
+}
+
+/// With `mid_task`, the state section asks where an active task was left.
+pub(crate) fn template(detail: Detail, audience: Audience, mid_task: bool) -> String {
+    let mut text = format!("# {}\n", ask("a title that names the work"));
+    let mut section =
+        |role, body: &str| text += &format!("\n## {}\n{body}\n", roles::heading(role));
+    for role in ORDER.into_iter().filter(|role| detail != Detail::Compact || COMPACT.contains(role))
+    {
+        let mut body = guidance(role, detail);
+        if role == Role::State && mid_task {
+            let (task, place) =
+                (ask("the active task"), ask("the file, the step and what comes next"));
+            body = format!("- left mid-task: {task}\n- where_stopped: {place}\n\n{body}");
+        }
+        section(role, &body);
+    }
+    let points: &[(&str, &str)] = match audience {
+        Audience::Myself => return text,
+        Audience::Agent => &[
+            ("Authority", "what the agent may do without asking"),
+            ("Scope", "what is in, and what is out"),
+            ("Deliverable", "what it must produce"),
+            ("Report back", "how, and to whom"),
+        ],
+        Audience::Human => &[
+            ("Rationale", "why this way, for someone who was not there"),
+            ("Owners", "who decides or does each open part"),
+            ("Review points", "where a second look matters most"),
+        ],
+    };
+    let points: Vec<_> =
+        points.iter().map(|(name, what)| format!("- {name}: {}", ask(what))).collect();
+    section(Role::Audience, &points.join("\n"));
+    text
+}

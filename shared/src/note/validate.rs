@@ -1,0 +1,70 @@
+//! What a note must be before it is saved.
+
+use super::markdown::{self, Kind};
+use super::template::PLACEHOLDER;
+use super::{items, secrets};
+use crate::model::{Error, Result, Role, Sections, Status};
+
+const WARN_BYTES: usize = 12 << 10;
+const MAX_BYTES: usize = 60 << 10;
+
+fn first_line_where(text: &str, test: impl Fn(&str) -> bool) -> Option<usize> {
+    markdown::lines(text)
+        .position(|line| line.kind != Kind::Quoted && test(line.text))
+        .map(|i| i + 1)
+}
+
+pub(crate) fn no_conflict(text: &str) -> Result<()> {
+    // A conflict can split a fence, so a whole set of markers counts even where one end is quoted.
+    let opens = |line: &str| line.starts_with("<<<<<<< ");
+    let closes = |line: &str| line.starts_with(">>>>>>> ");
+    if !text.contains("<<<<<<< ") {
+        return Ok(());
+    }
+    match first_line_where(text, |line| opens(line) || closes(line)) {
+        Some(number) => Err(Error::declined(
+            format!("line {number} is a git conflict marker"),
+            "Resolve the conflict, keeping both sides' notes, then try again.",
+        )),
+        None => Ok(()),
+    }
+}
+
+/// Refuses a note that is too large, and returns a warning for one that is merely long.
+pub(crate) fn size(bytes: usize) -> Result<Option<String>> {
+    let size = format!("the note is {} KB", bytes.div_ceil(1024));
+    if bytes > MAX_BYTES {
+        let hint = "Shorten it: link to files and issues instead of retelling them.";
+        return Err(Error::declined(format!("{size}, over the limit of 60 KB"), hint));
+    }
+    Ok((bytes > WARN_BYTES).then(|| format!("{size}; over 12 KB, its reader is likely to skim it")))
+}
+
+/// Checks text as its author wrote it, so that line numbers are theirs.
+pub(crate) fn text(text: &str) -> Result<()> {
+    size(text.len())?;
+    no_conflict(text)?;
+    secrets::refuse(text)?;
+    let unquoted =
+        |line: &str| line.contains(PLACEHOLDER) && !line.contains(&format!("`{PLACEHOLDER}`"));
+    match first_line_where(text, unquoted) {
+        Some(number) => Err(Error::declined(
+            format!("line {number} is still template text"),
+            "Fill it in or delete it; a section with nothing to say can be left out.",
+        )),
+        None => Ok(()),
+    }
+}
+
+pub(crate) fn content(title: &str, sections: &Sections, status: Status) -> Result<()> {
+    if title.trim().is_empty() {
+        return Err(Error::declined("the note has no title", "Start it with a line `# Title`."));
+    }
+    if status != Status::Done && items::steps(sections.get(Role::Next)).is_empty() {
+        return Err(Error::declined(
+            "the note has no next action",
+            "Add one under `## Next Actions`, or pass `--status done` if nothing is left.",
+        ));
+    }
+    Ok(())
+}

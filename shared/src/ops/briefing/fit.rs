@@ -1,0 +1,124 @@
+//! Fits untrusted text into a budget, inside a delimiter that the text cannot close.
+
+use crate::model::text::{clip, count, one_line};
+
+const OPEN: &str = "<handoff-note>";
+const CLOSE: &str = "</handoff-note>";
+/// Codex counts bytes, and drops a context over 10,000 of them.
+const MAX_BYTES: usize = 9500;
+
+pub(super) struct Block {
+    heading: &'static str,
+    /// What one item is called where it had to be left out.
+    noun: &'static str,
+    items: Vec<String>,
+    /// How many items are admitted before any block gets more.
+    share: usize,
+    /// Whether the first item is shown even if it has to be cut.
+    essential: bool,
+}
+
+impl Block {
+    pub fn new(
+        heading: &'static str,
+        noun: &'static str,
+        items: impl IntoIterator<Item = String>,
+    ) -> Self {
+        let items = items.into_iter().map(|item| defused(&item)).collect();
+        Self { heading, noun, items, share: 3, essential: false }
+    }
+
+    pub fn share(self, share: usize) -> Self {
+        Self { share, ..self }
+    }
+
+    pub fn essential(self) -> Self {
+        Self { essential: true, ..self }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.items.is_empty()
+    }
+}
+
+/// One line that can pass neither for our delimiter, nor for a host's, nor for a signal.
+fn defused(text: &str) -> String {
+    let text = one_line(text);
+    let swap = |(index, c): (usize, char)| {
+        let names = |names: &[&str]| {
+            let rest = text[index + 1..].trim_start_matches(['/', ' ']);
+            names.iter().any(|name| {
+                rest.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name))
+            })
+        };
+        match c {
+            '<' if names(&["handoff", "system", "hook_context"]) => '‹',
+            '[' if names(&["handoff:"]) => '(',
+            c => c,
+        }
+    };
+    text.char_indices().map(swap).collect()
+}
+
+/// Hosts count UTF-16 units or bytes, so both are kept.
+struct Room(usize, usize);
+
+impl Room {
+    fn take(&mut self, text: &str) -> bool {
+        let left =
+            self.0.checked_sub(text.encode_utf16().count()).zip(self.1.checked_sub(text.len()));
+        left.map(|(units, bytes)| *self = Self(units, bytes)).is_some()
+    }
+}
+
+fn left_out(blocks: &[Block], shown: &[Vec<String>]) -> String {
+    let missing = blocks.iter().zip(shown).filter(|(block, shown)| block.items.len() > shown.len());
+    let counts: Vec<_> =
+        missing.map(|(block, shown)| count(block.items.len() - shown.len(), block.noun)).collect();
+    if counts.is_empty() {
+        String::new()
+    } else {
+        format!("\nLeft out for length: {}.", counts.join(", "))
+    }
+}
+
+/// `instruction` is ours. `top` is always shown, and the blocks are cut between items.
+pub(super) fn fit(instruction: &str, top: &[String], blocks: &[Block], budget: usize) -> String {
+    let top: String = top.iter().map(|line| defused(line) + "\n").collect();
+    let start = format!("[handoff:briefing] {instruction}\n{OPEN}\n{top}");
+    let mut shown = vec![Vec::new(); blocks.len()];
+    let mut room = Room(budget, MAX_BYTES);
+    if !room.take(&[&start, CLOSE, &left_out(blocks, &shown)].concat()) {
+        room = Room(0, 0);
+    }
+    let cost = |block: &Block, first: bool, item: &str| match first {
+        true => format!("{}:\n- {item}\n", block.heading),
+        false => format!("- {item}\n"),
+    };
+    for (block, shown) in blocks.iter().zip(&mut shown).filter(|(block, _)| block.essential) {
+        let cuts = block
+            .items
+            .first()
+            .into_iter()
+            .flat_map(|item| [800, 400, 200, 100, 50, 25].map(|chars| clip(item, chars)));
+        shown.extend(cuts.map(|item| cost(block, true, &item)).find(|text| room.take(text)));
+    }
+    for sharing in [true, false] {
+        for (block, shown) in blocks.iter().zip(&mut shown) {
+            let wanted = if sharing { block.share } else { usize::MAX };
+            // While blocks take their shares, one long list must not crowd out all the others.
+            let mut allowance = if sharing { budget / 4 } else { usize::MAX };
+            for item in block.items.iter().take(wanted).skip(shown.len()) {
+                let text = cost(block, shown.is_empty(), item);
+                let Some(left) =
+                    allowance.checked_sub(text.chars().count()).filter(|_| room.take(&text))
+                else {
+                    break;
+                };
+                allowance = left;
+                shown.push(text);
+            }
+        }
+    }
+    [start, shown.concat().concat(), CLOSE.into(), left_out(blocks, &shown)].concat()
+}

@@ -1,0 +1,56 @@
+use super::Notes;
+use crate::drift::{self, WorkTree};
+use crate::model::{Check, Header, Note, Result, Role, Verdict};
+use crate::note::{evidence, items};
+
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Resumed {
+    pub header: Header,
+    pub verdict: Verdict,
+    pub next: Vec<String>,
+    /// The note without its snapshot, each recorded check marked current or stale.
+    pub body: String,
+    /// The rounds before it, newest first.
+    pub history: Vec<Header>,
+}
+
+/// A check is current while the tree has the content that it ran on.
+pub(super) fn freshness(tree: Option<&WorkTree>, check: &Check) -> &'static str {
+    let holds = tree
+        .zip(check.tree.as_ref())
+        .is_some_and(|(tree, state)| tree.is_still(state).unwrap_or(false));
+    if holds { "current" } else { "stale" }
+}
+
+impl Notes<'_> {
+    pub(super) fn tree(&self) -> Option<WorkTree<'_>> {
+        self.project.repo.as_ref().map(WorkTree::new)
+    }
+
+    pub(super) fn verdict(&self, tree: Option<&WorkTree>, note: &Note) -> Verdict {
+        drift::compare(&self.project.root, tree, &note.snapshot)
+    }
+
+    pub fn compare(&self, name: Option<&str>) -> Result<Verdict> {
+        Ok(self.verdict(self.tree().as_ref(), &self.named_or_chosen(name)?))
+    }
+
+    pub fn resume(&self, name: Option<&str>, history: usize) -> Result<Resumed> {
+        let note = self.named_or_chosen(name)?;
+        let tree = self.tree();
+        let mark =
+            |body: String, check| evidence::mark(&body, check, freshness(tree.as_ref(), check));
+        let earlier = match history {
+            0 => Vec::new(),
+            _ => self.walk(note.header.clone(), Some(history.saturating_add(1)), None)?.rounds,
+        };
+        Ok(Resumed {
+            verdict: self.verdict(tree.as_ref(), &note),
+            next: items::steps(note.sections.get(Role::Next)),
+            body: note.checks().iter().fold(note.body.clone(), mark),
+            history: earlier.into_iter().skip(1).map(|round| round.header).collect(),
+            header: note.header,
+        })
+    }
+}

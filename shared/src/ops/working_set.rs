@@ -1,0 +1,163 @@
+//! The files that a note is about.
+
+use std::path::{Path, PathBuf};
+
+use crate::Project;
+use crate::drift::{self, WorkTree};
+use crate::git::Repo;
+use crate::model::text::some_of;
+use crate::model::{Error, RepoPath, Result, Snapshot};
+use crate::note::items::items;
+use crate::note::markdown::{fenced, normalise};
+use crate::note::secrets;
+
+const MAX_DIFF_BYTES: usize = 1 << 20;
+
+fn outside(name: impl std::fmt::Display) -> Error {
+    Error::declined(
+        format!("{name} is outside the project"),
+        "Take it out of the working set, and mention it in another section.",
+    )
+}
+
+/// Refuses a path that is below the root only by way of a link.
+fn contained(project: &Project, path: &Path) -> Result<Option<RepoPath>> {
+    let Some(inside) = project.inside(path) else {
+        let is_root = dunce::canonicalize(project.env.cwd.join(path))
+            .is_ok_and(|real| real == project.root || real.starts_with(project.root.join(".git")));
+        return if is_root { Ok(None) } else { Err(outside(path.display())) };
+    };
+    let file = project.root.join(inside.as_str());
+    crate::disk::confine(&project.root, file.parent().unwrap_or(&file))
+        .map_err(|_| outside(path.display()))?;
+    Ok(Some(inside))
+}
+
+/// The names in an entry's first cell, or before its explanation.
+fn names(entry: &str) -> Vec<&str> {
+    let entry = entry.split(" — ").next().unwrap_or(entry).split(" - ").next().unwrap_or(entry);
+    if let Some((_, target)) = entry.strip_prefix('[').and_then(|link| link.split_once("](")) {
+        return target.split(')').take(1).collect();
+    }
+    let spans: Vec<_> = entry.split('`').skip(1).step_by(2).collect();
+    let words =
+        || entry.split(", ").filter_map(|part| part.split_whitespace().next()).chain([entry]);
+    if spans.is_empty() {
+        words().map(|word| word.trim_matches(['*', ',', ':', ';'])).collect()
+    } else {
+        spans
+    }
+}
+
+/// `None` for a name that is a symbol, a route or an address.
+fn path_named(project: &Project, name: &str) -> Result<Option<RepoPath>> {
+    let exists = |path: &Path| path.symlink_metadata().is_ok();
+    if name.is_empty() || name.contains("://") {
+        return Ok(None);
+    }
+    let name = if exists(&project.root.join(name)) {
+        name
+    } else {
+        name.split([':', '#']).next().unwrap_or(name)
+    };
+    let (from_root, from_cwd) = (project.root.join(name), project.env.cwd.join(name));
+    // `/api/users` is a route, and `/etc/hosts` is a file.
+    let top_exists = exists(&Path::new(name).iter().take(2).collect::<PathBuf>());
+    let deleted = || {
+        project
+            .repo
+            .as_ref()
+            .and_then(|repo| repo.status().ok())
+            .is_some_and(|s| s.changes.keys().any(|p| p.as_str() == name))
+    };
+    let looks_like_path = name.contains('/')
+        && !name.contains([' ', '*', '('])
+        && (!name.starts_with('/') || top_exists);
+    match name {
+        _ if name.starts_with("~/") => Err(outside(name)),
+        _ if !exists(&from_root) && exists(&from_cwd) => contained(project, &from_cwd),
+        _ if exists(&from_root) || looks_like_path || deleted() => {
+            contained(project, &from_root).map_err(|_| outside(name))
+        }
+        _ => Ok(None),
+    }
+}
+
+/// The paths in the working set's section, then those given as flags.
+pub(super) fn relevant(
+    project: &Project,
+    section: &str,
+    flags: &[PathBuf],
+) -> Result<Vec<RepoPath>> {
+    let mut paths = Vec::new();
+    for item in items(section) {
+        let text = item.markdown();
+        for entry in item.cells.first().map_or(text.lines().collect(), |cell| vec![*cell]) {
+            for name in names(crate::note::markdown::without_list_marker(entry.trim())) {
+                paths.extend(path_named(project, name)?);
+            }
+        }
+    }
+    for flag in flags {
+        paths.extend(contained(project, flag)?);
+    }
+    let mut seen = std::collections::BTreeSet::new();
+    paths.retain(|path| seen.insert(path.clone()));
+    Ok(paths)
+}
+
+pub(super) fn capture(
+    project: &Project,
+    tree: Option<&WorkTree>,
+    relevant: &[RepoPath],
+) -> Result<Snapshot> {
+    tree.map_or_else(
+        || Ok(drift::outside_git(&project.root, relevant)),
+        |tree| drift::capture(tree, relevant),
+    )
+}
+
+/// The snapshot that a note saved now would have.
+pub fn snapshot(project: &Project, relevant_flags: &[PathBuf]) -> Result<serde_json::Value> {
+    let tree = project.repo.as_ref().map(WorkTree::new);
+    Ok(capture(project, tree.as_ref(), &relevant(project, "", relevant_flags)?)?.to_json())
+}
+
+/// The uncommitted changes to the relevant files, and which of them were left out.
+pub(super) fn diff_appendix(repo: &Repo, relevant: &[RepoPath]) -> Result<String> {
+    let status = repo.status()?;
+    let wanted = |path: &RepoPath| {
+        relevant.iter().any(|named| path == named || path.is_under(named.as_str()))
+    };
+    let (mut patches, mut left_out) = (String::new(), Vec::new());
+    for (path, change) in status.changes.iter().filter(|(path, _)| wanted(path)) {
+        let patch = match &status.head {
+            _ if path.is_sensitive() => Err("sensitive"),
+            Some(head) if !change.is_new() => {
+                match String::from_utf8(repo.patch(head, None, &[path.as_str()])?) {
+                    Ok(patch) if patches.len() + patch.len() > MAX_DIFF_BYTES => Err("past 1 MiB"),
+                    Ok(patch) if secrets::holds_one(&patch) => Err("holds a likely secret"),
+                    Ok(patch) if !patch.contains("\nGIT binary patch\n") => Ok(patch),
+                    _ => Err("not text"),
+                }
+            }
+            _ => Err("untracked"),
+        };
+        match patch {
+            Ok(patch) => patches += &normalise(&patch),
+            Err(why) => {
+                left_out.push(format!("{} ({why})", crate::model::text::one_line(path.as_str())))
+            }
+        }
+    }
+    let patches = if patches.is_empty() {
+        "The working set has no uncommitted changes to show.".into()
+    } else {
+        fenced("diff", &patches)
+    };
+    Ok(if left_out.is_empty() {
+        patches
+    } else {
+        format!("{patches}\n\nLeft out: {}.", some_of(left_out, 50))
+    })
+}

@@ -1,0 +1,150 @@
+//! Where the work happens: a folder, its repository if it has one, and its settings.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use crate::config::Config;
+use crate::disk;
+use crate::git::Repo;
+use crate::model::{Error, Header, Host, RepoPath, Result, SessionId, Time, Track};
+
+/// Everything that the library learns from outside. Only the runner reads it from the process.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Environment {
+    pub cwd: PathBuf,
+    pub home: Option<PathBuf>,
+    pub(crate) config_dir: Option<PathBuf>,
+    pub(crate) state_dir: Option<PathBuf>,
+    pub(crate) host: Host,
+    pub(crate) session: Option<SessionId>,
+    /// False in a run that nobody is watching, such as `claude -p`.
+    pub(crate) attended: bool,
+    pub(crate) clock: fn() -> Time,
+}
+
+impl Environment {
+    /// Where the hooks write down what went wrong.
+    pub fn error_log(&self) -> Option<PathBuf> {
+        Some(self.state_dir.as_ref()?.join("handoff/errors.log"))
+    }
+}
+
+#[derive(Debug)]
+pub struct Project {
+    pub(crate) env: Environment,
+    /// Canonical. Outside git it is the working directory.
+    pub(crate) root: PathBuf,
+    pub(crate) repo: Option<Repo>,
+    pub(crate) config: Config,
+}
+
+impl Project {
+    /// Refuses settings that cannot be read, since they decide where notes go.
+    pub fn open(env: Environment) -> Result<Self> {
+        let project = Self::open_leniently(env, None)?;
+        project.config.problems.first().cloned().map_or(Ok(project), Err)
+    }
+
+    pub(crate) fn open_leniently(mut env: Environment, deadline: Option<Instant>) -> Result<Self> {
+        env.cwd = dunce::canonicalize(&env.cwd).map_err(Error::io("enter", &env.cwd))?;
+        let repo = Repo::discover(&env.cwd, deadline);
+        let root = repo.as_ref().map_or(&env.cwd, |repo| &repo.root).clone();
+        let config = Config::load(env.config_dir.as_deref(), &root);
+        Ok(Self { env, root, repo, config })
+    }
+
+    /// The root of the project that `folder` is in, whatever state its settings are in.
+    pub fn root_around(folder: &Path) -> Result<PathBuf> {
+        let folder = dunce::canonicalize(folder).map_err(Error::io("enter", folder))?;
+        Ok(Repo::discover(&folder, None).map_or(folder, |repo| repo.root))
+    }
+
+    pub fn now(&self) -> Time {
+        (self.env.clock)()
+    }
+
+    pub fn is_stale(&self, header: &Header) -> bool {
+        (self.now() - header.created_at).num_seconds() > i64::from(self.config.stale_days) * 86_400
+    }
+
+    pub(crate) fn branch(&self) -> Option<String> {
+        self.repo.as_ref()?.branch()
+    }
+
+    /// The track that a branch's notes go on unless they are told otherwise.
+    pub(crate) fn track_of(&self, branch: Option<&str>) -> Track {
+        let default = self.repo.as_ref().and_then(|repo| repo.default_branch().ok().flatten());
+        let is_default =
+            |branch: &str| default.map_or(matches!(branch, "main" | "master"), |d| d == branch);
+        branch.filter(|branch| !is_default(branch)).map(Track::from_words).unwrap_or_default()
+    }
+
+    /// Where safety copies of this kind are kept, out of reach of `git clean`.
+    pub(crate) fn safe_folder(&self, kind: &str) -> Option<PathBuf> {
+        Some(self.repo.as_ref()?.common_dir().join("handoff").join(kind))
+    }
+
+    pub(crate) fn drafts_folder(&self) -> PathBuf {
+        self.root.join(".handoffs").join("drafts")
+    }
+
+    /// Reads a file of the project's, unless it is a link to somewhere else.
+    pub(crate) fn read(&self, path: &Path) -> Result<Option<String>> {
+        disk::confine(&self.root, path)?;
+        disk::read(path)
+    }
+
+    /// A path as the user or a host gave it, if it lies in the project.
+    pub(crate) fn inside(&self, path: &Path) -> Option<RepoPath> {
+        let path = self.env.cwd.join(path);
+        RepoPath::below(&self.root, &path).or_else(|| {
+            let folder = dunce::canonicalize(path.parent()?).ok()?;
+            RepoPath::below(&self.root, &folder.join(path.file_name()?))
+        })
+    }
+
+    /// `text` with paths in the project made relative, and the home folder written `~`.
+    pub(crate) fn without_local_paths(&self, text: &str) -> String {
+        let text = replace_folder(text, &self.root, "", ".");
+        self.env.home.as_ref().map_or(text.clone(), |home| replace_folder(&text, home, "~/", "~"))
+    }
+}
+
+fn replace_folder(text: &str, folder: &Path, as_prefix: &str, alone: &str) -> String {
+    let Some(folder) = folder.to_str().map(|f| f.trim_end_matches('/')).filter(|f| f.len() > 1)
+    else {
+        return text.into();
+    };
+    let in_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
+    let continues = |rest: &str| rest.strip_prefix('.').unwrap_or(rest).starts_with(in_name);
+    let mut result = String::new();
+    let mut rest = text;
+    while let Some((before, after)) = rest.split_once(folder) {
+        result += before;
+        let (replacement, after) = match after.strip_prefix(['/', '\\']) {
+            _ if result.ends_with(in_name) || result.ends_with(['.', '~']) => (folder, after),
+            Some(below) if below.starts_with(|c: char| in_name(c) || c == '.') => {
+                (as_prefix, below)
+            }
+            None if continues(after) => (folder, after),
+            _ => (alone, after),
+        };
+        result += replacement;
+        rest = after;
+    }
+    result + rest
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    #[rstest]
+    #[case("see /w/app/src/a.rs.", "see src/a.rs.")]
+    #[case("in `/w/app` and /w/app/ too", "in `.` and ./ too")]
+    #[case("/w/apple /w/app.old /mnt/w/app/x", "/w/apple /w/app.old /mnt/w/app/x")]
+    fn only_the_folder_itself_is_replaced(#[case] text: &str, #[case] expected: &str) {
+        assert_eq!(super::replace_folder(text, "/w/app".as_ref(), "", "."), expected);
+    }
+}

@@ -1,0 +1,171 @@
+//! The edge of the library: the only code in it that reads the environment or stdin, prints, or
+//! catches panics. Whatever happens, a hook exits 0 in time and writes nothing to stderr.
+
+#![expect(clippy::disallowed_methods, reason = "this is their one home")]
+
+use std::io::{self, Read, Write};
+use std::time::{Duration, Instant};
+use std::{env, fs, panic, process, thread};
+
+use chrono::{Local, SubsecRound};
+
+use crate::hook::{self, Call, Payload, Reply};
+use crate::model::text::clip;
+use crate::model::{Error, Host, Result, SessionId};
+use crate::session::Memory;
+use crate::{Environment, Project, disk};
+
+/// Git is given up on early enough for a hook to still say what it knows.
+const GIT_DEADLINE: Duration = Duration::from_millis(1500);
+const DEADLINE: Duration = Duration::from_millis(1850);
+const MAX_INPUT_BYTES: u64 = 64 << 20;
+const MAX_LOG_BYTES: u64 = 32 << 10;
+
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// The environment of a command that a user or an agent's shell tool runs.
+pub fn environment() -> Environment {
+    // Codex and Gemini pass on the variables of a Claude Code that started them.
+    let (host, session) = if let Some(id) = variable("CODEX_THREAD_ID") {
+        (Host::Codex, Some(id))
+    } else if variable("GEMINI_CLI").is_some() {
+        (Host::Gemini, None)
+    } else {
+        let id = variable("CLAUDE_CODE_SESSION_ID");
+        (
+            if id.is_some() || variable("CLAUDECODE").is_some() {
+                Host::Claude
+            } else {
+                Host::Generic
+            },
+            id,
+        )
+    };
+    Environment {
+        cwd: ".".into(),
+        home: dirs::home_dir(),
+        config_dir: dirs::config_dir(),
+        state_dir: dirs::state_dir().or_else(dirs::data_local_dir),
+        host,
+        session: session.as_deref().map(SessionId::from_host),
+        attended: variable("CLAUDE_CODE_SESSION_ATTENDED").as_deref() != Some("0"),
+        // Notes store their time to the millisecond, and it must compare equal when read back.
+        clock: || Local::now().fixed_offset().trunc_subsecs(3),
+    }
+}
+
+// Each hook has an entry point of its own, so that each binary links only its own code.
+
+pub fn session_start_reader() {
+    run("session-start-reader", "SessionStart", hook::session_start::decide);
+}
+
+pub fn commit_detector() {
+    run("commit-detector", "PostToolUse", hook::commit::decide);
+}
+
+pub fn stop_offer() {
+    run("stop-offer", "Stop", hook::stop::decide);
+}
+
+pub fn wrap_up_detector() {
+    run("wrap-up-detector", "UserPromptSubmit", hook::wrap_up::decide);
+}
+
+pub fn work_recorder() {
+    run("work-recorder", "PostToolUse", hook::record::decide);
+}
+
+fn run(name: &'static str, usual_event: &str, decide: fn(&Call) -> Result<Reply>) {
+    let started = Instant::now();
+    panic::set_hook(Box::new(move |panic| {
+        // A panic's message may quote the input, so only its place is logged.
+        log(
+            name,
+            &panic.location().map_or("panicked".into(), |place| format!("panicked at {place}")),
+        );
+    }));
+    let _ = thread::Builder::new().stack_size(256 << 10).spawn(move || {
+        thread::sleep(DEADLINE);
+        // Holding stdout means that a reply is never cut off halfway.
+        let _stdout = io::stdout().lock();
+        log(name, "gave up at its deadline");
+        process::exit(0);
+    });
+    match panic::catch_unwind(|| answer(started, usual_event, decide)) {
+        // If the host has stopped listening, there is nobody left to tell.
+        Ok(Ok(Some(reply))) => drop(io::stdout().write_all(format!("{reply}\n").as_bytes())),
+        Ok(Err(error)) => log(name, &error.cause),
+        Ok(Ok(None)) | Err(_) => {}
+    }
+}
+
+fn answer(
+    started: Instant,
+    usual_event: &str,
+    decide: fn(&Call) -> Result<Reply>,
+) -> Result<Option<String>> {
+    let bad_input = |cause: String| Error::declined(cause, "Check how the hook is wired.");
+    let mut input = Vec::with_capacity(16 << 10);
+    let read = io::stdin().take(MAX_INPUT_BYTES + 1).read_to_end(&mut input);
+    if read.map_err(|error| bad_input(format!("cannot read stdin: {error}")))? as u64
+        > MAX_INPUT_BYTES
+    {
+        return Err(bad_input("its input is over the limit of 64 MiB".into()));
+    }
+    if variable("HANDOFF_DISABLE").is_some_and(|value| value != "0") {
+        return Ok(None);
+    }
+    let payload: Payload = serde_json::from_slice(&input).map_err(|error| {
+        bad_input(format!(
+            "its input is not a hook's JSON ({:?} error at column {})",
+            error.classify(),
+            error.column()
+        ))
+    })?;
+
+    let host = host_flag().map_err(bad_input)?;
+    let session = SessionId::from_host(payload.session_id.as_deref().unwrap_or("unknown"));
+    let Some(cwd) = payload.cwd.clone() else { return Ok(None) };
+    let mut env = Environment { cwd, host, session: Some(session.clone()), ..environment() };
+    env.attended |= host != Host::Claude;
+    let Ok(project) = Project::open_leniently(env, Some(started + GIT_DEADLINE)) else {
+        return Ok(None);
+    };
+    let Some(repo) = project.repo.as_ref().filter(|_| project.config.hooks_active(&project.root))
+    else {
+        return Ok(None);
+    };
+    let call = Call {
+        project: &project,
+        repo,
+        payload: &payload,
+        memory: Memory::of_session(&project, &session)?,
+    };
+    Ok(decide(&call)?.json(payload.hook_event_name.as_deref().unwrap_or(usual_event)))
+}
+
+fn host_flag() -> Result<Host, String> {
+    let args: Vec<_> =
+        env::args_os().skip(1).map(|arg| arg.to_string_lossy().into_owned()).collect();
+    let mut words = args.iter().flat_map(|arg| arg.splitn(2, '='));
+    words.find(|word| *word == "--host").and(words.next()).map_or(Ok(Host::Claude), str::parse)
+}
+
+/// Appends to the log that `handoff doctor` shows. The older half is dropped as it fills.
+fn log(name: &str, message: &str) {
+    let env = environment();
+    let Some(path) = env.error_log() else { return };
+    let _ = path.parent().map(disk::create_private_folder);
+    if path.metadata().is_ok_and(|about| about.len() > MAX_LOG_BYTES) {
+        let _ = fs::rename(&path, path.with_extension("log.old"));
+    }
+    let line = format!("{} {name}: {}\n", (env.clock)().to_rfc3339(), clip(message, 300));
+    let _ = fs::OpenOptions::new()
+        .create(true)
+        .append(true)
+        .open(path)
+        .and_then(|mut log| log.write_all(line.as_bytes()));
+}

@@ -1,0 +1,122 @@
+//! The state from which work is measured: a session's start, or the last save.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::time::UNIX_EPOCH;
+
+use serde::{Deserialize, Serialize};
+
+use super::Memory;
+use crate::git::Repo;
+use crate::git::reflog::Cursor;
+use crate::model::text::fingerprint;
+use crate::model::{RepoPath, Result, Time};
+use crate::{Project, disk};
+
+const LAST_SAVE: &str = "last-save.json";
+/// Beyond these, a file that was only touched counts as changed.
+const HASHED_FILES: usize = 100;
+const HASHED_BYTES: u64 = 256 << 10;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Baseline {
+    pub taken_at: Time,
+    pub cursor: Cursor,
+    /// The files that were already dirty, unless git was too slow to say.
+    dirty: Option<BTreeMap<RepoPath, Stamp>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Stamp {
+    /// Size and time of the last change; `None` for a deleted file.
+    stat: Option<(u64, u64)>,
+    hash: Option<String>,
+}
+
+impl Stamp {
+    fn of(repo: &Repo, path: &RepoPath, hashed: bool) -> Self {
+        let file = repo.root.join(path.as_str());
+        let metadata = file.symlink_metadata().ok();
+        let small =
+            metadata.as_ref().is_some_and(|about| about.is_file() && about.len() <= HASHED_BYTES);
+        let nanos = |about: &fs::Metadata| {
+            Some(about.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_nanos() as u64)
+        };
+        Self {
+            stat: metadata.and_then(|about| Some((about.len(), nanos(&about)?))),
+            hash: (hashed && small && !path.is_sensitive())
+                .then(|| fs::read(file).ok())
+                .flatten()
+                .map(|bytes| fingerprint(&bytes)),
+        }
+    }
+
+    fn still_holds(&self, repo: &Repo, path: &RepoPath) -> bool {
+        Self::of(repo, path, false).stat == self.stat
+            || (self.hash.is_some() && Self::of(repo, path, true).hash == self.hash)
+    }
+}
+
+impl Baseline {
+    pub fn take(repo: &Repo, cursor: Cursor, taken_at: Time) -> Self {
+        let stamp = |(index, path): (usize, &RepoPath)| {
+            (path.clone(), Stamp::of(repo, path, index < HASHED_FILES))
+        };
+        let dirty =
+            repo.status().ok().map(|status| status.changes.keys().enumerate().map(stamp).collect());
+        Self { taken_at, cursor, dirty }
+    }
+
+    pub fn has_changed_files(&self, repo: &Repo) -> Result<bool> {
+        let Some(dirty) = &self.dirty else { return Ok(false) };
+        let unchanged =
+            |path| dirty.get(path).is_some_and(|stamp: &Stamp| stamp.still_holds(repo, path));
+        Ok(!repo.status()?.changes.keys().all(unchanged))
+    }
+
+    /// A sandbox that forbids writing the home folder still allows the drafts folder.
+    fn places(project: &Project) -> impl Iterator<Item = Memory> {
+        Memory::of_worktree(project).into_iter().chain([Memory { folder: project.drafts_folder() }])
+    }
+
+    pub fn of_last_save(project: &Project) -> Option<Self> {
+        Self::places(project)
+            .filter_map(|place| place.get::<Self>(LAST_SAVE))
+            .max_by_key(|save| save.taken_at)
+    }
+
+    /// Records that a note now covers all the work so far.
+    pub fn record_save(project: &Project) -> Result<()> {
+        let Some(repo) = &project.repo else { return Ok(()) };
+        let now = project.now();
+        let baseline = Self::take(repo, repo.cursor(now.timestamp())?, now);
+        Memory::of_worktree(project).and_then(|place| place.set(LAST_SAVE, &baseline)).or_else(
+            |_| {
+                disk::confine(&project.root, &project.drafts_folder())?;
+                disk::create_ignored_folder(&project.drafts_folder())?;
+                Memory { folder: project.drafts_folder() }.set(LAST_SAVE, &baseline)
+            },
+        )
+    }
+}
+
+const BASELINE: &str = "baseline.json";
+const STARTED: &str = "started.json";
+
+impl Memory {
+    pub fn baseline(&self) -> Option<Baseline> {
+        self.get(BASELINE)
+    }
+
+    pub fn set_baseline(&self, baseline: &Baseline) -> Result<()> {
+        if self.started().is_none() {
+            self.set(STARTED, &baseline.taken_at)?;
+        }
+        self.set(BASELINE, baseline)
+    }
+
+    /// When the session first began, however often it has been resumed since.
+    pub fn started(&self) -> Option<Time> {
+        self.get(STARTED)
+    }
+}

@@ -1,0 +1,213 @@
+//! Finds the checks in a command line, and what its exit status proves about each.
+
+mod known;
+mod summary;
+
+pub(crate) use summary::summary;
+
+use super::shell::{Join, Simple, split};
+use crate::model::Outcome;
+use crate::model::text::clip;
+use crate::note::secrets;
+
+const MAX_CHECKS: usize = 8;
+const MAX_COMMAND_CHARS: usize = 200;
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Found {
+    /// Without assignments, redirections or secrets.
+    pub command: String,
+    /// The arguments of the `cd` commands before it.
+    pub folders: Vec<String>,
+    pub outcome: Outcome,
+    /// Whether nothing after it in the line could have changed a file.
+    pub tree_is_as_it_ran: bool,
+}
+
+fn is_assignment(word: &str) -> bool {
+    let name = word.split_once('=').map_or("", |(name, _)| name);
+    !name.is_empty() && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
+}
+
+/// The command's words after any assignments and wrappers such as `time`.
+fn core<'a>(command: &'a Simple) -> &'a [&'a str] {
+    let mut words = &command.words[..];
+    loop {
+        words = match words {
+            ["timeout", _, rest @ ..]
+            | ["env" | "time" | "nice" | "command" | "export" | "{", rest @ ..] => rest,
+            [first, rest @ ..] if is_assignment(first) => rest,
+            _ => return words,
+        };
+    }
+}
+
+fn leaves_files_alone(words: &[&str]) -> bool {
+    match words {
+        ["git", "add" | "commit" | "status" | "diff" | "log" | "push", ..] | [] => true,
+        ["sed", rest @ ..] => !rest.iter().any(|word| word.starts_with("-i")),
+        [program, ..] => [
+            "echo", "tail", "head", "grep", "rg", "true", ":", "cd", "wc", "cat", "sort", "ls",
+            "tee", "cut", "exit",
+        ]
+        .contains(program),
+    }
+}
+
+/// Masks by name too, since a short password on a command line looks like any other word.
+fn masked(words: &[&str]) -> String {
+    let names_secret = |name: &str| {
+        let name = name.to_lowercase();
+        ["token", "secret", "password", "passwd", "key", "auth", "credential"]
+            .iter()
+            .any(|part| name.ends_with(part))
+    };
+    let word = |(index, word): (usize, &&str)| match word.split_once('=') {
+        Some((name, _)) if names_secret(name) => format!("{name}=<redacted>"),
+        _ if index > 0 && words[index - 1].starts_with("--") && names_secret(words[index - 1]) => {
+            "<redacted>".into()
+        }
+        _ => (*word).to_owned(),
+    };
+    let text = words.iter().enumerate().map(word).collect::<Vec<_>>().join(" ");
+    clip(&secrets::mask(&text), MAX_COMMAND_CHARS)
+}
+
+/// What the whole line's exit status says about the command at `index`.
+fn outcome(commands: &[Simple], index: usize, succeeded: Option<bool>) -> Outcome {
+    let (before, from) = commands.split_at(index);
+    let ends_the_line = from.last().is_some_and(|last| last.join == Join::Then);
+    let between = &from[..from.len() - 1];
+    let is_set_up = |command: &Simple| matches!(core(command), [] | ["cd", ..]);
+    let exits_early =
+        before.iter().any(|command| matches!(core(command), ["exit" | "set" | "return", ..]));
+    match succeeded {
+        _ if !ends_the_line || from[0].join == Join::Pipe => Outcome::Unknown,
+        _ if before.last().is_some_and(|command| command.join == Join::Or) => Outcome::Unknown,
+        Some(true)
+            if between.iter().all(|command| matches!(command.join, Join::And | Join::Pipe)) =>
+        {
+            Outcome::Passed
+        }
+        // A failure could also be that of an earlier command, which kept this one from running.
+        Some(false) if between.is_empty() && !exits_early => {
+            let mut chain = before.iter().rev().take_while(|command| command.join != Join::Then);
+            if chain.all(is_set_up) { Outcome::Failed } else { Outcome::Unknown }
+        }
+        _ => Outcome::Unknown,
+    }
+}
+
+/// `succeeded` is `None` when the host reported no exit status for the line.
+pub(crate) fn find(line: &str, succeeded: Option<bool>, extra: &[String]) -> Vec<Found> {
+    let commands = split(line);
+    let is_check = |command: &Simple| known::is_check(core(command), extra);
+    let folder = |command: &Simple| match core(command) {
+        ["cd" | "pushd", rest @ ..] => {
+            Some(shlex::split(rest.last().unwrap_or(&"~")).unwrap_or_default().concat())
+        }
+        _ => None,
+    };
+    let found = |(index, command): (usize, &Simple)| Found {
+        command: masked(core(command)),
+        folders: commands[..index].iter().filter_map(folder).collect(),
+        outcome: outcome(&commands, index, succeeded),
+        tree_is_as_it_ran: commands[index + 1..]
+            .iter()
+            .all(|later| is_check(later) || leaves_files_alone(core(later))),
+    };
+    commands
+        .iter()
+        .enumerate()
+        .filter(|(_, command)| is_check(command))
+        .take(MAX_CHECKS)
+        .map(found)
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+    use crate::model::Outcome::{Failed, Passed, Unknown};
+
+    #[rstest]
+    fn the_usual_checks_are_known(
+        #[values(
+            "cargo +nightly test -p x",
+            "cargo fmt --check",
+            "npm test",
+            "npm --prefix web run test:unit",
+            "pnpm lint",
+            "yarn jest",
+            "bun run build",
+            "python3 -m pytest -x",
+            "uv run --with x pytest",
+            "go vet ./...",
+            "make -j 8",
+            "just check",
+            "./gradlew :app:testDebug",
+            "mvn -q verify",
+            "dotnet test",
+            "npx tsc --noEmit",
+            "./scripts/ci --fast"
+        )]
+        line: &str,
+    ) {
+        assert_eq!(find(line, Some(true), &["scripts/ci".into()])[0].command, line);
+    }
+
+    #[rstest]
+    fn other_commands_are_not(
+        #[values(
+            "echo cargo test",
+            "git commit -m 'x; cargo test'",
+            "cargo fmt",
+            "cargo test --help",
+            "npm ci",
+            "npm install jest",
+            "make checkout",
+            "cat <<'E'\ncargo test\nE",
+            "x=$(cargo test; true)",
+            "# cargo test",
+            "python script.py test"
+        )]
+        line: &str,
+    ) {
+        assert_eq!(find(line, Some(true), &[]), []);
+    }
+
+    #[rstest]
+    #[case("cd a && A=1 cargo test 2>&1", Passed, Failed)]
+    #[case("(cd a && cargo test) > log", Passed, Failed)]
+    #[case("git add -A; timeout 9 cargo test", Passed, Failed)]
+    #[case("cargo test && git commit -m x", Passed, Unknown)]
+    #[case("./generate && cargo test", Passed, Unknown)]
+    #[case("set -e; ./generate; cargo test", Passed, Unknown)]
+    #[case("cargo test | tail -5", Unknown, Unknown)]
+    #[case("(cargo test && echo ok) | tail", Unknown, Unknown)]
+    #[case("cargo test || true", Unknown, Unknown)]
+    #[case("true || cargo test", Unknown, Unknown)]
+    #[case("cargo test; echo done", Unknown, Unknown)]
+    #[case("cargo test &", Unknown, Unknown)]
+    #[case("if x; then\ncargo test\nfi", Unknown, Unknown)]
+    fn an_outcome_is_never_guessed(
+        #[case] line: &str,
+        #[case] on_zero: Outcome,
+        #[case] otherwise: Outcome,
+    ) {
+        let read = |succeeded| {
+            find(line, succeeded, &[]).pop().map(|found| (found.command, found.outcome))
+        };
+        let expected =
+            [on_zero, otherwise, Unknown].map(|outcome| Some(("cargo test".to_owned(), outcome)));
+        assert_eq!([Some(true), Some(false), None].map(read), expected);
+    }
+
+    #[test]
+    fn short_secrets_are_masked_by_their_names() {
+        let found = find("KEY=a make test API_TOKEN=b --password c", None, &[]);
+        assert_eq!(found[0].command, "make test API_TOKEN=<redacted> --password <redacted>");
+    }
+}

@@ -1,0 +1,115 @@
+//! Splits a shell command line into simple commands, well enough to tell whose exit status it has.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Join {
+    And,
+    Or,
+    Pipe,
+    Background,
+    /// A semicolon, a line break or the end.
+    Then,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Simple<'a> {
+    /// As typed, with their quotes, and without redirections.
+    pub words: Vec<&'a str>,
+    /// What follows the command.
+    pub join: Join,
+}
+
+/// The length of the word that `text` starts with.
+fn word_length(text: &[u8]) -> usize {
+    let mut closers = Vec::new();
+    let mut index = 0;
+    while let Some(&byte) = text.get(index) {
+        match (closers.last(), byte) {
+            (Some(&closer), _) if closer == byte => drop(closers.pop()),
+            (Some(b'\''), _) => {}
+            (_, b'\\') => index += 1,
+            (_, b'$') if text.get(index + 1) == Some(&b'(') => {
+                closers.push(b')');
+                index += 1;
+            }
+            (Some(b'"'), _) => {}
+            (_, b'\'' | b'"' | b'`') => closers.push(byte),
+            (Some(b')'), b'(') => closers.push(b')'),
+            (None, _) if byte.is_ascii_whitespace() || b";&|()<>".contains(&byte) => break,
+            _ => {}
+        }
+        index += 1;
+    }
+    index.min(text.len())
+}
+
+fn after_here_document<'a>(text: &'a str, delimiter: &str) -> &'a str {
+    let delimiter = delimiter.trim_matches(['\'', '"', '\\']);
+    let mut length = 0;
+    text.split_inclusive('\n').find(|line| {
+        length += line.len();
+        line.trim() == delimiter
+    });
+    &text[length..]
+}
+
+pub(super) fn split(line: &str) -> Vec<Simple<'_>> {
+    const OPERATORS: [(&str, Join); 7] = [
+        ("&&", Join::And),
+        ("||", Join::Or),
+        ("|&", Join::Pipe),
+        ("|", Join::Pipe),
+        ("&", Join::Background),
+        (";", Join::Then),
+        ("\n", Join::Then),
+    ];
+    let mut commands: Vec<Simple> = Vec::new();
+    let (mut words, mut here_documents) = (Vec::new(), Vec::new());
+    // Where each open group starts, and the group that has just closed.
+    let (mut groups, mut closed) = (Vec::new(), None);
+    let mut rest = line;
+    loop {
+        rest = rest.trim_start_matches([' ', '\t', '\r', '\x0c']);
+        let redirection = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+        if let Some(after) = rest.strip_prefix("\\\n") {
+            rest = after;
+        } else if rest.starts_with('#') {
+            rest = &rest[rest.find('\n').unwrap_or(rest.len())..];
+        } else if redirection.starts_with(['<', '>']) || rest.starts_with("&>") {
+            let target =
+                redirection.trim_start_matches(['<', '>', '&', '-']).trim_start_matches(' ');
+            let (word, after) = target.split_at(word_length(target.as_bytes()));
+            here_documents.extend(
+                (redirection.starts_with("<<") && !redirection.starts_with("<<<")).then_some(word),
+            );
+            rest = after;
+        } else if let Some(after) = rest.strip_prefix('(') {
+            groups.push(commands.len());
+            rest = after;
+        } else if let Some(after) = rest.strip_prefix(')') {
+            (closed, rest) = (groups.pop(), after);
+        } else if let Some((operator, join)) = OPERATORS
+            .into_iter()
+            .find(|(op, _)| rest.starts_with(op))
+            .or(rest.is_empty().then_some(("", Join::Then)))
+        {
+            if !words.is_empty() {
+                commands.push(Simple { words: std::mem::take(&mut words), join });
+            }
+            // What is piped, backgrounded or caught is the whole group, not its last command.
+            if let Some(start) = closed.take().filter(|_| !matches!(join, Join::And | Join::Then)) {
+                commands.iter_mut().skip(start).take(64).for_each(|command| command.join = join);
+            }
+            if operator.is_empty() {
+                return commands;
+            }
+            rest = &rest[operator.len()..];
+            if operator == "\n" {
+                rest = here_documents.drain(..).fold(rest, after_here_document);
+            }
+        } else {
+            let (word, after) = rest.split_at(word_length(rest.as_bytes()));
+            words.push(word);
+            rest = after;
+        }
+    }
+}

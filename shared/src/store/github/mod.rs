@@ -1,0 +1,306 @@
+//! The github store: each round is an issue that names the one before it.
+
+mod api;
+mod write;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use self::api::Api;
+use super::{Listing, Progress, Store, Tracks};
+use crate::Project;
+use crate::config::PROJECT_FILE;
+use crate::model::text::{clip, count};
+use crate::model::{Error, Header, Location, Note, Result, Status, Time, Track};
+use crate::note::format::issue::{self, Marker};
+
+const LABEL: &str = "handoff";
+
+#[derive(Clone, Debug, Deserialize)]
+struct Issue {
+    number: u64,
+    title: String,
+    body: Option<String>,
+    state: String,
+    html_url: String,
+    repository_url: String,
+    created_at: Time,
+    closed_at: Option<Time>,
+    #[serde(default)]
+    labels: Vec<Label>,
+    pull_request: Option<IgnoredAny>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+struct Label {
+    name: String,
+}
+
+impl Issue {
+    fn body(&self) -> &str {
+        self.body.as_deref().unwrap_or_default()
+    }
+
+    fn is_open(&self) -> bool {
+        self.state == "open"
+    }
+
+    fn is_labelled(&self) -> bool {
+        self.labels.iter().any(|label| label.name.eq_ignore_ascii_case(LABEL))
+    }
+
+    fn marker(&self) -> Result<Marker> {
+        let hint = format!("If it is a handoff, run `handoff adopt {} --track NAME`.", self.number);
+        let marker = Marker::find(self.body())
+            .unwrap_or_else(|| Err(Error::declined("it has no handoff marker", hint)));
+        marker.map_err(|error| error.within(format_args!("#{}", self.number)))
+    }
+
+    fn note(&self) -> Result<Note> {
+        let mut note = issue::parse(&self.title, self.body(), self.marker()?, self.created_at);
+        self.place(&mut note.header);
+        if self.is_open() {
+            // While the issue is open it is the track's note, whatever its author meant to do next.
+            note.header.status = note.header.status.min(Status::Blocked);
+        } else {
+            note.header.superseded_by =
+                Some(self.closed_at.unwrap_or(self.created_at).date_naive().to_string());
+        }
+        Ok(note)
+    }
+
+    fn place(&self, header: &mut Header) {
+        (header.id, header.location) =
+            (self.number.to_string(), Location::Url(self.html_url.clone()));
+    }
+}
+
+pub(crate) struct Github<'p> {
+    project: &'p Project,
+    api: Api,
+    /// The issues that this run has read, which are the only ones it may write to.
+    read: RefCell<HashMap<String, Issue>>,
+}
+
+/// The number in `12`, `#12` or an issue's address.
+pub(crate) fn issue_number(name: &str) -> Option<u64> {
+    name.rsplit_once("/issues/")
+        .map_or(name.trim_start_matches('#'), |(_, number)| number)
+        .parse()
+        .ok()
+}
+
+impl<'p> Github<'p> {
+    /// A settings file comes with the checkout, so it may name only one of the checkout's remotes.
+    pub fn new(project: &'p Project, flag: Option<&str>) -> Result<Self> {
+        let repo = flag.or(project.config.repo.as_deref()).map(str::trim).ok_or_else(|| {
+            let hint = format!(
+                "Pass --repo OWNER/NAME, or set `repo = \"OWNER/NAME\"` in {PROJECT_FILE}."
+            );
+            Error::declined("the github store needs a repository, and never guesses one", hint)
+        })?;
+        let is_name = |part: &str| {
+            !part.trim_matches('.').is_empty()
+                && part.bytes().all(|b| b.is_ascii_alphanumeric() || b"._-".contains(&b))
+        };
+        if !repo.split_once('/').is_some_and(|(owner, name)| is_name(owner) && is_name(name)) {
+            return Err(Error::declined(
+                format!("`{}` is not a repository", clip(repo, 80)),
+                "Write it as OWNER/NAME.",
+            ));
+        }
+        let remotes = project.repo.iter().flat_map(|checkout| checkout.remotes()).flatten();
+        let remote = remotes
+            .filter_map(|remote| remote.split_once('/'))
+            .find(|(_, path)| path.eq_ignore_ascii_case(repo));
+        if flag.is_none() && remote.is_none() {
+            let cause = format!(
+                "`repo` in the settings is {repo}, which is none of this checkout's remotes"
+            );
+            return Err(Error::declined(
+                cause,
+                format!("Add it as a remote, or pass --repo {repo}."),
+            ));
+        }
+        // A name with no dot, or one such as github.com-work, is an alias in the user's SSH settings.
+        let host = remote
+            .map(|(host, _)| host)
+            .filter(|host| host.contains('.') && !host.contains("github.com"));
+        Ok(Self {
+            project,
+            api: Api { repo: repo.into(), host: host.map(Into::into) },
+            read: RefCell::default(),
+        })
+    }
+
+    fn issues(&self, label: &str, state: &str) -> Result<Vec<Issue>> {
+        let mut issues = self
+            .api
+            .all::<Issue>(&format!("/issues?labels={label}&state={state}"))
+            .map_err(|failure| {
+                let repo = &self.api.repo;
+                match failure.status {
+                    Some(404) => Error::declined(
+                        format!("{repo} does not exist, or you cannot see it"),
+                        "Check its name and `gh auth status`.",
+                    ),
+                    Some(410) => Error::declined(
+                        format!("{repo} has issues turned off"),
+                        "Turn them on in its settings.",
+                    ),
+                    _ => failure.error,
+                }
+            })?;
+        issues.retain(|issue| issue.pull_request.is_none());
+        issues.sort_by_key(|issue| std::cmp::Reverse(issue.number));
+        issues.dedup_by_key(|issue| issue.number);
+        self.read
+            .borrow_mut()
+            .extend(issues.iter().map(|issue| (issue.number.to_string(), issue.clone())));
+        Ok(issues)
+    }
+
+    fn require_label(&self) -> Result<()> {
+        let repo = &self.api.repo;
+        match self.api.get::<IgnoredAny>(&format!("/labels/{LABEL}")) {
+            Err(failure) if failure.status == Some(404) => Err(Error::declined(
+                format!("{repo} has no `{LABEL}` label"),
+                format!(
+                    "Create it: gh label create {LABEL} --repo {repo} --description 'A session record, not a task'"
+                ),
+            )),
+            other => Ok(other.map(drop)?),
+        }
+    }
+
+    /// A transferred issue answers from its new home, where it has another number.
+    fn is_here(&self, issue: &Issue) -> bool {
+        issue
+            .repository_url
+            .to_lowercase()
+            .ends_with(&format!("/repos/{}", self.api.repo.to_lowercase()))
+    }
+
+    fn fetch(&self, number: u64) -> Result<Issue> {
+        let lost = |what: &str| {
+            Error::declined(
+                format!("#{number} {what}"),
+                "Check the issue's number and the repository.",
+            )
+        };
+        let issue =
+            self.api.get::<Issue>(&format!("/issues/{number}")).map_err(|failure| match failure
+                .status
+            {
+                Some(410) => lost("was deleted"),
+                Some(404) => lost("does not exist, or you cannot see it"),
+                _ => failure.error,
+            })?;
+        if issue.number != number || !self.is_here(&issue) {
+            return Err(lost(&format!("was transferred to {}", issue.html_url)));
+        }
+        if issue.pull_request.is_some() {
+            return Err(lost("is a pull request"));
+        }
+        self.read.borrow_mut().insert(number.to_string(), issue.clone());
+        Ok(issue)
+    }
+
+    fn known(&self, header: &Header) -> Result<Issue> {
+        let issue = self.read.borrow().get(&header.id).cloned();
+        issue
+            .ok_or_else(|| Error::failed(format!("#{} has not been read", header.id), "Try again."))
+    }
+
+    fn link_command(
+        &self,
+        new: impl std::fmt::Display,
+        previous: impl std::fmt::Display,
+    ) -> String {
+        format!("handoff link --new {new} --previous {previous} --repo {}", self.api.repo)
+    }
+}
+
+impl Store for Github<'_> {
+    fn tracks(&self) -> Tracks {
+        Tracks::ByName
+    }
+
+    fn list(&self, _malformed: &[String]) -> Result<Listing> {
+        let issues = self.issues(LABEL, "open")?;
+        if issues.is_empty() {
+            self.require_label()?;
+        }
+        let mut listing = Listing::default();
+        for issue in issues {
+            match issue.note() {
+                Ok(note) => listing.headers.push(note.header),
+                Err(error) => listing.unreadable.push(error),
+            }
+        }
+        Ok(listing)
+    }
+
+    fn find(&self, name: &str) -> Result<Option<Header>> {
+        let elsewhere = name.contains("/issues/")
+            && !name.to_lowercase().contains(&format!("/{}/issues/", self.api.repo.to_lowercase()));
+        let number = issue_number(name).filter(|_| !elsewhere);
+        number.map(|number| Ok(self.fetch(number)?.note()?.header)).transpose()
+    }
+
+    fn read(&self, header: &Header) -> Result<Note> {
+        self.known(header)?.note()
+    }
+
+    fn last_closed(&self, track: &Track) -> Result<Option<Header>> {
+        let closed = self.issues(LABEL, "closed")?;
+        let headers =
+            closed.iter().rev().filter_map(|issue| issue.note().ok()).map(|note| note.header);
+        Ok(headers.filter(|header| header.track == *track).max_by_key(|header| header.round))
+    }
+
+    fn render(&self, note: &Note) -> String {
+        issue::render(note)
+    }
+
+    fn append(
+        &self,
+        note: &mut Note,
+        open: Option<&Header>,
+        progress: &mut Progress,
+    ) -> Result<()> {
+        self.post(note, open, progress)
+    }
+
+    fn close(&self, open: &Header, done: &mut Note, progress: &mut Progress) -> Result<()> {
+        done.header = Header { status: Status::Done, ..open.clone() };
+        self.close_issue(&self.known(open)?, progress)
+    }
+
+    fn forget(&self, header: &Header, _: &mut Progress) -> Result<()> {
+        let hint = format!("Run `gh issue delete {} --repo {}`.", header.id, self.api.repo);
+        Err(Error::declined("handoff does not delete issues", hint))
+    }
+
+    fn parked(&self) -> Result<String> {
+        let issues = self.issues("decision", "open")?;
+        let line = |issue: &Issue| {
+            format!("\n- #{} {}", issue.number, clip(&issue.title, 100).replace('<', "&lt;"))
+        };
+        let list: String = issues.iter().take(50).map(line).collect();
+        let shown = if issues.len() > 50 { ", of which these are the newest" } else { "" };
+        Ok(format!("{} labelled `decision`{shown}.\n{list}", count(issues.len(), "open issue")))
+    }
+
+    fn fork_remedy(&self, newer: &Header, older: &Header) -> String {
+        let link = self.link_command(&newer.id, &older.id);
+        format!("Join them with `{link}`, or retire one with `handoff close NUMBER`.")
+    }
+
+    fn introduction(&self) -> &'static str {
+        "Whoever can read the repository can read these issues. Filter a backlog with -label:handoff."
+    }
+}

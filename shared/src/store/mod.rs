@@ -1,0 +1,181 @@
+//! Where notes are kept. A store lists, reads and appends; it never chooses between notes.
+
+mod files;
+pub(crate) mod github;
+mod lineage;
+mod log;
+mod next;
+
+use std::path::Path;
+
+use chrono::{DateTime, Local};
+
+use crate::config::{PROJECT_FILE, has_opt_in_line};
+use crate::model::{Error, Header, Note, Result, StoreKind, Time, Track};
+use crate::{Project, disk};
+
+/// What a write has done so far. It outlives a failure, so that the user can be told.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Progress {
+    /// Change nothing, and only list the steps.
+    pub dry_run: bool,
+    pub steps: Vec<String>,
+    pub warnings: Vec<String>,
+    /// The whole text of a note that was not written.
+    pub unwritten: Option<String>,
+}
+
+impl Progress {
+    /// Whether to carry out a step. In a dry run it is listed instead.
+    pub(crate) fn allows(&mut self, step: impl std::fmt::Display) -> bool {
+        if self.dry_run {
+            self.steps.push(format!("would {step}"));
+        }
+        !self.dry_run
+    }
+
+    /// A safety copy is a second copy, so failing to write one is only a warning.
+    pub(crate) fn keep_copy(&mut self, folder: Option<&Path>, name: &str, text: &str) {
+        if let Some(Err(error)) = folder.map(|folder| disk::create(&folder.join(name), text, None))
+        {
+            self.warnings.push(format!("no safety copy was kept ({})", error.cause));
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Listing {
+    /// Newest first: every open note, and any others that come at no cost.
+    pub headers: Vec<Header>,
+    pub unreadable: Vec<Error>,
+    /// Whether what could not be read may be the latest news.
+    pub newest_is_unreadable: bool,
+}
+
+/// How a store's notes are matched to the work in hand.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Tracks {
+    ByBranch,
+    /// The track is `default` unless another is named.
+    ByName,
+    OnlyDefault,
+}
+
+pub(crate) trait Store {
+    fn tracks(&self) -> Tracks;
+
+    /// The notes named in `malformed` are left out, so that they supersede nothing.
+    fn list(&self, malformed: &[String]) -> Result<Listing>;
+
+    /// The note that `name` means, or `None` if it is not this store's.
+    fn find(&self, name: &str) -> Result<Option<Header>>;
+
+    fn read(&self, header: &Header) -> Result<Note>;
+
+    fn previous(&self, header: &Header) -> Result<Option<Header>> {
+        let gone = |id| {
+            Error::declined(
+                format!("{id} no longer exists"),
+                "The rounds before it cannot be reached.",
+            )
+        };
+        header.previous.as_ref().map(|id| self.find(id)?.ok_or_else(|| gone(id))).transpose()
+    }
+
+    /// The last round of a track that has no open note.
+    fn last_closed(&self, track: &Track) -> Result<Option<Header>> {
+        Ok(self.list(&[])?.headers.into_iter().find(|header| header.track == *track))
+    }
+
+    fn render(&self, note: &Note) -> String;
+
+    /// Writes `note` and gives it its id and location. `open` is the note that it supersedes.
+    fn append(&self, note: &mut Note, open: Option<&Header>, progress: &mut Progress)
+    -> Result<()>;
+
+    /// Retires `open`, by adding the round `done` unless the store has a better way.
+    fn close(&self, open: &Header, done: &mut Note, progress: &mut Progress) -> Result<()> {
+        self.append(done, Some(open), progress)
+    }
+
+    fn forget(&self, header: &Header, progress: &mut Progress) -> Result<()>;
+
+    /// The decisions that wait for the user outside the notes, as Markdown.
+    fn parked(&self) -> Result<String> {
+        Ok(String::new())
+    }
+
+    /// What to do about two open notes on one track.
+    fn fork_remedy(&self, _newer: &Header, older: &Header) -> String {
+        format!(
+            "Retire one of them, for example with `handoff close {}`.",
+            crate::model::text::shell_word(&older.id)
+        )
+    }
+
+    /// What the user should know after the first save.
+    fn introduction(&self) -> &'static str;
+}
+
+impl StoreKind {
+    /// Hooks never open a remote store.
+    pub(crate) fn is_remote(self) -> bool {
+        self == Self::Github
+    }
+}
+
+pub(crate) fn open<'p>(
+    project: &'p Project,
+    kind: StoreKind,
+    repo: Option<&str>,
+) -> Result<Box<dyn Store + 'p>> {
+    Ok(match kind {
+        StoreKind::Files => Box::new(files::Files::new(project)),
+        StoreKind::Log => Box::new(log::Log::new(project)),
+        StoreKind::Next => Box::new(next::Next::new(project)),
+        StoreKind::Github => Box::new(github::Github::new(project, repo)?),
+    })
+}
+
+/// The store that the settings name, else the one that the project shows signs of using.
+pub(crate) fn in_use(project: &Project) -> Result<Option<StoreKind>> {
+    if project.config.store.is_some() {
+        return Ok(project.config.store);
+    }
+    let signs = [
+        (StoreKind::Files, "notes in .handoffs/", files::Files::new(project).has_notes()),
+        (StoreKind::Log, log::FILE, log::path(project).exists()),
+        (StoreKind::Next, next::FILE, next::path(project).exists()),
+    ];
+    match signs.iter().filter(|(.., present)| *present).collect::<Vec<_>>()[..] {
+        [] => Ok(has_opt_in_line(&project.root).then_some(StoreKind::Next)),
+        [(kind, ..)] => Ok(Some(*kind)),
+        [(first, one, _), (second, other, _), ..] => Err(Error::declined(
+            format!("this project shows signs of two stores: {one} and {other}"),
+            format!(
+                "Choose one with `store = \"{first}\"` or `store = \"{second}\"` in {PROJECT_FILE}."
+            ),
+        )),
+    }
+}
+
+/// When a file was last changed, for the notes that carry no date.
+pub(crate) fn modified(project: &Project, path: &Path) -> Time {
+    let time = path.metadata().and_then(|metadata| metadata.modified());
+    time.map_or_else(|_| project.now(), |time| DateTime::<Local>::from(time).fixed_offset())
+}
+
+/// Deletes those of `paths` that exist.
+fn delete(
+    paths: impl IntoIterator<Item = std::path::PathBuf>,
+    progress: &mut Progress,
+) -> Result<()> {
+    for path in paths.into_iter().filter(|path| path.symlink_metadata().is_ok()) {
+        if progress.allows(format_args!("delete {}", path.display())) {
+            std::fs::remove_file(&path).map_err(Error::io("delete", &path))?;
+            progress.steps.push(format!("deleted {}", path.display()));
+        }
+    }
+    Ok(())
+}

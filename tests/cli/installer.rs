@@ -1,0 +1,233 @@
+use rstest::rstest;
+use serde_json::{Value, json};
+
+use crate::world::{HOOKS, World, has, lacks, programs};
+
+const SETTINGS: &str = "../.claude/settings.json";
+const INSTALL: &str = "handoff install --hooks";
+const FOREIGN: &str = r#"{ "hooks": { "Stop": [ { "hooks": [ { "type": "command", "command": "node ~/handoff-notes/commit-detector.js" } ] } ] } }"#;
+
+fn parsed(world: &World, path: &str) -> Value {
+    serde_json::from_str(&world.read(path)).unwrap()
+}
+
+/// Makes a folder of links to the programs, as a version manager does.
+fn shims(world: &World, folder: &str) -> String {
+    let folder = world.home.join(folder);
+    std::fs::create_dir(&folder).unwrap();
+    for name in HOOKS.iter().chain(&["handoff"]) {
+        std::os::unix::fs::symlink(programs().join(name), folder.join(name)).unwrap();
+    }
+    format!("\"{}/handoff\"", folder.display())
+}
+
+#[rstest]
+fn install_twice_then_uninstall_gives_the_original_bytes(
+    #[values(
+        "{}",
+        "",
+        "{\n}\n",
+        FOREIGN,
+        "\u{feff}{\r\n\t\"z\": 1.50,\r\n\t\"hooks\": {\r\n\t\t\"Odd\": [{}],\r\n\t\t\"Stop\": [ ]\r\n\t}\r\n}"
+    )]
+    text: &str,
+) {
+    let world = World::new();
+    world.write(SETTINGS, text);
+    world.sh("handoff install --hooks --allow");
+    let installed = world.read(SETTINGS);
+    has(&installed, &HOOKS);
+    assert_eq!(world.read("../.claude/settings.json.handoff-backup"), text);
+    has(&world.sh("handoff install --hooks --allow"), &["nothing to change"]);
+    assert_eq!(world.read(SETTINGS), installed);
+    let note = world.quick_save("", "Note");
+    world.sh("handoff uninstall");
+    assert_eq!(
+        (
+            world.read(SETTINGS).as_str(),
+            world.exists("../.claude/skills/handoff"),
+            world.exists(&note)
+        ),
+        (text, false, true)
+    );
+}
+
+#[test]
+fn without_flags_the_settings_are_left_alone() {
+    let world = World::new();
+    has(&world.sh("handoff install"), &HOOKS);
+    has(&world.sh("handoff install --hooks --dry-run"), &["+++ ", "+  \"hooks\": {"]);
+    assert!(!world.exists(SETTINGS) && world.exists("../.claude/skills/handoff/SKILL.md"));
+    world.sh(INSTALL);
+    lacks(&world.read(SETTINGS), &["permissions"]);
+    world.sh("handoff uninstall");
+    assert!(!world.exists(SETTINGS));
+}
+
+#[rstest]
+#[case("{\"a\": 1", "line 1")]
+#[case("{\n  // mine\n}", "no comments")]
+#[case("{\"a\": 1,\n}", "trailing comma at line 2")]
+#[case("{\"hooks\": {},\n\"hooks\": {}}", "`hooks` is a duplicate, at line 2")]
+#[case("{\"hooks\": 3}", "`hooks` is not an object")]
+#[case("{\"hooks\": {\"Stop\": {}}}", "`hooks.Stop` is not an array")]
+fn what_cannot_be_parsed_is_refused(#[case] text: &str, #[case] cause: &str) {
+    let world = World::new();
+    world.write(SETTINGS, text);
+    world.run(INSTALL).fails(1, &["settings.json", cause]);
+    assert_eq!(
+        (world.read(SETTINGS), world.sh("ls ~/.claude")),
+        (text.into(), "settings.json\n".into())
+    );
+}
+
+#[test]
+fn what_the_user_added_beside_ours_survives() {
+    let world = World::new();
+    world.write(SETTINGS, r#"{"permissions": {"allow": ["Skill(handoff)"]}}"#);
+    world.sh("handoff install --hooks --allow");
+    let (mut settings, theirs) =
+        (parsed(&world, SETTINGS), json!({ "type": "command", "command": "say done" }));
+    settings["hooks"]["Stop"][0]["hooks"].as_array_mut().unwrap().push(theirs.clone());
+    world.write(SETTINGS, settings.to_string());
+    world.sh("handoff install --hooks; handoff uninstall");
+    assert_eq!(
+        parsed(&world, SETTINGS),
+        json!({ "permissions": { "allow": ["Skill(handoff)"] }, "hooks": { "Stop": [{ "hooks": [theirs] }] } })
+    );
+}
+
+#[test]
+fn a_second_location_replaces_the_first_and_its_hooks_run() {
+    let world = World::new();
+    let all = "install --hooks --host claude --host codex --host gemini";
+    world.sh(&format!("handoff {all}"));
+    let second = shims(&world, "it's a shim");
+    has(
+        &world.sh(&format!("{second} {all}")),
+        &["Codex runs a hook only once you trust it", "folders that you trust"],
+    );
+    assert_eq!(world.read(SETTINGS).matches("it's a shim/").count(), 7);
+    lacks(
+        &world.sh("cat ~/.claude/settings.json ~/.codex/hooks.json ~/.gemini/settings.json"),
+        &[programs().to_str().unwrap()],
+    );
+    has(
+        &world.sh("handoff doctor"),
+        &[
+            "settings.json: ran 7 wired hooks",
+            "hooks.json: ran 5 wired hooks",
+            "settings.json: ran 6 wired hooks",
+        ],
+    );
+
+    world.sh("handoff uninstall --host codex");
+    assert!(
+        world.exists("../.agents/skills/handoff/SKILL.md") && !world.exists("../.codex/hooks.json")
+    );
+    world.sh("rm ~/it*/stop-offer");
+    has(
+        &world.run("handoff doctor").fails(1, &[]).out,
+        &["stop-offer on Stop does not exist", "handoff install --hooks --host claude"],
+    );
+}
+
+#[test]
+fn a_link_stays_a_link_and_the_mode_is_kept() {
+    let world = World::new();
+    world.sh("mkdir ~/.claude; echo '{}' > ~/dotfile; chmod 600 ~/dotfile; ln -s ../dotfile ~/.claude/settings.json");
+    world.sh(INSTALL);
+    has(&world.read("../dotfile"), &HOOKS);
+    assert_eq!(
+        world
+            .sh("test -L ~/.claude/settings.json; find ~/dotfile ~/.claude/*backup -perm 600")
+            .lines()
+            .count(),
+        2
+    );
+}
+
+#[test]
+fn only_the_moved_folder_changes() {
+    let world = World::new();
+    let others = "find ~ ! -path '*/moved*' | sort";
+    let before = world.sh(others);
+    world.sh(&format!("CLAUDE_CONFIG_DIR=~/moved {INSTALL}; test -f ~/moved/settings.json -a -f ~/moved/skills/handoff/SKILL.md"));
+    assert_eq!(world.sh(others), before);
+}
+
+#[test]
+fn a_teammate_without_the_programs_sees_no_error() {
+    let world = World::new();
+    world.sh("cd src; handoff install --hooks --scope project");
+    lacks(&world.read(".claude/settings.json"), &[programs().to_str().unwrap()]);
+    lacks(&world.sh("git status --porcelain -uall"), &["backup", "receipt"]);
+    let command =
+        parsed(&world, ".claude/settings.json")["hooks"]["Stop"][0]["hooks"][0]["command"]
+            .as_str()
+            .unwrap()
+            .to_owned();
+    let payload = world.payload("claude/Stop-plain", json!({})).to_string();
+    assert!(world.hook_with(&format!("PATH=/nowhere; {command}"), &payload).is_null());
+    assert!(!world.hook_with(&command, &payload).is_null());
+
+    world.sh("handoff install --hooks --scope local");
+    has(&world.run("handoff doctor").fails(1, &[]).out, &["wired twice", "settings.local.json"]);
+}
+
+#[test]
+fn only_a_skill_that_is_provably_ours_is_replaced_or_removed() {
+    let world = World::new();
+    let [ours, theirs] =
+        ["handoff", "handover"].map(|name| format!("../.claude/skills/{name}/SKILL.md"));
+    world.write(&theirs, "Someone else's");
+    world.write(&ours, "An earlier release's");
+    world.write(
+        "../.claude/skills/handoff/.handoff-installed",
+        handoff_shared::model::text::fingerprint(b"An earlier release's") + "\n",
+    );
+    has(&world.run("handoff doctor").fails(1, &[]).out, &["outdated"]);
+    has(&world.sh("handoff install"), &["Kept", "handover/SKILL.md"]);
+    let edited = world.read(&ours) + "My own rule\n";
+    has(&edited, &["name: handoff"]);
+    world.write(&ours, &edited);
+    has(&world.sh("handoff install; handoff uninstall"), &["Kept", "handoff/SKILL.md"]);
+    assert_eq!([world.read(&ours), world.read(&theirs)], [edited, "Someone else's".into()]);
+}
+
+#[test]
+fn the_plugin_has_the_snippets_wiring_and_the_skill_has_its_rules() {
+    let read = |path: &str| {
+        std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+    };
+    let json = |path| serde_json::from_str::<Value>(&read(path)).unwrap();
+    let mut plugin = json("install/hooks/hooks.json");
+    has(
+        &plugin["hooks"]["SessionStart"].as_array_mut().unwrap().pop().unwrap().to_string(),
+        &["missing-binaries.sh"],
+    );
+    assert_eq!(plugin, json("settings-snippets/claude.json"));
+    assert_eq!(json("install/.claude-plugin/plugin.json")["version"], env!("CARGO_PKG_VERSION"));
+    let rules = json("settings-snippets/claude-permissions.json")["permissions"]["allow"]
+        .as_array()
+        .unwrap()
+        .clone();
+    let rules: Vec<_> = rules.iter().skip(1).filter_map(Value::as_str).collect();
+    has(
+        &read("install/skills/handoff/SKILL.md"),
+        &[&format!("allowed-tools: {}\n", rules.join(", "))],
+    );
+}
+
+#[rstest]
+fn the_script_names_a_missing_prerequisite(#[values("cargo", "cc", "git")] missing: &str) {
+    let world = World::bare();
+    ["cargo", "cc", "git"]
+        .iter()
+        .filter(|name| **name != missing)
+        .for_each(|name| world.stand_in(name, "exit 9"));
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/install/install.sh");
+    world
+        .run(&format!("PATH=~/bin /bin/sh '{script}'"))
+        .fails(2, &[&format!("{missing} is not on PATH")]);
+}

@@ -1,0 +1,175 @@
+//! The journal, and what is made of it: recovery and evidence.
+
+use rstest::rstest;
+use serde_json::{Value, json};
+
+use crate::world::{World, context, has, in_parallel, lacks, token};
+
+const JOURNAL: &str = "$(find ~ -name journal.jsonl)";
+
+fn session() -> World {
+    let world = World::new();
+    world.start("s1");
+    world
+}
+
+fn edit(world: &World) {
+    world.write("a.txt", "two\n");
+    assert_eq!(world.hook("work-recorder", "claude/PostToolUse-edit", json!({})), Value::Null);
+}
+
+fn fail(world: &World, line: &str, output: &str) {
+    let changes =
+        json!({ "tool_input": { "command": line }, "error": format!("Exit code 101\n{output}") });
+    world.hook("work-recorder", "claude/PostToolUseFailure-commit-then-false", changes);
+}
+
+fn commit(world: &World) {
+    world.sh("git add a.txt; git commit -qm 'Add a'");
+    world.after("work-recorder", "git commit");
+}
+
+#[test]
+fn a_session_that_died_is_recovered_without_a_note() {
+    let world = session();
+    edit(&world);
+    fail(&world, "cd src && RUST_LOG=x cargo test", "test result: FAILED. 1 passed; 2 failed");
+    let reply = world.start("s2");
+    let check = "`cd src && cargo test`: failed (test result: FAILED. 1 passed; 2 failed); current";
+    has(
+        context(&reply),
+        &[
+            "Since the last handoff, recorded automatically",
+            "Edited: a.txt",
+            check,
+            "claude --resume s1",
+        ],
+    );
+    has(reply["systemMessage"].as_str().unwrap(), &["1 uncommitted file, 1 failing check"]);
+}
+
+#[test]
+fn finished_work_with_no_note_is_silent() {
+    let world = session();
+    edit(&world);
+    fail(&world, "cargo test", "");
+    world.after("work-recorder", "cargo test");
+    commit(&world);
+    assert_eq!(world.start("s2"), Value::Null);
+}
+
+#[test]
+fn a_record_over_a_week_old_is_silent() {
+    let world = session();
+    edit(&world);
+    world.sh(&format!(
+        "sed 's/\"at\":\"[0-9]*/\"at\":\"2020/' {JOURNAL} > ~/t; cat ~/t > {JOURNAL}"
+    ));
+    assert_eq!(world.start("s2"), Value::Null);
+}
+
+#[test]
+fn only_work_after_the_note_joins_its_briefing() {
+    let world = session();
+    edit(&world);
+    world.quick_save("", "Note");
+    lacks(context(&world.start("s2")), &["recorded automatically"]);
+    commit(&world);
+    let reply = world.start("s3");
+    has(context(&reply), &["Go on with Note", "recorded automatically", "Add a"]);
+    lacks(context(&reply), &["Edited"]);
+}
+
+#[rstest]
+fn evidence_is_current_until_the_content_changes(#[values("files", "log", "next")] store: &str) {
+    let world = session();
+    edit(&world);
+    world.after("work-recorder", "cargo test");
+    has(&world.sh("handoff draft"), &["`cargo test`: passed", "a.txt"]);
+    world.save(&format!("--store {store}"), "# T\n## Next\n- N\n## Verified\n| Command | Outcome | Executed |\n|---|---|---|\n| make | fine | today |\n");
+    let expect = |freshness: &str| {
+        let body = world.run("handoff resume").out;
+        has(
+            body.lines().find(|line| line.contains("`cargo test`")).unwrap(),
+            &["passed", "recorded", freshness],
+        );
+        has(&body, &["| make | fine | today (claimed) |"]);
+        has(context(&world.start("s2")), &[&format!("`cargo test`: passed; {freshness}")]);
+    };
+    expect("current");
+    world.sh("git add -A; git commit -qm all");
+    expect("current");
+    world.write("src/b.rs", "edited");
+    expect("stale");
+}
+
+#[rstest]
+#[case("claude", "claude/PostToolUse-bash-subagent", json!({}), Some("passed"))]
+#[case("claude", "claude/PostToolUse-bash-background", json!({}), Some("unknown"))]
+#[case("claude", "claude/PostToolUse-bash-cd-outside", json!({}), None)]
+#[case("claude", "claude/PostToolUseFailure-commit-then-false", json!({ "is_interrupt": true }), Some("unknown"))]
+#[case("claude", "claude/PostToolUseFailure-commit-then-false", json!({ "error": "Exit code 127" }), Some("unknown"))]
+#[case("codex", "codex/PostToolUse.Bash-exit3", json!({}), Some("unknown"))]
+#[case("gemini", "gemini/AfterTool.run_shell_command-exit3", json!({}), Some("failed"))]
+#[case("gemini", "gemini/AfterTool.run_shell_command-exit3", json!({ "tool_response": { "llmContent": "Output: x\nProcess Group PGID: 1" } }), Some("passed"))]
+fn each_host_reports_an_outcome_its_own_way(
+    #[case] host: &str,
+    #[case] payload: &str,
+    #[case] mut changes: Value,
+    #[case] outcome: Option<&str>,
+) {
+    let world = session();
+    changes["tool_input"] = json!({ "command": "pytest" });
+    world.hook(&format!("work-recorder --host {host}"), payload, changes);
+    let draft = world.sh("handoff draft");
+    assert_eq!(
+        draft.split_once("`pytest`: ").and_then(|(_, rest)| rest.split(',').next()),
+        outcome
+    );
+}
+
+#[rstest]
+#[case("codex", "codex/PostToolUse.apply_patch", "n.txt")]
+#[case("gemini", "gemini/AfterTool.write_file", ".handoff/c.md")]
+fn each_hosts_edits_are_recorded(#[case] host: &str, #[case] payload: &str, #[case] path: &str) {
+    let world = session();
+    world.write(path, "x");
+    world.hook(&format!("work-recorder --host {host}"), payload, json!({}));
+    has(context(&world.start("s2")), &[&format!("Edited: {path}"), &format!("`{host} ")]);
+}
+
+#[test]
+fn nothing_but_facts_reaches_the_disk() {
+    let world = session();
+    world.after("work-recorder", "echo private-command");
+    world.hook(
+        "wrap-up-detector",
+        "claude/UserPromptSubmit-plain",
+        json!({ "prompt": "private-prompt" }),
+    );
+    fail(
+        &world,
+        &format!("X=private-value cargo test {}", token()),
+        &format!("private-output\n1 failed with {}", token()),
+    );
+    let state = world.sh("find ~ -path '*/sessions-v1/*' -type f -exec cat {} +");
+    has(&state, &["cargo test <redacted>", "1 failed with <redacted>"]);
+    lacks(&state, &["private", &token()]);
+}
+
+#[test]
+fn a_torn_line_and_parallel_writers_cost_no_other_record() {
+    let world = session();
+    edit(&world);
+    world.sh(&format!("printf '{{\"v\":1,\"at' >> {JOURNAL}"));
+    in_parallel(19, |index| {
+        world.hook(
+            "work-recorder",
+            "claude/PostToolUse-edit",
+            json!({ "tool_input": { "file_path": format!("f{index}.") } }),
+        )
+    });
+    let draft = world.sh("handoff draft");
+    has(&draft, &["a.txt"]);
+    (0..19).for_each(|index| has(&draft, &[&format!("f{index}.")]));
+}

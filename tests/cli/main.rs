@@ -1,0 +1,22 @@
+//! The real binaries, on real repositories, in an empty environment with a home of their own.
+
+#![cfg(unix)]
+#![expect(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
+
+mod briefing;
+mod commit_detector;
+mod contract;
+mod drift;
+mod drift_property;
+mod fake_gh;
+mod files_store;
+mod formats;
+mod github_store;
+mod hooks;
+mod installer;
+mod journal;
+mod log_store;
+mod next_store;
+mod readme;
+mod saving;
+mod world;

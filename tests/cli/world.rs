@@ -1,0 +1,241 @@
+//! A home folder and a project, and ways to act in them.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use assert_fs::TempDir;
+use serde_json::{Value, json};
+
+pub const HOOKS: [&str; 5] =
+    ["session-start-reader", "commit-detector", "stop-offer", "wrap-up-detector", "work-recorder"];
+
+pub fn programs() -> &'static Path {
+    Path::new(env!("CARGO_BIN_EXE_handoff")).parent().unwrap()
+}
+
+#[derive(Debug)]
+pub struct Run {
+    pub code: Option<i32>,
+    pub out: String,
+    pub err: String,
+}
+
+impl Run {
+    /// Asserts the exit status, and that stderr has each of `words`.
+    #[track_caller]
+    pub fn fails(self, code: i32, words: &[&str]) -> Self {
+        assert_eq!(self.code, Some(code), "{self:#?}");
+        has(&self.err, words);
+        self
+    }
+}
+
+#[track_caller]
+pub fn has(text: &str, words: &[&str]) {
+    words.iter().for_each(|word| assert!(text.contains(word), "no {word:?} in:\n{text}"));
+}
+
+#[track_caller]
+pub fn lacks(text: &str, words: &[&str]) {
+    words.iter().for_each(|word| assert!(!text.contains(word), "{word:?} is in:\n{text}"));
+}
+
+/// What a hook's reply tells the agent.
+pub fn context(reply: &Value) -> &str {
+    reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default()
+}
+
+/// A token of a real shape, put together here so that no scanner flags the repository.
+pub fn token() -> String {
+    format!("gh{}_{}", 'p', "Q7w3E9r2T5y8".repeat(3))
+}
+
+pub struct World {
+    _temp: TempDir,
+    pub home: PathBuf,
+    /// Where commands run.
+    pub project: PathBuf,
+}
+
+impl World {
+    /// An empty folder that is no repository.
+    pub fn bare() -> Self {
+        let temp = TempDir::new().unwrap();
+        let home = temp.path().canonicalize().unwrap();
+        let world = Self { project: home.join("project"), home, _temp: temp };
+        fs::create_dir(&world.project).unwrap();
+        let git = "[user]\nname = T\nemail = t@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n[maintenance]\nauto = false\n";
+        world.write("../.gitconfig", git);
+        world
+    }
+
+    /// A repository with one commit on `main`.
+    pub fn new() -> Self {
+        let world = Self::bare();
+        world.sh("git init -q; mkdir src; seq 40 > src/a.rs; echo b > src/b.rs; git add -A; git commit -qm base");
+        world
+    }
+
+    /// `~/bin` comes first on PATH, for stand-ins.
+    #[expect(clippy::disallowed_methods, reason = "tests make their own environment")]
+    fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        let path = format!(
+            "{}/bin:{}:{}",
+            self.home.display(),
+            programs().display(),
+            std::env::var("PATH").unwrap()
+        );
+        command.current_dir(&self.project).env_clear().env("PATH", path).env("HOME", &self.home);
+        command.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_EDITOR", "true").env("TZ", "UTC");
+        command
+    }
+
+    pub fn pipe(&self, script: &str, input: impl AsRef<[u8]>) -> Run {
+        let mut command = self.command("sh");
+        command
+            .args(["-ec", script])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        // A program may rightly stop reading early.
+        let _ = child.stdin.take().unwrap().write_all(input.as_ref());
+        let output = child.wait_with_output().unwrap();
+        let [out, err] = [output.stdout, output.stderr]
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Run { code: output.status.code(), out, err }
+    }
+
+    pub fn run(&self, script: &str) -> Run {
+        self.pipe(script, "")
+    }
+
+    /// Runs a script that must succeed, and returns its stdout.
+    #[track_caller]
+    pub fn sh(&self, script: &str) -> String {
+        self.run(script).fails(0, &[]).out
+    }
+
+    #[track_caller]
+    pub fn json(&self, script: &str) -> Value {
+        let run = self.run(&format!("{script} --json"));
+        serde_json::from_str(&run.out).unwrap_or_else(|_| panic!("{run:#?}"))
+    }
+
+    /// Saves a draft from stdin, and returns the note's id.
+    #[track_caller]
+    pub fn save(&self, flags: &str, draft: &str) -> String {
+        let run = self.pipe(&format!("handoff save - --json {flags}"), draft).fails(0, &[]);
+        serde_json::from_str::<Value>(&run.out).unwrap()["id"].as_str().unwrap().into()
+    }
+
+    #[track_caller]
+    pub fn quick_save(&self, flags: &str, title: &str) -> String {
+        self.save(flags, &format!("# {title}\n## Next steps\n- Go on with {title}\n"))
+    }
+
+    pub fn write(&self, path: &str, text: impl AsRef<[u8]>) {
+        let path = self.project.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+
+    #[track_caller]
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.project.join(path)).unwrap()
+    }
+
+    pub fn exists(&self, path: &str) -> bool {
+        self.project.join(path).exists()
+    }
+
+    /// Puts a shell script on PATH in place of a program.
+    pub fn stand_in(&self, name: &str, script: &str) {
+        // Written by a child, as a file that this process held open could not be run yet.
+        self.pipe(
+            &format!("mkdir -p ~/bin; cat > ~/bin/{name}; chmod +x ~/bin/{name}"),
+            format!("#!/bin/sh\n{script}\n"),
+        )
+        .fails(0, &[]);
+    }
+
+    /// A payload captured from a real host, moved to this project and session `s1`, then changed.
+    pub fn payload(&self, name: &str, changes: Value) -> Value {
+        let text = fs::read_to_string(format!(
+            "{}/tests/payloads/{name}.json",
+            env!("CARGO_MANIFEST_DIR")
+        ))
+        .unwrap();
+        let mut payload: Value = serde_json::from_str(
+            &text.replace("/home/user/project", self.project.to_str().unwrap()),
+        )
+        .unwrap();
+        payload["session_id"] = "s1".into();
+        payload.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+        payload
+    }
+
+    /// Asserts what holds for every hook, and returns its reply, which is null for silence.
+    #[track_caller]
+    pub fn hook_with(&self, command: &str, input: impl AsRef<[u8]>) -> Value {
+        let run = self.pipe(command, input);
+        assert_eq!((run.code, run.err.as_str()), (Some(0), ""), "{command}");
+        if run.out.is_empty() { Value::Null } else { serde_json::from_str(&run.out).unwrap() }
+    }
+
+    #[track_caller]
+    pub fn hook(&self, command: &str, payload: &str, changes: Value) -> Value {
+        self.hook_with(command, self.payload(payload, changes).to_string())
+    }
+
+    #[track_caller]
+    pub fn start(&self, session: &str) -> Value {
+        self.hook(
+            "session-start-reader",
+            "claude/SessionStart-startup",
+            json!({ "session_id": session }),
+        )
+    }
+
+    /// Tells a hook that a shell command has succeeded, without running it.
+    #[track_caller]
+    pub fn after(&self, hook: &str, line: &str) -> Value {
+        self.hook(
+            hook,
+            "claude/PostToolUse-bash-commit-quiet",
+            json!({ "tool_input": { "command": line } }),
+        )
+    }
+
+    #[track_caller]
+    pub fn stop(&self) -> Value {
+        self.hook("stop-offer", "claude/Stop-plain", json!({}))
+    }
+
+    /// "classification work", as `compare` gives them.
+    #[track_caller]
+    pub fn verdict(&self, note: &str) -> String {
+        let verdict = self.json(&format!("handoff compare {note}"));
+        format!(
+            "{} {}",
+            verdict["classification"].as_str().unwrap(),
+            verdict["work"].as_str().unwrap()
+        )
+    }
+}
+
+pub fn in_parallel<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    std::thread::scope(|scope| {
+        let work = &work;
+        let threads: Vec<_> = (0..count).map(|index| scope.spawn(move || work(index))).collect();
+        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+    })
+}
+
+/// One key of each object in an array.
+pub fn column(array: &Value, key: &str) -> Value {
+    array.as_array().unwrap().iter().map(|item| item[key].clone()).collect()
+}
