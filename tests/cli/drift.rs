@@ -294,7 +294,7 @@ fn a_partial_clone_is_never_made_to_fetch() {
     world.sh(
         "git config uploadpack.allowFilter true; git config uploadpack.allowAnySHA1InWant true",
     );
-    world.sh("git clone -q --filter=blob:none file://$PWD ~/partial; git commit -q --allow-empty -m later");
+    world.sh("git clone -q --filter=blob:none file://$PWD ~/partial; git switch -qc feat; git commit -q --allow-empty -m later");
     let note = world.quick_save("", "Note");
     world.sh("cp -r .handoffs ~/partial");
     world.project = world.home.join("partial");

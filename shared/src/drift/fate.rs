@@ -52,21 +52,25 @@ impl Search<'_> {
         self.sought.keys().collect()
     }
 
-    /// What a place's own changes are measured against.
+    /// What a place's own changes are measured against. Empty if that cannot be told.
     fn base_of(&self, place: &Place) -> Result<Versions> {
-        let commit = place.commit.as_ref();
-        let base = match commit {
-            Some(commit) if self.record.on_side_branch() => {
-                self.repo.merge_base(commit, &self.default_tips)?
+        let (repo, record) = (self.repo, self.record);
+        let Some(commit) = &place.commit else { return Ok(Versions::new()) };
+        let base = if record.on_side_branch() {
+            let mut known = self.default_tips.clone();
+            if let Some(base) = &record.base
+                && known.is_empty()
+                && repo.has(base)?
+            {
+                known.push(base.clone());
             }
-            Some(commit) => {
-                let pushed =
-                    self.record.branch.as_deref().map(|branch| self.repo.origin_tip(branch));
-                self.repo.merge_base(commit, pushed.transpose()?.flatten().as_slice())?
-            }
-            None => None,
+            repo.merge_base(commit, &known)?
+        } else {
+            let pushed = record.branch.as_deref().map(|branch| repo.origin_tip(branch));
+            repo.merge_base(commit, pushed.transpose()?.flatten().as_slice())?
+                .or(Some(commit.clone()))
         };
-        in_commit(self.repo, base.as_ref().or(commit), &self.paths())
+        base.map_or(Ok(Versions::new()), |base| in_commit(repo, Some(&base), &self.paths()))
     }
 
     /// Settles every path that `place` holds, and returns the place's base.

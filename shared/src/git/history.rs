@@ -53,7 +53,7 @@ impl Repo {
         };
         let text = self
             .text(&[&["diff-tree", "-r"], &RAW[..], &[&name(from)?, &name(to)?, "--"]].concat())?;
-        Ok(steps(&text).collect())
+        Ok(steps(&text).filter(|(path, _)| !path.is_handoff_file()).collect())
     }
 
     /// Each path's changes along the first parents of `base..tip`, oldest first.
@@ -145,8 +145,7 @@ fn steps(text: &str) -> impl Iterator<Item = (RepoPath, Step)> {
                 commit = ObjectId::from_git(field);
                 continue;
             };
-            let path =
-                fields.next()?.parse::<RepoPath>().ok().filter(|path| !path.is_handoff_file());
+            let path = fields.next()?.parse::<RepoPath>().ok();
             if let (Some(path), [old_mode, new_mode, old, new, _]) =
                 (path, &raw.split(' ').collect::<Vec<_>>()[..])
             {

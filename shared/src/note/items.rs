@@ -115,7 +115,9 @@ pub(crate) fn items(section: &str) -> Vec<Item<'_>> {
         }
     }
     found.extend(lead.map(|unused| item(unused, None)));
-    found.retain(|item| item.markdown().contains(char::is_alphanumeric));
+    found.retain(|item| {
+        item.markdown().contains(|c: char| !c.is_ascii_punctuation() && !c.is_whitespace())
+    });
     found
 }
 

@@ -45,7 +45,7 @@ impl Dialect {
         let rule = next?.text.trim();
         let made_of = |mark| rule.len() >= 3 && rule.chars().all(|c| c == mark);
         let text =
-            Some(line.text.trim()).filter(|text| !text.is_empty() && line.kind == Kind::Text)?;
+            Some(line.text.trim()).filter(|text| !text.is_empty() && line.kind != Kind::Quoted)?;
         let is_item = markdown::without_list_marker(text) != text;
         (made_of('=').then_some((1, text))).or_else(|| {
             (made_of('-') && !is_item && self.role(text).is_some()).then_some((2, text))
@@ -74,7 +74,8 @@ struct Splitter {
 }
 
 impl Splitter {
-    fn flush(&mut self) {
+    /// `has_more` says that a deeper heading follows.
+    fn flush(&mut self, has_more: bool) {
         let role = self.open.last().map_or(Role::State, |(_, role)| *role);
         let body = std::mem::take(&mut self.body);
         let blank = body.split_inclusive('\n').take_while(|line| line.trim().is_empty());
@@ -82,7 +83,7 @@ impl Splitter {
         if let Some(heading) = self.heading.take() {
             let template =
                 matches!(&*roles::key(&heading), "completed" | "in progress" | "not started");
-            if !(template && body.is_empty() && heading.starts_with("### ")) {
+            if !(template && body.is_empty() && !has_more && heading.starts_with("### ")) {
                 self.sections.add(role, &heading);
             }
         }
@@ -90,10 +91,10 @@ impl Splitter {
     }
 
     fn enter(&mut self, level: usize, heading: &str, role: Option<Role>) {
-        self.flush();
         let nested = self.subsection.is_some_and(|outer| level > outer);
         // Within a role's own subsection, "Next steps" are that subsection's, not the note's.
         let role = role.filter(|_| !nested || self.open.is_empty());
+        self.flush(nested && role.is_none());
         self.open.retain(|(outer, _)| *outer < level);
         match role {
             Some(role) => {
@@ -144,7 +145,7 @@ pub(super) fn split(text: &str, dialect: Dialect) -> (Option<String>, Sections) 
             (None, None) => splitter.push(&line),
         }
     }
-    splitter.flush();
+    splitter.flush(false);
     (title, splitter.sections)
 }
 

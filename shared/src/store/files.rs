@@ -10,6 +10,7 @@ use crate::note::format::{self, checkpoint};
 use crate::{Project, disk};
 
 const FOLDER: &str = ".handoffs";
+const STAMP_LENGTH: usize = "YYYYMMDD-HHMMSS".len();
 
 pub(super) struct Files<'p> {
     project: &'p Project,
@@ -26,7 +27,7 @@ fn name(id: &str) -> &str {
 }
 
 fn is_dated(name: &str) -> bool {
-    name.get(..15).is_some_and(|stamp| {
+    name.get(..STAMP_LENGTH).is_some_and(|stamp| {
         stamp.bytes().enumerate().all(|(i, b)| if i == 8 { b == b'-' } else { b.is_ascii_digit() })
     })
 }
@@ -83,19 +84,23 @@ impl Store for Files<'_> {
     fn list(&self, malformed: &[String]) -> Result<Listing> {
         let mut listing = Listing::default();
         let mut notes = Vec::new();
+        // The latest time in the name of a readable note, and of an unreadable one.
+        let mut latest = [None, None];
+        let stamp = |name: &str| is_dated(name).then(|| name[..STAMP_LENGTH].to_owned());
         for (name, entry) in self.markdown_files().collect::<BTreeMap<_, _>>() {
             match self.header(&name, &entry) {
                 Ok(None) => {}
                 Ok(Some(listed)) => {
-                    listing.newest_is_unreadable = false;
+                    latest[0] = latest[0].take().max(stamp(&name));
                     notes.extend((!malformed.contains(&listed.0.id)).then_some(listed));
                 }
                 Err(error) => {
-                    listing.newest_is_unreadable = true;
+                    latest[1] = latest[1].take().max(stamp(&name));
                     listing.unreadable.push(error.within(id(&name)));
                 }
             }
         }
+        listing.newest_is_unreadable = latest[1] >= latest[0];
         let mut tracks = HashMap::new();
         for (header, _) in notes.iter_mut().filter(|(_, chained)| !chained) {
             let track = tracks

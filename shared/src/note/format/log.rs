@@ -172,7 +172,7 @@ pub(crate) fn render(note: &Note) -> String {
     let state = match objective.chars().next() {
         None => format!(" {NONE_RECORDED}\n\n{state}"),
         Some(c) if c.is_alphabetic() => format!(" {state}"),
-        Some(_) => format!("\n{state}"),
+        Some(_) => format!("\n\n{state}"),
     };
     format!(
         "## {} · {track} · {title}\nstatus: {status}\nbranch: {}\n\n**State in one line:**{}\n\n{}{}\n",

@@ -1,0 +1,138 @@
+//! `cargo bench` measures whole hook processes beside baselines. docs/performance.md has the results.
+//! Name `idle`, `commit`, `start` or `history` after `--` to run only that part.
+
+#![expect(
+    clippy::unwrap_used,
+    clippy::print_stdout,
+    reason = "a benchmark prints, and fails by panicking"
+)]
+
+mod fixture;
+mod measure;
+
+use fixture::Fixture;
+use measure::{Case, compare};
+use serde_json::{Value, json};
+
+const BASELINES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/hooks/baselines");
+
+fn main() {
+    let parts: [(&str, fn()); 4] =
+        [("idle", idle), ("commit", commit), ("start", start), ("history", history)];
+    let named: Vec<_> =
+        std::env::args().filter(|arg| parts.iter().any(|(name, _)| name == arg)).collect();
+    for (_, part) in
+        parts.iter().filter(|(name, _)| named.is_empty() || named.iter().any(|arg| arg == name))
+    {
+        part();
+    }
+}
+
+fn shell_call() -> Value {
+    json!({ "tool_name": "Bash", "tool_input": { "command": "ls -l src" }, "tool_response": { "stdout": "a line of output\n".repeat(60) } })
+}
+
+/// A session that has begun, has edited a file, and has had its offer.
+fn session(prepare: &str) -> Fixture {
+    let fixture = Fixture::new(100);
+    let payload = "printf '{\"cwd\":\"%s\",\"session_id\":\"bench\",\"tool_name\":\"Edit\",\"tool_input\":{\"file_path\":\"new\"}}' $PWD";
+    fixture.sh(&format!(
+        "{payload} | work-recorder; {prepare}
+         {payload} | session-start-reader; touch new; {payload} | stop-offer | grep -q finish"
+    ));
+    fixture
+}
+
+/// Built as the hooks are: the same compiler, optimised, and linked in the default way.
+fn empty_program(fixture: &Fixture) -> Case<'_> {
+    let (source, program) = (fixture.home().join("empty.rs"), fixture.home().join("empty"));
+    std::fs::write(&source, "fn main() {}").unwrap();
+    let mut rustc = handoff_shared::process::command("rustc");
+    assert!(
+        rustc
+            .args(["-O", "-Clto", "-Cstrip=symbols", "-o"])
+            .args([&program, &source])
+            .status()
+            .unwrap()
+            .success()
+    );
+    fixture.case("empty Rust program", program.to_str().unwrap(), &[], shell_call())
+}
+
+fn idle_hooks<'a>(fixture: &'a Fixture, remark: &str) -> [Case<'a>; 4] {
+    let prompt = json!({ "prompt": "Please fix the failing test in the lexer." });
+    let hooks = [
+        ("commit-detector", shell_call()),
+        ("work-recorder", shell_call()),
+        ("wrap-up-detector", prompt),
+        ("stop-offer", json!({})),
+    ];
+    hooks.map(|(hook, payload)| {
+        fixture.case(&format!("{hook}{remark}"), hook, &["--host", "claude"], payload)
+    })
+}
+
+fn idle() {
+    let usual = session("true");
+    let long = session(
+        "yes \"$(tail -1 .git/logs/HEAD)\" | head -100000 >> .git/logs/HEAD
+         journal=$(find ~ -name journal.jsonl); yes \"$(tail -1 $journal)\" | head -10000 >> $journal",
+    );
+    let mut cases = vec![empty_program(&usual)];
+    cases.extend(idle_hooks(&usual, ""));
+    cases.extend(idle_hooks(&long, ", long reflog and journal"));
+    compare("Nothing to do", 1000, &cases);
+
+    let script = |name, interpreter, file| {
+        usual.case(name, interpreter, &[&format!("{BASELINES}/{file}")], shell_call())
+    };
+    // Asked for its own path, since `python3` may be a version manager's script.
+    usual.sh("ln -s \"$(python3 -c 'import sys; print(sys.executable)')\" ~/python");
+    let python = usual.home().join("python");
+    let others = [
+        script("the detector in bash and jq", "bash", "detector.sh"),
+        script("the detector in Python", python.to_str().unwrap(), "detector.py"),
+    ];
+    cases.truncate(1);
+    cases.extend(others);
+    compare("Other languages", 100, &cases);
+}
+
+fn commit() {
+    let fixture = session("true");
+    let before = "for f in d0/f1?; do echo x >> $f; done; git commit -qam 'Change ten files'";
+    let detector = fixture.case("commit-detector", "commit-detector", &[], shell_call());
+    compare(
+        "A new commit",
+        200,
+        &[
+            Case { before, ..empty_program(&fixture) },
+            Case { before, says: "[handoff:commit]", ..detector },
+        ],
+    );
+}
+
+fn start() {
+    for (files, rounds) in [(10_000, 200), (100_000, 40)] {
+        let fixture = Fixture::new(files);
+        fixture.save_rounds("files", 1);
+        let status =
+            Case { says: "d0/f1", ..fixture.case("git status", "git", &["status"], json!({})) };
+        compare(
+            &format!("Session start, {files} files"),
+            rounds,
+            &[status, fixture.session_start("session-start-reader")],
+        );
+    }
+}
+
+fn history() {
+    for store in ["files", "log"] {
+        let fixtures = [10, 1000].map(|count| (count, Fixture::new(10_000)));
+        fixtures.iter().for_each(|(count, fixture)| fixture.save_rounds(store, *count));
+        let cases = fixtures
+            .each_ref()
+            .map(|(count, fixture)| fixture.session_start(&format!("{count} rounds")));
+        compare(&format!("Session start, {store} store, 10000 files"), 100, &cases);
+    }
+}

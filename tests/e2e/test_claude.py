@@ -1,0 +1,131 @@
+"""The whole loop, in the real Claude Code."""
+
+import json
+import re
+import shlex
+import threading
+
+from machine import CHECKOUT, CLAUDE, KEY, Machine, bash, wait_for
+from model import Call
+
+DRAFT = "# Lexer\n## Next Actions\n1. Handle raw strings\n## What not to repeat\n- Regexes backtrack\n"
+COMMIT = bash("git commit -q --allow-empty -m 'Add a lexer'")
+ANY_TOOL = ["--allowedTools", "Bash,Write"]
+
+
+def saving(draft):
+    """The steps of a model that follows the skill, using the path and command that it is given."""
+    return [
+        bash("handoff draft"),
+        lambda sent: Call("Write", {"file_path": re.findall(r"draft to:\n  (.+)", sent)[-1], "content": draft}),
+        lambda sent: bash(re.findall(r"Then run:\n  (.+)", sent)[-1]),
+    ]
+
+
+class Loop:
+    skill, flags = "/handoff", ()
+
+    def test_a_commit_signal_reaches_the_model(self):
+        self.claude("Commit it.", COMMIT, flags=[*self.flags, *ANY_TOOL])
+        self.assert_sent(1, "is substantive")
+
+    def test_the_skill_saves_with_no_permission_and_the_next_session_is_briefed(self):
+        for folder in [".", "src"]:
+            with self.subTest(folder):
+                flags = [*self.flags, "--output-format", "json"]
+                result = self.claude(self.skill, *saving(DRAFT.replace("Lexer", f"In {folder}")), flags=flags, cwd=folder)
+                self.assertEqual(json.loads(result)["permission_denials"], [])
+                self.assertIn("source_host: claude", self.sh("cat $(handoff current | head -1)"))
+                self.claude("Hello.", flags=self.flags)
+                self.assert_sent(0, "An earlier session left a note", f'"In {folder}"', "Handle raw strings", "exact")
+
+
+class Wired(Loop, Machine):
+    def setUp(self):
+        super().setUp()
+        self.sh("handoff install --hooks")
+
+    def test_without_the_skill_the_same_steps_are_denied(self):
+        result = self.claude("Save.", bash("handoff draft"), flags=["--output-format", "json"])
+        self.assertEqual(len(json.loads(result)["permission_denials"]), 1)
+
+    def test_handover_starts_a_log(self):
+        self.claude("/handover", bash("handoff draft --prefer-store log"), *saving(DRAFT)[1:])
+        self.sh("handoff lint RepoHandover.md")
+
+    def test_with_the_rules_a_wrap_up_phrase_saves_without_a_prompt(self):
+        self.sh("handoff install --allow")
+        self.claude("OK, we're done for now.", Call("Skill", {"skill": "handoff"}), *saving(DRAFT))
+        self.assert_sent(0, "[handoff:wrap-up] The user is ending the session")
+        self.assertIn("Lexer", self.sh("handoff current"))
+
+    def test_the_hooks_add_no_request_and_leave_the_answer_alone(self):
+        def run():
+            return self.claude("Work.", bash("echo x >> src/a.txt"), COMMIT, "42", flags=ANY_TOOL), self.model.requests
+
+        wired = run()
+        self.sh("handoff uninstall")
+        self.assertEqual(wired, run())
+        self.assertEqual(wired[0], "42\n")
+
+    def test_a_killed_session_is_recovered(self):
+        self.write("project/Makefile", "test:\n\t@echo 2 failed; false\n")
+        stuck, killed = threading.Event(), threading.Event()
+        edit = Call("Write", {"file_path": str(self.project / "src/new.txt"), "content": "x"})
+        self.model.script([edit, bash("make test"), lambda _: (stuck.set(), killed.wait(), "Too late.")[-1]])
+        with self.start(CLAUDE, "-p", "Work.", *ANY_TOOL) as client:
+            stuck.wait(60)
+            client.kill()
+        killed.set()
+        self.claude("Hello.")
+        self.assert_sent(0, "Edited: src/new.txt", "`make test`: failed (2 failed)")
+
+    def test_compaction_brings_back_a_dead_end_from_two_rounds_earlier(self):
+        self.claude("Hello.")
+        self.write("draft.md", DRAFT)
+        self.sh("handoff save ~/draft.md; for n in 2 3; do handoff save --title Round$n --next Step$n; done")
+        self.claude("/compact", flags=["--continue"])
+        self.claude("Go on.", flags=["--continue"])
+        self.assert_sent(0, "The conversation was compacted", "Regexes backtrack")
+        self.assertNotIn("Step3", self.model.turns[0])
+
+    def test_the_user_sees_the_start_line_and_the_offer(self):
+        self.sh("handoff save --title Lexer --next 'Handle raw strings'")
+        state = {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": [KEY[-20:]]}}
+        self.write(".claude.json", {**state, "projects": {str(self.project): {"hasTrustDialogAccepted": True}}})
+        self.model.script([COMMIT, "Committed."])
+        tmux = ["tmux", "-S", self.home / "tmux"]
+        self.succeed(*tmux, "new-session", "-d", "-x", "140", shlex.join([str(CLAUDE), "--permission-mode", "default", *ANY_TOOL]))
+        self.addCleanup(self.succeed, *tmux, "kill-server")
+
+        def screen():
+            return self.succeed(*tmux, "capture-pane", "-p", "-S", "-50")
+
+        wait_for(lambda: "the work is intact. Next: Handle raw strings" in screen(), screen)
+        self.succeed(*tmux, "send-keys", "Commit it.")
+        wait_for(lambda: "Commit it." in screen(), screen)
+        self.succeed(*tmux, "send-keys", "Enter")
+        wait_for(lambda: "When you finish, /handoff saves this work for next time." in screen(), screen)
+        self.assertNotIn("saves this work", self.model.turns[-1])
+
+
+class Plugin(Loop, Machine):
+    skill = "/handoff:handoff"
+
+    def setUp(self):
+        super().setUp()
+        self.succeed(CLAUDE, "plugin", "marketplace", "add", CHECKOUT)
+        self.succeed(CLAUDE, "plugin", "install", "handoff@handoff")
+
+    def test_the_manifests_are_valid(self):
+        for folder in [CHECKOUT, CHECKOUT / "install"]:
+            self.assertIn("passed", self.succeed(CLAUDE, "plugin", "validate", "--strict", folder))
+
+    def test_missing_programs_are_mentioned_once(self):
+        self.env["PATH"] = self.env["PATH"].partition(":")[2]
+        flags = ["--output-format", "stream-json", "--verbose"]
+        told = ["cargo install" in self.claude("Hello.", flags=flags) for _ in range(2)]
+        self.assertEqual(told, [True, False])
+
+    def test_doctor_notices_the_plugin_beside_the_settings(self):
+        self.assertIn("wired twice", self.sh("handoff install --hooks; ! handoff doctor"))
