@@ -45,7 +45,13 @@ class Machine:
 
     def run(self, script: str) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
-            ["sh", "-ec", script], cwd=self.project, env=self.env, capture_output=True, text=True, check=False, preexec_fn=cap_memory
+            ["sh", "-ec", script],
+            cwd=self.project,
+            env=self.env,
+            capture_output=True,
+            text=True,
+            check=False,
+            preexec_fn=cap_memory,
         )
 
     def ok(self, script: str) -> str:
@@ -55,7 +61,9 @@ class Machine:
 
     def kill_after(self, command: str, seconds: float) -> bool:
         """Says whether the kill came before the command had finished."""
-        child = subprocess.Popen(command.split(), cwd=self.project, env=self.env, stdout=subprocess.DEVNULL, start_new_session=True)
+        child = subprocess.Popen(
+            command.split(), cwd=self.project, env=self.env, stdout=subprocess.DEVNULL, start_new_session=True
+        )
         time.sleep(seconds)
         with suppress(ProcessLookupError):
             os.killpg(child.pid, signal.SIGKILL)
@@ -150,7 +158,11 @@ def growth(name: str, m: Machine, file: str, text: Callable[[int], str], command
         said = m.run(f"{timed} 2>&1; cat ~/.local/state/handoff/errors.log 2>&1").stdout
         require(("over the limit" in said) == (size > over_limit) and "deadline" not in said, said[:500])
         figures.append((size / 2**20, seconds * 1000, int((m.home / "memory").read_text()) / 1024))
-    print(f"{name}: " + "; ".join(f"{size:.1f} MiB in {ms:.0f} ms and {memory:.0f} MB" for size, ms, memory in figures) + " (refused)")
+    print(
+        f"{name}: "
+        + "; ".join(f"{size:.1f} MiB in {ms:.0f} ms and {memory:.0f} MB" for size, ms, memory in figures)
+        + " (refused)"
+    )
 
 
 def limits() -> None:
@@ -165,13 +177,24 @@ def limits() -> None:
         entry = "## 2026-01-02 03:04 · a · b\nstatus: in-progress\n**Next:**\n" + "- a line of a note\n" * 100
         growth("log", m, "RepoHandover.md", lambda size: entry * (size // len(entry)), "handoff resume", 16 << 20)
     with machine() as m:
-        growth("one note", m, "N.md", lambda size: "## Next\n" + "- a line of a note\n" * (size // 19), "handoff show --briefing N.md", 16 << 20)
+        growth(
+            "one note",
+            m,
+            "N.md",
+            lambda size: "## Next\n" + "- a line of a note\n" * (size // 19),
+            "handoff show --briefing N.md",
+            16 << 20,
+        )
 
 
 def main() -> None:
     require(len(sys.argv) > 1, __doc__)
     if "IN_NAMESPACE" not in os.environ:
-        os.execvpe("unshare", ["unshare", "-m" if os.geteuid() == 0 else "-rm", sys.executable, *sys.argv], {**os.environ, "IN_NAMESPACE": "1"})
+        os.execvpe(
+            "unshare",
+            ["unshare", "-m" if os.geteuid() == 0 else "-rm", sys.executable, *sys.argv],
+            {**os.environ, "IN_NAMESPACE": "1"},
+        )
     random.seed(1)
     kills = int(sys.argv[2]) if len(sys.argv) > 2 else 1000
     for store in STORES:

@@ -42,5 +42,5 @@ cd "$checkout"
 for target in "$@"; do
     mkdir -p "$work/corpus/$target"
     TARGET=$target cargo fuzz run --fuzz-dir "$work" --sanitizer none parser \
-        "$work/corpus/$target" shared/fuzz-inputs -- -max_total_time="$seconds" -max_len=4096 -timeout=5
+        "$work/corpus/$target" shared/fuzz-inputs tests/formats/v1 -- -max_total_time="$seconds" -max_len=4096 -timeout=5
 done

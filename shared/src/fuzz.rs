@@ -10,7 +10,9 @@ use crate::note::format::{self, checkpoint, draft, issue, log, next};
 use crate::note::{carry, evidence, items, secrets, validate};
 use crate::session::checks;
 
-pub const TARGETS: &[(&str, fn(&str))] = &[
+type Target = (&'static str, fn(&str));
+
+pub const TARGETS: &[Target] = &[
     ("notes", notes),
     ("marker", marker),
     ("reflog", reflog),

@@ -1,1 +1,78 @@
+//! Whatever a release stored opens, whole, in every later one. The fixtures are never changed.
 
+use rstest::rstest;
+
+use crate::fake_gh::FakeGh;
+use crate::world::{World, context, has};
+
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats");
+
+fn fixture(name: &str) -> String {
+    std::fs::read_to_string(format!("{FIXTURES}/{name}")).unwrap()
+}
+
+fn repository() -> World {
+    let world = World::bare();
+    world.sh(&format!("sh '{FIXTURES}/repository.sh'"));
+    world
+}
+
+#[rstest]
+#[case("v1/checkpoint.md", Some(".handoffs/20261225-092615-raw-strings.md"))]
+#[case("v1/log.md", Some("RepoHandover.md"))]
+#[case("v1/next.md", Some(".tasks/NEXT_SESSION.md"))]
+#[case("v1/issue.md", None)]
+fn a_stored_note_opens_and_can_be_continued(#[case] name: &str, #[case] path: Option<&str>) {
+    let world = repository();
+    match path {
+        Some(path) => world.write(path, fixture(name)),
+        None => {
+            world.write(".git/info/exclude", ".handoff.toml");
+            world.write(".handoff.toml", "store = \"github\"\nrepo = \"team/app\"");
+            FakeGh::start(&world).server().add("Raw strings", fixture(name).into(), &["handoff"]);
+        }
+    }
+    let roles = [
+        "Raw strings",
+        "Read raw strings",
+        "Allow tabs",
+        "One regex",
+        "No new dependencies",
+        "every kind",
+    ];
+    has(
+        &world.sh("handoff show --briefing"),
+        &[&roles[..], &["exact", "failed (1 failed); current"]].concat(),
+    );
+    has(&world.sh("handoff show"), &["stopped before raw ones", "`lex.rs`: the lexer"]);
+
+    // The hash of the changed lines must still be computed as it was.
+    world.sh("git stash -q; git switch -q main; (echo top; seq 20) > lex.rs; git commit -qam top");
+    world.sh("git switch -q strings; git rebase -q main; git stash pop");
+    assert_eq!(world.verdict(""), "drifted intact");
+
+    world.quick_save("--resolve q-6434c8", "Second");
+    has(&world.sh("handoff resume"), &["round 2", "[d-cc4b3e] One regex"]);
+}
+
+#[test]
+fn a_stored_journal_opens() {
+    let world = repository();
+    world.start("s1");
+    let journal =
+        fixture("v1/journal.jsonl").replace("2026-12-25T09:26", world.sh("date +%FT%R").trim());
+    world.pipe("cat > \"$(find ~ -name s1)/journal.jsonl\"", journal).fails(0, &[]);
+    has(
+        context(&world.start("s2")),
+        &["Edited: lex.rs", "5ddb256f Finish strings", "`make test`: failed (1 failed); current"],
+    );
+}
+
+#[test]
+fn stored_wiring_is_recognised_and_undone() {
+    let world = World::bare();
+    world.write("../.claude/settings.json", fixture("v1/settings.json"));
+    world.write("../.claude/settings.json.handoff-receipt", fixture("v1/receipt.json"));
+    world.sh("handoff uninstall");
+    assert_eq!(world.read("../.claude/settings.json"), "{\"hooks\": { }}");
+}

@@ -1,7 +1,11 @@
 //! The real binaries, on real repositories, in an empty environment with a home of their own.
 
 #![cfg(unix)]
-#![expect(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
+#![expect(
+    clippy::unwrap_used,
+    clippy::print_stderr,
+    reason = "a test's helpers panic, and say what they skip"
+)]
 
 mod briefing;
 mod commit_detector;

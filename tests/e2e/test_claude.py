@@ -33,7 +33,9 @@ class Loop:
         for folder in [".", "src"]:
             with self.subTest(folder):
                 flags = [*self.flags, "--output-format", "json"]
-                result = self.claude(self.skill, *saving(DRAFT.replace("Lexer", f"In {folder}")), flags=flags, cwd=folder)
+                result = self.claude(
+                    self.skill, *saving(DRAFT.replace("Lexer", f"In {folder}")), flags=flags, cwd=folder
+                )
                 self.assertEqual(json.loads(result)["permission_denials"], [])
                 self.assertIn("source_host: claude", self.sh("cat $(handoff current | head -1)"))
                 self.claude("Hello.", flags=self.flags)
@@ -95,7 +97,14 @@ class Wired(Loop, Machine):
         self.write(".claude.json", {**state, "projects": {str(self.project): {"hasTrustDialogAccepted": True}}})
         self.model.script([COMMIT, "Committed."])
         tmux = ["tmux", "-S", self.home / "tmux"]
-        self.succeed(*tmux, "new-session", "-d", "-x", "140", shlex.join([str(CLAUDE), "--permission-mode", "default", *ANY_TOOL]))
+        self.succeed(
+            *tmux,
+            "new-session",
+            "-d",
+            "-x",
+            "140",
+            shlex.join([str(CLAUDE), "--permission-mode", "default", *ANY_TOOL]),
+        )
         self.addCleanup(self.succeed, *tmux, "kill-server")
 
         def screen():

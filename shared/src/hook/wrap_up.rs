@@ -51,8 +51,8 @@ fn words(sentence: &str) -> Vec<String> {
         .collect()
 }
 
-fn is_courtesy(word: &String) -> bool {
-    COURTESY.contains(&word.as_str())
+fn is_courtesy(word: impl AsRef<str>) -> bool {
+    COURTESY.contains(&word.as_ref())
 }
 
 fn is_quoted(text: &str) -> bool {

@@ -231,17 +231,13 @@ pub(crate) fn lint(log: &str) -> Result<()> {
         Some(date) => is_time(date, "%Y-%m-%d"),
         None => line.strip_prefix("status: ").is_some_and(|word| Status::WORDS.contains(&word)),
     };
-    let branch = |line: &str| line.starts_with("branch: ");
-    let rules: [(&dyn Fn(&str) -> bool, &str); 3] = [
-        (&heading, "`## YYYY-MM-DD HH:MM · kebab-case-track · title`"),
-        (&status, "`status: ` and in-progress, blocked, done or superseded-by:YYYY-MM-DD"),
-        (&branch, "`branch: ` and some text"),
+    let line = |index: usize| lines.get(index).copied().unwrap_or_default();
+    let rules = [
+        (heading(line(0)), "`## YYYY-MM-DD HH:MM · kebab-case-track · title`"),
+        (status(line(1)), "`status: ` and in-progress, blocked, done or superseded-by:YYYY-MM-DD"),
+        (line(2).starts_with("branch: "), "`branch: ` and some text"),
     ];
-    match rules
-        .iter()
-        .enumerate()
-        .find(|(i, (valid, _))| !lines.get(*i).is_some_and(|line| valid(line)))
-    {
+    match rules.iter().enumerate().find(|(_, (holds, _))| !holds) {
         Some((i, (_, form))) => Err(Error::declined(
             format!("line {} is not {form}", first_line + i),
             "Correct that line.",
