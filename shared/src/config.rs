@@ -69,21 +69,22 @@ impl Config {
     pub fn load(user_folder: Option<&Path>, root: &Path) -> Self {
         let user_file = user_folder.map(|folder| folder.join("handoff/config.toml"));
         let mut config = Self::default();
-        for path in user_file.into_iter().chain([root.join(PROJECT_FILE)]) {
-            match config.with_file(&path) {
+        let user = user_file.map(|path| (disk::read(&path), path));
+        for (text, path) in
+            user.into_iter().chain([(disk::read_in(root, PROJECT_FILE), root.join(PROJECT_FILE))])
+        {
+            let refusal = |cause| {
+                Error::declined(cause, "Correct or remove that setting.").within(path.display())
+            };
+            match text.and_then(|text| {
+                text.map(|text| config.with_text(&text).map_err(refusal)).transpose()
+            }) {
                 Ok(Some(layered)) => config = layered,
                 Ok(None) => {}
                 Err(problem) => config.problems.push(problem),
             }
         }
         config
-    }
-
-    fn with_file(&self, path: &Path) -> Result<Option<Self>> {
-        let layered = disk::read(path)?.map(|text| self.with_text(&text)).transpose();
-        layered.map_err(|cause| {
-            Error::declined(cause, "Correct or remove that setting.").within(path.display())
-        })
     }
 
     fn with_text(&self, text: &str) -> Result<Self, String> {
@@ -144,7 +145,7 @@ pub(crate) fn has_opt_in_line(root: &Path) -> bool {
     };
     ["CLAUDE.md", "AGENTS.md"]
         .iter()
-        .filter_map(|name| disk::read(&root.join(name)).ok()?)
+        .filter_map(|name| disk::read_in(root, name).ok()?)
         .any(|text| text.lines().any(is_opt_in))
 }
 

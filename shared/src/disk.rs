@@ -60,6 +60,15 @@ pub(crate) fn confine(root: &Path, path: &Path) -> Result<()> {
     }
 }
 
+/// Reads a file directly in `root`, unless it is a link to somewhere else.
+pub(crate) fn read_in(root: &Path, name: &str) -> Result<Option<String>> {
+    let path = root.join(name);
+    match path.symlink_metadata() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        _ => confine(root, &path).and_then(|()| read(&path)),
+    }
+}
+
 /// The entry of `folder` that has this name in any letter case, else the name as given.
 pub(crate) fn any_case(folder: &Path, name: &str) -> PathBuf {
     let exact = folder.join(name);
@@ -87,8 +96,9 @@ pub fn replace(path: &Path, text: &str) -> Result<()> {
             Err(_) => path.with_file_name("").join(fs::read_link(path).unwrap_or(path.into())),
         };
         let permissions = target.metadata().ok().map(|metadata| metadata.permissions());
-        if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
-            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+        if permissions.is_some() {
+            // A rename would get past a file's own write protection, so that is tried first.
+            fs::OpenOptions::new().write(true).open(&target)?;
         }
         stage(&target, text, permissions)?.persist(&target)?;
         Ok(())

@@ -118,12 +118,24 @@ fn replace_folder(text: &str, folder: &Path, as_prefix: &str, alone: &str) -> St
     };
     let in_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
     let continues = |rest: &str| rest.strip_prefix('.').unwrap_or(rest).starts_with(in_name);
+    let is_pair =
+        |rest: &str| rest.split_whitespace().next().is_some_and(|word| word.contains(":/"));
     let mut result = String::new();
     let mut rest = text;
     while let Some((before, after)) = rest.split_once(folder) {
         result += before;
+        let word = result
+            .rsplit(|c: char| c.is_whitespace() || "`'\"(=".contains(c))
+            .next()
+            .unwrap_or_default();
+        // As in `-I/path`. Any other word that runs into the folder's name is a different path.
+        let after_flag = word.starts_with('-') && !word.contains('/');
+        let in_another_path =
+            !after_flag && (word.ends_with(in_name) || word.ends_with(['.', '~']));
         let (replacement, after) = match after.strip_prefix(['/', '\\']) {
-            _ if result.ends_with(in_name) || result.ends_with(['.', '~']) => (folder, after),
+            _ if in_another_path => (folder, after),
+            // In a URL, an option or a `from:/to` pair, a bare name would mean something else.
+            Some(_) if after_flag || word.ends_with('/') || is_pair(after) => (alone, after),
             Some(below) if below.starts_with(|c: char| in_name(c) || c == '.') => {
                 (as_prefix, below)
             }
@@ -143,6 +155,7 @@ mod tests {
     #[rstest]
     #[case("see /w/app/src/a.rs.", "see src/a.rs.")]
     #[case("in `/w/app` and /w/app/ too", "in `.` and ./ too")]
+    #[case("-v /w/app/src:/src -I/w/app/inc", "-v ./src:/src -I./inc")]
     #[case("/w/apple /w/app.old /mnt/w/app/x", "/w/apple /w/app.old /mnt/w/app/x")]
     fn only_the_folder_itself_is_replaced(#[case] text: &str, #[case] expected: &str) {
         assert_eq!(super::replace_folder(text, "/w/app".as_ref(), "", "."), expected);

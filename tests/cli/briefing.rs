@@ -194,3 +194,32 @@ fn broken_settings_are_reported_to_the_user() {
     has(context(&reply), &["raw strings"]);
     world.run("handoff resume").fails(1, &["stale_days"]);
 }
+
+#[test]
+fn after_compaction_a_session_gets_its_own_tracks_guardrails() {
+    let world = World::new();
+    for session in ["s1", "s2"] {
+        let save = format!("CLAUDE_CODE_SESSION_ID={session} handoff save - --track {session}");
+        world
+            .pipe(&save, DRAFT.replace("No new crates", &format!("Rule of {session}")))
+            .fails(0, &[]);
+    }
+    let compact = |session| {
+        world.hook(
+            "session-start-reader",
+            "claude/SessionStart-compact",
+            json!({ "session_id": session }),
+        )
+    };
+    has(context(&compact("s1")), &["Rule of s1"]);
+    assert_eq!(compact("s3"), Value::Null);
+}
+
+#[test]
+fn settings_that_link_out_of_the_project_are_not_read() {
+    let world = World::new();
+    world.sh("echo 'private_key_name = 1' > ~/outside; ln -s ~/outside .handoff.toml");
+    let reply = world.start("s1").to_string();
+    has(&reply, &["outside the project"]);
+    lacks(&reply, &["private_key_name"]);
+}

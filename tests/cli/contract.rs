@@ -164,7 +164,7 @@ fn a_hand_written_file_is_resumed_and_adopted_whole(
     #[values("files", "log", "next", "github")] store: &str,
 ) {
     let (world, _gh) = world(store);
-    let text = "# Old habits\n\n## 🚀 NEXT STEPS (in order)\n1. Ship\n\n## 2026-01-01 · a · b\nstatus: mine\n```\nopen fence\n";
+    let text = "# Old habits\n\n## 🚀 NEXT STEPS:\n1. Ship\n\n## 2026-01-01 · a · b\nstatus: mine\n```\nopen fence\n";
     world.write("Handoff.md", text);
     world
         .run("handoff resume")
@@ -195,4 +195,25 @@ fn a_project_keeps_to_one_store() {
     has(world.start("s1")["systemMessage"].as_str().unwrap(), &["two stores"]);
     world.write(".handoff.toml", "store = \"files\"");
     world.sh("handoff resume");
+}
+
+#[rstest]
+fn a_note_that_git_took_away_is_pointed_to(
+    #[values("log", "next")] store: &str,
+    #[values("git stash -q", "git rm -qfr .")] how: &str,
+) {
+    let (world, _) = world(store);
+    world.quick_save("", "Old");
+    world.sh("git add -A; git commit -qm old");
+    world.quick_save("", "New");
+    world.sh(how);
+    let reply = world.start("s1");
+    let command = reply["systemMessage"]
+        .as_str()
+        .unwrap()
+        .split('`')
+        .find(|part| part.starts_with("handoff resume"))
+        .unwrap();
+    has(&world.run(command).out, &["Go on with New"]);
+    has(&world.run("handoff resume").err, &["\"New\"", "safety copy"]);
 }

@@ -173,11 +173,35 @@ const SUBMODULE: &str =
     "drifted intact",
     ""
 )]
-#[case::dropped_in_a_rebase(
+#[case::squashed_with_a_later_fix(
     "",
-    "on_main 'line 30 main; commit'; git reset --hard main",
-    "drifted missing",
+    "line 20 fix; commit; git switch -q main; git merge --squash feat; commit; git branch -D feat",
+    "drifted changed",
     "src/a.rs"
+)]
+#[case::moved(
+    "wip",
+    "git mv src/a.rs src/z.rs",
+    "drifted missing",
+    "src/z.rs has the saved content"
+)]
+#[case::rebasing(
+    "",
+    "on_main 'line 5 main; commit'; git rebase main || true",
+    "drifted changed",
+    "partway through a rebase"
+)]
+#[case::sensitive_reset(
+    "echo A=1 > .env; commit; echo A=2 > .env",
+    "git reset --hard",
+    "drifted missing",
+    ".env"
+)]
+#[case::sensitive_unstaged(
+    "echo A=1 > .env; commit; echo A=2 > .env; git add .env",
+    "git reset",
+    "exact intact",
+    ""
 )]
 #[case::reverted_on_main(
     "",
@@ -312,4 +336,11 @@ fn the_snapshot_stays_small() {
     assert!(
         snapshot["handoff"]["paths"]["src/f999"].is_object() && snapshot.to_string().len() < 20_000
     );
+}
+
+#[test]
+fn work_that_had_landed_before_the_save_has_landed() {
+    let world = world("plain").unwrap();
+    world.sh(&format!("{TOOLS} on_main 'git merge --squash feat; commit'"));
+    assert_eq!(world.verdict(&world.quick_save("", "Note")), "exact landed");
 }

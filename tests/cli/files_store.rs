@@ -156,3 +156,32 @@ fn forgetting_a_middle_round_reopens_nothing() {
     world.sh(&format!("handoff forget {middle}"));
     assert_eq!(column(&world.json("handoff chain"), "title"), json!(["Three", "One"]));
 }
+
+#[test]
+fn branches_with_one_slug_get_a_track_each() {
+    let world = World::new();
+    world.sh("for b in fix/login fix-login; do git switch -qc $b; handoff save --title T --next N; handoff save --title T --next N; done");
+    let tracks = world.json("handoff tracks");
+    assert_eq!(
+        (column(&tracks, "track"), column(&tracks, "round")),
+        (json!(["fix-login-2", "fix-login"]), json!([2, 2]))
+    );
+}
+
+#[test]
+fn a_note_follows_its_branch_through_a_rename() {
+    let world = World::new();
+    world.sh("git switch -qc old; handoff save --title T --next Step; git branch -m new");
+    has(context(&world.start("s1")), &["drifted; the work is intact", "Step"]);
+    world.quick_save("", "Two");
+    assert_eq!(column(&world.json("handoff tracks"), "round"), json!([2]));
+}
+
+#[test]
+fn a_good_note_is_found_behind_any_number_of_malformed_ones() {
+    let world = edited();
+    world.write(".handoffs/20260101-090000-good.md", foreign(&world, 1));
+    let bad = foreign(&world, 2).replace("## Working Set", "");
+    (0..30).for_each(|n| world.write(&format!(".handoffs/20260102-090000-{n}.md"), &bad));
+    has(&world.run("handoff current").fails(0, &["25 more"]).out, &["Day 1"]);
+}

@@ -253,3 +253,23 @@ fn a_done_round_closes_itself() {
         (vec![], json!("done"))
     );
 }
+
+#[rstest]
+#[case("github.company.com", true)]
+#[case("github.com", false)]
+#[case("github.com-work", false)]
+fn an_enterprise_remote_names_its_host(#[case] host: &str, #[case] named: bool) {
+    let (world, _gh) = chain(1);
+    world.sh(&format!("git remote set-url origin git@{host}:team/app.git; handoff current"));
+    assert_eq!(world.sh("cat ~/gh/*/args").contains(&format!("--hostname {host}")), named);
+}
+
+#[test]
+fn a_snapshot_is_thinned_to_fit_the_issue() {
+    let (world, _gh) = world();
+    world.sh("for i in $(seq 100); do echo $i > src/a-file-with-quite-a-long-name-$i; done");
+    world.save("", &format!("# T\n## Next\n- N\n## State\n{}", "word ".repeat(11_800)));
+    assert_eq!(world.verdict(""), "unverifiable unknown");
+    world.sh("git clean -fdq src");
+    assert_eq!(world.verdict(""), "drifted missing");
+}

@@ -171,6 +171,7 @@ fn a_teammate_without_the_programs_sees_no_error() {
     assert!(world.hook_with(&format!("PATH=/nowhere; {command}"), &payload).is_null());
     assert!(!world.hook_with(&command, &payload).is_null());
 
+    has(&world.sh("handoff uninstall"), &["still wired; `--scope project`"]);
     world.sh("handoff install --hooks --scope local");
     has(&world.run("handoff doctor").fails(1, &[]).out, &["wired twice", "settings.local.json"]);
 }

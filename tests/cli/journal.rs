@@ -173,3 +173,13 @@ fn a_torn_line_and_parallel_writers_cost_no_other_record() {
     has(&draft, &["a.txt"]);
     (0..19).for_each(|index| has(&draft, &[&format!("f{index}.")]));
 }
+
+#[rstest]
+#[case("cd ../other && make test", false)]
+#[case("make -C ../other test", false)]
+#[case("make -C src test", true)]
+fn only_this_projects_checks_count(#[case] line: &str, #[case] recorded: bool) {
+    let world = session();
+    world.after("work-recorder", line);
+    assert_eq!(world.sh("handoff draft").contains("Recorded checks"), recorded);
+}

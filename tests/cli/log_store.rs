@@ -89,3 +89,33 @@ fn lint_is_strict_and_says_one_line(#[case] text: Option<String>, #[case] cause:
     text.iter().for_each(|text| world.write("log.md", text));
     assert_eq!(world.run("handoff lint log.md").fails(1, &[cause]).err.lines().count(), 1);
 }
+
+#[test]
+fn any_bold_label_ends_the_next_steps() {
+    let world = World::new();
+    world.write(FILE, LOOSE.replace("**Risks:** CRLF", "**Rejected:**\n- drop the table"));
+    assert_eq!(world.json("handoff resume")["next_actions"], json!(["Finish"]));
+}
+
+#[rstest]
+#[case(format!("{STRICT}{}", LOOSE.replace("23 Nov", "25 Nov")), "Put the newest entry first")]
+#[case(format!("{LOOSE}```\n\n{}```\nx\n```\n", LOOSE.replace("Lexer", "Other")), "may hide the entry below")]
+#[case(STRICT.replace('\n', "\r"), "CR alone")]
+#[case(STRICT.replace("in-progress", "done except for the tests"), "`done except")]
+fn a_doubtful_log_is_never_silently_misread(#[case] text: String, #[case] cause: &str) {
+    let world = World::new();
+    world.write(FILE, text);
+    has(&world.run("handoff resume").err, &[cause]);
+}
+
+#[test]
+fn what_people_wrote_around_an_entry_survives() {
+    let world = World::new();
+    let appendix = "## Standing conventions\nBe kind.\n";
+    world.write(FILE, LOOSE.replace("In Progress 09:15", "blocked on Bob") + appendix);
+    world.quick_save("", "New");
+    has(&world.read(FILE), &["# was blocked on Bob # mine"]);
+    world.write(FILE, world.read(FILE).replace("-->\n", "-->\nA later thought.\n"));
+    world.sh("handoff forget 'RepoHandover.md#2'; handoff forget 'RepoHandover.md#1'");
+    assert_eq!(world.read(FILE), format!("A later thought.\n\n{appendix}"));
+}

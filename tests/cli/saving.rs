@@ -188,3 +188,37 @@ fn every_subcommand_has_an_example_a_completion_and_a_section_of_the_manual() {
         has(&manual, &[&format!("HANDOFF {}", name.to_uppercase())]);
     }
 }
+
+#[test]
+fn what_qualifies_a_heading_or_a_list_is_kept() {
+    let world = World::new();
+    world.save("", "# T\n## Next steps (ONLY once approved)\n- Ship\n## Dead ends\nOn Windows:\n- mmap\n- flock\n");
+    assert_eq!(world.json("handoff resume")["next"], "(ONLY once approved): Ship");
+    world.save("", "# T\n## Next\n- N\n## Dead ends\nOn Linux:\n- epoll\n");
+    world.quick_save("", "Three");
+    has(&world.sh("handoff show"), &["] On Windows: mmap", "] On Windows: flock"]);
+}
+
+#[rstest]
+fn a_working_set_is_watched_however_it_is_written(
+    #[values(
+        "- the parser in src/a.rs.",
+        "- `src/*.rs`",
+        "- `src/{a,b}.rs`",
+        "- [it](src/a.rs)",
+        "src/b.rs, src/a.rs: both"
+    )]
+    entry: &str,
+) {
+    let world = World::new();
+    world.save("", &format!("# T\n## Next\n- N\n## Key files\n{entry}\n"));
+    world.sh("echo x >> src/a.rs; git commit -qam x");
+    assert_eq!(world.verdict(""), "drifted changed");
+}
+
+#[test]
+fn a_relevant_path_that_is_not_there_is_pointed_out() {
+    World::new()
+        .run("handoff save --title T --next N --relevant src/typo.rs")
+        .fails(0, &["warning", "src/typo.rs"]);
+}

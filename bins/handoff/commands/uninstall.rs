@@ -49,6 +49,15 @@ impl Uninstall {
                 None => skills::uninstall(&target.skills, &mut plan)?,
             }
         }
+        for other in others.iter().filter(|other| other.scope != self.scope && other.is_wired()) {
+            if meant.iter().all(|target| target.settings != other.settings) {
+                plan.remark(format!(
+                    "{} is still wired; `--scope {}` removes that.",
+                    other.settings.display(),
+                    other.scope
+                ));
+            }
+        }
         plan.carry_out(self.dry_run)?;
         if !self.dry_run {
             output::text(

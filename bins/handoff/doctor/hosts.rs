@@ -13,8 +13,7 @@ use crate::installer::{CLIENTS, Places, Scope, Target};
 use crate::machine;
 
 fn install_command(target: &Target) -> String {
-    let scope = format!("{:?}", target.scope).to_lowercase();
-    format!("`handoff install --hooks --host {} --scope {scope}`", target.client.host)
+    format!("`handoff install --hooks --host {} --scope {}`", target.client.host, target.scope)
 }
 
 pub(super) fn check(places: &Places, scratch: &Scratch, findings: &mut Findings) {

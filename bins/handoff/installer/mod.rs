@@ -28,6 +28,12 @@ pub enum Scope {
     Local,
 }
 
+impl std::fmt::Display for Scope {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.to_possible_value().map_or(Ok(()), |value| f.write_str(value.get_name()))
+    }
+}
+
 /// Where a host keeps things.
 pub struct Client {
     pub host: Host,
@@ -150,7 +156,9 @@ impl Target {
             format!("{}.handoff-{ending}", self.settings.file_name().unwrap_or_default().display());
         match self.scope {
             Scope::User => self.settings.with_file_name(name),
-            Scope::Project | Scope::Local => self.settings.with_file_name("handoff").join(name),
+            Scope::Project | Scope::Local => {
+                self.settings.with_file_name("handoff-backups").join(name)
+            }
         }
     }
 

@@ -62,8 +62,9 @@ impl Plan {
         }
         let (receipt, backup) =
             (target.beside_settings("receipt"), target.beside_settings("backup"));
-        if target.scope != Scope::User {
-            self.record(receipt.with_file_name(".gitignore"), Some("*\n".into()))?;
+        let ignore = receipt.with_file_name(".gitignore");
+        if target.scope != Scope::User && ignore.symlink_metadata().is_err() {
+            self.record(ignore, Some("*\n".into()))?;
         }
         // The receipt is there for as long as anything of ours is, whenever a kill comes.
         let holds_ours =

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::foreign::file_record;
+use super::landed::has_landed;
 use super::lines::Texts;
 use super::tree::{Version, Versions, WorkTree, in_commit, on_disk, sha256};
 use crate::git::Repo;
@@ -20,7 +21,12 @@ pub(crate) fn outside_git(root: &Path, relevant: &[RepoPath]) -> Snapshot {
 }
 
 pub(crate) fn capture(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Snapshot> {
-    let record = record(tree, relevant)?;
+    let mut record = record(tree, relevant)?;
+    // The tips say that nothing had landed by then, so work that already has must not name them.
+    let tips = std::mem::take(&mut record.default_tips);
+    if !has_landed(tree.repo, &record)? {
+        record.default_tips = tips;
+    }
     let keys = git_keys(tree.repo, &record)?;
     let changes = &tree.status()?.changes;
     let committed =

@@ -1,15 +1,18 @@
 //! Looks for work that is not simply where it was left: here, on its branch, or in a stash.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use super::lines::Texts;
-use super::tree::{Versions, WorkTree, in_commit};
+use super::tree::{Version, Versions, WorkTree, in_commit};
 use crate::git::Repo;
 use crate::model::{Content, ObjectId, PathRecord, Record, RepoPath, Result, Work};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Fate {
     Absent,
+    /// Absent, but another path has its content.
+    Moved(RepoPath),
     /// Back at an earlier version.
     Reverted,
     Changed,
@@ -24,7 +27,7 @@ pub(super) enum Fate {
 impl Fate {
     pub fn work(&self) -> Work {
         match self {
-            Self::Absent | Self::Reverted => Work::Missing,
+            Self::Absent | Self::Moved(_) | Self::Reverted => Work::Missing,
             Self::Changed => Work::Changed,
             Self::Stashed(_) => Work::Stashed,
             Self::InWorktree(_) | Self::OnBranch(_) | Self::SameLines | Self::Here => Work::Intact,
@@ -73,8 +76,8 @@ impl Search<'_> {
         base.map_or(Ok(Versions::new()), |base| in_commit(repo, Some(&base), &self.paths()))
     }
 
-    /// Settles every path that `place` holds, and returns the place's base.
-    fn visit(&mut self, place: &Place, exactly: &Fate, by_lines: &Fate) -> Result<Versions> {
+    /// Settles every path that `place` holds.
+    fn visit(&mut self, place: &Place, exactly: &Fate, by_lines: &Fate) -> Result<()> {
         let keeps_commits = match (&self.record.head, &place.commit) {
             (Some(head), Some(commit)) if !matches!(exactly, Fate::Stashed(_)) => {
                 self.repo.is_ancestor(head, commit)?
@@ -84,15 +87,13 @@ impl Search<'_> {
         let mut held = BTreeMap::new();
         for (path, version) in &place.versions {
             let Some(saved) = self.sought.get(path) else { continue };
-            if version.is(&saved.content, self.repo)?
-                || (keeps_commits && !saved.dirty && !saved.relevant)
-            {
+            if version.is(saved, self.repo)? || (keeps_commits && !saved.dirty && !saved.relevant) {
                 held.insert(path.clone(), exactly.clone());
             }
         }
         self.settle(held);
         if self.sought.is_empty() {
-            return Ok(Versions::new());
+            return Ok(());
         }
 
         let base = self.base_of(place)?;
@@ -109,7 +110,7 @@ impl Search<'_> {
             }
         });
         self.settle(held.map(|(path, ..)| (path.clone(), by_lines.clone())).collect());
-        Ok(base)
+        Ok(())
     }
 
     fn settle(&mut self, held: BTreeMap<RepoPath, Fate>) {
@@ -145,9 +146,8 @@ impl Search<'_> {
             changes.extend(self.repo.changes(None, stash.untracked.as_ref())?);
             changes.retain(|path, _| self.sought.contains_key(path));
             if !changes.is_empty() {
-                let versions = changes
-                    .into_iter()
-                    .map(|(path, step)| (path, super::tree::Version::of(step.new.as_ref())));
+                let versions =
+                    changes.into_iter().map(|(path, step)| (path, Version::of(step.new.as_ref())));
                 let fate = Fate::Stashed(stash.name);
                 self.visit(
                     &Place { versions: versions.collect(), commit: Some(stash.parent) },
@@ -173,7 +173,7 @@ pub(super) fn fates(
     let mut search = Search { repo, record, default_tips, sought, found: BTreeMap::new() };
     let here =
         Place { versions: tree.versions(&search.paths())?, commit: tree.status()?.head.clone() };
-    let base = search.visit(&here, &Fate::Here, &Fate::SameLines)?;
+    search.visit(&here, &Fate::Here, &Fate::SameLines)?;
     if let Some(branch) = &record.branch
         && !search.sought.is_empty()
         && repo.branch() != record.branch
@@ -183,15 +183,19 @@ pub(super) fn fates(
     if !search.sought.is_empty() {
         search.visit_stashes()?;
     }
+    // The recorded commit may not be in this clone, and then no move can be seen.
+    let since = LazyCell::new(|| tree.delta(record.head.as_ref(), true).unwrap_or_default());
+    let moved_to = |content: &Content| {
+        let is_copy = |(path, now): &(&RepoPath, &Content)| {
+            *now == content && !record.paths.contains_key(*path)
+        };
+        since.iter().find(is_copy).map(|(path, _)| path.clone())
+    };
     for (path, saved) in search.sought {
         let now = &here.versions[&path].content;
-        // After a rebase, the version without the work is the new base's.
-        let dropped = saved.is_work()
-            && record.on_side_branch()
-            && base.get(&path).is_some_and(|old| old.content == *now);
         let fate = match now {
-            Content::Absent => Fate::Absent,
-            _ if dropped || saved.earlier.contains(now) => Fate::Reverted,
+            Content::Absent => moved_to(&saved.content).map_or(Fate::Absent, Fate::Moved),
+            _ if saved.earlier.contains(now) => Fate::Reverted,
             _ => Fate::Changed,
         };
         search.found.insert(path, fate);

@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use super::classify::{Ancestry, position};
+use super::NAMED;
+use super::position::{Ancestry, operation, position};
 use super::tree::{WorkTree, is_opaque, on_disk, sha256};
 use crate::model::Classification::{Drifted, Exact, Unverifiable};
 use crate::model::text::{shell_word, some_of};
@@ -18,7 +19,7 @@ pub(super) fn file_record(root: &Path, path: &RepoPath, tracked: bool) -> FileRe
 
 fn report(verdict: &mut Verdict, work: Work, what: &str, paths: &[&str]) {
     if !paths.is_empty() {
-        verdict.find(Drifted, format!("{what}: {}", some_of(paths, 5)));
+        verdict.find(Drifted, format!("{what}: {}", some_of(paths, NAMED)));
         verdict.work = verdict.work.max(work);
     }
 }
@@ -40,7 +41,7 @@ fn relevant_files(root: &Path, common: &Common, verdict: &mut Verdict) {
     if !unread.is_empty() {
         verdict.find(
             Exact,
-            format!("not compared, being sensitive, huge or a link: {}", some_of(unread, 5)),
+            format!("not compared, being sensitive, huge or a link: {}", some_of(unread, NAMED)),
         );
     }
 }
@@ -59,12 +60,7 @@ pub(super) fn compare(tree: &WorkTree, common: &Common) -> Result<Verdict> {
     let Some(git) = &common.git else { return Ok(without_git(&repo.root, common)) };
     let mut verdict = Verdict::exact();
     let ancestry = position(tree, git.branch.as_deref(), git.head.as_ref(), &mut verdict)?;
-    if let Some(operation) = repo.operation()? {
-        verdict.find(
-            Drifted,
-            format!("a {operation} is in progress; finish it, or run `git {operation} --abort`"),
-        );
-    }
+    operation(repo, None, &mut verdict)?;
     relevant_files(&repo.root, common, &mut verdict);
 
     let (mut tracked, mut untracked) = (Vec::new(), Vec::new());
@@ -93,7 +89,7 @@ pub(super) fn compare(tree: &WorkTree, common: &Common) -> Result<Verdict> {
     if !untracked.is_empty() {
         verdict.find(
             Exact,
-            format!("not compared: the content of untracked {}", some_of(untracked, 5)),
+            format!("not compared: the content of untracked {}", some_of(untracked, NAMED)),
         );
     }
     // These keys cannot tell lost work from work that a rebase moved.

@@ -55,7 +55,7 @@ fn is_held(
         .map(|blob| Version::of(blob.as_ref()))
         .collect();
     let Some(latest) = versions.last() else { return Ok(false) };
-    if latest.is(&saved.content, repo)? {
+    if latest.is(saved, repo)? {
         return Ok(true);
     }
     let texts = Texts::load(repo, versions.iter().filter(|_| saved.lines.is_some()))?;
@@ -67,8 +67,7 @@ fn is_held(
             let undone = saved.earlier.contains(&version.content)
                 || recent().any(|old| same_lines(version, old));
             held = Some(!undone || was_renamed(repo, path, step.commit.as_ref(), version)?);
-        } else if version.is(&saved.content, repo)? || recent().any(|old| same_lines(old, version))
-        {
+        } else if version.is(saved, repo)? || recent().any(|old| same_lines(old, version)) {
             held = Some(true);
         }
     }

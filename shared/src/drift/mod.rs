@@ -6,7 +6,10 @@ mod fate;
 mod foreign;
 mod landed;
 mod lines;
+mod position;
+mod reasons;
 mod tree;
+mod unlisted;
 
 use std::path::Path;
 
@@ -15,6 +18,9 @@ pub(crate) use tree::WorkTree;
 
 use crate::git::Repo;
 use crate::model::{Classification, Error, Result, Snapshot, Verdict};
+
+/// How many paths a reason names.
+const NAMED: usize = 5;
 
 /// Never fails: whatever cannot be found out makes the note unverifiable.
 pub(crate) fn compare(root: &Path, tree: Option<&WorkTree>, snapshot: &Snapshot) -> Verdict {

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use crate::disk;
 use crate::git::{Blob, Change, GITLINK, Repo, SYMLINK, Status};
-use crate::model::{Content, ObjectId, RepoPath, Result, TreeState};
+use crate::model::{Content, ObjectId, PathRecord, RepoPath, Result, TreeState};
 
 /// Larger files are recorded by size.
 pub(super) const MAX_HASHED_BYTES: u64 = 8 << 20;
@@ -39,11 +39,13 @@ impl Version {
         })
     }
 
-    /// Whether this is `content`, which may be known only by its size.
-    pub fn is(&self, content: &Content, repo: &Repo) -> Result<bool> {
-        Ok(match (content, &self.source) {
-            (Content::Size(size), Source::Object(id)) => repo.size_of(id)? == Some(*size),
-            _ => self.content == *content,
+    /// Whether this is the saved content, which may be known only by its size.
+    pub fn is(&self, saved: &PathRecord, repo: &Repo) -> Result<bool> {
+        Ok(match (&saved.content, &self.source) {
+            (Content::Size(size), Source::Object(id)) => {
+                !saved.earlier.contains(&self.content) && repo.size_of(id)? == Some(*size)
+            }
+            (content, _) => self.content == *content,
         })
     }
 }
@@ -110,7 +112,7 @@ impl<'r> WorkTree<'r> {
         for path in wanted {
             let change = status.changes.get(path);
             let found = match (change, committed.get(path)) {
-                (Some(change), _) if !change.unstaged => {
+                (Some(change), _) if !change.unstaged && self.opaque_size(path).is_none() => {
                     Found::Known(Version::of(change.in_index.as_ref()))
                 }
                 (None, Some(clean)) if clean.content != Content::Absent => {
@@ -206,21 +208,19 @@ impl<'r> WorkTree<'r> {
         Ok(here.into_iter().map(|(path, version)| (path, version.content)).collect())
     }
 
+    /// What stands for a sensitive or huge file, whether it is staged or not.
+    fn opaque_size(&self, path: &RepoPath) -> Option<Content> {
+        let metadata = self.repo.root.join(path.as_str()).symlink_metadata().ok()?;
+        is_opaque(path, &metadata).then(|| Content::Size(metadata.len()))
+    }
+
     /// A digest that stays the same when these changes are staged or committed.
     pub(super) fn digest<'a>(
         &self,
         delta: impl IntoIterator<Item = (&'a RepoPath, &'a Content)>,
     ) -> String {
-        let line = |(path, content): (&RepoPath, &Content)| match self
-            .repo
-            .root
-            .join(path.as_str())
-            .symlink_metadata()
-        {
-            Ok(metadata) if is_opaque(path, &metadata) => {
-                format!("{path}\0{}\0", Content::Size(metadata.len()))
-            }
-            _ => format!("{path}\0{content}\0"),
+        let line = |(path, content): (&RepoPath, &Content)| {
+            format!("{path}\0{}\0", self.opaque_size(path).as_ref().unwrap_or(content))
         };
         sha256(delta.into_iter().map(line).collect::<String>().as_bytes())[..16].into()
     }

@@ -23,8 +23,8 @@ use crate::model::text::clip;
 use crate::model::{Error, Result};
 use crate::process;
 
-/// How long the command line waits for one git call.
-const PATIENCE: Duration = Duration::from_secs(120);
+/// How long the command line waits for one git call. After one such wait it asks no more.
+const PATIENCE: Duration = Duration::from_secs(30);
 
 /// Variables that would point git at another repository or change how it reads paths.
 const UNSET: &[&str] = &[
@@ -42,7 +42,7 @@ const UNSET: &[&str] = &[
 pub(crate) struct Repo {
     pub root: PathBuf,
     git_dir: PathBuf,
-    deadline: Option<Instant>,
+    deadline: OnceLock<Instant>,
     status: OnceLock<Result<Status>>,
     refs: OnceLock<Result<refs::Refs>>,
     settings: OnceLock<Result<remote::Settings>>,
@@ -63,7 +63,7 @@ impl Repo {
         git_dir.join("HEAD").exists().then(|| Self {
             root: root.into(),
             git_dir,
-            deadline,
+            deadline: deadline.map(OnceLock::from).unwrap_or_default(),
             status: OnceLock::new(),
             refs: OnceLock::new(),
             settings: OnceLock::new(),
@@ -72,7 +72,7 @@ impl Repo {
 
     /// Another work tree, such as a submodule, under the same deadline.
     pub fn other(&self, root: &Path) -> Option<Self> {
-        Self::at(root, self.deadline)
+        Self::at(root, self.deadline.get().copied())
     }
 
     /// The git directory that all of the repository's worktrees share.
@@ -104,12 +104,15 @@ impl Repo {
         for name in UNSET {
             git.env_remove(name);
         }
-        let deadline = self.deadline.unwrap_or_else(|| Instant::now() + PATIENCE);
+        let deadline = self.deadline.get().copied().unwrap_or_else(|| Instant::now() + PATIENCE);
         process::run(&mut git, input, deadline).map_err(|error| match error.kind() {
-            io::ErrorKind::TimedOut => Error::failed(
-                "git did not answer in time",
-                "Run `git status` to see what holds it up.",
-            ),
+            io::ErrorKind::TimedOut => {
+                self.deadline.get_or_init(|| deadline);
+                Error::failed(
+                    "git did not answer in time",
+                    "Run `git status` to see what holds it up.",
+                )
+            }
             _ => {
                 Error::failed(format!("cannot run git: {error}"), "Install git and put it on PATH.")
             }

@@ -49,6 +49,17 @@ impl Repo {
         })
     }
 
+    /// What a branch was called before it was renamed, latest first, less any name in use again.
+    pub fn former_names(&self, branch: &str) -> Vec<String> {
+        let log =
+            fs::read(self.common_dir().join("logs/refs/heads").join(branch)).unwrap_or_default();
+        let former = |line: &str| {
+            Some(line.split_once("\tBranch: renamed refs/heads/")?.1.split_once(' ')?.0.to_owned())
+        };
+        let is_free = |name: &String| self.local_tip(name).is_ok_and(|tip| tip.is_none());
+        String::from_utf8_lossy(&log).lines().rev().filter_map(former).filter(is_free).collect()
+    }
+
     pub(super) fn is_reftable(&self) -> bool {
         self.git_dir.join("reftable").is_dir()
     }

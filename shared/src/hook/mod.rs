@@ -39,7 +39,7 @@ impl Call<'_> {
             return Ok(Vec::new());
         }
         let _lock = self.memory.lock()?;
-        let now = chrono::Utc::now().timestamp();
+        let now = self.project.now().timestamp();
         // Wired alone, a hook has no baseline, and goes by the last minute.
         let (commits, moved) =
             self.repo.commits_since(&cursor().unwrap_or(Cursor::at(now - 60)), now, None)?;

@@ -7,6 +7,10 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::model::Host;
+use crate::model::text::tail;
+
+/// A runner sums up at the end of its output.
+const OUTPUT_BYTES: usize = 64 << 10;
 
 /// The fields of all three hosts. What a hook does not need is skipped without being copied.
 #[derive(Debug, Default, Deserialize)]
@@ -105,7 +109,8 @@ impl Payload<'_> {
 
     pub fn ran(&self, host: Host) -> Ran {
         let response = self.response();
-        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        let text =
+            |value: &Value| tail(value.as_str().unwrap_or_default(), OUTPUT_BYTES).to_owned();
         let (exit_code, output) = match (host, &self.error) {
             // Codex reports no exit status at all.
             (Host::Codex, _) => (None, text(&response)),
@@ -118,7 +123,7 @@ impl Payload<'_> {
                     .lines()
                     .next()
                     .and_then(|line| line.strip_prefix("Exit code ")?.trim().parse().ok());
-                (code.filter(|_| self.is_interrupt != Some(true)), error.clone())
+                (code.filter(|_| self.is_interrupt != Some(true)), tail(error, OUTPUT_BYTES).into())
             }
             (_, None) => {
                 // Claude Code passes off some failing statuses as success, and then says so.

@@ -55,7 +55,7 @@ fn record_checks(call: &Call, line: &str) -> Result<()> {
         found.into_iter().zip(typed).rev()
     {
         let summary = summary.take();
-        let Some(folder) = folder(call, &typed.folders, &ran) else { continue };
+        let Some(folder) = folder(call, &typed, &ran) else { continue };
         let prefix = RepoPath::below(&project.root, &folder)
             .map(|path| format!("cd {} && ", shell_word(path.as_str())));
         events.push(Event::Check(Check {
@@ -75,18 +75,20 @@ fn record_checks(call: &Call, line: &str) -> Result<()> {
     call.memory.append(project, events)
 }
 
-/// Where a check ran, unless that is outside the project.
-fn folder(call: &Call, changes: &[String], ran: &Ran) -> Option<PathBuf> {
+/// Where a check ran, unless it was aimed outside the project.
+fn folder(call: &Call, check: &Found, ran: &Ran) -> Option<PathBuf> {
     let project = call.project;
     let start = project.env.cwd.join(call.payload.start_folder().unwrap_or_default());
-    let moved: PathBuf = changes.iter().collect();
-    if ran.left_the_project || changes.iter().any(|folder| folder.starts_with(['~', '$', '-'])) {
+    let moved: PathBuf = check.folders.iter().collect();
+    let is_unknown = |folder: &String| folder.starts_with(['~', '$', '-']);
+    if ran.left_the_project || check.folders.iter().chain(&check.aimed_at).any(is_unknown) {
         return None;
     }
     // Claude Code reports the folder that the shell ended up in, and the others where it began.
     let climbed = ran.exit_code == Some(0) && moved.iter().all(|part| part == "..");
     let already_there = project.env.host == Host::Claude && (climbed || start.ends_with(&moved));
-    let folder = if already_there { start } else { start.join(moved) };
-    let folder = dunce::canonicalize(&folder).unwrap_or(folder);
-    (folder == project.root || RepoPath::below(&project.root, &folder).is_some()).then_some(folder)
+    let real = |path: PathBuf| dunce::canonicalize(&path).unwrap_or(path);
+    let folder = real(if already_there { start } else { start.join(moved) });
+    let aim = real(folder.join(check.aimed_at.as_deref().unwrap_or_default()));
+    (aim == project.root || RepoPath::below(&project.root, &aim).is_some()).then_some(folder)
 }

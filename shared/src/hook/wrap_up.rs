@@ -1,7 +1,8 @@
 //! Notices the user ending the session. A false alarm costs more than a miss, so it is strict.
 
 use super::{Call, Reply};
-use crate::model::Result;
+use crate::model::{Result, text};
+use crate::note::markdown::without_list_marker;
 
 #[rustfmt::skip]
 const PHRASES: &[&str] = &[
@@ -67,14 +68,16 @@ pub(crate) fn intent(prompt: &str, extra_phrases: &[String]) -> Option<Intent> {
     if prompt.starts_with(['/', '<']) {
         return None;
     }
-    let tail = (prompt.len().saturating_sub(TAIL_BYTES)..).find_map(|start| prompt.get(start..))?;
+    let tail = text::tail(prompt, TAIL_BYTES);
     let mut start = tail.len();
     let sentence = tail.split_inclusive(['.', '!', '?', '…', '\n']).rev().find_map(|sentence| {
         start -= sentence.len();
         Some(words(sentence)).filter(|words| !words.iter().all(is_courtesy))
     })?;
-    // After a colon, as in "add this line:", it is text under discussion.
-    if is_quoted(&tail[start..]) || tail[..start].trim_end().ends_with(':') {
+    // In a list, or after a colon as in "add this line:", it is text under discussion.
+    let last_line = tail.lines().next_back().unwrap_or_default().trim_start();
+    let is_listed = without_list_marker(last_line) != last_line;
+    if is_listed || is_quoted(&tail[start..]) || tail[..start].trim_end().ends_with(':') {
         return None;
     }
     let leading = sentence.iter().take_while(|word| is_courtesy(word)).count();
@@ -137,6 +140,7 @@ mod tests {
             "/help end session",
             "Label the button:\nend session",
             "End session. Then fix the bug.",
+            "the menu has:\n- start session\n- end session",
             "```\nend session\n```",
             ""
         )]

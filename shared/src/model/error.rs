@@ -18,15 +18,17 @@ pub struct Error {
     pub kind: ErrorKind,
     pub cause: String,
     pub hint: String,
+    /// The note or file that it is about, if it is about one.
+    pub(crate) subject: Option<String>,
 }
 
 impl Error {
     pub fn declined(cause: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { kind: ErrorKind::Declined, cause: cause.into(), hint: hint.into() }
+        Self { kind: ErrorKind::Declined, cause: cause.into(), hint: hint.into(), subject: None }
     }
 
     pub fn failed(cause: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { kind: ErrorKind::Failed, cause: cause.into(), hint: hint.into() }
+        Self { kind: ErrorKind::Failed, cause: cause.into(), hint: hint.into(), subject: None }
     }
 
     /// For `map_err` on a file operation; `action` is a verb such as "read".
@@ -45,6 +47,7 @@ impl Error {
     /// Names the note or file that the error is about.
     pub(crate) fn within(mut self, name: impl fmt::Display) -> Self {
         self.cause = format!("{name}: {}", self.cause);
+        self.subject = Some(name.to_string());
         self
     }
 }

@@ -176,6 +176,22 @@ impl Record {
         known.then(|| Self::deserialize(json).map_err(|e| e.to_string())).transpose()
     }
 
+    /// Lists only the `kept` most telling paths, and counts the others as unlisted.
+    pub fn thin(&mut self, kept: usize) {
+        let mut paths: Vec<_> = std::mem::take(&mut self.paths).into_iter().collect();
+        paths.sort_by_key(|(_, path)| (!path.dirty, !path.relevant));
+        for (_, path) in paths.drain(kept.min(paths.len())..) {
+            let rest = self.rest.get_or_insert_default();
+            rest.relevant += usize::from(path.relevant);
+            rest.committed += usize::from(path.is_work());
+            // The digest does not cover this path, so from now on it cannot match.
+            if path.dirty {
+                (rest.dirty, rest.digest) = (rest.dirty + 1, String::new());
+            }
+        }
+        self.paths.extend(paths);
+    }
+
     pub fn on_side_branch(&self) -> bool {
         self.default_branch.is_some() && self.branch != self.default_branch
     }

@@ -26,10 +26,13 @@ fn written_id(text: &str, letter: char) -> Option<(&str, &str)> {
 fn identify(item: &Item, letter: char) -> Carried {
     let text = item.markdown();
     match written_id(&text, letter) {
-        Some((id, rest)) => Carried { id: id.into(), text: rest.into() },
+        Some((id, rest)) => Carried { id: id.into(), text: item.introduced(rest) },
         None => {
             let hash = fingerprint(one_line(&text).to_lowercase().as_bytes());
-            Carried { id: format!("{letter}-{}", &hash[hash.len() - ID_DIGITS..]), text }
+            Carried {
+                id: format!("{letter}-{}", &hash[hash.len() - ID_DIGITS..]),
+                text: item.introduced(&text),
+            }
         }
     }
 }
@@ -72,13 +75,18 @@ pub(crate) fn forward(
         let mut old = of_role(previous, role, letter);
         old.retain(|item| !seen.contains(&item.id));
         let room = MAX_ITEMS.saturating_sub(new.len());
+        // Another bullet starts another list, so what introduces the new items does not claim these.
+        let continues = |last: &Item| {
+            !last.introduced("").is_empty() && written[..last.range.start].trim_end().ends_with('-')
+        };
+        let bullet = if new.last().is_some_and(continues) { '*' } else { '-' };
         let entry = |item: &Carried| {
             let gap = if item.text.starts_with(['`', '~']) && item.text.contains('\n') {
                 "\n  "
             } else {
                 " "
             };
-            format!("- [{}]{gap}{}\n", item.id, item.text)
+            format!("{bullet} [{}]{gap}{}\n", item.id, item.text)
         };
         sections.add(role, &old.iter().take(room).map(entry).collect::<String>());
         if old.len() > room || previous.get(role).contains(THE_REST) {

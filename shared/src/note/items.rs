@@ -14,8 +14,9 @@ pub(crate) struct Item<'a> {
     pub range: Range<usize>,
     /// Empty unless the item is a table's row.
     pub cells: Vec<&'a str>,
-    /// The heading or "such as:" line that comes directly before it.
+    /// The heading or "such as:" line that introduces it, or its list.
     lead: Option<&'a str>,
+    is_first: bool,
     /// Whether words can be put at the item's start without breaking it.
     pub is_prose: bool,
 }
@@ -34,14 +35,16 @@ impl Item<'_> {
         text.replace(&margin, "\n  ").replace("\n  \n", "\n\n")
     }
 
+    /// `text` with what introduces the item, for when it stands apart from its list.
+    pub fn introduced(&self, text: &str) -> String {
+        self.lead
+            .map_or(text.into(), |lead| format!("{}: {text}", one_line(lead).trim_end_matches(':')))
+    }
+
     pub fn line(&self) -> String {
         let text = self.markdown();
         let text = text.strip_prefix("[ ] ").unwrap_or(&text);
-        one_line(
-            &self
-                .lead
-                .map_or(text.into(), |lead| format!("{}: {text}", lead.trim_end_matches(':'))),
-        )
+        one_line(&if self.is_first { self.introduced(text) } else { text.into() })
     }
 
     pub fn is_ticked(&self) -> bool {
@@ -54,6 +57,8 @@ pub(crate) fn items(section: &str) -> Vec<Item<'_>> {
     let mut lead: Option<Range<usize>> = None;
     let mut depth = 0;
     let mut in_row = false;
+    // The current list's lead, and the index of its first item.
+    let mut list = (None, 0);
     // The range of `part`, which ends where the trimmed `range` does.
     let tail = |range: &Range<usize>, cut: fn(&str) -> &str| {
         let whole = section[range.clone()].trim_end();
@@ -64,7 +69,14 @@ pub(crate) fn items(section: &str) -> Vec<Item<'_>> {
         let text: &str = &section[Range::clone(&range)];
         let is_prose =
             !["```", "~~~", "    ", "<!--", ">"].iter().any(|block| text.starts_with(block));
-        Item { section, range, cells: Vec::new(), lead: lead.map(|lead| &section[lead]), is_prose }
+        Item {
+            section,
+            range,
+            cells: Vec::new(),
+            lead: lead.map(|lead| &section[lead]),
+            is_first: true,
+            is_prose,
+        }
     };
     for (event, range) in Parser::new_ext(section, Options::ENABLE_TABLES).into_offset_iter() {
         let tag = match event {
@@ -79,7 +91,7 @@ pub(crate) fn items(section: &str) -> Vec<Item<'_>> {
         depth += 1;
         let text = section[range.clone()].trim();
         match (depth, tag) {
-            (1, Tag::List(_) | Tag::Table(_)) => {}
+            (1, Tag::List(_) | Tag::Table(_)) => list = (lead.take(), found.len()),
             (1, Tag::HtmlBlock) if text.starts_with("<!--") => {}
             (1, tag)
                 if matches!(tag, Tag::Heading { .. })
@@ -99,13 +111,14 @@ pub(crate) fn items(section: &str) -> Vec<Item<'_>> {
             }
             (1, _) => found.push(item(tail(&range, |text| text), lead.take())),
             (2, Tag::Item) if found.last().is_none_or(|last| last.range.end <= range.start + 1) => {
-                found.push(item(tail(&range, without_list_marker), lead.take()));
+                found.push(Item {
+                    is_first: found.len() == list.1,
+                    ..item(tail(&range, without_list_marker), list.0.clone())
+                });
             }
             (2, Tag::TableRow) => {
-                found.push(item(
-                    tail(&range, |row| row.trim_start_matches(['|', ' '])),
-                    lead.take(),
-                ));
+                let row = tail(&range, |row| row.trim_start_matches(['|', ' ']));
+                found.push(Item { is_first: found.len() == list.1, ..item(row, list.0.clone()) });
                 in_row = true;
             }
             (3, Tag::TableCell) if in_row => {

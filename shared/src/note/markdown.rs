@@ -60,10 +60,10 @@ pub(crate) fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
             line.kind = Kind::Quoted;
         } else if let Some((column, opener)) = opener(line.text) {
             let hopeless = unclosed.iter().any(|shorter| opener.starts_with(shorter));
-            match (!hopeless).then(|| closed_after(opener, &text[offset..])).flatten() {
-                Some(length) => (line.kind, quoted_until) = (Kind::Quoted, offset + length),
-                None => {
-                    unclosed.extend((!hopeless).then_some(opener));
+            match (!hopeless).then(|| end_of(opener, &text[offset..])).flatten() {
+                Some((length, true)) => (line.kind, quoted_until) = (Kind::Quoted, offset + length),
+                end => {
+                    unclosed.extend((!hopeless && end.is_none()).then_some(opener));
                     line.kind = Kind::Unclosed(column);
                 }
             }
@@ -84,18 +84,22 @@ fn opener(line: &str) -> Option<(usize, &str)> {
     (fence.len() >= 3 && !info.contains(mark)).then_some((line.len() - text.len(), fence))
 }
 
-/// How much of `rest` it takes to close `opener`.
-fn closed_after(opener: &str, rest: &str) -> Option<usize> {
+/// How far into `rest` the block of `opener` goes, and whether it is closed there. It is not if
+/// the next block opens first, as a fence of the same length that names a language does.
+fn end_of(opener: &str, rest: &str) -> Option<(usize, bool)> {
     let mut length = 0;
-    let closes = |line: &str| match opener {
-        "<!--" => line.contains("-->") && !line.contains("<!--"),
-        fence => line.starts_with(fence) && line.trim_start_matches(&fence[..1]).is_empty(),
-    };
-    let closed = rest.split_inclusive('\n').any(|line| {
+    rest.split_inclusive('\n').find_map(|line| {
         length += line.len();
-        closes(line.trim())
-    });
-    closed.then_some(length)
+        let closed = match opener {
+            "<!--" if line.contains("<!--") => false,
+            "<!--" => line.contains("-->").then_some(true)?,
+            fence => match line.trim().strip_prefix(fence)? {
+                after if after.trim_start_matches(&fence[..1]).is_empty() => true,
+                language => language.chars().all(char::is_alphanumeric).then_some(false)?,
+            },
+        };
+        Some((length, closed))
+    })
 }
 
 pub(crate) fn without_list_marker(text: &str) -> &str {
@@ -161,6 +165,7 @@ mod tests {
     #[case("1. ```sh\n   # b\n   ```\n# a\n```\n# c\n```", &["a"])]
     #[case("\u{feff}# a\r\n<!--\r\n# b\r\n-->\r\n#c\r\n    # d", &["a"])]
     #[case("```\n# never closed", &["never closed"])]
+    #[case("```sh\n# a\n```sh\n# b\n```\n# c", &["a", "c"])]
     fn quoted_headings_are_not_structure(#[case] text: &str, #[case] expected: &[&str]) {
         let found: Vec<_> = lines(text).filter_map(|line| line.heading()).map(|h| h.1).collect();
         assert_eq!(found, expected);

@@ -11,9 +11,9 @@ const HEADINGS: &[(Role, &[&str])] = &[
     (Role::Ordering, &["Internal dependencies", "Ordering"]),
     (Role::Questions, &["Ask the user", "Спроси user'а", "Parked decisions", "Open questions", "Questions"]),
     (Role::Parked, &["Open decision issues"]),
-    (Role::DeadEnds, &["What not to repeat", "Dead ends", "What didn't work", "Failed approaches"]),
-    (Role::Constraints, &["Constraints and Guardrails", "Risks / landmines", "Do not do", "Не делать", "Constraints", "Risks", "Landmines"]),
-    (Role::Blockers, &["Blockers and Uncertainties", "Believed / unverified", "External blockers", "Blockers", "Believed", "Unverified"]),
+    (Role::DeadEnds, &["What not to repeat", "Dead ends", "Don't redo", "What didn't work", "Failed approaches"]),
+    (Role::Constraints, &["Constraints and Guardrails", "Risks / landmines", "Do not do", "Не делать", "Constraints", "Risks", "Landmines", "Do not", "Gotchas"]),
+    (Role::Blockers, &["Blockers and Uncertainties", "Believed / unverified", "External blockers", "Blockers", "Blocked on", "Believed", "Unverified"]),
     (Role::Decisions, &["Decisions and Rationale", "Already decided / don't redo", "Decided / don't redo", "Already decided", "Decided", "Decisions"]),
     (Role::Learnings, &["New learnings", "Memory updates this session", "Memory updates за сессию", "Memory updates", "Learnings"]),
     (Role::WorkingSet, &["Working Set", "Key files"]),
@@ -42,6 +42,14 @@ pub(super) fn key(heading: &str) -> String {
     let plain = heading.to_lowercase().replace(['\'', '’'], "").replace('&', " and ");
     let words = plain.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join(" ")
+}
+
+/// What an author added to a heading, as in "Next steps (once the lawyers agree)".
+pub(super) fn remark(heading: &str) -> Option<&str> {
+    let words = heading.trim_start_matches(|c: char| !c.is_alphabetic());
+    let remark = words[words.find('(')?..].trim_end_matches([':', ' ', '*']);
+    (!matches!(&*key(remark), "" | "prioritized" | "prioritised" | "preemptive guards"))
+        .then_some(remark)
 }
 
 pub(super) fn role_of(heading_key: &str) -> Option<Role> {

@@ -37,14 +37,17 @@ const RULES: &[Rule] = &[
     token("an npm token", &["npm_"], r"\b(npm_[A-Za-z0-9]{30,})"),
     token("a JSON web token", &["eyj"], r"\b(eyJ[\w-]{8,}\.eyJ[\w-]{4,}\.[\w-]{8,})"),
     token("a private key", &["private key"], r"(-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----)"),
-    token("a password in a URL", &["://"], r"://[^\s/:@]*:([^\s/@]+)@[\w\[]"),
+    Rule {
+        kind: "a password in a URL", keywords: &["://"], looks_real: is_no_port,
+        pattern: r"://[^\s/:@]*:([^\s@]+)@[\w\[]",
+    },
     Rule {
         kind: "a password", keywords: &["pass", "pwd"], looks_real: is_password,
         pattern: r#"(?i)(?:pass(?:word|wd|phrase)|_pass|_pwd)["'`*]{0,2}[ \t]*[=:][ \t*]*["'`]?([^\s"'`]{6,})"#,
     },
     Rule {
         kind: "a password", keywords: &["password"], looks_real: is_spelled_password,
-        pattern: r#"(?i)password=["']?([a-z]{10,})(?:["'`\s]|$)"#,
+        pattern: r#"(?i)password=["']?([a-z][a-z-]{9,})(?:["'`\s]|$)"#,
     },
     Rule {
         kind: "a key or token", keywords: &["secret", "key", "token", "bearer"], looks_real: is_key,
@@ -61,9 +64,18 @@ fn is_no_placeholder(value: &str) -> bool {
         || matches!(&*lower, "password" | "pass" | "pwd" | "secret" | "token"))
 }
 
+/// In `https://host:8080/a@b`, what follows the colon is a port and a path.
+fn is_no_port(value: &str) -> bool {
+    is_no_placeholder(value)
+        && value
+            .split_once('/')
+            .is_none_or(|(port, _)| port.parse::<u16>().is_err() && is_no_placeholder(port))
+}
+
 fn is_password(value: &str) -> bool {
+    let is_call = value.contains(['(', '<', '[']) && value.contains([')', '>', ']', ',']);
     let value = value.trim_end_matches(['.', ',', ';', ')', '!', '?']);
-    let is_code = value.contains(['(', '<', '[']) || value.contains("::") || value.contains("env.");
+    let is_code = is_call || value.ends_with('(') || value.contains("::") || value.contains("env.");
     let is_path = value.starts_with(['/', '~', '.']) || value.contains("://");
     is_no_placeholder(value)
         && !is_code
@@ -165,6 +177,8 @@ mod tests {
     #[case("-----BEGIN ", 3, " PRIVATE KEY-----", "private key")]
     #[case("postgres://app:", 9, "@db/main", "URL")]
     #[case("DB_PASSWORD=", 9, "", "password")]
+    #[case("password=", 6, "(3x", "password")]
+    #[case("postgres://app:a/", 9, "@db/main", "URL")]
     #[case("\"password\": \"", 12, "\"", "password")]
     #[case("Authorization: Bearer ", 32, "", "token")]
     fn a_secret_is_refused_and_masked(

@@ -52,13 +52,14 @@ impl Dialect {
         })
     }
 
-    fn label<'a>(&self, line: &Line<'a>) -> Option<(Role, &'a str)> {
+    /// A bold label at the start of a line, and the text after it.
+    fn label<'a>(line: &Line<'a>) -> Option<(&'a str, &'a str)> {
         let (label, rest) =
             line.text.strip_prefix("**").filter(|_| line.kind == Kind::Text)?.split_once("**")?;
         let text = rest
             .strip_prefix(':')
             .or((label.ends_with(':') || rest.trim().is_empty()).then_some(rest))?;
-        Some((self.role(label)?, text.trim()))
+        Some((label, text.trim()))
     }
 }
 
@@ -70,6 +71,10 @@ struct Splitter {
     /// The level of the enclosing subsection that names no role.
     subsection: Option<usize>,
     heading: Option<String>,
+    /// What the role's heading said besides naming the role.
+    remark: Option<String>,
+    /// Whether the current section began with a label, and so ends at any other.
+    labelled: bool,
     body: String,
 }
 
@@ -87,6 +92,9 @@ impl Splitter {
                 self.sections.add(role, &heading);
             }
         }
+        if let Some(remark) = self.remark.take().filter(|_| has_more || !body.is_empty()) {
+            self.sections.add(role, &format!("{remark}:"));
+        }
         self.sections.add(role, body);
     }
 
@@ -96,10 +104,12 @@ impl Splitter {
         let role = role.filter(|_| !nested || self.open.is_empty());
         self.flush(nested && role.is_none());
         self.open.retain(|(outer, _)| *outer < level);
+        self.labelled = false;
         match role {
             Some(role) => {
                 self.open.push((level, role));
                 self.subsection = None;
+                self.remark = roles::remark(heading).map(Into::into);
             }
             None if heading.is_empty() => {}
             None if nested => self.heading = Some(format!("#### {heading}")),
@@ -130,14 +140,18 @@ pub(super) fn split(text: &str, dialect: Dialect) -> (Option<String>, Sections) 
         let first = splitter.open.is_empty();
         let labelled =
             dialect.labels == Labels::Always || (dialect.labels == Labels::First && first);
-        match (heading, labelled.then(|| dialect.label(&line)).flatten()) {
+        let label = labelled.then(|| Dialect::label(&line)).flatten().filter(|(label, _)| {
+            dialect.role(label).is_some() || (splitter.labelled && label.ends_with(':'))
+        });
+        match (heading, label) {
             (Some((1, heading)), _) if dialect.titled && first && title.is_none() => {
                 title = Some(heading.to_owned());
             }
             (Some((level, heading)), _) => splitter.enter(level, heading, dialect.role(heading)),
-            (None, Some((role, text))) => {
+            (None, Some((label, text))) => {
                 splitter.subsection = None;
-                splitter.enter(LABEL_LEVEL, "", Some(role));
+                splitter.enter(LABEL_LEVEL, label.trim_end_matches(':'), dialect.role(label));
+                splitter.labelled = dialect.labels == Labels::Always;
                 // What follows a label was not at the start of a line, and must not act as if it were.
                 let opens_a_block = text.starts_with(['#', '<', '~']) || text.starts_with("```");
                 splitter.body.extend([if opens_a_block { "\\" } else { "" }, text, "\n"]);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::choose::read_named;
+use super::named::read_named;
 use super::{Notes, Progress, Request, Saved, working_set};
 use crate::model::text::one_line;
 use crate::model::{Error, Header, Result, Role, Sections};

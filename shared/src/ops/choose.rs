@@ -1,18 +1,12 @@
 //! Which note is meant. When several fit, they are listed and none is taken.
 
-use std::path::Path;
-
 use super::Notes;
-use crate::model::text::{ago, clip, some_of};
-use crate::model::{Error, ErrorKind, Header, Location, Note, Result, StoreKind, Track};
-use crate::note::format::{self, checkpoint, draft, log, next};
-use crate::note::validate;
-use crate::session::Memory;
-use crate::store::{self, Listing, Tracks};
-use crate::{Project, disk, drift};
+use crate::model::text::{ago, clip, shell_word, some_of};
+use crate::model::{Error, Header, Location, Note, Result, Track};
+use crate::store::{Listing, Tracks};
+use crate::{disk, drift};
 
 const HAND_WRITTEN: [&str; 3] = ["HANDOFF.md", "HANDOVER.md", "NEXT_SESSION.md"];
-pub(super) const LAST_SEEN: &str = "last-issue.json";
 
 pub(super) struct Open {
     /// The notes that were picked, read whole.
@@ -38,6 +32,14 @@ impl Notes<'_> {
                         Err(error) => {
                             malformed.push(header.id.clone());
                             errors.push(error);
+                            // Where there are several there may be hundreds, so all are found at once.
+                            if malformed.len() == 3 {
+                                for header in self.store.list(&malformed)?.headers {
+                                    let error = self.store.read(&header).err();
+                                    malformed.extend(error.is_some().then_some(header.id));
+                                    errors.splice(..0, error);
+                                }
+                            }
                             continue 'list;
                         }
                     }
@@ -45,10 +47,7 @@ impl Notes<'_> {
                 if foreign.is_empty() {
                     listing.newest_is_unreadable |= !errors.is_empty();
                     listing.unreadable.extend(errors);
-                    listing
-                        .unreadable
-                        .iter()
-                        .for_each(|error| self.warn(format!("passed over {error}")));
+                    self.warn_of(&listing.unreadable);
                     return Ok(Open { notes, listing });
                 }
                 self.warn(format!(
@@ -57,6 +56,13 @@ impl Notes<'_> {
                 ));
                 listing.headers.retain(|header| !foreign.contains(&header.id));
             }
+        }
+    }
+
+    fn warn_of(&self, unreadable: &[Error]) {
+        unreadable.iter().rev().take(5).for_each(|error| self.warn(format!("passed over {error}")));
+        if unreadable.len() > 5 {
+            self.warn(format!("passed over {} more that cannot be read", unreadable.len() - 5));
         }
     }
 
@@ -75,10 +81,20 @@ impl Notes<'_> {
             if !by_branch {
                 return headers.iter().filter(|header| header.track == track).collect();
             }
-            let on_branch: Vec<_> =
-                headers.iter().filter(|h| branch.is_some() && h.branch == branch).collect();
-            let branchless = headers.iter().find(|header| header.branch.is_none());
-            if on_branch.is_empty() { branchless.into_iter().collect() } else { on_branch }
+            let on = |name: &String| {
+                headers.iter().filter(|h| h.branch.as_ref() == Some(name)).collect::<Vec<_>>()
+            };
+            let renamed =
+                std::iter::once_with(|| self.former_names(branch.as_deref(), headers)).flatten();
+            let on_branch = branch
+                .iter()
+                .cloned()
+                .chain(renamed)
+                .map(|name| on(&name))
+                .find(|notes| !notes.is_empty());
+            on_branch.unwrap_or_else(|| {
+                headers.iter().find(|header| header.branch.is_none()).into_iter().collect()
+            })
         })?;
         // A note saved on a detached HEAD does not belong to every branch.
         open.notes.retain(|note| {
@@ -88,6 +104,12 @@ impl Notes<'_> {
                 || note.header.track == self.project.track_of(branch.as_deref())
         });
         Ok(open)
+    }
+
+    /// A note follows its branch through `git branch -m`.
+    fn former_names(&self, branch: Option<&str>, open: &[Header]) -> Vec<String> {
+        let known = self.project.repo.as_ref().zip(branch).filter(|_| !open.is_empty());
+        known.map(|(repo, branch)| repo.former_names(branch)).unwrap_or_default()
     }
 
     /// The one open note of `track`, if it has one.
@@ -121,6 +143,7 @@ impl Notes<'_> {
     /// The note for this branch or track, else the project's only open one.
     pub(super) fn choose(&self) -> Result<Option<Note>> {
         let mut open = self.here()?;
+        self.misplaced(&open.notes).into_iter().for_each(|warning| self.warn(warning));
         if open.notes.is_empty() && self.scope.track.is_none() {
             open = self.read_open(|headers| headers.iter().take(5).collect())?;
         }
@@ -162,23 +185,6 @@ impl Notes<'_> {
         )
     }
 
-    /// Hooks never use the network, so they go by the issue that a command last saw.
-    pub(super) fn remember(&self, header: &Header) {
-        if let Location::Url(_) = header.location {
-            let seen = header.is_open().then(|| {
-                format!(
-                    "#{}, \"{}\", on track {}",
-                    header.id,
-                    clip(&header.title, 80),
-                    header.track
-                )
-            });
-            // Losing this costs only a name in the next briefing.
-            let _ =
-                Memory::of_worktree(self.project).and_then(|memory| memory.set(LAST_SEEN, &seen));
-        }
-    }
-
     pub(super) fn no_note(&self) -> Error {
         let cause = match &self.scope.track {
             Some(track) => format!("there is no open note on track {track}"),
@@ -189,7 +195,7 @@ impl Notes<'_> {
             Some(path) => {
                 let name =
                     path.strip_prefix(&self.project.env.cwd).unwrap_or(&path).to_string_lossy();
-                let name = crate::model::text::shell_word(&name);
+                let name = shell_word(&name);
                 format!(
                     "It has {name}: read that with `handoff resume {name}`, or start a chain from it with `handoff adopt {name}`."
                 )
@@ -200,73 +206,4 @@ impl Notes<'_> {
         };
         Error::declined(cause, hint)
     }
-
-    /// The store's own note of this name, if it has one.
-    pub(super) fn stored(&self, name: &str) -> Result<Option<Header>> {
-        let inside = self.project.inside(Path::new(name)).map(|path| path.to_string());
-        let by_path = inside
-            .filter(|path| path != name && !self.kind.is_remote())
-            .map(|path| self.store.find(&path));
-        by_path
-            .transpose()?
-            .flatten()
-            .map_or_else(|| self.store.find(name), |header| Ok(Some(header)))
-    }
-
-    /// The note that was named, whether or not it is in the store, else the chosen one.
-    pub(super) fn named_or_chosen(&self, name: Option<&str>) -> Result<Note> {
-        let Some(name) = name else { return self.choose()?.ok_or_else(|| self.no_note()) };
-        match self.stored(name)? {
-            Some(header) => self.store.read(&header),
-            None => read_any(self.project, Path::new(name)),
-        }
-    }
-
-    pub fn current(&self) -> Result<Header> {
-        Ok(self.named_or_chosen(None)?.header)
-    }
-
-    /// A note's text without its snapshot.
-    pub fn show(&self, name: Option<&str>) -> Result<(Header, String)> {
-        self.named_or_chosen(name).map(|note| (note.header, note.body))
-    }
-}
-
-/// The text of a file that the user named. One in the project may not be a link out of it.
-pub(super) fn read_named(project: &Project, name: &Path) -> Result<String> {
-    let path = project.env.cwd.join(name);
-    let in_project = crate::model::RepoPath::below(&project.root, &path).is_some();
-    let text = if in_project { project.read(&path) } else { disk::read(&path) };
-    let text = text.map_err(|error| Error { kind: ErrorKind::Declined, ..error })?;
-    text.ok_or_else(|| {
-        Error::declined(
-            format!("there is no file {}", name.display()),
-            "Check the name; `handoff tracks` lists the open notes.",
-        )
-    })
-}
-
-/// Reads a file in whichever format it is in.
-fn read_any(project: &Project, name: &Path) -> Result<Note> {
-    let text = read_named(project, name)?;
-    let path = project.env.cwd.join(name);
-    let modified = store::modified(project, &path);
-    let parse = || {
-        validate::no_conflict(&text)?;
-        let entries = log::entries(&text);
-        let newest_entry = entries.first().map(|entry| entry.note(&text, entry.header(&text)?));
-        match (format::detect(&text), newest_entry) {
-            (Some(StoreKind::Files), _) => Ok(checkpoint::parse(&text)?.0),
-            (Some(StoreKind::Next), _) => next::parse(&text, modified),
-            (Some(StoreKind::Log), Some(Ok(note))) => Ok(note),
-            _ if text.contains(char::is_alphanumeric) => {
-                Ok(draft::hand_written(&text, &name.to_string_lossy(), modified))
-            }
-            _ => Err(Error::declined("it is empty", "Name a file that holds a note.")),
-        }
-    };
-    let mut note = parse().map_err(|error| error.within(name.display()))?;
-    note.header.id = name.display().to_string();
-    note.header.location = Location::Path(path);
-    Ok(note)
 }

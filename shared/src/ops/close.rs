@@ -96,7 +96,7 @@ impl Notes<'_> {
                 .list(&[])?
                 .unreadable
                 .iter()
-                .any(|bad| bad.cause.starts_with(&format!("{id}:")));
+                .any(|bad| bad.subject.as_ref() == Some(&id));
             let location = Location::Path(name.into());
             if known {
                 Ok(Some(Header { id, location, ..Header::new("", self.project.now()) }))

@@ -6,7 +6,7 @@ use crate::drift::{self, WorkTree};
 use crate::model::text::{clip, count};
 use crate::model::{Check, Header, Note, RepoPath, Result, Role, Track};
 use crate::note::{evidence, secrets};
-use crate::session::{Activity, Record};
+use crate::session::{Activity, JournalRecord};
 use crate::store::Tracks;
 
 const MAX_CHECKS: usize = 12;
@@ -17,15 +17,35 @@ impl Notes<'_> {
         if self.scope.track.is_some() || self.store.tracks() != Tracks::ByBranch {
             return Ok(self.scope.track.clone().unwrap_or_default());
         }
-        let last = self.here()?.notes.into_iter().next();
-        Ok(last.map_or_else(
-            || self.project.track_of(self.project.branch().as_deref()),
-            |note| note.header.track,
-        ))
+        let here = self.here()?;
+        if let Some(note) = here.notes.into_iter().next() {
+            return Ok(note.header.track);
+        }
+        // `fix/login` and `fix-login` are different branches with one slug.
+        let branch = self.project.branch();
+        let own = self.project.track_of(branch.as_deref());
+        let is_taken = |track: &Track| {
+            let mut on_track = here.listing.headers.iter().filter(|header| header.track == *track);
+            branch.is_some()
+                && on_track.any(|header| {
+                    header.branch.is_some()
+                        && self.project.track_of(header.branch.as_deref()) == own
+                })
+        };
+        let numbered =
+            (2..100).map(|number| Track::from_words(&format!("{:.70}-{number}", own.as_str())));
+        Ok(std::iter::once(own.clone())
+            .chain(numbered)
+            .find(|track| !is_taken(track))
+            .unwrap_or_default())
     }
 
     /// Whether a record is of the round that is being written.
-    pub(super) fn is_of_this_round(&self, record: &Record, previous: Option<&Header>) -> bool {
+    pub(super) fn is_of_this_round(
+        &self,
+        record: &JournalRecord,
+        previous: Option<&Header>,
+    ) -> bool {
         let same_branch = record.branch.is_none()
             || record.branch == self.project.repo.as_ref().and_then(|repo| repo.branch_hint());
         record.session == self.project.env.session
@@ -36,7 +56,7 @@ impl Notes<'_> {
     pub(super) fn checks(
         &self,
         tree: Option<&WorkTree>,
-        records: &[Record],
+        records: &[JournalRecord],
         previous: Option<&Header>,
     ) -> Vec<Check> {
         let latest = Activity::of(records.iter()).checks.into_iter().take(4 * MAX_CHECKS);
@@ -90,7 +110,7 @@ impl Notes<'_> {
                 &format!("- The repository could not be read when this was saved: {cause}"),
             );
         }
-        let checks = self.checks(tree.as_ref(), &Record::recent(self.project), previous);
+        let checks = self.checks(tree.as_ref(), &JournalRecord::recent(self.project), previous);
         let written = note.sections.take(Role::Evidence);
         note.sections.set(Role::Evidence, &evidence::compose(&written, &checks));
         note.snapshot.record.iter_mut().for_each(|record| record.checks.clone_from(&checks));

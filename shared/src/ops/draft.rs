@@ -6,7 +6,7 @@ use crate::disk;
 use crate::model::text::{ago, clip, some_of};
 use crate::model::{Header, Result, Track};
 use crate::note::{carry, template};
-use crate::session::{Activity, Record};
+use crate::session::{Activity, JournalRecord};
 
 #[derive(Debug)]
 #[non_exhaustive]
@@ -28,7 +28,7 @@ impl Notes<'_> {
         let open = self.open_on(&track)?;
         let previous = open.as_ref().map(|note| &note.header);
 
-        let records = Record::recent(project);
+        let records = JournalRecord::recent(project);
         let round =
             Activity::of(records.iter().filter(|record| self.is_of_this_round(record, previous)));
         let tree = self.tree();

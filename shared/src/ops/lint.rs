@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use super::choose::read_named;
+use super::named::read_named;
 use crate::Project;
 use crate::model::{Error, Result, Role, StoreKind};
 use crate::note::format::{self, checkpoint, draft, log, next};

@@ -8,6 +8,8 @@ mod close;
 mod compose;
 mod draft;
 mod lint;
+mod named;
+mod reminders;
 mod resume;
 mod save;
 mod working_set;

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use super::choose::read_named;
+use super::named::read_named;
 use super::{Notes, Progress, working_set};
 use crate::disk;
 use crate::model::text::{ago, count, one_line};
@@ -88,6 +88,7 @@ impl Notes<'_> {
             _ => error,
         })?;
         progress.warnings.extend(validate::size(text.len())?);
+        progress.warnings.extend(working_set::absent(self.project, &relevant));
         if request.options.audience != Audience::Myself && sections.get(Role::Audience).is_empty() {
             progress.warnings.push(format!(
                 "a note for `{}` should have Audience Notes, and this has none",
@@ -223,6 +224,7 @@ impl Notes<'_> {
     pub(super) fn saved(&self, note: Note, progress: &mut Progress) -> Saved {
         if !progress.dry_run {
             self.remember(&note.header);
+            progress.unread_copy.iter().for_each(|copy| self.remember_copy(&note.header, copy));
             // At worst, the hooks offer once more to save what is already saved.
             let _ = Baseline::record_save(self.project);
         }

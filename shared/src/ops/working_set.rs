@@ -34,19 +34,24 @@ fn contained(project: &Project, path: &Path) -> Result<Option<RepoPath>> {
 }
 
 /// The names in an entry's first cell, or before its explanation.
-fn names(entry: &str) -> Vec<&str> {
+fn names<'a>(entry: &'a str) -> Vec<&'a str> {
     let entry = entry.split(" — ").next().unwrap_or(entry).split(" - ").next().unwrap_or(entry);
     if let Some((_, target)) = entry.strip_prefix('[').and_then(|link| link.split_once("](")) {
         return target.split(')').take(1).collect();
     }
     let spans: Vec<_> = entry.split('`').skip(1).step_by(2).collect();
-    let words =
-        || entry.split(", ").filter_map(|part| part.split_whitespace().next()).chain([entry]);
-    if spans.is_empty() {
-        words().map(|word| word.trim_matches(['*', ',', ':', ';'])).collect()
-    } else {
-        spans
+    if !spans.is_empty() {
+        return spans;
     }
+    // In plain words, a path comes first in a list of them, or shows by its ending.
+    let has_ending = |word: &&str| {
+        word.rsplit_once('.').is_some_and(|(stem, ending)| stem.contains('/') && !ending.is_empty())
+    };
+    let bare =
+        |word: &'a str| word.trim_matches(['*', ',', ':', ';', '(', ')']).trim_end_matches('.');
+    let leading =
+        entry.split(", ").filter_map(|part| part.split_whitespace().next()).chain([entry]);
+    leading.map(bare).chain(entry.split_whitespace().map(bare).filter(has_ending)).collect()
 }
 
 /// `None` for a name that is a symbol, a route or an address.
@@ -55,28 +60,22 @@ fn path_named(project: &Project, name: &str) -> Result<Option<RepoPath>> {
     if name.is_empty() || name.contains("://") {
         return Ok(None);
     }
-    let name = if exists(&project.root.join(name)) {
-        name
-    } else {
-        name.split([':', '#']).next().unwrap_or(name)
+    let name = match name.find(['*', '{']) {
+        _ if exists(&project.root.join(name)) => name,
+        // A pattern stands for the folder that it starts in.
+        Some(wildcard) => name[..wildcard].rsplit_once('/').map_or(".", |(folder, _)| folder),
+        None => name.split([':', '#']).next().unwrap_or(name),
     };
     let (from_root, from_cwd) = (project.root.join(name), project.env.cwd.join(name));
     // `/api/users` is a route, and `/etc/hosts` is a file.
     let top_exists = exists(&Path::new(name).iter().take(2).collect::<PathBuf>());
-    let deleted = || {
-        project
-            .repo
-            .as_ref()
-            .and_then(|repo| repo.status().ok())
-            .is_some_and(|s| s.changes.keys().any(|p| p.as_str() == name))
-    };
     let looks_like_path = name.contains('/')
         && !name.contains([' ', '*', '('])
         && (!name.starts_with('/') || top_exists);
     match name {
         _ if name.starts_with("~/") => Err(outside(name)),
         _ if !exists(&from_root) && exists(&from_cwd) => contained(project, &from_cwd),
-        _ if exists(&from_root) || looks_like_path || deleted() => {
+        _ if exists(&from_root) || looks_like_path || is_deleted(project, name) => {
             contained(project, &from_root).map_err(|_| outside(name))
         }
         _ => Ok(None),
@@ -104,6 +103,24 @@ pub(super) fn relevant(
     let mut seen = std::collections::BTreeSet::new();
     paths.retain(|path| seen.insert(path.clone()));
     Ok(paths)
+}
+
+/// A warning that names the relevant paths that are nowhere, as a slip of the pen is.
+pub(super) fn absent(project: &Project, relevant: &[RepoPath]) -> Option<String> {
+    let is_absent = |path: &&RepoPath| {
+        project.root.join(path.as_str()).symlink_metadata().is_err()
+            && !is_deleted(project, path.as_str())
+    };
+    let absent = some_of(relevant.iter().filter(is_absent), 5);
+    (!absent.is_empty())
+        .then(|| format!("relevant but not there, so only its appearing would be drift: {absent}"))
+}
+
+fn is_deleted(project: &Project, name: &str) -> bool {
+    let status = project.repo.as_ref().and_then(|repo| repo.status().ok());
+    status
+        .zip(name.parse::<RepoPath>().ok())
+        .is_some_and(|(status, path)| status.changes.contains_key(&path))
 }
 
 pub(super) fn capture(

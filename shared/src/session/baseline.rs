@@ -75,14 +75,13 @@ impl Baseline {
     }
 
     /// A sandbox that forbids writing the home folder still allows the drafts folder.
-    fn places(project: &Project) -> impl Iterator<Item = Memory> {
-        Memory::of_worktree(project).into_iter().chain([Memory { folder: project.drafts_folder() }])
-    }
-
     pub fn of_last_save(project: &Project) -> Option<Self> {
-        Self::places(project)
-            .filter_map(|place| place.get::<Self>(LAST_SAVE))
-            .max_by_key(|save| save.taken_at)
+        let usual =
+            Memory::of_worktree(project).ok().and_then(|memory| memory.get::<Self>(LAST_SAVE));
+        let path = project.drafts_folder().join(LAST_SAVE);
+        let sandboxed =
+            path.exists().then(|| serde_json::from_str(&project.read(&path).ok()??).ok()).flatten();
+        usual.into_iter().chain(sandboxed).max_by_key(|save| save.taken_at)
     }
 
     /// Records that a note now covers all the work so far.

@@ -24,7 +24,7 @@ pub(crate) enum Event {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Record {
+pub(crate) struct JournalRecord {
     v: u32,
     pub at: Time,
     pub host: Host,
@@ -41,8 +41,14 @@ impl Memory {
         }
         let (at, host) = (project.now(), project.env.host);
         let branch = project.repo.as_ref().and_then(|repo| repo.branch_hint());
-        let record =
-            |event| Record { v: VERSION, at, host, branch: branch.clone(), event, session: None };
+        let record = |event| JournalRecord {
+            v: VERSION,
+            at,
+            host,
+            branch: branch.clone(),
+            event,
+            session: None,
+        };
         // One appending write is not interleaved with another's. Starting with a line feed
         // keeps this record apart from one that a crash or a full disk cut short.
         let mut lines = vec![b'\n'];
@@ -57,7 +63,7 @@ impl Memory {
     }
 }
 
-impl Record {
+impl JournalRecord {
     /// The last week's records of all of this worktree's sessions, oldest first.
     pub fn recent(project: &Project) -> Vec<Self> {
         let Ok(worktree) = Memory::of_worktree(project) else { return Vec::new() };
@@ -85,15 +91,15 @@ impl Record {
 /// What some records add up to. Everything is newest first, and nothing is repeated.
 #[derive(Debug, Default)]
 pub(crate) struct Activity<'a> {
-    pub last: Option<&'a Record>,
+    pub last: Option<&'a JournalRecord>,
     pub files: Vec<&'a RepoPath>,
     pub commits: Vec<String>,
     /// The latest result of each command.
-    pub checks: Vec<(&'a Record, &'a Check)>,
+    pub checks: Vec<(&'a JournalRecord, &'a Check)>,
 }
 
 impl<'a> Activity<'a> {
-    pub fn of(oldest_first: impl DoubleEndedIterator<Item = &'a Record>) -> Self {
+    pub fn of(oldest_first: impl DoubleEndedIterator<Item = &'a JournalRecord>) -> Self {
         let mut activity = Self::default();
         let mut seen = std::collections::HashSet::new();
         for record in oldest_first.rev() {

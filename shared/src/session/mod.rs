@@ -15,7 +15,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub(crate) use baseline::Baseline;
-pub(crate) use journal::{Activity, Event, Record};
+pub(crate) use journal::{Activity, Event, JournalRecord};
 
 use crate::model::text::fingerprint;
 use crate::model::{Error, Result, SessionId};

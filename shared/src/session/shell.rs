@@ -1,5 +1,7 @@
 //! Splits a shell command line into simple commands, well enough to tell whose exit status it has.
 
+use std::mem::take;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Join {
     And,
@@ -16,6 +18,10 @@ pub(super) struct Simple<'a> {
     pub words: Vec<&'a str>,
     /// What follows the command.
     pub join: Join,
+    /// Whether an `||` before it, or before its group, may have skipped it.
+    pub is_fallback: bool,
+    /// Whether its output is redirected into a file.
+    pub writes_file: bool,
 }
 
 /// The length of the word that `text` starts with.
@@ -66,7 +72,9 @@ pub(super) fn split(line: &str) -> Vec<Simple<'_>> {
     let (mut words, mut here_documents) = (Vec::new(), Vec::new());
     // Where each open group starts, and the group that has just closed.
     let (mut groups, mut closed) = (Vec::new(), None);
-    let mut rest = line;
+    let (mut rest, mut writes_file) = (line, false);
+    let follows_or =
+        |commands: &[Simple], index: usize| index > 0 && commands[index - 1].join == Join::Or;
     loop {
         rest = rest.trim_start_matches([' ', '\t', '\r', '\x0c']);
         let redirection = rest.trim_start_matches(|c: char| c.is_ascii_digit());
@@ -78,6 +86,8 @@ pub(super) fn split(line: &str) -> Vec<Simple<'_>> {
             let target =
                 redirection.trim_start_matches(['<', '>', '&', '-']).trim_start_matches(' ');
             let (word, after) = target.split_at(word_length(target.as_bytes()));
+            writes_file |=
+                !redirection.starts_with('<') && word != "/dev/null" && word.parse::<u8>().is_err();
             here_documents.extend(
                 (redirection.starts_with("<<") && !redirection.starts_with("<<<")).then_some(word),
             );
@@ -93,7 +103,15 @@ pub(super) fn split(line: &str) -> Vec<Simple<'_>> {
             .or(rest.is_empty().then_some(("", Join::Then)))
         {
             if !words.is_empty() {
-                commands.push(Simple { words: std::mem::take(&mut words), join });
+                let mut starts =
+                    groups.iter().rev().take(8).copied().chain(closed).chain([commands.len()]);
+                let is_fallback = starts.any(|start| follows_or(&commands, start));
+                commands.push(Simple {
+                    words: take(&mut words),
+                    join,
+                    is_fallback,
+                    writes_file: take(&mut writes_file),
+                });
             }
             // What is piped, backgrounded or caught is the whole group, not its last command.
             if let Some(start) = closed.take().filter(|_| !matches!(join, Join::And | Join::Then)) {

@@ -48,6 +48,13 @@ impl<'p> Log<'p> {
     fn load(&self) -> Result<()> {
         let text = self.project.read(&self.path)?.unwrap_or_default();
         validate::no_conflict(&text).map_err(|error| error.within(FILE))?;
+        if text.contains('\r') && !text.contains('\n') {
+            return Err(Error::declined(
+                "its lines end in CR alone",
+                "Save it with LF or CRLF line endings.",
+            )
+            .within(FILE));
+        }
         let entries = log::entries(&text);
         self.loaded.replace((text, entries));
         Ok(())
@@ -93,11 +100,9 @@ impl Store for Log<'_> {
                 }
             }
         }
-        if entries.is_empty() && text.lines().filter(|line| !line.trim().is_empty()).count() > 3 {
-            let hint = format!(
-                "An entry starts with `## YYYY-MM-DD`; `handoff resume {FILE}` reads it as it is."
-            );
-            listing.unreadable.push(Error::declined("it has text but no entry", hint).within(FILE));
+        if let Some(doubt) = log::doubt(text, entries) {
+            listing.unreadable.push(doubt.within(FILE));
+            listing.newest_is_unreadable = true;
         }
         listing.headers.reverse();
         Ok(listing)
@@ -115,10 +120,8 @@ impl Store for Log<'_> {
         else {
             return Ok(None);
         };
-        let unreadable = listing
-            .unreadable
-            .into_iter()
-            .find(|error| error.cause.starts_with(&format!("{}:", id(number))));
+        let unreadable =
+            listing.unreadable.into_iter().find(|error| error.subject == Some(id(number)));
         unreadable
             .map_or(Ok(listing.headers.into_iter().find(|header| header.id == id(number))), Err)
     }
@@ -148,7 +151,7 @@ impl Store for Log<'_> {
         }
         if progress.allows(format_args!("add an entry to {FILE}")) {
             disk::replace(&self.path, &updated)?;
-            progress.keep_copy(
+            progress.unread_copy = progress.keep_copy(
                 self.project.safe_folder("log").as_deref(),
                 &copy_name(&note.header),
                 &self.render(note),
@@ -162,7 +165,7 @@ impl Store for Log<'_> {
     fn forget(&self, header: &Header, progress: &mut Progress) -> Result<()> {
         let exact = self.read(header).map_or_else(|_| header.clone(), |note| note.header);
         let (text, entries) = &*self.loaded.borrow();
-        let range = &entry(entries, header)?.range;
+        let range = entry(entries, header)?.own_range(text);
         if progress.allows(format_args!("delete {}", header.id)) {
             disk::replace(&self.path, &[&text[..range.start], &text[range.end..]].concat())?;
             progress.steps.push(format!("deleted {}", header.id));

@@ -6,7 +6,7 @@ mod lineage;
 mod log;
 mod next;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, Local};
 
@@ -24,6 +24,8 @@ pub struct Progress {
     pub warnings: Vec<String>,
     /// The whole text of a note that was not written.
     pub unwritten: Option<String>,
+    /// The safety copy, if it is one that the store will not read by itself.
+    pub(crate) unread_copy: Option<PathBuf>,
 }
 
 impl Progress {
@@ -36,11 +38,19 @@ impl Progress {
     }
 
     /// A safety copy is a second copy, so failing to write one is only a warning.
-    pub(crate) fn keep_copy(&mut self, folder: Option<&Path>, name: &str, text: &str) {
-        if let Some(Err(error)) = folder.map(|folder| disk::create(&folder.join(name), text, None))
-        {
-            self.warnings.push(format!("no safety copy was kept ({})", error.cause));
-        }
+    pub(crate) fn keep_copy(
+        &mut self,
+        folder: Option<&Path>,
+        name: &str,
+        text: &str,
+    ) -> Option<PathBuf> {
+        let path = folder?.join(name);
+        let kept = disk::create(&path, text, None);
+        kept.inspect_err(|error| {
+            self.warnings.push(format!("no safety copy was kept ({})", error.cause))
+        })
+        .ok()
+        .map(|_| path)
     }
 }
 
@@ -167,10 +177,7 @@ pub(crate) fn modified(project: &Project, path: &Path) -> Time {
 }
 
 /// Deletes those of `paths` that exist.
-fn delete(
-    paths: impl IntoIterator<Item = std::path::PathBuf>,
-    progress: &mut Progress,
-) -> Result<()> {
+fn delete(paths: impl IntoIterator<Item = PathBuf>, progress: &mut Progress) -> Result<()> {
     for path in paths.into_iter().filter(|path| path.symlink_metadata().is_ok()) {
         if progress.allows(format_args!("delete {}", path.display())) {
             std::fs::remove_file(&path).map_err(Error::io("delete", &path))?;

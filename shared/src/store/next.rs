@@ -48,7 +48,9 @@ impl<'p> Next<'p> {
 
     /// The second is for when there is no git directory, or a sandbox forbids writing it.
     fn copy_folders(&self) -> impl Iterator<Item = PathBuf> {
-        self.project.safe_folder("next").into_iter().chain([self.fallback_folder()])
+        let fallback = Some(self.fallback_folder())
+            .filter(|folder| disk::confine(&self.project.root, folder).is_ok());
+        self.project.safe_folder("next").into_iter().chain(fallback)
     }
 
     fn fallback_folder(&self) -> PathBuf {
@@ -184,7 +186,11 @@ impl Store for Next<'_> {
             }
             let new = next::render(note, &old);
             disk::replace(&self.path, &new)?;
-            progress.keep_copy(self.project.safe_folder("next").as_deref(), &copy_name(&new), &new);
+            progress.unread_copy = progress.keep_copy(
+                self.project.safe_folder("next").as_deref(),
+                &copy_name(&new),
+                &new,
+            );
         }
         (note.header.id, note.header.location) = (FILE.into(), Location::Path(self.path.clone()));
         Ok(())

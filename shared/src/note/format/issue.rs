@@ -79,15 +79,23 @@ fn subject(title: &str) -> &str {
 }
 
 /// The sections, or else the body as it was written, then our metadata and the marker.
-/// If that is too long for GitHub, the snapshot is left out.
+/// If that is too long for GitHub, the snapshot is thinned.
 pub(crate) fn render(note: &Note) -> String {
     let text = if note.body.is_empty() { &GITHUB.render(&note.sections) } else { &note.body };
-    let with = |note: &Note| {
-        Marker::of(&note.header).after(&format!("{}\n\n{}", text.trim_end(), Meta::comment(note)))
-    };
-    Some(with(note))
-        .filter(|body| body.chars().count() <= MAX_CHARS)
-        .unwrap_or_else(|| with(&Note { snapshot: Default::default(), ..note.clone() }))
+    let mut note = note.clone();
+    let mut body = String::new();
+    for kept in [usize::MAX, 30, 10, 0] {
+        note.snapshot.record.iter_mut().for_each(|record| record.thin(kept));
+        body = Marker::of(&note.header).after(&format!(
+            "{}\n\n{}",
+            text.trim_end(),
+            Meta::comment(&note)
+        ));
+        if body.chars().count() <= MAX_CHARS {
+            break;
+        }
+    }
+    body
 }
 
 pub(crate) fn parse(title: &str, body: &str, marker: Marker, created_at: Time) -> Note {

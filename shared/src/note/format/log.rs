@@ -60,6 +60,39 @@ pub(crate) fn entries(log: &str) -> Vec<Entry> {
     found
 }
 
+/// What makes the log as a whole doubtful, though each entry reads.
+pub(crate) fn doubt(log: &str, entries: &[Entry]) -> Option<Error> {
+    let date = |entry: &Entry| entry.header(log).ok().map(|header| header.created_at);
+    if entries.is_empty() && log.lines().filter(|line| !line.trim().is_empty()).count() > 3 {
+        return Some(unreadable("it has text but no entry"));
+    }
+    if date(entries.first()?)
+        .zip(date(entries.last()?))
+        .is_some_and(|(top, bottom)| top.date_naive() < bottom.date_naive())
+    {
+        return Some(Error::declined(
+            "its top entry is older than its bottom one",
+            "Put the newest entry first.",
+        ));
+    }
+    // A fence that was left open pairs with the next entry's, and leaves the last one over.
+    let has_spare_fence = |entry: &&Entry| {
+        let text = &log[entry.range.clone()];
+        let is_heading =
+            |line: &Line| line.text.strip_prefix("## ").and_then(dates::leading).is_some();
+        !entry.is_ours()
+            && text.contains("\n## ")
+            && markdown::lines(text).any(|line| line.kind == Kind::Quoted && is_heading(&line))
+            && markdown::lines(&log[entry.range.start..])
+                .any(|line| matches!(line.kind, Kind::Unclosed(_)))
+    };
+    let cause = format!(
+        "a code fence left open in `{}` may hide the entry below it",
+        clip(entries.iter().take(50).find(has_spare_fence)?.heading(log), 60)
+    );
+    Some(Error::declined(cause, "Close the fence."))
+}
+
 fn unreadable(cause: impl Into<String>) -> Error {
     Error::declined(
         cause,
@@ -77,7 +110,17 @@ fn status(value: &str) -> Option<(Status, Option<String>)> {
     }
     let words: Vec<_> =
         value.split(|c: char| !c.is_alphabetic()).filter(|w| !w.is_empty()).take(2).collect();
-    Some((words.first()?.parse().or_else(|_| words.join("-").parse()).ok()?, None))
+    let status = match *words.first()? {
+        "wip" => Status::InProgress,
+        // "done except for the tests" must not close a note.
+        "done"
+            if value.trim_start_matches("done").trim_start().starts_with(char::is_alphabetic) =>
+        {
+            return None;
+        }
+        word => word.parse().or_else(|_| words.join("-").parse()).ok()?,
+    };
+    Some((status, None))
 }
 
 /// The branch in free text such as `lexer @ 4c1d07be (clean)`, if it plainly names one.
@@ -106,6 +149,20 @@ impl Entry {
 
     fn value<'a>(log: &'a str, line: &Option<Range<usize>>, key: &str) -> Option<&'a str> {
         field(&log[line.clone()?], key)
+    }
+
+    /// What is surely the entry's own: it stops at our metadata, or at the next heading of its rank.
+    pub fn own_range(&self, log: &str) -> Range<usize> {
+        let start = self.meta_line.as_ref().map_or(self.content, |line| line.end);
+        let rest = &log[start..self.range.end];
+        let is_beyond = |line: &Line| match self.is_ours() {
+            true => !line.text.trim().is_empty(),
+            false => {
+                line.text.starts_with("## ") || line.heading().is_some_and(|(level, _)| level < 3)
+            }
+        };
+        self.range.start
+            ..start + markdown::lines(rest).find(is_beyond).map_or(rest.len(), |line| line.offset)
     }
 
     pub fn header(&self, log: &str) -> Result<Header> {
@@ -194,9 +251,14 @@ pub(crate) fn prepend(
     let (before, after) = log.split_at(top.map_or(log.len(), |entry| entry.range.start));
     let mut after = after.to_owned();
     if let Some(line) = superseded.and_then(|entry| entry.status_line.clone()) {
-        let comment = log[line.clone()].find(" #").map_or(line.end, |column| line.start + column);
-        let status = format!("status: superseded-by:{}", note.header.date());
-        after.replace_range(line.start - before.len()..comment - before.len(), &status);
+        let old = &log[line.clone()];
+        let (value, comment) = old.split_at(old.find(" #").unwrap_or(old.len()));
+        let value = field(value, "status").unwrap_or_default();
+        // Anything that the line said besides the status stays, as a comment.
+        let remark =
+            if value.parse::<Status>().is_ok() { String::new() } else { format!(" # was {value}") };
+        let status = format!("status: superseded-by:{}{remark}{comment}", note.header.date());
+        after.replace_range(line.start - before.len()..line.end - before.len(), &status);
     }
     let preamble = normalise(before);
     let gap = if preamble.is_empty() || preamble.ends_with("\n\n") {

@@ -12,7 +12,7 @@ const LINES: &[&str] = &[
     "## Objective", "## Current State", "## Next Actions", "## Internal dependencies", "## Decisions",
     "## New learnings", "## What not to repeat", "## Constraints", "## Blockers", "## Ask the user",
     "## Working Set", "## Verified", "## How to verify", "## Audience Notes", "## Diff Appendix",
-    "## Unknown", "### Sub", "#### Next steps", "### Completed", "# Another title", "###### Deep",
+    "## Unknown", "## Blockers (for now)", "### Sub", "#### Next steps", "### Completed", "# Another title", "###### Deep",
     "## 2026-01-02 03:04 · other · A quoted entry", "status: done", "branch: x", "session_id: 1",
     "plain text", "Привет 🚀", "- item", "1. step", "  indented", "", "", "None", "**Next:** bold",
     "```", "```sh", "````", "~~~", "<!--", "-->", "<!-- remark -->", "---", "===", "> quote",

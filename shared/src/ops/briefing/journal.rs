@@ -6,7 +6,7 @@ use crate::drift::WorkTree;
 use crate::model::text::{ago, clip, count, some_of};
 use crate::model::{Check, Header, Outcome};
 use crate::ops::resume::freshness;
-use crate::session::{Activity, Baseline, Record};
+use crate::session::{Activity, Baseline, JournalRecord};
 
 pub(super) fn check_line(tree: Option<&WorkTree>, check: &Check) -> String {
     format!("`{}`: {}; {}", clip(&check.command, 100), check.result(), freshness(tree, check))
@@ -27,7 +27,7 @@ fn lines(activity: &Activity, tree: Option<&WorkTree>) -> Vec<String> {
 }
 
 pub(super) fn this_session(project: &Project, tree: Option<&WorkTree>) -> Block {
-    let records = Record::recent(project);
+    let records = JournalRecord::recent(project);
     let own = Activity::of(records.iter().filter(|record| record.session == project.env.session));
     Block::new("This session so far, recorded automatically", "record", lines(&own, tree)).share(5)
 }
@@ -39,7 +39,7 @@ pub(super) fn recovery(
     note: Option<&Header>,
 ) -> Option<(Block, String)> {
     let repo = project.repo.as_ref()?;
-    let records = Some(Record::recent(project)).filter(|records| !records.is_empty())?;
+    let records = Some(JournalRecord::recent(project)).filter(|records| !records.is_empty())?;
     let covered_until = note
         .map(|note| note.created_at)
         .or_else(|| Some(Baseline::of_last_save(project)?.taken_at));

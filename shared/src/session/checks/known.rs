@@ -47,11 +47,31 @@ fn is_check_name(name: &str) -> bool {
     name.split(':').any(is_one) && !name.contains("watch") && !name.contains(['/', '='])
 }
 
+/// The value of an option such as `make -C`.
+pub(super) fn aimed_at<'a>(words: &[&'a str]) -> Option<&'a str> {
+    let options = ["-C", "--prefix", "--cwd", "--dir", "--directory", "--manifest-path"];
+    let mut pieces = words.iter().flat_map(|word| word.splitn(2, '='));
+    pieces
+        .find(|piece| options.contains(piece))
+        .and(pieces.next())
+        .map(|value| value.trim_matches(['"', '\'']))
+}
+
 pub(super) fn is_check(words: &[&str], extra: &[String]) -> bool {
-    if words
-        .iter()
-        .any(|word| matches!(*word, "--help" | "-h" | "--version" | "--watch" | "--dry-run"))
-    {
+    let runs_nothing = |word: &&str| {
+        matches!(
+            *word,
+            "--help"
+                | "-h"
+                | "--version"
+                | "--watch"
+                | "--dry-run"
+                | "--collect-only"
+                | "--co"
+                | "--list"
+        ) || (*word == "-n" && matches!(program(words[0]), "make" | "just"))
+    };
+    if words.iter().any(runs_nothing) {
         return false;
     }
     let starts_like = |command: &String| {

@@ -19,6 +19,8 @@ pub(crate) struct Found {
     pub command: String,
     /// The arguments of the `cd` commands before it.
     pub folders: Vec<String>,
+    /// The folder or manifest that one of its own options points it at.
+    pub aimed_at: Option<String>,
     pub outcome: Outcome,
     /// Whether nothing after it in the line could have changed a file.
     pub tree_is_as_it_ran: bool,
@@ -57,19 +59,32 @@ fn leaves_files_alone(words: &[&str]) -> bool {
 /// Masks by name too, since a short password on a command line looks like any other word.
 fn masked(words: &[&str]) -> String {
     let names_secret = |name: &str| {
-        let name = name.to_lowercase();
-        ["token", "secret", "password", "passwd", "key", "auth", "credential"]
-            .iter()
-            .any(|part| name.ends_with(part))
+        let endings =
+            ["token", "secret", "pass", "password", "passwd", "pwd", "key", "auth", "credential"];
+        endings.iter().any(|ending| name.to_lowercase().ends_with(ending))
     };
-    let word = |(index, word): (usize, &&str)| match word.split_once('=') {
-        Some((name, _)) if names_secret(name) => format!("{name}=<redacted>"),
-        _ if index > 0 && words[index - 1].starts_with("--") && names_secret(words[index - 1]) => {
-            "<redacted>".into()
+    let introduces_secret = |piece: &str| {
+        let piece = piece.rsplit(['"', '\'', '=']).next().unwrap_or(piece);
+        (piece.starts_with("--") && names_secret(piece)) || matches!(piece, "Basic" | "Bearer")
+    };
+    // Quoted words are taken apart, as they often hold another command's arguments.
+    let pieces: Vec<_> =
+        words.iter().flat_map(|word| word.split_whitespace()).take(MAX_COMMAND_CHARS).collect();
+    let piece = |(index, piece): (usize, &&str)| {
+        let value_at = piece
+            .match_indices('=')
+            .map(|(at, _)| at)
+            .take(8)
+            .find(|at| names_secret(&piece[..*at]));
+        match value_at {
+            _ if index > 0 && introduces_secret(pieces[index - 1]) && !piece.starts_with('-') => {
+                "<redacted>".into()
+            }
+            Some(at) => format!("{}<redacted>", &piece[..=at]),
+            None => (*piece).to_owned(),
         }
-        _ => (*word).to_owned(),
     };
-    let text = words.iter().enumerate().map(word).collect::<Vec<_>>().join(" ");
+    let text = pieces.iter().enumerate().map(piece).collect::<Vec<_>>().join(" ");
     clip(&secrets::mask(&text), MAX_COMMAND_CHARS)
 }
 
@@ -79,18 +94,19 @@ fn outcome(commands: &[Simple], index: usize, succeeded: Option<bool>) -> Outcom
     let ends_the_line = from.last().is_some_and(|last| last.join == Join::Then);
     let between = &from[..from.len() - 1];
     let is_set_up = |command: &Simple| matches!(core(command), [] | ["cd", ..]);
-    let exits_early =
-        before.iter().any(|command| matches!(core(command), ["exit" | "set" | "return", ..]));
+    let comes_after = |names: &[&str]| {
+        before.iter().any(|command| core(command).first().is_some_and(|name| names.contains(name)))
+    };
     match succeeded {
         _ if !ends_the_line || from[0].join == Join::Pipe => Outcome::Unknown,
-        _ if before.last().is_some_and(|command| command.join == Join::Or) => Outcome::Unknown,
+        _ if from[0].is_fallback || comes_after(&["exit", "return", "exec"]) => Outcome::Unknown,
         Some(true)
             if between.iter().all(|command| matches!(command.join, Join::And | Join::Pipe)) =>
         {
             Outcome::Passed
         }
         // A failure could also be that of an earlier command, which kept this one from running.
-        Some(false) if between.is_empty() && !exits_early => {
+        Some(false) if between.is_empty() && !comes_after(&["set"]) => {
             let mut chain = before.iter().rev().take_while(|command| command.join != Join::Then);
             if chain.all(is_set_up) { Outcome::Failed } else { Outcome::Unknown }
         }
@@ -111,10 +127,11 @@ pub(crate) fn find(line: &str, succeeded: Option<bool>, extra: &[String]) -> Vec
     let found = |(index, command): (usize, &Simple)| Found {
         command: masked(core(command)),
         folders: commands[..index].iter().filter_map(folder).collect(),
+        aimed_at: known::aimed_at(core(command)).map(Into::into),
         outcome: outcome(&commands, index, succeeded),
-        tree_is_as_it_ran: commands[index + 1..]
-            .iter()
-            .all(|later| is_check(later) || leaves_files_alone(core(later))),
+        tree_is_as_it_ran: commands[index + 1..].iter().all(|later| {
+            is_check(later) || (!later.writes_file && leaves_files_alone(core(later)))
+        }),
     };
     commands
         .iter()
@@ -171,7 +188,9 @@ mod tests {
             "cat <<'E'\ncargo test\nE",
             "x=$(cargo test; true)",
             "# cargo test",
-            "python script.py test"
+            "python script.py test",
+            "make -n test",
+            "pytest --collect-only"
         )]
         line: &str,
     ) {
@@ -189,6 +208,8 @@ mod tests {
     #[case("(cargo test && echo ok) | tail", Unknown, Unknown)]
     #[case("cargo test || true", Unknown, Unknown)]
     #[case("true || cargo test", Unknown, Unknown)]
+    #[case("true || (cd a && cargo test)", Unknown, Unknown)]
+    #[case("x || exit 0; cargo test", Unknown, Unknown)]
     #[case("cargo test; echo done", Unknown, Unknown)]
     #[case("cargo test &", Unknown, Unknown)]
     #[case("if x; then\ncargo test\nfi", Unknown, Unknown)]
@@ -205,9 +226,26 @@ mod tests {
         assert_eq!([Some(true), Some(false), None].map(read), expected);
     }
 
-    #[test]
-    fn short_secrets_are_masked_by_their_names() {
-        let found = find("KEY=a make test API_TOKEN=b --password c", None, &[]);
-        assert_eq!(found[0].command, "make test API_TOKEN=<redacted> --password <redacted>");
+    #[rstest]
+    #[case(
+        "KEY=a make test API_TOKEN=b --db-pass c",
+        "make test API_TOKEN=<redacted> --db-pass <redacted>"
+    )]
+    #[case("mvn test -Ddb.pwd=a", "mvn test -Ddb.pwd=<redacted>")]
+    #[case("make test ARGS='--password a -v'", "make test ARGS='--password <redacted> -v'")]
+    #[case(
+        "pytest -H 'Authorization: Basic YWJj' -k token x",
+        "pytest -H 'Authorization: Basic <redacted> -k token x"
+    )]
+    fn short_secrets_are_masked_by_their_names(#[case] line: &str, #[case] expected: &str) {
+        assert_eq!(find(line, None, &[])[0].command, expected);
+    }
+
+    #[rstest]
+    #[case("cargo test 2>&1 | tail > /dev/null; git commit -a", true)]
+    #[case("cargo test && echo x >> src/a.rs", false)]
+    #[case("cargo test && cargo fmt", false)]
+    fn a_later_edit_leaves_the_tested_content_unknown(#[case] line: &str, #[case] known: bool) {
+        assert_eq!(find(line, Some(true), &[])[0].tree_is_as_it_ran, known);
     }
 }

@@ -125,10 +125,12 @@ impl<'p> Github<'p> {
                 format!("Add it as a remote, or pass --repo {repo}."),
             ));
         }
+        let is_public = |host: &str| {
+            host == "github.com" || host.ends_with(".github.com") || host.starts_with("github.com-")
+        };
         // A name with no dot, or one such as github.com-work, is an alias in the user's SSH settings.
-        let host = remote
-            .map(|(host, _)| host)
-            .filter(|host| host.contains('.') && !host.contains("github.com"));
+        let host =
+            remote.map(|(host, _)| host).filter(|host| host.contains('.') && !is_public(host));
         Ok(Self {
             project,
             api: Api { repo: repo.into(), host: host.map(Into::into) },

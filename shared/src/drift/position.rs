@@ -1,0 +1,122 @@
+//! Compares the branch and HEAD with the recorded ones.
+
+use super::tree::WorkTree;
+use crate::git::Repo;
+use crate::model::Classification::{Advanced, Drifted, Unverifiable};
+use crate::model::text::{clip, count, shell_word, some_of};
+use crate::model::{ObjectId, Operation, Result, Verdict};
+
+/// How HEAD relates to the recorded one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ancestry {
+    Same,
+    Ahead,
+    /// The recorded commit is here, but HEAD does not descend from it.
+    Apart,
+    /// This clone does not have the recorded commit, or cannot tell.
+    Unknown,
+}
+
+pub(super) fn position(
+    tree: &WorkTree,
+    branch: Option<&str>,
+    saved: Option<&ObjectId>,
+    verdict: &mut Verdict,
+) -> Result<Ancestry> {
+    let repo = tree.repo;
+    let (current, head) = (repo.branch(), tree.status()?.head.as_ref());
+    let moved_away = current.as_deref() != branch;
+    if moved_away {
+        let name = |branch: Option<&str>| branch.unwrap_or("a detached HEAD").to_owned();
+        let remedy = match branch {
+            Some(branch) if !repo.tips(Some(branch))?.is_empty() => {
+                match repo.worktree_of(branch)? {
+                    Some(other) => format!("it is checked out in {}", other.root.display()),
+                    None => format!("`git switch {}` goes back", shell_word(branch)),
+                }
+            }
+            Some(branch) if head == saved => format!("{branch} was renamed, or deleted"),
+            Some(branch) => format!("there is no {branch} here"),
+            None => format!("it was at {}", saved.map_or("no commit", ObjectId::short)),
+        };
+        verdict.find(
+            Drifted,
+            format!(
+                "saved on {}, but this is {}; {remedy}",
+                name(branch),
+                name(current.as_deref())
+            ),
+        );
+    }
+    let (saved, head) = match (saved, head) {
+        _ if saved == head => return Ok(Ancestry::Same),
+        (Some(saved), Some(head)) => (saved, head),
+        (None, _) => {
+            verdict.find(Advanced, "the first commits have been made since");
+            return Ok(Ancestry::Ahead);
+        }
+        (Some(_), None) => {
+            verdict.find(Drifted, "this branch has no commits");
+            return Ok(Ancestry::Unknown);
+        }
+    };
+    let short = saved.short();
+    let divergence = repo.divergence(saved, head)?;
+    if let Some((0, ahead)) = divergence {
+        verdict.find(
+            Advanced,
+            format!(
+                "HEAD is {} ahead; `git log {short}..` shows what is new",
+                count(ahead, "commit")
+            ),
+        );
+        return Ok(Ancestry::Ahead);
+    }
+    // A shallow clone can prove that HEAD went back, or that both sides share a commit it has.
+    let proven = !repo.is_shallow()
+        || (divergence.is_some() && repo.merge_base(saved, std::slice::from_ref(head))?.is_some());
+    match divergence {
+        _ if !proven => verdict.find(Unverifiable, format!("this shallow clone has too little history to place {short}; `git fetch --unshallow` gets it")),
+        None => verdict.find(Drifted, format!("the saved commit {short} is not in this clone; push it from where it was made, then fetch")),
+        Some(_) if moved_away => return Ok(Ancestry::Apart),
+        Some((_, gained)) => {
+            verdict.find(Drifted, rewritten(repo, saved, head, gained)?);
+            return Ok(Ancestry::Apart);
+        }
+    }
+    Ok(Ancestry::Unknown)
+}
+
+fn rewritten(repo: &Repo, saved: &ObjectId, head: &ObjectId, gained: usize) -> Result<String> {
+    let lost = repo.subjects(saved, Some(head), 100)?;
+    let new = repo.subjects(head, Some(saved), 1000)?;
+    let subject = |line: &'_ String| line.split_once(' ').map(|(_, subject)| subject.to_owned());
+    let replayed = lost.iter().all(|old| new.iter().any(|new| subject(new) == subject(old)));
+    let how = match (lost.len(), gained) {
+        _ if repo.operation()? == Some(Operation::Rebase) => "HEAD is partway through a rebase",
+        (_, 0) => "HEAD was moved back",
+        (1, 1) => "the last commit was amended",
+        _ if replayed => "the branch was rebased",
+        _ => "the branch's history was rewritten",
+    };
+    let lost = some_of(lost.iter().map(|line| clip(line, 60)), 2);
+    Ok(format!(
+        "{how} and no longer has {lost}; `git log {}` shows the saved history",
+        saved.short()
+    ))
+}
+
+/// Any operation but the one that was in progress at the save is drift.
+pub(super) fn operation(
+    repo: &Repo,
+    recorded: Option<Operation>,
+    verdict: &mut Verdict,
+) -> Result<()> {
+    if let Some(operation) = repo.operation()?.filter(|operation| Some(*operation) != recorded) {
+        verdict.find(
+            Drifted,
+            format!("a {operation} is in progress; finish it, or run `git {operation} --abort`"),
+        );
+    }
+    Ok(())
+}

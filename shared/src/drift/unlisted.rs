@@ -1,0 +1,78 @@
+//! Looks at the paths that a snapshot does not watch singly.
+
+use std::collections::BTreeMap;
+
+use super::NAMED;
+use super::position::Ancestry;
+use super::tree::WorkTree;
+use crate::model::Classification::{Drifted, Unverifiable};
+use crate::model::text::{count, some_of};
+use crate::model::{Content, Record, RepoPath, Rest, Result, Verdict, Work};
+
+type Changes = BTreeMap<RepoPath, Content>;
+
+/// A verdict on those paths alone.
+pub(super) fn compare(tree: &WorkTree, record: &Record, ancestry: Ancestry) -> Result<Verdict> {
+    let mut verdict = Verdict::exact();
+    let rest = record.rest.clone().unwrap_or_default();
+    let mut edited = tree.delta(tree.status()?.head.as_ref(), false)?;
+    // With a digest in place of names, an unlisted path may be one that the note does know.
+    edited.retain(|path, _| {
+        record.paths.get(path).map_or(rest.dirty == 0, |saved| !saved.dirty && !saved.relevant)
+    });
+    if !edited.is_empty() {
+        let paths = some_of(edited.keys(), NAMED);
+        verdict.find(Drifted, format!("uncommitted changes that the note does not know: {paths}; `git diff HEAD` shows them"));
+    }
+    if ancestry == Ancestry::Unknown && rest.dirty + rest.committed > 0 {
+        verdict.work = Work::Unknown;
+    }
+    if ancestry == Ancestry::Unknown || (record.rest.is_none() && record.folders.is_empty()) {
+        return Ok(verdict);
+    }
+
+    let mut since = tree.delta(record.head.as_ref(), rest.dirty > 0)?;
+    since.retain(|path, _| !record.paths.contains_key(path));
+    let Some(since) = without_recorded(tree, since, &rest)? else {
+        let files = count(rest.dirty, "more uncommitted file");
+        verdict.find(Unverifiable, format!("the note has only a digest of {files}, and it no longer matches; check `git status`"));
+        return Ok(Verdict { work: Work::Unknown, ..verdict });
+    };
+    let is_relevant =
+        |path: &&RepoPath| record.folders.iter().any(|folder| path.is_under(folder.as_str()));
+    let relevant: Vec<_> = since.keys().filter(is_relevant).collect();
+    if !relevant.is_empty() {
+        verdict
+            .find(Drifted, format!("changed in a relevant folder: {}", some_of(relevant, NAMED)));
+        // After a rebase, the changes are the default branch's and not changes to the work.
+        if ancestry != Ancestry::Apart {
+            verdict.work = Work::Changed;
+        }
+    } else if rest.relevant > 0 && !since.is_empty() {
+        let files = count(rest.relevant, "relevant file");
+        verdict.find(
+            Unverifiable,
+            format!("{files} did not fit in the snapshot and may have changed"),
+        );
+    }
+    Ok(verdict)
+}
+
+/// What is left of `changes` without those that the digest stands for, or `None` if it matches
+/// none. They may have been committed since, or joined by new files or by other commits.
+fn without_recorded(tree: &WorkTree, mut changes: Changes, rest: &Rest) -> Result<Option<Changes>> {
+    if rest.dirty == 0 {
+        return Ok(Some(changes));
+    }
+    let status = &tree.status()?.changes;
+    let is_new = |path: &RepoPath| status.get(path).is_some_and(|change| change.is_new());
+    let is_dirty = |path: &RepoPath| status.contains_key(path);
+    let subsets: [&dyn Fn(&RepoPath) -> bool; 4] =
+        [&|_| true, &|p| !is_new(p), &is_dirty, &|p| is_dirty(p) && !is_new(p)];
+    let matches = |subset: &&dyn Fn(&RepoPath) -> bool| {
+        tree.digest(changes.iter().filter(|(path, _)| subset(path))) == rest.digest
+    };
+    let Some(recorded) = subsets.into_iter().find(matches) else { return Ok(None) };
+    changes.retain(|path, _| !recorded(path) && !is_new(path));
+    Ok(Some(changes))
+}

@@ -1,0 +1,80 @@
+//! A note that the user names, which may be in the store or in any file.
+
+use std::path::Path;
+
+use super::Notes;
+use crate::model::{Error, ErrorKind, Header, Location, Note, RepoPath, Result, StoreKind};
+use crate::note::format::{self, checkpoint, draft, log, next};
+use crate::note::validate;
+use crate::{Project, disk, store};
+
+impl Notes<'_> {
+    /// The store's own note of this name, if it has one.
+    pub(super) fn stored(&self, name: &str) -> Result<Option<Header>> {
+        let inside = self.project.inside(Path::new(name)).map(|path| path.to_string());
+        let by_path = inside
+            .filter(|path| path != name && !self.kind.is_remote())
+            .map(|path| self.store.find(&path));
+        by_path
+            .transpose()?
+            .flatten()
+            .map_or_else(|| self.store.find(name), |header| Ok(Some(header)))
+    }
+
+    /// The note that was named, whether or not it is in the store, else the chosen one.
+    pub(super) fn named_or_chosen(&self, name: Option<&str>) -> Result<Note> {
+        let Some(name) = name else { return self.choose()?.ok_or_else(|| self.no_note()) };
+        match self.stored(name)? {
+            Some(header) => self.store.read(&header),
+            None => read_any(self.project, Path::new(name)),
+        }
+    }
+
+    pub fn current(&self) -> Result<Header> {
+        Ok(self.named_or_chosen(None)?.header)
+    }
+
+    /// A note's text without its snapshot.
+    pub fn show(&self, name: Option<&str>) -> Result<(Header, String)> {
+        self.named_or_chosen(name).map(|note| (note.header, note.body))
+    }
+}
+
+/// The text of a file that the user named. One in the project may not be a link out of it.
+pub(super) fn read_named(project: &Project, name: &Path) -> Result<String> {
+    let path = project.env.cwd.join(name);
+    let in_project = RepoPath::below(&project.root, &path).is_some();
+    let text = if in_project { project.read(&path) } else { disk::read(&path) };
+    let text = text.map_err(|error| Error { kind: ErrorKind::Declined, ..error })?;
+    text.ok_or_else(|| {
+        Error::declined(
+            format!("there is no file {}", name.display()),
+            "Check the name; `handoff tracks` lists the open notes.",
+        )
+    })
+}
+
+/// Reads a file in whichever format it is in.
+fn read_any(project: &Project, name: &Path) -> Result<Note> {
+    let text = read_named(project, name)?;
+    let path = project.env.cwd.join(name);
+    let modified = store::modified(project, &path);
+    let parse = || {
+        validate::no_conflict(&text)?;
+        let entries = log::entries(&text);
+        let newest_entry = entries.first().map(|entry| entry.note(&text, entry.header(&text)?));
+        match (format::detect(&text), newest_entry) {
+            (Some(StoreKind::Files), _) => Ok(checkpoint::parse(&text)?.0),
+            (Some(StoreKind::Next), _) => next::parse(&text, modified),
+            (Some(StoreKind::Log), Some(Ok(note))) => Ok(note),
+            _ if text.contains(char::is_alphanumeric) => {
+                Ok(draft::hand_written(&text, &name.to_string_lossy(), modified))
+            }
+            _ => Err(Error::declined("it is empty", "Name a file that holds a note.")),
+        }
+    };
+    let mut note = parse().map_err(|error| error.within(name.display()))?;
+    note.header.id = name.display().to_string();
+    note.header.location = Location::Path(path);
+    Ok(note)
+}
