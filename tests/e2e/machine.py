@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import shlex
 import socket
 import struct
 import subprocess
@@ -100,10 +101,32 @@ class Machine(unittest.TestCase):
         self.model.script(steps)
         return self.succeed(CODEX, "exec", "--dangerously-bypass-hook-trust", "--sandbox", sandbox, prompt)
 
-    def gemini(self, prompt, *steps):
+    def gemini_command(self):
         self.write(".gemini/trustedFolders.json", {str(self.project): "TRUST_FOLDER"})
+        return [MODULES / ".bin/gemini", "--yolo", "-m", "gemini-2.5-pro"]
+
+    def gemini(self, prompt, *steps):
         self.model.script(steps)
-        return self.succeed(MODULES / ".bin/gemini", "--yolo", "-m", "gemini-2.5-pro", "-p", prompt)
+        return self.succeed(*self.gemini_command(), "-p", prompt)
+
+    def tmux(self, *argv):
+        return self.succeed("tmux", "-S", self.home / "tmux", *argv)
+
+    def open_terminal(self, *argv):
+        self.tmux("new-session", "-d", "-x", "140", "-y", "50", shlex.join(map(str, argv)))
+        self.addCleanup(self.tmux, "kill-server")
+
+    def screen(self):
+        return self.tmux("capture-pane", "-p", "-S", "-50")
+
+    def see(self, text):
+        wait_for(lambda: text in self.screen(), self.screen)
+
+    def type(self, line):
+        self.tmux("send-keys", "-l", line)
+        self.see(line)
+        time.sleep(1)  # An Enter that comes too soon is taken as part of a paste.
+        self.tmux("send-keys", "Enter")
 
     def assert_sent(self, turn, *parts):
         for part in parts:

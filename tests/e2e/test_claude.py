@@ -2,10 +2,9 @@
 
 import json
 import re
-import shlex
 import threading
 
-from machine import CHECKOUT, CLAUDE, KEY, Machine, bash, wait_for
+from machine import CHECKOUT, CLAUDE, KEY, Machine, bash
 from model import Call
 
 DRAFT = "# Lexer\n## Next Actions\n1. Handle raw strings\n## What not to repeat\n- Regexes backtrack\n"
@@ -96,25 +95,10 @@ class Wired(Loop, Machine):
         state = {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": [KEY[-20:]]}}
         self.write(".claude.json", {**state, "projects": {str(self.project): {"hasTrustDialogAccepted": True}}})
         self.model.script([COMMIT, "Committed."])
-        tmux = ["tmux", "-S", self.home / "tmux"]
-        self.succeed(
-            *tmux,
-            "new-session",
-            "-d",
-            "-x",
-            "140",
-            shlex.join([str(CLAUDE), "--permission-mode", "default", *ANY_TOOL]),
-        )
-        self.addCleanup(self.succeed, *tmux, "kill-server")
-
-        def screen():
-            return self.succeed(*tmux, "capture-pane", "-p", "-S", "-50")
-
-        wait_for(lambda: "the work is intact. Next: Handle raw strings" in screen(), screen)
-        self.succeed(*tmux, "send-keys", "Commit it.")
-        wait_for(lambda: "Commit it." in screen(), screen)
-        self.succeed(*tmux, "send-keys", "Enter")
-        wait_for(lambda: "When you finish, /handoff saves this work for next time." in screen(), screen)
+        self.open_terminal(CLAUDE, "--permission-mode", "default", *ANY_TOOL)
+        self.see("the work is intact. Next: Handle raw strings")
+        self.type("Commit it.")
+        self.see("When you finish, /handoff saves this work for next time.")
         self.assertNotIn("saves this work", self.model.turns[-1])
 
 

@@ -41,3 +41,15 @@ class Hosts(Machine):
         draft = self.sh("handoff draft")
         self.assertIn("`make test`: failed", draft)
         self.assertIn("`make lint`: passed", draft)
+
+    def test_gemini_is_briefed_after_clear(self):
+        self.sh("handoff save --title Before --next 'The old step'")
+        self.open_terminal(*self.gemini_command())
+        self.see("The old step [session-start-reader]")
+        self.sh("handoff save --title After --next 'The new step'")
+        self.type("/clear")
+        self.see("The new step")
+        self.model.script(["Understood."])
+        self.type("Hello.")
+        self.see("Understood.")
+        self.assert_sent(0, "An earlier session left a note", "The new step")

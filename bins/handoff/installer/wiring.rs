@@ -125,14 +125,12 @@ pub fn wanted(client: &Client, folder: Option<&PathBuf>) -> Vec<Wire> {
     let Some(folder) = folder else { return wires };
     for wire in &mut wires {
         wire.program = machine::program_in(folder, wire.hook).to_string_lossy().into();
-        wire.entry = match client.runs_directly {
-            true => {
-                json!({ "type": "command", "command": wire.program, "args": ["--host", client.host], "timeout": wire.entry["timeout"] })
-            }
-            false => {
-                json!({ "type": "command", "command": guarded(&wire.program, client.host.as_str()), "timeout": wire.entry["timeout"] })
-            }
-        };
+        if client.runs_directly {
+            wire.entry["command"] = wire.program.as_str().into();
+            wire.entry["args"] = json!(["--host", client.host]);
+        } else {
+            wire.entry["command"] = guarded(&wire.program, client.host.as_str()).into();
+        }
     }
     wires
 }

@@ -211,7 +211,7 @@ impl<'r> WorkTree<'r> {
     /// What stands for a sensitive or huge file, whether it is staged or not.
     fn opaque_size(&self, path: &RepoPath) -> Option<Content> {
         let metadata = self.repo.root.join(path.as_str()).symlink_metadata().ok()?;
-        is_opaque(path, &metadata).then(|| Content::Size(metadata.len()))
+        is_opaque(path, &metadata).then_some(Content::Size(metadata.len()))
     }
 
     /// A digest that stays the same when these changes are staged or committed.
