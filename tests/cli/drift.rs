@@ -188,7 +188,7 @@ const SUBMODULE: &str =
 #[case::rebasing(
     "",
     "on_main 'line 5 main; commit'; git rebase main || true",
-    "drifted changed",
+    "drifted intact",
     "partway through a rebase"
 )]
 #[case::sensitive_reset(
@@ -272,6 +272,32 @@ const SUBMODULE: &str =
     "another project"
 )]
 #[case::many_committed(MANY, "commit", "advanced intact", "")]
+#[case::many_and_a_new_file(MANY, "echo z > z", "exact intact", "")]
+#[case::many_and_another_edit(MANY, "echo x >> src/b.rs", "drifted intact", "src/b.rs")]
+#[case::many_committed_and_landed(
+    MANY,
+    "commit; on_main 'echo x > other; commit; git merge --squash feat; commit'",
+    "advanced landed",
+    ""
+)]
+#[case::most_of_many_landed(
+    MANY,
+    "git add src; git rm -q --cached src/f99; git commit -qm x; on_main 'git merge feat'",
+    "advanced intact",
+    ""
+)]
+#[case::far_back(
+    "for i in $(seq 12); do line 9 v$i; commit; done",
+    "git reset --hard HEAD~6",
+    "drifted missing",
+    "earlier version"
+)]
+#[case::back_on_main(
+    "git switch -q main; wip; commit",
+    "git reset --hard HEAD~",
+    "drifted missing",
+    "src/a.rs"
+)]
 #[case::many_cleaned(MANY, "git clean -fd", "drifted missing", "more")]
 #[case::one_of_many_changed(MANY, "echo x > src/f99", "unverifiable unknown", "digest")]
 #[case::many_landed(&format!("{MANY}; commit"), "on_main 'git merge --squash feat; commit'", "exact landed", "")]

@@ -154,6 +154,14 @@ fn state_older_than_thirty_days_is_pruned() {
     "echo x >> src/b.rs; git commit --allow-empty -m x; handoff save --title T --next N",
     false
 )]
+#[case::saved_then_committed(
+    "echo x >> src/b.rs; handoff save --title T --next N; git commit -am x",
+    false
+)]
+#[case::committed_after_a_save(
+    "handoff save --title T --next N; echo x >> src/b.rs; git commit -am x",
+    true
+)]
 #[case::work_after_a_save("handoff save --title T --next N; echo x >> src/b.rs", true)]
 #[case::saved_in_a_sandbox(
     "echo x >> src/b.rs; XDG_STATE_HOME=/dev/null/x handoff save --title T --next N",
@@ -164,6 +172,7 @@ fn the_offer_is_for_this_sessions_unsaved_work(#[case] work: &str, #[case] offer
     world.write("dirty", "before the session\n");
     world.start("s1");
     world.sh(work);
+    world.hook("session-start-reader", "claude/SessionStart-resume", json!({}));
     let expected = if offered {
         json!({ "systemMessage": "When you finish, /handoff saves this work for next time." })
     } else {

@@ -50,10 +50,13 @@ fn find_the_work(
     differing: &[&RepoPath],
     verdict: &mut Verdict,
 ) -> Result<()> {
+    let own_base = match ancestry {
+        Ancestry::Same | Ancestry::Ahead => record.base.clone().filter(|_| !tree.repo.is_shallow()),
+        Ancestry::Apart => own_commits_base(tree, record)?,
+        Ancestry::Unknown => None,
+    };
     let mut sought = match ancestry {
-        Ancestry::Apart => {
-            with_committed(tree.repo, record, own_commits_base(tree, record)?.as_ref())?
-        }
+        Ancestry::Apart => with_committed(tree.repo, record, own_base.as_ref())?,
         _ => record.paths.clone(),
     };
     sought.retain(|path, saved| match ancestry {
@@ -64,7 +67,7 @@ fn find_the_work(
     if ancestry == Ancestry::Unknown && sought.is_empty() {
         verdict.work = Work::Unknown;
     }
-    reasons::explain(&fates(tree, record, sought)?, record, differing, verdict);
+    reasons::explain(&fates(tree, record, own_base.as_ref(), sought)?, record, differing, verdict);
     Ok(())
 }
 

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::lines::Texts;
 use super::tree::{Version, Versions, WorkTree, in_commit};
 use crate::git::Repo;
-use crate::model::{Content, ObjectId, PathRecord, Record, RepoPath, Result, Work};
+use crate::model::{Content, ObjectId, Operation, PathRecord, Record, RepoPath, Result, Work};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Fate {
@@ -160,9 +160,11 @@ impl Search<'_> {
     }
 }
 
+/// `own_base` is where the branch's own commits begin, if this clone has them.
 pub(super) fn fates(
     tree: &WorkTree,
     record: &Record,
+    own_base: Option<&ObjectId>,
     sought: BTreeMap<RepoPath, PathRecord>,
 ) -> Result<BTreeMap<RepoPath, Fate>> {
     if sought.is_empty() {
@@ -176,7 +178,8 @@ pub(super) fn fates(
     search.visit(&here, &Fate::Here, &Fate::SameLines)?;
     if let Some(branch) = &record.branch
         && !search.sought.is_empty()
-        && repo.branch() != record.branch
+        // A rebase moves its branch only when it finishes.
+&& (repo.branch() != record.branch || repo.operation()? == Some(Operation::Rebase))
     {
         search.visit_branch(branch)?;
     }
@@ -191,11 +194,21 @@ pub(super) fn fates(
         };
         since.iter().find(is_copy).map(|(path, _)| path.clone())
     };
+    // The snapshot lists only the latest few of a path's earlier versions.
+    let history = own_base
+        .zip(record.head.as_ref())
+        .map(|(base, head)| repo.steps_between(base, head, &search.paths()));
+    let history = history.transpose()?.unwrap_or_default();
     for (path, saved) in search.sought {
+        let mut replaced = history
+            .get(&path)
+            .into_iter()
+            .flatten()
+            .map(|step| Version::of(step.old.as_ref()).content);
         let now = &here.versions[&path].content;
         let fate = match now {
             Content::Absent => moved_to(&saved.content).map_or(Fate::Absent, Fate::Moved),
-            _ if saved.earlier.contains(now) => Fate::Reverted,
+            _ if saved.earlier.contains(now) || replaced.any(|old| old == *now) => Fate::Reverted,
             _ => Fate::Changed,
         };
         search.found.insert(path, fate);

@@ -1,8 +1,10 @@
 //! Whether the default branch has held all of a note's work, and has not reverted it.
 
-use super::capture::with_committed;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::capture::{path_records, with_committed};
 use super::lines::Texts;
-use super::tree::Version;
+use super::tree::{Version, Versions, WorkTree};
 use crate::git::{Repo, Step};
 use crate::model::{Content, ObjectId, PathRecord, Record, RepoPath, Result};
 
@@ -12,13 +14,15 @@ const MAX_SPAN: usize = 12;
 pub(super) fn has_landed(repo: &Repo, record: &Record) -> Result<bool> {
     let (Some(base), Some(head)) = (&record.base, &record.head) else { return Ok(false) };
     let rest = record.rest.clone().unwrap_or_default();
-    if !record.on_side_branch() || rest.dirty > 0 || !record.paths.values().any(PathRecord::is_work)
-    {
+    if !record.on_side_branch() || !record.paths.values().any(PathRecord::is_work) {
         return Ok(false);
     }
     let mut tips = repo.tips(record.default_branch.as_deref())?;
     tips.retain(|tip| !record.default_tips.contains(tip));
-    if tips.is_empty() || !repo.has(base)? || (rest.committed > 0 && !repo.has(head)?) {
+    if tips.is_empty()
+        || !repo.has(base)?
+        || (rest.committed + rest.dirty > 0 && !repo.has(head)?)
+    {
         return Ok(false);
     }
     let mut work = if rest.committed > 0 {
@@ -28,6 +32,13 @@ pub(super) fn has_landed(repo: &Repo, record: &Record) -> Result<bool> {
     };
     work.retain(|_, saved| saved.is_work());
     'tips: for tip in &tips {
+        let mut work = work.clone();
+        if rest.dirty > 0 {
+            let Some(unlisted) = unlisted_work(repo, record, base, tip, &rest.digest)? else {
+                continue;
+            };
+            work.extend(unlisted);
+        }
         let merged = repo.is_ancestor(head, tip)?;
         let steps = repo.steps_between(base, tip, &work.keys().collect::<Vec<_>>())?;
         for (path, saved) in &work {
@@ -39,6 +50,37 @@ pub(super) fn has_landed(repo: &Repo, record: &Record) -> Result<bool> {
         return Ok(true);
     }
     Ok(false)
+}
+
+/// The uncommitted paths that the snapshot has only a digest of, if one of the default branch's
+/// commits brought in exactly those, or all of its commits together did.
+fn unlisted_work(
+    repo: &Repo,
+    record: &Record,
+    base: &ObjectId,
+    tip: &ObjectId,
+    digest: &str,
+) -> Result<Option<BTreeMap<RepoPath, PathRecord>>> {
+    let committed = repo.changes(Some(base), record.head.as_ref())?;
+    let is_unlisted = |(path, step): &(RepoPath, Step)| {
+        !record.paths.contains_key(path)
+            && committed.get(path).is_none_or(|own| own.new != step.new)
+    };
+    let steps = repo.steps_between(base, tip, &record.paths.keys().collect::<Vec<_>>())?;
+    let commits: BTreeSet<_> =
+        steps.values().flatten().filter_map(|step| step.commit.as_ref()).collect();
+    let singly = commits.into_iter().take(MAX_SPAN).map(|commit| (repo.parent(commit), commit));
+    for (from, to) in std::iter::once((Ok(Some(base.clone())), tip)).chain(singly) {
+        let changes = repo.changes(from?.as_ref(), Some(to))?.into_iter().filter(is_unlisted);
+        let saved: Versions =
+            changes.map(|(path, step)| (path, Version::of(step.new.as_ref()))).collect();
+        if WorkTree::new(repo).digest(saved.iter().map(|(path, version)| (path, &version.content)))
+            == digest
+        {
+            return path_records(repo, Some(base), record.head.as_ref(), &saved).map(Some);
+        }
+    }
+    Ok(None)
 }
 
 /// Replays the default branch's changes of one path. With `merged`, its commits are known to be

@@ -22,7 +22,7 @@ pub(super) fn explain(
         let uncommitted = record.paths.get(path).is_some_and(|saved| saved.dirty);
         if *fate != Fate::SameLines || differing.contains(&path) {
             groups
-                .entry((fate, uncommitted && fate.work() == Work::Missing))
+                .entry((fate, uncommitted && fate.work() >= Work::Changed))
                 .or_default()
                 .push(path);
         }
@@ -48,6 +48,9 @@ pub(super) fn explain(
             ),
             Fate::Reverted => format!(
                 "{paths} {is} back at an earlier version, so the work is missing; {restore}"
+            ),
+            Fate::Changed if uncommitted => format!(
+                "{paths} {has} changed since the note, which recorded an uncommitted version; read what is there now"
             ),
             Fate::Changed => {
                 format!("{paths} {has} changed since the note; `git diff {saved_at}` shows how")

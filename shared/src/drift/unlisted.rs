@@ -1,10 +1,10 @@
 //! Looks at the paths that a snapshot does not watch singly.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::NAMED;
 use super::position::Ancestry;
-use super::tree::WorkTree;
+use super::tree::{WorkTree, on_disk};
 use crate::model::Classification::{Drifted, Unverifiable};
 use crate::model::text::{count, some_of};
 use crate::model::{Content, Record, RepoPath, Rest, Result, Verdict, Work};
@@ -20,10 +20,7 @@ pub(super) fn compare(tree: &WorkTree, record: &Record, ancestry: Ancestry) -> R
     edited.retain(|path, _| {
         record.paths.get(path).map_or(rest.dirty == 0, |saved| !saved.dirty && !saved.relevant)
     });
-    if !edited.is_empty() {
-        let paths = some_of(edited.keys(), NAMED);
-        verdict.find(Drifted, format!("uncommitted changes that the note does not know: {paths}; `git diff HEAD` shows them"));
-    }
+    report_edits(edited.keys().collect(), &mut verdict);
     if ancestry == Ancestry::Unknown && rest.dirty + rest.committed > 0 {
         verdict.work = Work::Unknown;
     }
@@ -38,6 +35,10 @@ pub(super) fn compare(tree: &WorkTree, record: &Record, ancestry: Ancestry) -> R
         verdict.find(Unverifiable, format!("the note has only a digest of {files}, and it no longer matches; check `git status`"));
         return Ok(Verdict { work: Work::Unknown, ..verdict });
     };
+    if rest.dirty > 0 {
+        let status = &tree.status()?.changes;
+        report_edits(since.keys().filter(|path| status.contains_key(path)).collect(), &mut verdict);
+    }
     let is_relevant =
         |path: &&RepoPath| record.folders.iter().any(|folder| path.is_under(folder.as_str()));
     let relevant: Vec<_> = since.keys().filter(is_relevant).collect();
@@ -58,6 +59,13 @@ pub(super) fn compare(tree: &WorkTree, record: &Record, ancestry: Ancestry) -> R
     Ok(verdict)
 }
 
+fn report_edits(paths: Vec<&RepoPath>, verdict: &mut Verdict) {
+    if !paths.is_empty() {
+        let paths = some_of(paths, NAMED);
+        verdict.find(Drifted, format!("uncommitted changes that the note does not know: {paths}; `git diff HEAD` shows them"));
+    }
+}
+
 /// What is left of `changes` without those that the digest stands for, or `None` if it matches
 /// none. They may have been committed since, or joined by new files or by other commits.
 fn without_recorded(tree: &WorkTree, mut changes: Changes, rest: &Rest) -> Result<Option<Changes>> {
@@ -67,8 +75,14 @@ fn without_recorded(tree: &WorkTree, mut changes: Changes, rest: &Rest) -> Resul
     let status = &tree.status()?.changes;
     let is_new = |path: &RepoPath| status.get(path).is_some_and(|change| change.is_new());
     let is_dirty = |path: &RepoPath| status.contains_key(path);
+    // File times only suggest a subset; it is the digest that confirms it.
+    let mut by_age: Vec<_> = changes.keys().cloned().collect();
+    by_age.sort_by_cached_key(|path| {
+        on_disk(&tree.repo.root, path).and_then(|(_, about)| about.modified().ok())
+    });
+    let oldest: BTreeSet<_> = by_age.into_iter().take(rest.dirty).collect();
     let subsets: [&dyn Fn(&RepoPath) -> bool; 4] =
-        [&|_| true, &|p| !is_new(p), &is_dirty, &|p| is_dirty(p) && !is_new(p)];
+        [&|p| oldest.contains(p), &|p| !is_new(p), &is_dirty, &|p| is_dirty(p) && !is_new(p)];
     let matches = |subset: &&dyn Fn(&RepoPath) -> bool| {
         tree.digest(changes.iter().filter(|(path, _)| subset(path))) == rest.digest
     };

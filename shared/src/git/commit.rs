@@ -83,6 +83,11 @@ pub(super) fn is_noise_subject(subject: &str, config: &Config) -> bool {
     let subject = subject.to_lowercase();
     let shortcode = subject.strip_prefix(':').and_then(|rest| rest.split_once(':'));
     let subject = shortcode.map_or(&*subject, |(_, rest)| rest);
+    // A keycap emoji starts with a digit.
+    let subject = subject
+        .split_once('\u{20e3}')
+        .filter(|(digit, _)| digit.len() <= 4)
+        .map_or(subject, |(_, rest)| rest);
     let undecorated =
         |text: &str| text.trim_start_matches(|c: char| !c.is_alphanumeric()).to_owned();
     let mut subject = undecorated(subject);
@@ -122,6 +127,7 @@ mod tests {
     #[rstest]
     #[case("docs(api): explain", true)]
     #[case("Chore!: bump", true)]
+    #[case("1️⃣ docs: explain", true)]
     #[case("📝 docs: explain", true)]
     #[case(":memo: docs: explain", true)]
     #[case("Fix typos in the guide", true)]

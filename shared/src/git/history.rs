@@ -24,6 +24,10 @@ impl Repo {
         Ok(counts.trim().split_once('\t').and_then(|(a, b)| a.parse().ok().zip(b.parse().ok())))
     }
 
+    pub fn parent(&self, commit: &ObjectId) -> Result<Option<ObjectId>> {
+        self.resolve(&format!("{commit}^"))
+    }
+
     pub fn is_ancestor(&self, ancestor: &ObjectId, of: &ObjectId) -> Result<bool> {
         Ok(ancestor == of || matches!(self.divergence(ancestor, of)?, Some((0, _))))
     }

@@ -155,10 +155,14 @@ impl Repo {
         Ok(tips)
     }
 
-    pub fn head(&self) -> Result<Option<ObjectId>> {
+    pub(super) fn resolve(&self, name: &str) -> Result<Option<ObjectId>> {
         Ok(self
-            .answer(&["rev-parse", "-q", "--verify", "HEAD"])?
+            .answer(&["rev-parse", "-q", "--verify", name])?
             .and_then(|id| ObjectId::from_git(&id)))
+    }
+
+    pub fn head(&self) -> Result<Option<ObjectId>> {
+        self.resolve("HEAD")
     }
 
     /// The newest stashes first.
@@ -166,7 +170,7 @@ impl Repo {
         let text = self.text(&[
             "log",
             "-g",
-            "-n30",
+            "-n100",
             "--format=%H %P",
             "--ignore-missing",
             "refs/stash",

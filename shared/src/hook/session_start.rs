@@ -29,14 +29,18 @@ pub(crate) fn decide(call: &Call) -> Result<Reply> {
         _ => Occasion::Fresh,
     };
     let (briefed, recorded) = call.repo.with_status_ahead(|| {
-        let keeps_baseline =
-            matches!(occasion, Occasion::Compacted) && call.memory.started().is_some();
-        let cursor = (!keeps_baseline).then(|| set_cursors(call, now));
+        // A session that goes on keeps its baseline, so its earlier work still counts as its own.
+        let goes_on = !matches!(occasion, Occasion::Fresh) && call.memory.started().is_some();
+        let cursor = (!(goes_on && source == "compact")).then(|| set_cursors(call, now));
         let briefed = briefing(project, occasion);
-        (
-            briefed,
-            cursor.map(|cursor| call.memory.set_baseline(&Baseline::take(call.repo, cursor?, now))),
-        )
+        let take = |cursor| {
+            if goes_on {
+                Ok(())
+            } else {
+                call.memory.set_baseline(&Baseline::take(call.repo, cursor, now))
+            }
+        };
+        (briefed, cursor.map(|cursor| cursor.and_then(take)))
     });
 
     let mut briefing = briefed.unwrap_or_else(|error| Briefing {

@@ -2,6 +2,7 @@
 
 use super::{Call, Payload, Reply};
 use crate::config::Offer;
+use crate::git::Commit;
 use crate::model::{Host, Result};
 use crate::session::Baseline;
 
@@ -24,13 +25,21 @@ fn may_offer(payload: &Payload, offer: Offer, attended: bool) -> bool {
 }
 
 fn has_uncovered_work(call: &Call) -> Result<bool> {
-    let baselines = call.memory.baseline().into_iter().chain(Baseline::of_last_save(call.project));
-    let Some(baseline) = baselines.max_by_key(|baseline| baseline.taken_at) else {
+    let (start, save) = (call.memory.baseline(), Baseline::of_last_save(call.project));
+    let save =
+        save.filter(|save| start.as_ref().is_none_or(|start| save.taken_at >= start.taken_at));
+    let Some(baseline) = save.as_ref().or(start.as_ref()) else {
         return Ok(!call.repo.status()?.changes.is_empty());
     };
     let config = &call.project.config;
     let (commits, _) = call.repo.commits_since(&baseline.cursor, 0, Some(config))?;
-    Ok(commits.iter().any(|commit| !commit.is_noise(config))
+    // Committing what a note already describes is no new work.
+    let is_covered = |commit: &Commit| {
+        save.as_ref().is_some_and(|save| commit.work_files().all(|path| save.had(call.repo, path)))
+    };
+    Ok(commits
+        .iter()
+        .any(|commit| !commit.is_noise(config) && (commit.files.is_empty() || !is_covered(commit)))
         || baseline.has_changed_files(call.repo)?)
 }
 

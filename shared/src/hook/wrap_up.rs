@@ -46,7 +46,7 @@ pub(crate) fn decide(call: &Call) -> Result<Reply> {
 fn words(sentence: &str) -> Vec<String> {
     let plain = sentence.to_lowercase().replace(['\'', '’', 'ʼ', '‘', '´'], "").replace('ё', "е");
     plain
-        .split(|c: char| !c.is_alphanumeric())
+        .split(|c: char| !c.is_alphanumeric() && c != '_')
         .filter(|word| !word.is_empty())
         .map(Into::into)
         .collect()
@@ -62,6 +62,20 @@ fn is_quoted(text: &str) -> bool {
         || text.split([' ', '\n', '.', ',']).any(edge_apostrophe)
 }
 
+/// Whether what looks like a sentence at `start` is the rest of something else: of "add this
+/// line:", of a wrapped "do not", or of `session.end`.
+fn continues(text: &str, start: usize) -> bool {
+    let (before, after) = text.split_at(start);
+    let negated = words(before)
+        .last()
+        .is_some_and(|word| matches!(word.as_str(), "not" | "dont" | "never" | "не"));
+    before.trim_end().ends_with(':')
+        || (negated && before.trim_end().ends_with(char::is_alphabetic))
+        || (before.ends_with('.')
+            && !before.ends_with("..")
+            && after.starts_with(char::is_lowercase))
+}
+
 pub(crate) fn intent(prompt: &str, extra_phrases: &[String]) -> Option<Intent> {
     let prompt = prompt.trim();
     // Slash commands and the host's own notifications come through the same event.
@@ -74,10 +88,10 @@ pub(crate) fn intent(prompt: &str, extra_phrases: &[String]) -> Option<Intent> {
         start -= sentence.len();
         Some(words(sentence)).filter(|words| !words.iter().all(is_courtesy))
     })?;
-    // In a list, or after a colon as in "add this line:", it is text under discussion.
+    // In a list or in quotes, it is text under discussion.
     let last_line = tail.lines().next_back().unwrap_or_default().trim_start();
     let is_listed = without_list_marker(last_line) != last_line;
-    if is_listed || is_quoted(&tail[start..]) || tail[..start].trim_end().ends_with(':') {
+    if is_listed || is_quoted(&tail[start..]) || continues(tail, start) {
         return None;
     }
     let leading = sentence.iter().take_while(|word| is_courtesy(word)).count();
@@ -140,6 +154,9 @@ mod tests {
             "/help end session",
             "Label the button:\nend session",
             "End session. Then fix the bug.",
+            "Do not\nend session",
+            "end_session",
+            "session.end session",
             "the menu has:\n- start session\n- end session",
             "```\nend session\n```",
             ""

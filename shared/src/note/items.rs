@@ -163,7 +163,7 @@ mod tests {
     #[case("| a | b |\n|---|---|\n| x | y |", &["x — y"])]
     #[case("### Lexer\n\n- [x] done\n- [ ] open\n\nRun:\n\n```\nmake\n```", &["open", "Run: ``` make ```"])]
     #[case("In order:\n- a\n- b\n\n### Only a heading", &["In order: a", "b", "Only a heading"])]
-    #[case("-\n- ...", &[])]
+    #[case("-\n- ...\n\n1.", &[])]
     fn steps_are_found_in_any_shape(#[case] section: &str, #[case] expected: &[&str]) {
         assert_eq!(super::steps(section), expected);
     }

@@ -105,7 +105,9 @@ fn end_of(opener: &str, rest: &str) -> Option<(usize, bool)> {
 pub(crate) fn without_list_marker(text: &str) -> &str {
     let unnumbered = text.trim_start_matches(|c: char| c.is_ascii_digit());
     let marks: &[char] = if unnumbered.len() < text.len() { &['.', ')'] } else { &['-', '*', '+'] };
-    let content = unnumbered.strip_prefix(marks).filter(|rest| rest.starts_with([' ', '\t']));
+    let content = unnumbered
+        .strip_prefix(marks)
+        .filter(|rest| rest.is_empty() || rest.starts_with([' ', '\t']));
     content.map_or(text, str::trim_start)
 }
 

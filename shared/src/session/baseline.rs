@@ -67,11 +67,16 @@ impl Baseline {
         Self { taken_at, cursor, dirty }
     }
 
+    /// Whether `path` was already dirty, and just as it is now.
+    pub fn had(&self, repo: &Repo, path: &RepoPath) -> bool {
+        self.dirty
+            .as_ref()
+            .and_then(|dirty| dirty.get(path))
+            .is_some_and(|stamp| stamp.still_holds(repo, path))
+    }
+
     pub fn has_changed_files(&self, repo: &Repo) -> Result<bool> {
-        let Some(dirty) = &self.dirty else { return Ok(false) };
-        let unchanged =
-            |path| dirty.get(path).is_some_and(|stamp: &Stamp| stamp.still_holds(repo, path));
-        Ok(!repo.status()?.changes.keys().all(unchanged))
+        Ok(self.dirty.is_some() && !repo.status()?.changes.keys().all(|path| self.had(repo, path)))
     }
 
     /// A sandbox that forbids writing the home folder still allows the drafts folder.
