@@ -63,7 +63,7 @@ pub(crate) fn content(title: &str, sections: &Sections, status: Status) -> Resul
     if status != Status::Done && items::steps(sections.get(Role::Next)).is_empty() {
         return Err(Error::declined(
             "the note has no next action",
-            "Add one under `## Next Actions`, or pass `--status done` if nothing is left.",
+            "Give one under `## Next Actions` or with `--next`, or pass `--status done`.",
         ));
     }
     Ok(())
