@@ -6,7 +6,7 @@ use std::path::Path;
 use super::foreign::file_record;
 use super::landed::has_landed;
 use super::lines::Texts;
-use super::tree::{Version, Versions, WorkTree, in_commit, on_disk, sha256};
+use super::tree::{Version, Versions, WorkTree, after, in_commit, on_disk, sha256};
 use crate::git::Repo;
 use crate::model::{
     Common, Content, GitKeys, ObjectId, PathRecord, Record, RepoPath, Rest, Result, Snapshot,
@@ -195,7 +195,7 @@ pub(super) fn with_committed(
 ) -> Result<BTreeMap<RepoPath, PathRecord>> {
     let changes = repo.changes(base, record.head.as_ref())?;
     let unlisted = changes.into_iter().filter(|(path, _)| !record.paths.contains_key(path));
-    let saved = unlisted.map(|(path, step)| (path, Version::of(step.new.as_ref()))).collect();
+    let saved = after(unlisted);
     let mut paths = path_records(repo, base, record.head.as_ref(), &saved)?;
     paths.extend(record.paths.clone());
     Ok(paths)

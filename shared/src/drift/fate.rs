@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use super::lines::Texts;
-use super::tree::{Version, Versions, WorkTree, in_commit};
+use super::tree::{Version, Versions, WorkTree, after, in_commit};
 use crate::git::Repo;
 use crate::model::{Content, ObjectId, Operation, PathRecord, Record, RepoPath, Result, Work};
 
@@ -146,11 +146,9 @@ impl Search<'_> {
             changes.extend(self.repo.changes(None, stash.untracked.as_ref())?);
             changes.retain(|path, _| self.sought.contains_key(path));
             if !changes.is_empty() {
-                let versions =
-                    changes.into_iter().map(|(path, step)| (path, Version::of(step.new.as_ref())));
                 let fate = Fate::Stashed(stash.name);
                 self.visit(
-                    &Place { versions: versions.collect(), commit: Some(stash.parent) },
+                    &Place { versions: after(changes), commit: Some(stash.parent) },
                     &fate,
                     &fate,
                 )?;
@@ -176,10 +174,10 @@ pub(super) fn fates(
     let here =
         Place { versions: tree.versions(&search.paths())?, commit: tree.status()?.head.clone() };
     search.visit(&here, &Fate::Here, &Fate::SameLines)?;
+    // A rebase moves its branch only when it finishes, so until then the branch is another place.
     if let Some(branch) = &record.branch
         && !search.sought.is_empty()
-        // A rebase moves its branch only when it finishes.
-&& (repo.branch() != record.branch || repo.operation()? == Some(Operation::Rebase))
+        && (repo.branch() != record.branch || repo.operation()? == Some(Operation::Rebase))
     {
         search.visit_branch(branch)?;
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::capture::{path_records, with_committed};
 use super::lines::Texts;
-use super::tree::{Version, Versions, WorkTree};
+use super::tree::{Version, WorkTree, after};
 use crate::git::{Repo, Step};
 use crate::model::{Content, ObjectId, PathRecord, Record, RepoPath, Result};
 
@@ -71,9 +71,7 @@ fn unlisted_work(
         steps.values().flatten().filter_map(|step| step.commit.as_ref()).collect();
     let singly = commits.into_iter().take(MAX_SPAN).map(|commit| (repo.parent(commit), commit));
     for (from, to) in std::iter::once((Ok(Some(base.clone())), tip)).chain(singly) {
-        let changes = repo.changes(from?.as_ref(), Some(to))?.into_iter().filter(is_unlisted);
-        let saved: Versions =
-            changes.map(|(path, step)| (path, Version::of(step.new.as_ref()))).collect();
+        let saved = after(repo.changes(from?.as_ref(), Some(to))?.into_iter().filter(is_unlisted));
         if WorkTree::new(repo).digest(saved.iter().map(|(path, version)| (path, &version.content)))
             == digest
         {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 
 use crate::disk;
-use crate::git::{Blob, Change, GITLINK, Repo, SYMLINK, Status};
+use crate::git::{Blob, Change, GITLINK, Repo, SYMLINK, Status, Step};
 use crate::model::{Content, ObjectId, PathRecord, RepoPath, Result, TreeState};
 
 /// Larger files are recorded by size.
@@ -58,6 +58,11 @@ pub(super) fn in_commit(
 ) -> Result<Versions> {
     let blobs = commit.map(|commit| repo.blobs_in(commit, paths)).transpose()?.unwrap_or_default();
     Ok(paths.iter().map(|path| ((*path).clone(), Version::of(blobs.get(path)))).collect())
+}
+
+/// The versions that some changes leave behind.
+pub(super) fn after(changes: impl IntoIterator<Item = (RepoPath, Step)>) -> Versions {
+    changes.into_iter().map(|(path, step)| (path, Version::of(step.new.as_ref()))).collect()
 }
 
 pub(super) fn sha256(bytes: &[u8]) -> String {

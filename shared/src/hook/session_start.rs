@@ -28,20 +28,19 @@ pub(crate) fn decide(call: &Call) -> Result<Reply> {
         "resume" | "fork" => Occasion::Continued(call.memory.started().or(last_active)),
         _ => Occasion::Fresh,
     };
-    let (briefed, recorded) = call.repo.with_status_ahead(|| {
-        // A session that goes on keeps its baseline, so its earlier work still counts as its own.
-        let goes_on = !matches!(occasion, Occasion::Fresh) && call.memory.started().is_some();
-        let cursor = (!(goes_on && source == "compact")).then(|| set_cursors(call, now));
-        let briefed = briefing(project, occasion);
-        let take = |cursor| {
-            if goes_on {
-                Ok(())
-            } else {
-                call.memory.set_baseline(&Baseline::take(call.repo, cursor, now))
-            }
-        };
-        (briefed, cursor.map(|cursor| cursor.and_then(take)))
-    });
+    // A session that goes on keeps its baseline, so its earlier work still counts as its own.
+    let goes_on = !matches!(occasion, Occasion::Fresh) && call.memory.started().is_some();
+    let (briefed, recorded) = if goes_on {
+        let recorded = if source == "compact" { Ok(()) } else { set_cursors(call, now).map(drop) };
+        (briefing(project, occasion), recorded)
+    } else {
+        call.repo.with_status_ahead(|| {
+            let cursor = set_cursors(call, now);
+            let briefed = briefing(project, occasion);
+            let baseline = cursor.map(|cursor| Baseline::take(call.repo, cursor, now));
+            (briefed, baseline.and_then(|baseline| call.memory.set_baseline(&baseline)))
+        })
+    };
 
     let mut briefing = briefed.unwrap_or_else(|error| Briefing {
         for_agent: None,
@@ -61,7 +60,7 @@ pub(crate) fn decide(call: &Call) -> Result<Reply> {
         .then(|| one_line(&format!("handoff: {}", briefing.for_user.join("; "))));
     let reply = Reply { to_agent: briefing.for_agent, to_user };
     // A briefing matters more than the upkeep, whose failure is worth reporting only without one.
-    match recorded.unwrap_or(Ok(())).and_then(|()| Memory::prune(project)) {
+    match recorded.and_then(|()| Memory::prune(project)) {
         Err(error) if reply == Reply::default() => Err(error),
         _ => Ok(reply),
     }

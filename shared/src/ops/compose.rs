@@ -40,16 +40,14 @@ impl Notes<'_> {
             .unwrap_or_default())
     }
 
-    /// Whether a record is of the round that is being written.
-    pub(super) fn is_of_this_round(
-        &self,
-        record: &JournalRecord,
-        previous: Option<&Header>,
-    ) -> bool {
-        let same_branch = record.branch.is_none()
-            || record.branch == self.project.repo.as_ref().and_then(|repo| repo.branch_hint());
-        record.session == self.project.env.session
-            || (same_branch && previous.is_none_or(|header| record.at > header.created_at))
+    /// A test of whether a record is of the round that is being written.
+    pub(super) fn this_round(&self, previous: Option<&Header>) -> impl Fn(&JournalRecord) -> bool {
+        let branch = self.project.repo.as_ref().and_then(|repo| repo.branch_hint());
+        move |record| {
+            let same_branch = record.branch.is_none() || record.branch == branch;
+            record.session == self.project.env.session
+                || (same_branch && previous.is_none_or(|header| record.at > header.created_at))
+        }
     }
 
     /// The latest result of each check that ran in this round or that still holds.
@@ -60,9 +58,9 @@ impl Notes<'_> {
         previous: Option<&Header>,
     ) -> Vec<Check> {
         let latest = Activity::of(records.iter()).checks.into_iter().take(4 * MAX_CHECKS);
-        let kept = latest.filter(|(record, check)| {
-            self.is_of_this_round(record, previous) || freshness(tree, check) == "current"
-        });
+        let in_round = self.this_round(previous);
+        let kept = latest
+            .filter(|(record, check)| in_round(record) || freshness(tree, check) == "current");
         kept.take(MAX_CHECKS).map(|(_, check)| check.clone()).collect()
     }
 

@@ -29,8 +29,8 @@ impl Notes<'_> {
         let previous = open.as_ref().map(|note| &note.header);
 
         let records = JournalRecord::recent(project);
-        let round =
-            Activity::of(records.iter().filter(|record| self.is_of_this_round(record, previous)));
+        let in_round = self.this_round(previous);
+        let round = Activity::of(records.iter().filter(|record| in_round(record)));
         let tree = self.tree();
         let checks = self.checks(tree.as_ref(), &records, previous).into_iter().map(|check| {
             let age = ago(project.now() - check.ran_at);

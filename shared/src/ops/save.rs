@@ -77,13 +77,18 @@ impl Notes<'_> {
             }
         };
         let text = normalise(&text);
-        let (title, sections) = draft::parse(&self.project.without_local_paths(&text));
         let checked = || {
             validate::text(&text)?;
+            let (title, sections) = draft::parse(&self.project.without_local_paths(&text));
             validate::content(&title, &sections, request.status)?;
-            working_set::relevant(self.project, sections.get(Role::WorkingSet), &request.relevant)
+            let relevant = working_set::relevant(
+                self.project,
+                sections.get(Role::WorkingSet),
+                &request.relevant,
+            )?;
+            Ok((title, sections, relevant))
         };
-        let relevant = checked().map_err(|error| match source {
+        let (title, sections, relevant) = checked().map_err(|error: Error| match source {
             Source::Draft(path) => error.within(path.display()),
             _ => error,
         })?;

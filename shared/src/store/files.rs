@@ -85,22 +85,22 @@ impl Store for Files<'_> {
         let mut listing = Listing::default();
         let mut notes = Vec::new();
         // The latest time in the name of a readable note, and of an unreadable one.
-        let mut latest = [None, None];
+        let (mut newest_read, mut newest_unread) = (None, None);
         let stamp = |name: &str| is_dated(name).then(|| name[..STAMP_LENGTH].to_owned());
         for (name, entry) in self.markdown_files().collect::<BTreeMap<_, _>>() {
             match self.header(&name, &entry) {
                 Ok(None) => {}
                 Ok(Some(listed)) => {
-                    latest[0] = latest[0].take().max(stamp(&name));
+                    newest_read = newest_read.max(stamp(&name));
                     notes.extend((!malformed.contains(&listed.0.id)).then_some(listed));
                 }
                 Err(error) => {
-                    latest[1] = latest[1].take().max(stamp(&name));
+                    newest_unread = newest_unread.max(stamp(&name));
                     listing.unreadable.push(error.within(id(&name)));
                 }
             }
         }
-        listing.newest_is_unreadable = latest[1] >= latest[0];
+        listing.newest_is_unreadable = newest_unread >= newest_read;
         let mut tracks = HashMap::new();
         for (header, _) in notes.iter_mut().filter(|(_, chained)| !chained) {
             let track = tracks
