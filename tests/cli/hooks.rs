@@ -19,25 +19,44 @@ fn bad_input_is_met_with_silence(
     input: &[u8],
 ) {
     let world = World::new();
-    HOOKS.iter().for_each(|hook| assert_eq!(world.hook_with(hook, input), Value::Null));
+    for hook in HOOKS {
+        assert_eq!(world.hook_with(hook, input), Value::Null);
+        lacks(&world.take_hook_errors(), &["panicked", "deadline"]);
+    }
+}
+
+#[test]
+#[should_panic(expected = "a hook logged an error")]
+fn a_logged_error_fails_the_test_that_caused_it() {
+    World::new().hook_with("stop-offer", "not JSON");
 }
 
 #[rstest]
-#[case::no_git("", "p=$(command -v HOOK); PATH=/nowhere $p")]
-#[case::no_commits("rm -rf .git; git init -q", "HOOK")]
-#[case::broken_repository("echo x > .git/index", "HOOK")]
-#[case::no_state_folder("touch ~/.local ~/Library", "HOOK")]
-#[case::unknown_host("", "HOOK --host x")]
-#[case::closed_stdout("", "HOOK >&-")]
-fn a_broken_machine_fails_no_hook(#[case] damage: &str, #[case] command: &str) {
+#[case::no_git("", "p=$(command -v HOOK); PATH=/nowhere $p", true, "")]
+#[case::no_commits("rm -rf .git; git init -q", "HOOK", true, "")]
+#[case::broken_repository("echo x > .git/index", "HOOK", true, "")]
+#[case::no_state_folder("touch ~/.local ~/Library", "HOOK", true, "")]
+#[case::unknown_host("", "HOOK --host x", false, "`x` is not one of")]
+#[case::closed_stdout("", "HOOK >&-", false, "")]
+fn a_broken_machine_fails_no_hook(
+    #[case] damage: &str,
+    #[case] command: &str,
+    #[case] hears_the_prompt: bool,
+    #[case] logged: &str,
+) {
     let world = World::new();
     world.quick_save("", "Note");
     world.sh(&format!("rm -rf ~/.local ~/Library; {damage}"));
     for hook in HOOKS {
         let reply = world
             .hook_with(&command.replace("HOOK", hook), busy(&world, json!({ "unknown": [1] })));
-        assert!(reply.is_null() || reply.is_object());
+        if hook == "wrap-up-detector" {
+            assert_eq!(context(&reply).starts_with("[handoff:wrap-up]"), hears_the_prompt);
+        }
     }
+    let errors = world.take_hook_errors();
+    has(&errors, &[logged]);
+    lacks(&errors, &["panicked", "deadline"]);
 }
 
 #[rstest]
@@ -88,6 +107,7 @@ fn a_hook_gives_up_on_input_that_never_ends_and_doctor_says_so() {
     let world = World::new();
     assert_eq!(world.hook_with("mkfifo ~/in; commit-detector <> ~/in", ""), Value::Null);
     has(&world.run("handoff doctor").out, &["commit-detector: gave up at its deadline"]);
+    has(&world.take_hook_errors(), &["deadline"]);
 }
 
 #[rstest]

@@ -59,7 +59,29 @@ pub struct World {
     pub project: PathBuf,
 }
 
+/// A hook that fails says nothing and exits 0, so only its log tells failure from silence.
+impl Drop for World {
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            assert_eq!(self.take_hook_errors(), "", "a hook logged an error");
+        }
+    }
+}
+
 impl World {
+    /// Empties the hooks' error log, for a test that expects something in it.
+    pub fn take_hook_errors(&self) -> String {
+        let state =
+            if cfg!(target_os = "macos") { "Library/Application Support" } else { ".local/state" };
+        let log = self.home.join(state).join("handoff/errors.log");
+        if !log.exists() {
+            return String::new();
+        }
+        let errors = fs::read_to_string(&log).unwrap();
+        fs::remove_file(log).unwrap();
+        errors
+    }
+
     /// An empty folder that is no repository.
     pub fn bare() -> Self {
         let temp = TempDir::new().unwrap();

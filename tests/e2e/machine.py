@@ -69,6 +69,10 @@ class Machine(unittest.TestCase):
         self.write("project/src/a.txt", "one\n")
         self.sh("git init -q -b main; git add -A; git commit -qm base")
 
+    def tearDown(self):
+        log = self.home / ".local/state/handoff/errors.log"
+        self.assertEqual(log.read_text() if log.exists() else "", "", "a hook logged an error")
+
     def write(self, path, content):
         file = self.home / path
         file.parent.mkdir(parents=True, exist_ok=True)
