@@ -35,10 +35,23 @@ impl Repo {
         cached(&self.status, || {
             let flags =
                 ["--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=none"];
-            Ok(parse(
-                &self.text(&[&["status", "--porcelain=v2", "-z", "-uall"], &flags[..]].concat())?,
-            ))
+            let text =
+                self.text(&[&["status", "--porcelain=v2", "-z", "-uall"], &flags[..]].concat())?;
+            let mut status = parse(&text);
+            status.changes.retain(|path, change| !self.is_no_file_of_ours(path, change));
+            Ok(status)
         })
+    }
+
+    /// Git also lists the devices that a sandbox mounts over settings files, and a linked
+    /// worktree that lies inside this one. Neither is a change to the project.
+    fn is_no_file_of_ours(&self, path: &RepoPath, change: &Change) -> bool {
+        let file = self.root.join(path.as_str());
+        match file.symlink_metadata() {
+            Ok(about) if about.is_dir() => change.is_new() && file.join(".git").is_file(),
+            Ok(about) => !about.is_file() && !about.is_symlink(),
+            Err(_) => false,
+        }
     }
 
     /// The status in the form that other tools record.
