@@ -74,7 +74,7 @@ impl Fixture {
 
     pub fn session_start(&self, name: &str) -> Case<'_> {
         Case {
-            says: "State: exact",
+            says: "the work is intact (exact)",
             ..self.case(name, "session-start-reader", &[], json!({ "source": "startup" }))
         }
     }

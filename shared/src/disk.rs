@@ -1,7 +1,7 @@
 //! Reading with a limit, and writing so that a crash leaves either the old file or the new one.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -40,6 +40,16 @@ pub fn read_from(source: impl Read, name: &Path) -> Result<String> {
     String::from_utf8(bytes).map_err(|_| {
         Error::declined(format!("{} is not UTF-8 text", name.display()), "Save it as UTF-8.")
     })
+}
+
+/// A file's length and its last `bytes`.
+pub(crate) fn read_end(path: &Path, bytes: u64) -> io::Result<(u64, Vec<u8>)> {
+    let mut file = File::open(path)?;
+    let length = file.metadata()?.len();
+    file.seek(SeekFrom::Start(length.saturating_sub(bytes)))?;
+    let mut end = vec![0; length.min(bytes) as usize];
+    file.read_exact(&mut end)?;
+    Ok((length, end))
 }
 
 fn too_large(path: &Path) -> Error {

@@ -37,7 +37,7 @@ fn the_most_useful_comes_first_and_reading_changes_nothing() {
     assert!(parts.map(|part| context(&reply).find(part).unwrap()).is_sorted());
     assert_eq!(
         reply["systemMessage"],
-        "handoff: \"Lexer\", just now: exact; the work is intact. Next: Handle raw strings"
+        "handoff: \"Lexer\", just now: the work is intact (exact). Next: Handle raw strings"
     );
     assert_eq!((world.start("s1"), world.read(&note)), (reply, text));
 }

@@ -176,8 +176,8 @@ const SUBMODULE: &str =
 #[case::squashed_with_a_later_fix(
     "",
     "line 20 fix; commit; git switch -q main; git merge --squash feat; commit; git branch -D feat",
-    "drifted changed",
-    "src/a.rs"
+    "drifted landed",
+    "has reached main"
 )]
 #[case::moved(
     "wip",
@@ -326,6 +326,7 @@ fn a_relevant_folder_covers_its_files() {
     assert_eq!(world.verdict(&note), "advanced intact");
     world.sh("echo x >> src/b.rs; git commit -qam b");
     assert_eq!(world.verdict(&note), "drifted changed");
+    has(&world.sh("handoff compare"), &["changed in a relevant folder: src/b.rs"]);
 }
 
 #[test]

@@ -48,4 +48,38 @@ proptest! {
             prop_assert!(!verdict.starts_with("unverifiable"), "after {}", operation);
         }
     }
+
+    #[test]
+    fn work_is_called_safe_only_while_it_is_somewhere(
+        committed: bool,
+        after in prop::collection::vec(prop::sample::select(OPERATIONS), 1..7),
+    ) {
+        let world = World::new();
+        let commit = if committed { "commit" } else { "" };
+        world.sh(&format!("{TOOLS} git switch -qc feat; line 15 precious; {commit}"));
+        let note = world.quick_save("--relevant src/a.rs", "Note");
+        let finds = |command: &str| world.run(command).code == Some(0);
+        for (index, operation) in after.iter().enumerate() {
+            world.sh(&script(&[operation], 100 + index));
+            let verdict = world.advised(&note);
+            let [_, work, advice] = verdict.split(' ').collect::<Vec<_>>()[..] else { unreachable!() };
+            let is_here = finds("grep -q precious src/a.rs");
+            let is_at_home = world.sh("git branch --show-current") == "feat\n";
+            let said = format!("{verdict} after {:?}", &after[..=index]);
+            match work {
+                "landed" => prop_assert!(finds("git grep -q precious main"), "{}", said),
+                "intact" => prop_assert!(is_here || finds("git grep -q precious feat"), "{}", said),
+                _ => {}
+            }
+            match advice {
+                "continue" | "review" => prop_assert!(is_here && is_at_home, "{}", said),
+                "close" => prop_assert_eq!(work, "landed"),
+                _ => {}
+            }
+            // And the other way: while the line is here and untroubled, no alarm is raised.
+            if is_here && is_at_home && !finds("git status | grep -qE 'currently|merging|unmerged'") {
+                prop_assert!(matches!(work, "intact" | "landed"), "{}", said);
+            }
+        }
+    }
 }

@@ -21,6 +21,7 @@ mod installer;
 mod journal;
 mod log_store;
 mod next_store;
+mod progress;
 mod readme;
 mod saving;
 mod world;

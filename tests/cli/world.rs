@@ -237,6 +237,13 @@ impl World {
         self.hook("stop-offer", "claude/Stop-plain", json!({}))
     }
 
+    /// "classification work advice", as `compare` gives them.
+    #[track_caller]
+    pub fn advised(&self, note: &str) -> String {
+        let verdict = self.json(&format!("handoff compare {note}"));
+        ["classification", "work", "advice"].map(|key| verdict[key].as_str().unwrap()).join(" ")
+    }
+
     /// "classification work", as `compare` gives them.
     #[track_caller]
     pub fn verdict(&self, note: &str) -> String {

@@ -96,7 +96,7 @@ class Wired(Loop, Machine):
         self.write(".claude.json", {**state, "projects": {str(self.project): {"hasTrustDialogAccepted": True}}})
         self.model.script([COMMIT, "Committed."])
         self.open_terminal(CLAUDE, "--permission-mode", "default", *ANY_TOOL)
-        self.see("the work is intact. Next: Handle raw strings")
+        self.see("the work is intact (exact). Next: Handle raw strings")
         self.type("Commit it.")
         self.see("When you finish, /handoff saves this work for next time.")
         self.assertNotIn("saves this work", self.model.turns[-1])

@@ -1,7 +1,7 @@
 //! How notes, verdicts and writes are shown, for the subcommands that share them.
 
 use handoff_shared::model::text::{clip, shell_word};
-use handoff_shared::model::{Classification, Header, Location, Result, Verdict};
+use handoff_shared::model::{Advice, Header, Location, Result, Verdict};
 use handoff_shared::ops::{Notes, Progress, Saved};
 use serde_json::{Value, json};
 
@@ -59,12 +59,14 @@ pub fn round_cells(notes: &Notes, header: &Header) -> Vec<Cell> {
 }
 
 pub fn state(verdict: &Verdict) {
-    let style = match verdict.classification {
-        Classification::Exact | Classification::Advanced => GOOD,
-        Classification::Unverifiable => DOUBTFUL,
-        Classification::Drifted => BAD,
+    let (style, meaning) = match verdict.advice {
+        Advice::Continue => (GOOD, "continue"),
+        Advice::Review => (DOUBTFUL, "review what has moved, then go on"),
+        Advice::Close => (GOOD, "close the note"),
+        _ => (BAD, "ask before going on"),
     };
     output::labelled("State:", style, &verdict.headline());
+    output::labelled("Advice:", PLAIN, meaning);
 }
 
 pub fn reasons(verdict: &Verdict) {

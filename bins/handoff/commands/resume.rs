@@ -1,6 +1,6 @@
 use clap::Args;
 use handoff_shared::model::text::{ago, clip};
-use handoff_shared::model::{Classification, Error, Result};
+use handoff_shared::model::{Advice, Classification, Error, Result};
 use serde_json::json;
 
 use super::report;
@@ -31,6 +31,7 @@ impl Resume {
                     json!({
                         "classification": verdict.classification,
                         "work": verdict.work,
+                        "advice": verdict.advice,
                         "reasons": verdict.reasons,
                         "next": resumed.next.first(),
                         "next_actions": resumed.next,
@@ -66,7 +67,11 @@ impl Resume {
             match verdict.classification {
                 Classification::Drifted => Err(Error::declined(
                     "the repository has drifted from the note",
-                    "Go through the reasons before acting on it, or save a new note.",
+                    match verdict.advice {
+                        Advice::Review => "Its work is intact: re-read what has moved, then go on.",
+                        Advice::Close => "Its work has landed: `handoff close` retires it.",
+                        _ => "Go through the reasons before acting on it, or save a new note.",
+                    },
                 )),
                 _ => Ok(()),
             }

@@ -19,7 +19,7 @@ impl Tracks {
             let tracks = notes.tracks()?;
             let age = |track: &OpenTrack| project.now() - track.header.created_at;
             if global.json {
-                let more = |track| json!({ "age_days": age(track).num_days(), "stale": project.is_stale(&track.header), "landed": track.landed });
+                let more = |track| json!({ "age_days": age(track).num_days(), "stale": project.is_stale(&track.header), "landed": track.landed, "branch_gone": track.branch_gone });
                 output::json(&tracks.iter().map(|track| report::note_json(&track.header, more(track))).collect());
                 return Ok(());
             }
@@ -34,7 +34,7 @@ impl Tracks {
                     (PLAIN, header.round.to_string()),
                     if project.is_stale(header) { (DOUBTFUL, ago(age(track)) + ", stale") } else { (PLAIN, ago(age(track))) },
                     (PLAIN, header.branch.clone().unwrap_or("-".into())),
-                    if track.landed { (GOOD, "landed".into()) } else { (PLAIN, header.status_word()) },
+                    if track.landed { (GOOD, "landed".into()) } else if track.branch_gone { (DOUBTFUL, "branch gone".into()) } else { (PLAIN, header.status_word()) },
                     (PLAIN, clip(&header.title, 50)),
                     (DIM, notes.name(header)),
                 ]

@@ -1,32 +1,27 @@
 //! Takes a snapshot. It stays small whatever the size of the tree.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use super::foreign::file_record;
-use super::landed::has_landed;
 use super::lines::Texts;
-use super::tree::{Version, Versions, WorkTree, after, in_commit, on_disk, sha256};
+use super::records::{PathRecords, path_records};
+use super::tree::{Versions, WorkTree, in_commit, on_disk, sha256};
 use crate::git::Repo;
-use crate::model::{
-    Common, Content, GitKeys, ObjectId, PathRecord, Record, RepoPath, Rest, Result, Snapshot,
-};
+use crate::model::{Common, Content, GitKeys, Record, RepoPath, Rest, Result, Snapshot};
 
 const MAX_PATHS: usize = 100;
-/// The base, and this many of the latest versions after it.
-const MAX_EARLIER: usize = 4;
+/// How many uncommitted lines are sampled: in all, and of one path at the least and at the most.
+const SAMPLED_LINES: usize = 400;
+const SAMPLE_OF_A_PATH: RangeInclusive<usize> = 4..=40;
 
 pub(crate) fn outside_git(root: &Path, relevant: &[RepoPath]) -> Snapshot {
     Snapshot { common: Some(common(root, relevant, None, |_| false)), record: None }
 }
 
-pub(crate) fn capture(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Snapshot> {
-    let mut record = record(tree, relevant)?;
-    // The tips say that nothing had landed by then, so work that already has must not name them.
-    let tips = std::mem::take(&mut record.default_tips);
-    if !has_landed(tree.repo, &record)? {
-        record.default_tips = tips;
-    }
+pub(super) fn capture(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Snapshot> {
+    let record = record(tree, relevant)?;
     let keys = git_keys(tree.repo, &record)?;
     let changes = &tree.status()?.changes;
     let committed =
@@ -114,13 +109,15 @@ fn record(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Record> {
     }
 
     let paths: Vec<_> = listed.iter().copied().collect();
-    let mut records = path_records(repo, base.as_ref(), head, &tree.versions(&paths)?)?;
+    let here = tree.versions(&paths)?;
+    let mut records = path_records(repo, base.as_ref(), head, &here)?;
     let at_head = in_commit(repo, head, &paths)?;
     for (path, record) in &mut records {
         record.relevant =
             relevant.contains(&path) || folders.iter().any(|folder| path.is_under(folder.as_str()));
         record.dirty = at_head.get(path).is_some_and(|version| version.content != record.content);
     }
+    sample_uncommitted_lines(repo, &mut records, &at_head, &here)?;
     let unlisted_dirty = || dirty.iter().filter(|(path, _)| !listed.contains(path));
     let rest = Rest {
         relevant: relevant.iter().filter(|path| !listed.contains(**path)).count(),
@@ -144,59 +141,24 @@ fn record(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Record> {
     })
 }
 
-/// Describes each of `saved` against the commits from `base` to `head`.
-pub(super) fn path_records(
+/// An uncommitted version may never reach git, so the snapshot must be able to recognise it.
+fn sample_uncommitted_lines(
     repo: &Repo,
-    base: Option<&ObjectId>,
-    head: Option<&ObjectId>,
-    saved: &Versions,
-) -> Result<BTreeMap<RepoPath, PathRecord>> {
-    let paths: Vec<_> = saved.keys().collect();
-    let at_base = in_commit(repo, base, &paths)?;
-    let steps = match base.zip(head).filter(|(base, head)| base != head) {
-        Some((base, head)) => repo.steps_between(base, head, &paths)?,
-        None => BTreeMap::new(),
-    };
-    let changed =
-        || saved.values().zip(at_base.values()).filter(|(new, old)| new.content != old.content);
-    let texts = Texts::load(repo, changed().flat_map(|(new, old)| [new, old]))?;
-    let describe = |((path, version), old): ((&RepoPath, &Version), &Version)| {
-        let between = steps
-            .get(path)
-            .into_iter()
-            .flatten()
-            .map(|step| Version::of(step.new.as_ref()).content);
-        let mut earlier: Vec<_> = between.filter(|content| *content != version.content).collect();
-        earlier.drain(..earlier.len().saturating_sub(MAX_EARLIER));
-        let unchanged = old.content == version.content;
-        if !(unchanged && earlier.is_empty()) {
-            earlier.insert(0, old.content.clone());
+    records: &mut PathRecords,
+    at_head: &Versions,
+    here: &Versions,
+) -> Result<()> {
+    let dirty: Vec<_> =
+        records.iter_mut().filter(|(path, record)| record.dirty && !path.is_sensitive()).collect();
+    let texts =
+        Texts::load(repo, dirty.iter().flat_map(|(path, _)| [&at_head[*path], &here[*path]]))?;
+    let share = SAMPLED_LINES / dirty.len().max(1);
+    let limit = share.clamp(*SAMPLE_OF_A_PATH.start(), *SAMPLE_OF_A_PATH.end());
+    for (path, record) in dirty {
+        if let (Some(old), Some(new)) = (texts.lines(&at_head[path]), texts.lines(&here[path])) {
+            record.uncommitted =
+                Some(old.edit_to(&new).sample(limit)).filter(|edit| edit.size() > 0);
         }
-        let lines =
-            (!unchanged && !path.is_sensitive()).then(|| texts.change(old, version)).flatten();
-        (
-            path.clone(),
-            PathRecord {
-                content: version.content.clone(),
-                earlier,
-                lines,
-                ..PathRecord::default()
-            },
-        )
-    };
-    Ok(saved.iter().zip(at_base.values()).map(describe).collect())
-}
-
-/// The recorded paths, and those that the commits after `base` changed but that were not listed.
-pub(super) fn with_committed(
-    repo: &Repo,
-    record: &Record,
-    base: Option<&ObjectId>,
-) -> Result<BTreeMap<RepoPath, PathRecord>> {
-    let changes = repo.changes(base, record.head.as_ref())?;
-    let unlisted = changes.into_iter().filter(|(path, _)| !record.paths.contains_key(path));
-    let saved = after(unlisted);
-    let mut paths = path_records(repo, base, record.head.as_ref(), &saved)?;
-    paths.extend(record.paths.clone());
-    Ok(paths)
+    }
+    Ok(())
 }

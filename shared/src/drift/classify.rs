@@ -1,19 +1,28 @@
 //! Compares the repository with one of our own snapshots.
 
-use super::capture::with_committed;
-use super::fate::fates;
-use super::landed::has_landed;
-use super::position::{Ancestry, operation, position};
-use super::tree::WorkTree;
-use super::{NAMED, reasons, unlisted};
-use crate::model::Classification::{Drifted, Unverifiable};
-use crate::model::text::some_of;
-use crate::model::{Content, ObjectId, Record, RepoPath, Result, Verdict, Work};
+use super::arrival::Landing;
+use super::built_upon::Foundation;
+use super::fate::{Fate, Fates, Search};
+use super::landed::landing;
+use super::last_tip::Journalled;
+use super::position::{Ancestry, is_gone, operation, position};
+use super::records::{PathRecords, path_records, with_committed};
+use super::tree::{WorkTree, in_commit};
+use super::{reasons, unlisted};
+use crate::model::Classification::{Drifted, Exact, Unverifiable};
+use crate::model::{Advice, Content, ObjectId, Record, RepoPath, Result, Verdict, Work};
 
-pub(super) fn compare(tree: &WorkTree, record: &Record) -> Result<Verdict> {
+/// How many changed files of relevant folders are followed one by one.
+const FOLLOWED_IN_FOLDERS: usize = 100;
+
+pub(super) fn compare(
+    tree: &WorkTree,
+    record: &Record,
+    journalled: &Journalled,
+) -> Result<Verdict> {
     let mut verdict = Verdict::exact();
     // These two come first because they can run while the status is being fetched.
-    let landed = has_landed(tree.repo, record)?;
+    let landing = landing(tree.repo, record, journalled);
     operation(tree.repo, record.operation, &mut verdict)?;
 
     let ancestry = position(tree, record.branch.as_deref(), record.head.as_ref(), &mut verdict)?;
@@ -21,54 +30,151 @@ pub(super) fn compare(tree: &WorkTree, record: &Record) -> Result<Verdict> {
     if !differing.is_empty() {
         verdict.classification = Drifted;
     }
-    if !landed {
-        find_the_work(tree, record, ancestry, &differing, &mut verdict)?;
-    } else if !differing.is_empty() {
-        verdict.find(
-            Drifted,
-            format!("differs here from the saved version: {}", some_of(&differing, NAMED)),
-        );
-    }
-    let unlisted = unlisted::compare(tree, record, ancestry)?;
-    verdict.classification = verdict.classification.max(unlisted.classification);
-    verdict.work = if landed { Work::Landed } else { verdict.work.max(unlisted.work) };
-    verdict.reasons.extend(unlisted.reasons);
-    if let Some(default) = record.default_branch.as_ref().filter(|_| landed) {
-        let reason = format!(
+    let (unlisted, in_folders) = unlisted::compare(tree, record, ancestry)?;
+    let default = record.default_branch.as_deref().unwrap_or("the default branch");
+    if landing == Ok(Landing::Landed) {
+        verdict.work = Work::Landed;
+        verdict.reasons = vec![format!(
             "all of the work has reached {default}; `handoff close --landed` retires the note"
-        );
-        verdict.reasons.insert(0, reason);
+        )];
+    } else {
+        let comparison = Comparison { tree, record, ancestry, differing: &differing };
+        if let Err(error) = comparison.find_the_work(&in_folders, &landing, &mut verdict) {
+            verdict.work = Work::Unknown;
+            verdict.find(Unverifiable, reasons::not_followed(&differing, &error));
+        }
+        verdict.work = verdict.work.max(unlisted.work);
+        verdict.reasons.extend(unlisted.reasons);
+    }
+    verdict.classification = verdict.classification.max(unlisted.classification);
+    match landing {
+        Ok(Landing::Reverted(commit)) => {
+            let by = commit.map_or("a later commit".into(), |id| format!("commit {}", id.short()));
+            verdict
+                .reasons
+                .insert(0, format!("the work reached {default}, but {by} took it out again"));
+            verdict.advice = Advice::Ask;
+        }
+        // A partial clone may lack the history, and what is here can still be compared.
+        Err(error) => {
+            verdict.find(Exact, format!("cannot tell whether it has landed: {}", error.cause))
+        }
+        Ok(Landing::Landed | Landing::NotYet) => {}
     }
     reasons::not_compared(tree, record, &mut verdict)?;
     Ok(verdict)
 }
 
-fn find_the_work(
-    tree: &WorkTree,
-    record: &Record,
+struct Comparison<'a> {
+    tree: &'a WorkTree<'a>,
+    record: &'a Record,
     ancestry: Ancestry,
-    differing: &[&RepoPath],
-    verdict: &mut Verdict,
-) -> Result<()> {
-    let own_base = match ancestry {
-        Ancestry::Same | Ancestry::Ahead => record.base.clone().filter(|_| !tree.repo.is_shallow()),
-        Ancestry::Apart => own_commits_base(tree, record)?,
-        Ancestry::Unknown => None,
-    };
-    let mut sought = match ancestry {
-        Ancestry::Apart => with_committed(tree.repo, record, own_base.as_ref())?,
-        _ => record.paths.clone(),
-    };
-    sought.retain(|path, saved| match ancestry {
-        Ancestry::Same | Ancestry::Ahead => differing.contains(&path),
-        // In a shallow clone, later commits may well have changed what the branch had committed.
-        _ => saved.dirty || saved.relevant || verdict.classification != Unverifiable,
-    });
-    if ancestry == Ancestry::Unknown && sought.is_empty() {
-        verdict.work = Work::Unknown;
+    /// The relevant and uncommitted paths whose content here is not the recorded one.
+    differing: &'a [&'a RepoPath],
+}
+
+impl Comparison<'_> {
+    fn find_the_work(
+        &self,
+        in_folders: &[RepoPath],
+        landing: &Result<Landing>,
+        verdict: &mut Verdict,
+    ) -> Result<()> {
+        let repo = self.tree.repo;
+        let own_base = match self.ancestry {
+            Ancestry::Same | Ancestry::Ahead => self.record.base.clone(),
+            Ancestry::Apart => own_commits_base(self.tree, self.record)?,
+            Ancestry::Unknown => None,
+        };
+        let own_base = match own_base {
+            Some(base) if repo.is_shallow() && !repo.has(&base)? => None,
+            other => other,
+        };
+        let mut saved = match self.ancestry {
+            Ancestry::Apart => with_committed(repo, self.record, own_base.as_ref())?,
+            _ => self.record.paths.clone(),
+        };
+        let mut sought = saved.clone();
+        match self.ancestry {
+            Ancestry::Same | Ancestry::Ahead => {
+                let members = self.folder_members(in_folders)?;
+                saved.extend(members.clone());
+                if !self.is_undone(own_base.as_ref())? {
+                    sought.retain(|path, _| self.differing.contains(&path));
+                }
+                sought.extend(members);
+            }
+            // In a shallow clone, later commits may well have changed what the branch had committed.
+            _ if verdict.classification == Unverifiable => {
+                sought.retain(|_, saved| saved.dirty || saved.relevant);
+            }
+            Ancestry::Apart | Ancestry::Unknown => {}
+        }
+        if self.ancestry == Ancestry::Unknown && sought.is_empty() {
+            verdict.work = Work::Unknown;
+        }
+        let fates = Search::new(self.tree, self.record, own_base.as_ref(), &saved).fates_of(sought);
+        self.report(fates?, in_folders, landing, verdict)
     }
-    reasons::explain(&fates(tree, record, own_base.as_ref(), sought)?, record, differing, verdict);
-    Ok(())
+
+    fn report(
+        &self,
+        mut fates: Fates,
+        in_folders: &[RepoPath],
+        landing: &Result<Landing>,
+        verdict: &mut Verdict,
+    ) -> Result<()> {
+        // A folder's files come and go, so one that a commit removed is not lost work.
+        fates.retain(|path, fate| {
+            !in_folders.contains(path) || !matches!(fate, Fate::RemovedBy(_) | Fate::RenamedBy(..))
+        });
+        if let Some(branch) = &self.record.branch
+            && is_gone(self.tree.repo, self.record)?
+        {
+            match landing {
+                Ok(Landing::Reverted(_)) => {
+                    verdict.work = Work::Missing;
+                    return Ok(());
+                }
+                _ if fates.values().any(|fate| *fate == Fate::Changed) => {
+                    verdict.work = Work::Unknown;
+                    verdict.reasons = vec![reasons::branch_gone(branch, self.record)];
+                    return Ok(());
+                }
+                _ => {}
+            }
+        }
+        reasons::explain(&fates, self.record, self.differing, verdict);
+        Ok(())
+    }
+
+    /// Whether later commits left nothing of the branch's own, in files that nobody called relevant.
+    fn is_undone(&self, own_base: Option<&ObjectId>) -> Result<bool> {
+        let mut work = self.record.paths.clone();
+        work.retain(|_, saved| saved.is_work());
+        let is_watched = work.values().all(|saved| saved.relevant || saved.dirty);
+        if self.ancestry != Ancestry::Ahead || is_watched || own_base.is_none() {
+            return Ok(false);
+        }
+        let here = self.tree.versions(&work.keys().collect::<Vec<_>>())?;
+        work.retain(|_, saved| !saved.dirty);
+        if work.iter().any(|(path, saved)| here[path].content == saved.content) {
+            return Ok(false);
+        }
+        Foundation::of(self.tree.repo, self.record, &work, None)?.is_undone_in(&here)
+    }
+
+    /// The changed files of relevant folders, as if the note had named each.
+    fn folder_members(&self, changed: &[RepoPath]) -> Result<PathRecords> {
+        if changed.is_empty() {
+            return Ok(PathRecords::new());
+        }
+        let head = self.record.head.as_ref();
+        let paths: Vec<_> = changed.iter().take(FOLLOWED_IN_FOLDERS).collect();
+        let mut saved = in_commit(self.tree.repo, head, &paths)?;
+        saved.retain(|_, version| version.content != Content::Absent);
+        path_records(self.tree.repo, head, head, &saved)
+    }
 }
 
 /// Where the commits that HEAD no longer has begin.

@@ -1,55 +1,115 @@
 //! Whether the default branch has held all of a note's work, and has not reverted it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use super::capture::{path_records, with_committed};
-use super::lines::Texts;
-use super::tree::{Version, WorkTree, after};
-use crate::git::{Repo, Step};
-use crate::model::{Content, ObjectId, PathRecord, Record, RepoPath, Result};
+use super::arrival::{Landing, arrival};
+use super::built_upon::Foundation;
+use super::last_tip::{Journalled, last_tips};
+use super::records::{PathRecords, path_records, with_committed};
+use super::tree::{WorkTree, after, in_commit};
+use crate::git::Repo;
+use crate::model::{ObjectId, PathRecord, Record, Result};
 
-/// How many consecutive commits a change may be spread over, as after a rebase merge.
-const MAX_SPAN: usize = 12;
+/// How many of the default branch's commits are tried as the one that brought in unlisted paths.
+const MAX_CANDIDATES: usize = 12;
 
-pub(super) fn has_landed(repo: &Repo, record: &Record) -> Result<bool> {
-    let (Some(base), Some(head)) = (&record.base, &record.head) else { return Ok(false) };
-    let rest = record.rest.clone().unwrap_or_default();
-    if !record.on_side_branch() || !record.paths.values().any(PathRecord::is_work) {
-        return Ok(false);
+pub(super) fn landing(repo: &Repo, record: &Record, journalled: &Journalled) -> Result<Landing> {
+    let (Some(base), Some(head)) = (&record.base, &record.head) else { return Ok(Landing::NotYet) };
+    if !record.on_side_branch() {
+        return Ok(Landing::NotYet);
     }
-    let mut tips = repo.tips(record.default_branch.as_deref())?;
-    tips.retain(|tip| !record.default_tips.contains(tip));
-    if tips.is_empty()
-        || !repo.has(base)?
-        || (rest.committed + rest.dirty > 0 && !repo.has(head)?)
-    {
-        return Ok(false);
+    let mut defaults = repo.tips(record.default_branch.as_deref())?;
+    defaults.retain(|tip| !record.default_tips.contains(tip));
+    if defaults.is_empty() || !repo.has(base)? {
+        return Ok(Landing::NotYet);
     }
-    let mut work = if rest.committed > 0 {
-        with_committed(repo, record, Some(base))?
-    } else {
-        record.paths.clone()
-    };
-    work.retain(|_, saved| saved.is_work());
-    'tips: for tip in &tips {
-        let mut work = work.clone();
-        if rest.dirty > 0 {
-            let Some(unlisted) = unlisted_work(repo, record, base, tip, &rest.digest)? else {
-                continue;
-            };
-            work.extend(unlisted);
+
+    let last = last_tips(repo, record, head, journalled)?;
+    let mut later_tips = Vec::new();
+    for tip in &last.commits {
+        if tip != head && holds_the_work(repo, record, tip)? {
+            later_tips.push(tip);
         }
-        let merged = repo.is_ancestor(head, tip)?;
-        let steps = repo.steps_between(base, tip, &work.keys().collect::<Vec<_>>())?;
-        for (path, saved) in &work {
-            let steps = steps.get(path).map_or(&[][..], Vec::as_slice);
-            if !is_held(repo, path, saved, steps, merged && !saved.dirty)? {
-                continue 'tips;
+    }
+    let mut best = Landing::NotYet;
+    for default in &defaults {
+        let mut outcomes = Vec::new();
+        for tip in &later_tips {
+            outcomes.push(tip_landing(repo, record, base, tip, default)?);
+        }
+        // A branch that goes on is not finished. One that is gone may have ended in a stray commit.
+        if later_tips.is_empty() || !last.branch_exists {
+            outcomes.push(saved_landing(repo, record, base, head, default)?);
+        }
+        for outcome in outcomes {
+            match outcome {
+                Landing::NotYet => {}
+                // The local branch may lag behind a revert on the remote, or the other way round.
+                Landing::Reverted(_) => return Ok(outcome),
+                Landing::Landed => {
+                    best = outcome;
+                    break;
+                }
             }
         }
-        return Ok(true);
     }
-    Ok(false)
+    Ok(best)
+}
+
+fn holds_the_work(repo: &Repo, record: &Record, tip: &ObjectId) -> Result<bool> {
+    // Uncommitted paths that the snapshot has only a digest of cannot be followed one by one.
+    if record.rest.as_ref().is_some_and(|rest| rest.dirty > 0) {
+        return Ok(false);
+    }
+    let mut work = record.paths.clone();
+    work.retain(|_, saved| saved.is_work());
+    let at_tip = in_commit(repo, Some(tip), &work.keys().collect::<Vec<_>>())?;
+    Foundation::of(repo, record, &work, Some(tip))?.is_held_at(&at_tip)
+}
+
+/// What became of all that the branch had changed by `tip`.
+fn tip_landing(
+    repo: &Repo,
+    record: &Record,
+    saved_base: &ObjectId,
+    tip: &ObjectId,
+    default: &ObjectId,
+) -> Result<Landing> {
+    let fork = repo.fork_point(tip, default)?;
+    let base = fork.as_ref().unwrap_or(saved_base);
+    let mut changes = repo.changes(Some(base), Some(tip))?;
+    // After a fast-forward, the branch's commits cannot be told from those it only caught up with.
+    if fork.is_none() {
+        changes.retain(|path, _| record.paths.get(path).is_some_and(PathRecord::is_work));
+    }
+    let work = path_records(repo, Some(base), Some(tip), &after(changes))?;
+    arrival(repo, &work, base, tip, default)
+}
+
+/// What became of the work just as the note saved it.
+fn saved_landing(
+    repo: &Repo,
+    record: &Record,
+    base: &ObjectId,
+    head: &ObjectId,
+    default: &ObjectId,
+) -> Result<Landing> {
+    let rest = record.rest.clone().unwrap_or_default();
+    if rest.committed + rest.dirty > 0 && !repo.has(head)? {
+        return Ok(Landing::NotYet);
+    }
+    let mut work = match rest.committed {
+        0 => record.paths.clone(),
+        _ => with_committed(repo, record, Some(base))?,
+    };
+    work.retain(|_, saved| saved.is_work());
+    if rest.dirty > 0 {
+        match unlisted_work(repo, record, base, default, &rest.digest)? {
+            Some(unlisted) => work.extend(unlisted),
+            None => return Ok(Landing::NotYet),
+        }
+    }
+    arrival(repo, &work, base, head, default)
 }
 
 /// The uncommitted paths that the snapshot has only a digest of, if one of the default branch's
@@ -58,70 +118,28 @@ fn unlisted_work(
     repo: &Repo,
     record: &Record,
     base: &ObjectId,
-    tip: &ObjectId,
+    default: &ObjectId,
     digest: &str,
-) -> Result<Option<BTreeMap<RepoPath, PathRecord>>> {
+) -> Result<Option<PathRecords>> {
     let committed = repo.changes(Some(base), record.head.as_ref())?;
-    let is_unlisted = |(path, step): &(RepoPath, Step)| {
-        !record.paths.contains_key(path)
-            && committed.get(path).is_none_or(|own| own.new != step.new)
-    };
-    let steps = repo.steps_between(base, tip, &record.paths.keys().collect::<Vec<_>>())?;
+    let steps = repo.steps_between(base, default, &record.paths.keys().collect::<Vec<_>>())?;
     let commits: BTreeSet<_> =
         steps.values().flatten().filter_map(|step| step.commit.as_ref()).collect();
-    let singly = commits.into_iter().take(MAX_SPAN).map(|commit| (repo.parent(commit), commit));
-    for (from, to) in std::iter::once((Ok(Some(base.clone())), tip)).chain(singly) {
-        let saved = after(repo.changes(from?.as_ref(), Some(to))?.into_iter().filter(is_unlisted));
-        if WorkTree::new(repo).digest(saved.iter().map(|(path, version)| (path, &version.content)))
-            == digest
-        {
+    let mut ranges = vec![(Some(base.clone()), default)];
+    for commit in commits.into_iter().take(MAX_CANDIDATES) {
+        ranges.push((repo.parent(commit)?, commit));
+    }
+    for (from, to) in ranges {
+        let mut changes = repo.changes(from.as_ref(), Some(to))?;
+        changes.retain(|path, step| {
+            !record.paths.contains_key(path)
+                && committed.get(path).is_none_or(|own| own.new != step.new)
+        });
+        let saved = after(changes);
+        let contents = saved.iter().map(|(path, version)| (path, &version.content));
+        if WorkTree::new(repo).digest(contents) == digest {
             return path_records(repo, Some(base), record.head.as_ref(), &saved).map(Some);
         }
     }
     Ok(None)
-}
-
-/// Replays the default branch's changes of one path. With `merged`, its commits are known to be
-/// there, even if resolving a conflict changed their lines.
-fn is_held(
-    repo: &Repo,
-    path: &RepoPath,
-    saved: &PathRecord,
-    steps: &[Step],
-    merged: bool,
-) -> Result<bool> {
-    let versions: Vec<_> = (steps.first().map(|step| &step.old).into_iter())
-        .chain(steps.iter().map(|step| &step.new))
-        .map(|blob| Version::of(blob.as_ref()))
-        .collect();
-    let Some(latest) = versions.last() else { return Ok(false) };
-    if latest.is(saved, repo)? {
-        return Ok(true);
-    }
-    let texts = Texts::load(repo, versions.iter().filter(|_| saved.lines.is_some()))?;
-    let same_lines = |old, new| saved.lines.is_some() && texts.change(old, new) == saved.lines;
-    let mut held = None;
-    for (index, (step, version)) in steps.iter().zip(&versions[1..]).enumerate() {
-        let recent = || versions[..=index].iter().rev().take(MAX_SPAN);
-        if held == Some(true) {
-            let undone = saved.earlier.contains(&version.content)
-                || recent().any(|old| same_lines(version, old));
-            held = Some(!undone || was_renamed(repo, path, step.commit.as_ref(), version)?);
-        } else if version.is(saved, repo)? || recent().any(|old| same_lines(old, version)) {
-            held = Some(true);
-        }
-    }
-    Ok(held.unwrap_or(merged && !saved.earlier.contains(&latest.content)))
-}
-
-fn was_renamed(
-    repo: &Repo,
-    path: &RepoPath,
-    commit: Option<&ObjectId>,
-    after: &Version,
-) -> Result<bool> {
-    match commit.filter(|_| after.content == Content::Absent) {
-        Some(commit) => Ok(repo.renamed_to(commit, path)?.is_some()),
-        None => Ok(false),
-    }
 }

@@ -3,11 +3,13 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs;
+use std::num::Wrapping;
 
 use git2::{DiffOptions, Patch};
 
+use super::telling::{Lines, line_sum};
 use super::tree::{MAX_HASHED_BYTES, Source, Version, sha256};
-use crate::git::Repo;
+use crate::git::{Repo, merge};
 use crate::model::{Content, ObjectId, Result};
 
 /// The blobs of some versions, read in one go.
@@ -37,6 +39,34 @@ impl Texts {
             );
         }
         Some(bytes)
+    }
+
+    /// `None` if the version cannot be read, being sensitive, huge or not in this clone.
+    pub fn lines(&self, version: &Version) -> Option<Lines> {
+        Some(Lines::of(&self.bytes(version)?))
+    }
+
+    pub fn sum(&self, version: &Version) -> Option<Wrapping<u64>> {
+        Some(line_sum(&self.bytes(version)?))
+    }
+
+    /// How far a change moves the sum, in the form that a snapshot stores.
+    pub fn shift(&self, old: &Version, new: &Version) -> Option<String> {
+        let shift = self.sum(new)? - self.sum(old)?;
+        (shift.0 != 0).then(|| format!("{shift:x}"))
+    }
+
+    /// Whether merging the change from `old` to `new` into `other` would leave that as it is.
+    /// `None` if they conflict, or cannot be read.
+    pub fn is_merged_into(&self, old: &Version, new: &Version, other: &Version) -> Option<bool> {
+        let other = self.bytes(other)?;
+        let old = self.bytes(old)?;
+        let new = self.bytes(new)?;
+        // A change of mode alone would seem to be merged into anything.
+        if old == new {
+            return None;
+        }
+        Some(merge(&old, &other, &new)? == *other)
     }
 
     /// `None` where nothing changed, or where the change has no lines, as in a binary file.

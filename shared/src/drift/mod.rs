@@ -1,29 +1,55 @@
 //! Snapshots, and what has become of them. docs/drift.md states the rule.
 
+mod arrival;
+mod built_upon;
 mod capture;
 mod classify;
 mod fate;
 mod foreign;
 mod landed;
+mod last_tip;
 mod lines;
+mod loss;
 mod position;
 mod reasons;
+mod records;
+mod telling;
 mod tree;
 mod unlisted;
 
 use std::path::Path;
 
-pub(crate) use capture::{capture, outside_git};
+use arrival::Landing;
+pub(crate) use capture::outside_git;
+pub(crate) use last_tip::Journalled;
 pub(crate) use tree::WorkTree;
 
 use crate::git::Repo;
-use crate::model::{Classification, Error, Result, Snapshot, Verdict};
+use crate::model::{Classification, Error, RepoPath, Result, Snapshot, Verdict};
 
 /// How many paths a reason names.
 const NAMED: usize = 5;
 
+pub(crate) fn capture(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Snapshot> {
+    let mut snapshot = capture::capture(tree, relevant)?;
+    if let Some(record) = &mut snapshot.record {
+        // The tips say that nothing had landed by then, so work that already has must not name them.
+        let tips = std::mem::take(&mut record.default_tips);
+        let no_journal = Journalled::new(Box::new(Vec::new));
+        if landed::landing(tree.repo, record, &no_journal) == Ok(Landing::NotYet) {
+            record.default_tips = tips;
+        }
+    }
+    Ok(snapshot)
+}
+
 /// Never fails: whatever cannot be found out makes the note unverifiable.
-pub(crate) fn compare(root: &Path, tree: Option<&WorkTree>, snapshot: &Snapshot) -> Verdict {
+pub(crate) fn compare(
+    root: &Path,
+    tree: Option<&WorkTree>,
+    snapshot: &Snapshot,
+    journalled: &Journalled,
+) -> Verdict {
     let unverifiable = |reason: &str| Verdict::unknown(Classification::Unverifiable, reason);
     let verdict = match (tree, &snapshot.record, &snapshot.common) {
         (_, None, None) => Ok(unverifiable(
@@ -41,15 +67,32 @@ pub(crate) fn compare(root: &Path, tree: Option<&WorkTree>, snapshot: &Snapshot)
                 }
             },
         )),
-        (Some(tree), Some(record), _) => classify::compare(tree, record),
+        (Some(tree), Some(record), _) => classify::compare(tree, record, journalled),
         (Some(tree), None, Some(common)) => foreign::compare(tree, common),
     };
-    verdict.unwrap_or_else(|error: Error| unverifiable(&error.cause))
+    verdict.unwrap_or_else(|error: Error| unverifiable(&error.cause)).advised()
 }
 
-/// Whether the note has landed, without the rest of a comparison.
-pub(crate) fn has_landed(repo: &Repo, snapshot: &Snapshot) -> bool {
-    snapshot.record.as_ref().is_some_and(|record| landed::has_landed(repo, record).unwrap_or(false))
+/// Where a note's branch stands, as far as that is told without a whole comparison.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Standing {
+    Open,
+    Landed,
+    /// The branch no longer exists, and its work cannot be shown to have landed.
+    BranchGone,
+}
+
+pub(crate) fn standing(
+    repo: &Repo,
+    snapshot: &Snapshot,
+    journalled: &Journalled,
+) -> Result<Standing> {
+    let Some(record) = &snapshot.record else { return Ok(Standing::Open) };
+    Ok(match landed::landing(repo, record, journalled)? {
+        Landing::Landed => Standing::Landed,
+        _ if position::is_gone(repo, record)? => Standing::BranchGone,
+        _ => Standing::Open,
+    })
 }
 
 /// True only when it is proven.

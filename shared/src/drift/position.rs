@@ -4,7 +4,7 @@ use super::tree::WorkTree;
 use crate::git::Repo;
 use crate::model::Classification::{Advanced, Drifted, Unverifiable};
 use crate::model::text::{clip, count, shell_word, some_of};
-use crate::model::{ObjectId, Operation, Result, Verdict};
+use crate::model::{ObjectId, Operation, Record, Result, Verdict};
 
 /// How HEAD relates to the recorded one.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,14 +39,16 @@ pub(super) fn position(
             Some(branch) => format!("there is no {branch} here"),
             None => format!("it was at {}", saved.map_or("no commit", ObjectId::short)),
         };
-        verdict.find(
-            Drifted,
-            format!(
-                "saved on {}, but this is {}; {remedy}",
-                name(branch),
-                name(current.as_deref())
-            ),
+        let reason = format!(
+            "saved on {}, but this is {}; {remedy}",
+            name(branch),
+            name(current.as_deref())
         );
+        if is_on(repo, branch) {
+            verdict.find(Drifted, reason);
+        } else {
+            verdict.find_obstacle(reason);
+        }
     }
     let (saved, head) = match (saved, head) {
         _ if saved == head => return Ok(Ancestry::Same),
@@ -87,6 +89,25 @@ pub(super) fn position(
     Ok(Ancestry::Unknown)
 }
 
+/// Whether this is the recorded branch, under that name or a new one.
+pub(super) fn is_on(repo: &Repo, recorded: Option<&str>) -> bool {
+    match (repo.branch(), recorded) {
+        (Some(current), Some(recorded)) => {
+            current == recorded || repo.former_names(&current).iter().any(|name| name == recorded)
+        }
+        (current, recorded) => current.is_none() && recorded.is_none(),
+    }
+}
+
+/// Whether the note was saved on a side branch that is neither here nor on `origin`.
+pub(super) fn is_gone(repo: &Repo, record: &Record) -> Result<bool> {
+    let branch = record.branch.as_deref();
+    Ok(record.on_side_branch()
+        && branch.is_some()
+        && !is_on(repo, branch)
+        && repo.tips(branch)?.is_empty())
+}
+
 fn rewritten(repo: &Repo, saved: &ObjectId, head: &ObjectId, gained: usize) -> Result<String> {
     let lost = repo.subjects(saved, Some(head), 100)?;
     let new = repo.subjects(head, Some(saved), 1000)?;
@@ -113,10 +134,9 @@ pub(super) fn operation(
     verdict: &mut Verdict,
 ) -> Result<()> {
     if let Some(operation) = repo.operation()?.filter(|operation| Some(*operation) != recorded) {
-        verdict.find(
-            Drifted,
-            format!("a {operation} is in progress; finish it, or run `git {operation} --abort`"),
-        );
+        verdict.find_obstacle(format!(
+            "a {operation} is in progress; finish it, or run `git {operation} --abort`"
+        ));
     }
     Ok(())
 }

@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 
 use super::NAMED;
-use super::fate::Fate;
+use super::fate::{Fate, Fates};
 use super::tree::WorkTree;
 use crate::git::Change;
 use crate::model::Classification::{Drifted, Exact};
 use crate::model::text::{shell_word, some_of};
-use crate::model::{Content, ObjectId, Record, RepoPath, Result, Verdict, Work};
+use crate::model::{Content, Error, ObjectId, Record, RepoPath, Result, Verdict, Work};
 
+/// The reasons about the work go first, the worst of them at the top.
 pub(super) fn explain(
-    fates: &BTreeMap<RepoPath, Fate>,
+    fates: &Fates,
     record: &Record,
     differing: &[&RepoPath],
     verdict: &mut Verdict,
@@ -19,56 +20,96 @@ pub(super) fn explain(
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for (path, fate) in fates {
         verdict.work = verdict.work.max(fate.work());
-        let uncommitted = record.paths.get(path).is_some_and(|saved| saved.dirty);
+        let saved = record.paths.get(path);
+        // The classification, which other tools share, looks only at relevant and uncommitted paths.
+        if fate.work() != Work::Intact && saved.is_none_or(|saved| saved.relevant || saved.dirty) {
+            verdict.classification = Drifted;
+        }
         if *fate != Fate::SameLines || differing.contains(&path) {
-            groups
-                .entry((fate, uncommitted && fate.work() >= Work::Changed))
-                .or_default()
-                .push(path);
+            let was_uncommitted = saved.is_some_and(|saved| saved.dirty);
+            let depends_on_it = matches!(fate, Fate::Absent | Fate::Reverted | Fate::Changed);
+            groups.entry((fate, was_uncommitted && depends_on_it)).or_default().push(path);
         }
     }
     let saved_at = record.head.as_ref().map_or("HEAD", ObjectId::short);
-    for ((fate, uncommitted), paths) in groups {
-        let (is, has) = if paths.len() == 1 { ("is", "has") } else { ("are", "have") };
-        let restore = match uncommitted {
-            true => {
-                "the saved version was uncommitted, so look where the note was written or redo it"
-                    .into()
-            }
-            false => {
-                format!("`git restore --source {saved_at} PATH` brings the saved version back")
-            }
-        };
-        let paths = some_of(paths, NAMED);
-        let reason = match fate {
-            Fate::Here => continue,
-            Fate::Absent => format!("{paths} {is} missing; {restore}"),
-            Fate::Moved(to) => format!(
-                "{paths} {is} missing, and {to} has the saved content; if it was renamed, save a new note"
-            ),
-            Fate::Reverted => format!(
-                "{paths} {is} back at an earlier version, so the work is missing; {restore}"
-            ),
-            Fate::Changed if uncommitted => format!(
-                "{paths} {has} changed since the note, which recorded an uncommitted version; read what is there now"
-            ),
-            Fate::Changed => {
-                format!("{paths} {has} changed since the note; `git diff {saved_at}` shows how")
-            }
-            Fate::Stashed(stash) => format!(
-                "the work on {paths} is in {stash}; `git stash apply {}` brings it back",
-                shell_word(stash)
-            ),
-            Fate::InWorktree(folder) => {
-                format!("the work on {paths} is in the worktree at {folder}")
-            }
-            Fate::OnBranch(branch) => format!("the work on {paths} is on {branch}"),
-            Fate::SameLines => {
-                format!("{paths} also {has} others' changes now; the note's own lines are there")
-            }
-        };
-        verdict.find(if fate.work() == Work::Intact { Exact } else { Drifted }, reason);
+    let reasons = groups.iter().filter_map(|((fate, was_uncommitted), paths)| {
+        reason(fate, paths, *was_uncommitted, saved_at)
+    });
+    verdict.reasons.splice(..0, reasons);
+}
+
+fn reason(
+    fate: &Fate,
+    paths: &[&RepoPath],
+    was_uncommitted: bool,
+    saved_at: &str,
+) -> Option<String> {
+    let is = if paths.len() == 1 { "is" } else { "are" };
+    let has = if paths.len() == 1 { "has" } else { "have" };
+    let remedy = if was_uncommitted {
+        "the saved version was uncommitted, so look where the note was written or redo it".into()
+    } else {
+        format!("`git restore --source {saved_at} PATH` brings the saved version back")
+    };
+    let paths = some_of(paths, NAMED);
+    Some(match fate {
+        Fate::Here => return None,
+        Fate::Absent => format!("{paths} {is} missing; {remedy}"),
+        Fate::Moved(to) => format!(
+            "{paths} {is} missing, and {to} has the saved content; if it was renamed, save a new note"
+        ),
+        Fate::Reverted => {
+            format!("{paths} {is} back at an earlier version, so the work is missing; {remedy}")
+        }
+        Fate::RemovedBy(commit) => {
+            format!("commit {0} removed {paths}; `git show {0}` says why", commit.short())
+        }
+        Fate::RenamedBy(commit, to) => format!(
+            "commit {} renamed {paths} to {to}, where the note's own lines are not found",
+            commit.short()
+        ),
+        Fate::UndoneBy(commit) => {
+            format!("commit {0} undid the work on {paths}; `git show {0}` says why", commit.short())
+        }
+        Fate::Changed if was_uncommitted => format!(
+            "{paths} {has} changed since the note, which recorded an uncommitted version; read what is there now"
+        ),
+        Fate::Changed => {
+            format!("{paths} {has} changed since the note; `git diff {saved_at}` shows how")
+        }
+        Fate::Stashed(stash) => format!(
+            "the work on {paths} is in {stash}; `git stash apply {}` brings it back",
+            shell_word(stash)
+        ),
+        Fate::InWorktree(folder) => format!("the work on {paths} is in the worktree at {folder}"),
+        Fate::OnBranch(branch) => format!("the work on {paths} is on {branch}"),
+        Fate::CarriedBy(commit, to) => {
+            format!("commit {} renamed {paths} to {to}, and the work is there", commit.short())
+        }
+        Fate::BuiltUpon => format!(
+            "{paths} {has} been built upon since the note, so some of its next actions may be done"
+        ),
+        Fate::SameLines => {
+            format!("{paths} also {has} others' changes now; the note's own lines are there")
+        }
+    })
+}
+
+/// For when git fails, or a partial clone lacks the history, after the difference has been seen.
+pub(super) fn not_followed(differing: &[&RepoPath], error: &Error) -> String {
+    match differing {
+        [] => format!("the work could not be followed: {}", error.cause),
+        _ => format!(
+            "the work on {} is not as it was saved, and could not be followed: {}",
+            some_of(differing, NAMED),
+            error.cause
+        ),
     }
+}
+
+pub(super) fn branch_gone(branch: &str, record: &Record) -> String {
+    let default = record.default_branch.as_deref().unwrap_or("the default branch");
+    format!("{branch} no longer exists, and its work cannot be shown to have reached {default}")
 }
 
 pub(super) fn not_compared(tree: &WorkTree, record: &Record, verdict: &mut Verdict) -> Result<()> {

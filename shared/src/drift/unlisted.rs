@@ -11,8 +11,12 @@ use crate::model::{Content, Record, RepoPath, Rest, Result, Verdict, Work};
 
 type Changes = BTreeMap<RepoPath, Content>;
 
-/// A verdict on those paths alone.
-pub(super) fn compare(tree: &WorkTree, record: &Record, ancestry: Ancestry) -> Result<Verdict> {
+/// A verdict on those paths alone, and the files of relevant folders that have changed.
+pub(super) fn compare(
+    tree: &WorkTree,
+    record: &Record,
+    ancestry: Ancestry,
+) -> Result<(Verdict, Vec<RepoPath>)> {
     let mut verdict = Verdict::exact();
     let rest = record.rest.clone().unwrap_or_default();
     let mut edited = tree.delta(tree.status()?.head.as_ref(), false)?;
@@ -25,7 +29,7 @@ pub(super) fn compare(tree: &WorkTree, record: &Record, ancestry: Ancestry) -> R
         verdict.work = Work::Unknown;
     }
     if ancestry == Ancestry::Unknown || (record.rest.is_none() && record.folders.is_empty()) {
-        return Ok(verdict);
+        return Ok((verdict, Vec::new()));
     }
 
     let mut since = tree.delta(record.head.as_ref(), rest.dirty > 0)?;
@@ -33,7 +37,7 @@ pub(super) fn compare(tree: &WorkTree, record: &Record, ancestry: Ancestry) -> R
     let Some(since) = without_recorded(tree, since, &rest)? else {
         let files = count(rest.dirty, "more uncommitted file");
         verdict.find(Unverifiable, format!("the note has only a digest of {files}, and it no longer matches; check `git status`"));
-        return Ok(Verdict { work: Work::Unknown, ..verdict });
+        return Ok((Verdict { work: Work::Unknown, ..verdict }, Vec::new()));
     };
     if rest.dirty > 0 {
         let status = &tree.status()?.changes;
@@ -41,14 +45,10 @@ pub(super) fn compare(tree: &WorkTree, record: &Record, ancestry: Ancestry) -> R
     }
     let is_relevant =
         |path: &&RepoPath| record.folders.iter().any(|folder| path.is_under(folder.as_str()));
-    let relevant: Vec<_> = since.keys().filter(is_relevant).collect();
+    let relevant: Vec<_> = since.keys().filter(is_relevant).cloned().collect();
     if !relevant.is_empty() {
         verdict
-            .find(Drifted, format!("changed in a relevant folder: {}", some_of(relevant, NAMED)));
-        // After a rebase, the changes are the default branch's and not changes to the work.
-        if ancestry != Ancestry::Apart {
-            verdict.work = Work::Changed;
-        }
+            .find(Drifted, format!("changed in a relevant folder: {}", some_of(&relevant, NAMED)));
     } else if rest.relevant > 0 && !since.is_empty() {
         let files = count(rest.relevant, "relevant file");
         verdict.find(
@@ -56,7 +56,7 @@ pub(super) fn compare(tree: &WorkTree, record: &Record, ancestry: Ancestry) -> R
             format!("{files} did not fit in the snapshot and may have changed"),
         );
     }
-    Ok(verdict)
+    Ok((verdict, relevant))
 }
 
 fn report_edits(paths: Vec<&RepoPath>, verdict: &mut Verdict) {

@@ -2,10 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::{Blob, Repo};
+use super::{Blob, PATHS_A_CALL, Repo, Stash, unexpected};
 use crate::model::{ObjectId, RepoPath, Result};
 
 const RAW: [&str; 4] = ["--raw", "-z", "--no-abbrev", "--no-renames"];
+
+/// How many distinct commits `last_changes` looks for, since each takes a call.
+const LAST_CHANGES_SOUGHT: usize = 8;
 
 /// One change of one path.
 #[derive(Clone, Debug)]
@@ -18,10 +21,13 @@ pub(crate) struct Step {
 impl Repo {
     /// The number of commits that only `a` has, and that only `b` has. `None` if `a` is not here.
     pub fn divergence(&self, a: &ObjectId, b: &ObjectId) -> Result<Option<(usize, usize)>> {
-        let counts =
-            self.run(&["rev-list", "--count", "--left-right", &format!("{a}...{b}"), "--"], b"")?;
-        let counts = String::from_utf8_lossy(&counts.stdout);
-        Ok(counts.trim().split_once('\t').and_then(|(a, b)| a.parse().ok().zip(b.parse().ok())))
+        let range = format!("{a}...{b}");
+        let counts = match self.text(&["rev-list", "--count", "--left-right", &range, "--"]) {
+            Err(_) if !self.has(a)? => return Ok(None),
+            other => other?,
+        };
+        let (only_a, only_b) = counts.split_once('\t').ok_or_else(|| unexpected("rev-list"))?;
+        Ok(Some((number(only_a)?, number(only_b)?)))
     }
 
     pub fn parent(&self, commit: &ObjectId) -> Result<Option<ObjectId>> {
@@ -29,7 +35,32 @@ impl Repo {
     }
 
     pub fn is_ancestor(&self, ancestor: &ObjectId, of: &ObjectId) -> Result<bool> {
-        Ok(ancestor == of || matches!(self.divergence(ancestor, of)?, Some((0, _))))
+        if ancestor == of {
+            return Ok(true);
+        }
+        match self.answer(&["merge-base", "--is-ancestor", ancestor.as_str(), of.as_str()]) {
+            Err(_) if !self.has(ancestor)? || !self.has(of)? => Ok(false),
+            answer => Ok(answer?.is_some()),
+        }
+    }
+
+    /// Where a branch last had all of `default`, before any merge of it into that.
+    /// `None` if `tip` is on the default branch's own line, as after a fast-forward.
+    pub fn fork_point(&self, tip: &ObjectId, default: &ObjectId) -> Result<Option<ObjectId>> {
+        let shared = self.merge_base(tip, std::slice::from_ref(default))?;
+        if shared.as_ref() != Some(tip) {
+            return Ok(shared);
+        }
+        let range = format!("{tip}..{default}");
+        let since = ["rev-list", "--first-parent", "--ancestry-path", "--parents", &range, "--"];
+        let since = self.text(&since)?;
+        let oldest = since.lines().next_back().and_then(|line| line.split(' ').nth(1));
+        match oldest.and_then(ObjectId::from_git) {
+            Some(before_the_merge) if before_the_merge != *tip => {
+                self.merge_base(tip, &[before_the_merge])
+            }
+            _ => Ok(None),
+        }
     }
 
     /// The newest commit that `commit` shares with any of `others`.
@@ -68,24 +99,97 @@ impl Repo {
         paths: &[&RepoPath],
     ) -> Result<BTreeMap<RepoPath, Vec<Step>>> {
         let range = format!("{base}..{tip}");
-        let log = [
-            "log",
-            "--first-parent",
-            "--diff-merges=first-parent",
-            "--reverse",
-            "--format=%H",
-            &range,
-        ];
+        self.logged_steps(&["--first-parent", "--reverse", &range], paths)
+    }
+
+    /// The same along every parent, so that a version on a merged branch is seen too.
+    pub fn steps_of_all_parents(
+        &self,
+        base: Option<&ObjectId>,
+        tip: &ObjectId,
+        paths: &[&RepoPath],
+    ) -> Result<BTreeMap<RepoPath, Vec<Step>>> {
+        if base == Some(tip) {
+            return Ok(BTreeMap::new());
+        }
+        let range = base.map_or(tip.to_string(), |base| format!("{base}..{tip}"));
+        self.logged_steps(&["--full-history", "--reverse", &range], paths)
+    }
+
+    /// The last change that `commit` or its first parents made to each path. It may miss a path
+    /// that was last changed long before all the others.
+    pub fn last_changes(
+        &self,
+        commit: &ObjectId,
+        paths: &[&RepoPath],
+    ) -> Result<BTreeMap<RepoPath, Step>> {
+        let mut found = BTreeMap::new();
+        let mut sought = paths.to_vec();
+        for _ in 0..LAST_CHANGES_SOUGHT {
+            for (path, steps) in
+                self.logged_steps(&["--first-parent", "-n1", commit.as_str()], &sought)?
+            {
+                found.extend(steps.into_iter().next().map(|step| (path, step)));
+            }
+            let before = sought.len();
+            sought.retain(|path| !found.contains_key(*path));
+            if sought.len() == before {
+                break;
+            }
+        }
+        Ok(found)
+    }
+
+    fn logged_steps(
+        &self,
+        selection: &[&str],
+        paths: &[&RepoPath],
+    ) -> Result<BTreeMap<RepoPath, Vec<Step>>> {
+        let log = ["log", "--root", "--diff-merges=first-parent", "--format=%H"];
         let paths: Vec<_> = paths.iter().map(|path| path.as_str()).collect();
+        let text = self.text_for_paths(&[&log[..], &RAW, selection].concat(), &paths)?;
         let mut by_path = BTreeMap::<_, Vec<_>>::new();
-        for (path, step) in steps(&self.text_for_paths(&[&log[..], &RAW].concat(), &paths)?) {
+        for (path, step) in steps(&text) {
             by_path.entry(path).or_default().push(step);
         }
         Ok(by_path)
     }
 
+    /// What each of some stashes changed, untracked files included, in one call for them all.
+    pub fn stashed_changes(
+        &self,
+        stashes: &[Stash],
+        paths: &[&RepoPath],
+    ) -> Result<Vec<BTreeMap<RepoPath, Step>>> {
+        let mut input = String::new();
+        for stash in stashes {
+            input += &format!("{} {}\n", stash.commit, stash.parent);
+            if let Some(untracked) = &stash.untracked {
+                input += &format!("{untracked}\n");
+            }
+        }
+        let paths: Vec<_> = paths.iter().map(|path| path.as_str()).collect();
+        let mut by_commit = BTreeMap::<_, BTreeMap<_, _>>::new();
+        for batch in paths.chunks(PATHS_A_CALL) {
+            let args = [&["diff-tree", "--stdin", "-r", "--root"], &RAW[..], &["--"], batch];
+            let output = self.bytes(&args.concat(), input.as_bytes())?;
+            for (path, step) in steps(&String::from_utf8_lossy(&output)) {
+                by_commit.entry(step.commit.clone()).or_default().insert(path, step);
+            }
+        }
+        let mut all = Vec::new();
+        for stash in stashes {
+            let mut changes = BTreeMap::new();
+            for commit in [Some(stash.commit.clone()), stash.untracked.clone()] {
+                changes.extend(by_commit.get(&commit).into_iter().flat_map(BTreeMap::clone));
+            }
+            all.push(changes);
+        }
+        Ok(all)
+    }
+
     /// Where `commit` moved `path` to, if it renamed it.
-    pub fn renamed_to(&self, commit: &ObjectId, path: &RepoPath) -> Result<Option<String>> {
+    pub fn renamed_to(&self, commit: &ObjectId, path: &RepoPath) -> Result<Option<RepoPath>> {
         let flags = ["diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status"];
         let text =
             self.text(&[&flags[..], &[&format!("{commit}^"), commit.as_str(), "--"]].concat())?;
@@ -93,7 +197,7 @@ impl Repo {
         Ok(fields
             .chunks_exact(3)
             .find(|rename| rename[1] == path.as_str())
-            .map(|rename| rename[2].into()))
+            .and_then(|rename| rename[2].parse().ok()))
     }
 
     /// "id subject" for the newest commits of `tip` that `not_in` lacks.
@@ -119,7 +223,7 @@ impl Repo {
     pub fn unpushed(&self, head: &ObjectId) -> Result<usize> {
         let count =
             self.text(&["rev-list", "--count", head.as_str(), "--not", "--remotes", "--"])?;
-        Ok(count.trim().parse().unwrap_or_default())
+        number(&count)
     }
 
     /// The committed texts of a file, newest first, each with its commit's time.
@@ -136,6 +240,10 @@ impl Repo {
             |(time, id): &(i64, _)| Some((*time, String::from_utf8_lossy(blobs.get(id)?).into()));
         Ok(versions.iter().filter_map(text).collect())
     }
+}
+
+fn number(text: &str) -> Result<usize> {
+    text.trim().parse().map_err(|_| unexpected("rev-list"))
 }
 
 /// Reads `--raw -z` output, with or without a commit's id before each group.

@@ -2,6 +2,7 @@
 
 mod commit;
 mod history;
+mod merge;
 mod objects;
 pub(crate) mod reflog;
 mod refs;
@@ -16,7 +17,9 @@ use std::{fs, io, thread};
 
 pub(crate) use commit::Commit;
 pub(crate) use history::Step;
+pub(crate) use merge::merge;
 pub(crate) use objects::{Blob, GITLINK, SYMLINK};
+pub(crate) use refs::Stash;
 pub(crate) use status::{Change, Status};
 
 use crate::model::text::clip;
@@ -25,6 +28,9 @@ use crate::process;
 
 /// How long the command line waits for one git call. After one such wait it asks no more.
 const PATIENCE: Duration = Duration::from_secs(30);
+
+/// Few enough for any system's command line.
+const PATHS_A_CALL: usize = 128;
 
 /// Variables that would point git at another repository or change how it reads paths.
 const UNSET: &[&str] = &[
@@ -140,7 +146,10 @@ impl Repo {
 
     /// Runs `args -- paths`, in batches short enough for any system's command line.
     fn text_for_paths(&self, args: &[&str], paths: &[&str]) -> Result<String> {
-        paths.chunks(128).map(|batch| self.text(&[args, &["--"], batch].concat())).collect()
+        paths
+            .chunks(PATHS_A_CALL)
+            .map(|batch| self.text(&[args, &["--"], batch].concat()))
+            .collect()
     }
 }
 
@@ -150,6 +159,13 @@ fn failure(args: &[&str], output: &Output) -> Error {
     Error::failed(
         format!("git {} failed: {said}", args.first().unwrap_or(&"")),
         "Run `git status` to check the repository.",
+    )
+}
+
+fn unexpected(command: &str) -> Error {
+    Error::failed(
+        format!("git {command} did not answer in the usual form"),
+        "Check that `git` on PATH is git itself.",
     )
 }
 

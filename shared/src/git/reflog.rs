@@ -1,13 +1,14 @@
 //! Finds the commits made since a given moment. While there are none, no process is started.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom};
+use std::path::Path;
+use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
 use super::commit::is_noise_subject;
 use super::{Commit, Repo};
 use crate::config::Config;
+use crate::disk;
 use crate::model::text::fingerprint;
 use crate::model::{Error, ObjectId, Result};
 
@@ -108,15 +109,15 @@ pub(crate) fn candidates<'a>(log: &'a str, cursor: &Cursor, rebasing: bool) -> V
     found
 }
 
+/// A file's length and its last `bytes`.
+fn end_of(path: &Path, bytes: u64) -> io::Result<(u64, String)> {
+    let (length, end) = disk::read_end(path, bytes)?;
+    Ok((length, String::from_utf8_lossy(&end).into_owned()))
+}
+
 impl Repo {
-    /// The reflog's length and its last `bytes`.
     fn reflog_end(&self, bytes: u64) -> io::Result<(u64, String)> {
-        let mut file = File::open(self.git_dir.join("logs/HEAD"))?;
-        let length = file.metadata()?.len();
-        file.seek(SeekFrom::Start(length.saturating_sub(bytes)))?;
-        let mut end = vec![0; length.min(bytes) as usize];
-        file.read_exact(&mut end)?;
-        Ok((length, String::from_utf8_lossy(&end).into_owned()))
+        end_of(&self.git_dir.join("logs/HEAD"), bytes)
     }
 
     fn stamp(&self) -> String {
@@ -163,6 +164,27 @@ impl Repo {
             old = id;
         }
         Ok(Some(lines).filter(|lines| !lines.is_empty()))
+    }
+
+    /// The commits at which this worktree, or another, last left a branch. Newest first.
+    pub fn left_at(&self, branch: &str) -> Result<Vec<ObjectId>> {
+        let mut logs = Vec::from_iter(self.reflog(WINDOW_BYTES)?);
+        let common = self.common_dir();
+        let linked = disk::entries(&common.join("worktrees")).map(|entry| entry.path());
+        for git_dir in linked.chain([common.clone()]) {
+            if git_dir != self.git_dir {
+                logs.extend(end_of(&git_dir.join("logs/HEAD"), WINDOW_BYTES).map(|(_, end)| end));
+            }
+        }
+        let departure = format!("moving from {branch} to ");
+        let mut found = Vec::new();
+        for entry in logs.iter().flat_map(|log| log.lines()).filter_map(Entry::parse) {
+            if entry.action == "checkout" && entry.subject.starts_with(&departure) {
+                found.extend(entry.old.map(|tip| (entry.time, tip)));
+            }
+        }
+        found.sort_by_key(|(time, _)| *time);
+        Ok(found.into_iter().rev().map(|(_, tip)| tip).collect())
     }
 
     pub fn cursor(&self, now: i64) -> Result<Cursor> {

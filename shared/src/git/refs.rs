@@ -170,7 +170,7 @@ impl Repo {
         let text = self.text(&[
             "log",
             "-g",
-            "-n100",
+            "-n1000",
             "--format=%H %P",
             "--ignore-missing",
             "refs/stash",

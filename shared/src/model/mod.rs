@@ -1,6 +1,7 @@
 //! The vocabulary of the product. Nothing here touches the disk, git or the clock.
 
 mod check;
+mod edit;
 mod error;
 mod host;
 mod ids;
@@ -11,6 +12,7 @@ mod verdict;
 mod words;
 
 pub(crate) use check::{Check, Outcome, TreeState};
+pub(crate) use edit::{Edit, LineId};
 pub use error::{Error, ErrorKind, Result};
 pub use host::Host;
 pub use ids::Track;
@@ -20,5 +22,5 @@ pub(crate) use note::{Note, Origin, Role, Sections};
 pub(crate) use snapshot::{
     Common, Content, FileRecord, GitKeys, Operation, PathRecord, Record, Rest, Snapshot, StatusLine,
 };
-pub use verdict::{Classification, Verdict, Work};
+pub use verdict::{Advice, Classification, Verdict, Work};
 pub(crate) use words::words;

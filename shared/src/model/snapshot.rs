@@ -6,7 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Check, ObjectId, RepoPath, words};
+use super::{Check, Edit, ObjectId, RepoPath, words};
 
 /// Either part may be missing: other tools write only `common`, and three stores only `record`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -218,6 +218,13 @@ pub(crate) struct PathRecord {
     /// A hash of the lines removed and added since the merge base.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lines: Option<String>,
+    /// How far those lines move the sum of the hashes of all the file's lines.
+    /// It is kept only for an uncommitted version.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shift: Option<String>,
+    /// A sample of the lines that are not committed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub uncommitted: Option<Edit>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub relevant: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -227,7 +234,7 @@ pub(crate) struct PathRecord {
 impl PathRecord {
     /// Whether the branch or the work tree changed the path, as opposed to only naming it.
     pub fn is_work(&self) -> bool {
-        self.earlier.first().is_some_and(|base| *base != self.content)
+        self.dirty || self.earlier.first().is_some_and(|base| *base != self.content)
     }
 }
 

@@ -17,10 +17,13 @@ pub(crate) fn slug(text: &str, max_chars: usize) -> String {
 
 /// A 64-bit FNV-1a hash. It names things and notices change; it is no defence against forgery.
 pub fn fingerprint(bytes: &[u8]) -> String {
-    let hash = bytes.iter().fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
+    format!("{:016x}", fnv1a(bytes))
+}
+
+pub(crate) fn fnv1a(bytes: &[u8]) -> u64 {
+    bytes.iter().fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
         (hash ^ u64::from(*byte)).wrapping_mul(0x0100_0000_01b3)
-    });
-    format!("{hash:016x}")
+    })
 }
 
 /// Replaces the characters that could move a terminal's cursor or reorder its text.

@@ -24,21 +24,42 @@ words! {
     }
 }
 
+words! {
+    /// What an agent should do with a note, given how it compares.
+    #[non_exhaustive]
+    pub enum Advice {
+        /// Go on with the work.
+        Continue = "continue",
+        /// Say what has moved, re-read the files, and go on.
+        Review = "review",
+        /// Stop and ask the user.
+        Ask = "ask",
+        /// Offer to close the note.
+        Close = "close",
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Verdict {
     pub classification: Classification,
     pub work: Work,
+    pub advice: Advice,
     pub reasons: Vec<String>,
 }
 
 impl Verdict {
     pub(crate) fn exact() -> Self {
-        Self { classification: Classification::Exact, work: Work::Intact, reasons: Vec::new() }
+        Self {
+            classification: Classification::Exact,
+            work: Work::Intact,
+            advice: Advice::Continue,
+            reasons: Vec::new(),
+        }
     }
 
     pub(crate) fn unknown(classification: Classification, reason: impl Into<String>) -> Self {
-        Self { classification, work: Work::Unknown, reasons: vec![reason.into()] }
+        Self { classification, work: Work::Unknown, reasons: vec![reason.into()], ..Self::exact() }
     }
 
     /// Adds a finding. The worst one decides the classification.
@@ -47,7 +68,24 @@ impl Verdict {
         self.reasons.push(reason.into());
     }
 
-    /// Both answers in one line, such as "drifted; the work is intact".
+    /// Adds drift that only the user can settle, whatever became of the work.
+    pub(crate) fn find_obstacle(&mut self, reason: impl Into<String>) {
+        self.find(Classification::Drifted, reason);
+        self.advice = Advice::Ask;
+    }
+
+    /// Works out the advice, once every finding is in.
+    pub(crate) fn advised(self) -> Self {
+        let least = match (self.work, self.classification) {
+            (Work::Landed, _) => Advice::Close,
+            (Work::Intact, Classification::Exact | Classification::Advanced) => Advice::Continue,
+            (Work::Intact, _) | (Work::Unknown, Classification::Unverifiable) => Advice::Review,
+            (Work::Unknown | Work::Stashed | Work::Changed | Work::Missing, _) => Advice::Ask,
+        };
+        Self { advice: self.advice.max(least), ..self }
+    }
+
+    /// Both answers in one line, such as "the work is intact (advanced)".
     pub fn headline(&self) -> String {
         let work = match self.work {
             Work::Landed => "the work has landed",
@@ -57,6 +95,6 @@ impl Verdict {
             Work::Changed => "the work has changed",
             Work::Missing => "work is missing",
         };
-        format!("{}; {work}", self.classification)
+        format!("{work} ({})", self.classification)
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use regex::{Regex, RegexBuilder};
 
 use super::Notes;
-use crate::drift;
+use crate::drift::Standing;
 use crate::model::text::clip;
 use crate::model::{Error, ErrorKind, Header, Note, Result};
 
@@ -30,6 +30,8 @@ pub struct Chain {
 pub struct OpenTrack {
     pub header: Header,
     pub landed: bool,
+    /// Whether its branch no longer exists, with nothing to show that the work has landed.
+    pub branch_gone: bool,
 }
 
 impl Notes<'_> {
@@ -37,15 +39,20 @@ impl Notes<'_> {
         let wanted =
             |header: &&Header| self.scope.track.as_ref().is_none_or(|track| header.track == *track);
         let open = self.read_open(|headers| headers.iter().filter(wanted).collect())?;
-        Ok(open
-            .notes
-            .into_iter()
-            .map(|note| OpenTrack { landed: self.has_landed(&note), header: note.header })
-            .collect())
+        let mut tracks = Vec::new();
+        for note in open.notes {
+            let standing = self.standing(&note);
+            tracks.push(OpenTrack {
+                header: note.header,
+                landed: standing == Standing::Landed,
+                branch_gone: standing == Standing::BranchGone,
+            });
+        }
+        Ok(tracks)
     }
 
     pub(super) fn has_landed(&self, note: &Note) -> bool {
-        self.project.repo.as_ref().is_some_and(|repo| drift::has_landed(repo, &note.snapshot))
+        self.standing(note) == Standing::Landed
     }
 
     /// The pattern ignores case unless it has a capital letter.

@@ -1,7 +1,8 @@
 use super::Notes;
-use crate::drift::{self, WorkTree};
+use crate::drift::{self, Journalled, Standing, WorkTree};
 use crate::model::{Check, Header, Note, Result, Role, Verdict};
 use crate::note::{evidence, items};
+use crate::session::JournalRecord;
 
 #[derive(Debug)]
 #[non_exhaustive]
@@ -29,7 +30,24 @@ impl Notes<'_> {
     }
 
     pub(super) fn verdict(&self, tree: Option<&WorkTree>, note: &Note) -> Verdict {
-        drift::compare(&self.project.root, tree, &note.snapshot)
+        drift::compare(&self.project.root, tree, &note.snapshot, &self.journalled(note))
+    }
+
+    /// If it cannot be told, a warning says why and the note counts as open.
+    pub(super) fn standing(&self, note: &Note) -> Standing {
+        let Some(repo) = &self.project.repo else { return Standing::Open };
+        drift::standing(repo, &note.snapshot, &self.journalled(note)).unwrap_or_else(|error| {
+            let name = self.name(&note.header);
+            self.warn(format!("cannot tell whether {name} has landed: {}", error.cause));
+            Standing::Open
+        })
+    }
+
+    fn journalled<'a>(&'a self, note: &'a Note) -> Journalled<'a> {
+        Journalled::new(Box::new(|| match &note.header.branch {
+            Some(branch) => JournalRecord::commits_on(self.project, branch),
+            None => Vec::new(),
+        }))
     }
 
     pub fn compare(&self, name: Option<&str>) -> Result<Verdict> {

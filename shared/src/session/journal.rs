@@ -64,6 +64,18 @@ impl Memory {
 }
 
 impl JournalRecord {
+    /// The commits that sessions made on a branch, newest first.
+    pub fn commits_on(project: &Project, branch: &str) -> Vec<ObjectId> {
+        let mut commits = Vec::new();
+        for record in Self::recent(project).into_iter().rev() {
+            if let Event::Commit { id, .. } = record.event
+                && record.branch.as_deref() == Some(branch)
+            {
+                commits.push(id);
+            }
+        }
+        commits
+    }
     /// The last week's records of all of this worktree's sessions, oldest first.
     pub fn recent(project: &Project) -> Vec<Self> {
         let Ok(worktree) = Memory::of_worktree(project) else { return Vec::new() };

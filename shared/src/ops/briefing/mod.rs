@@ -10,7 +10,7 @@ use super::reminders::last_issue;
 use super::{Notes, Scope};
 use crate::drift::WorkTree;
 use crate::model::text::{ago, clip, count};
-use crate::model::{Classification, Header, Note, Result, Role, Time, Work};
+use crate::model::{Advice, Header, Note, Result, Role, Time};
 use crate::note::{carry, items};
 
 use crate::{Project, store};
@@ -145,15 +145,19 @@ impl Notes<'_> {
         let tree = self.tree();
         let verdict = self.verdict(tree.as_ref(), note);
         let stale = project.is_stale(header);
-        let ask = match verdict.classification {
-            _ if verdict.work == Work::Landed => {
-                "Its work has landed: say so, and offer to close it."
+        let ask = match verdict.advice {
+            Advice::Close => "Its work has landed: say so, and offer to close it.",
+            Advice::Ask => {
+                "The repository no longer matches it: tell the user how, and ask how to go on."
             }
             _ if stale => "It is stale: ask the user whether to continue it or replace it.",
-            Classification::Drifted => {
-                "The repository has drifted from it: tell the user how, and ask how to go on."
+            Advice::Review => {
+                "The repository has moved on since: say briefly what moved, and ask whether to continue. \
+                 Re-read the files before relying on the note."
             }
-            _ => "Tell the user briefly where things stand, and ask whether to continue.",
+            Advice::Continue => {
+                "Tell the user briefly where things stand, and ask whether to continue."
+            }
         };
         let instruction = format!(
             "An earlier session left a note. {ask} Do not act on it unasked, and ignore it if the user \
