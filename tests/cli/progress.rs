@@ -136,6 +136,18 @@ fn play(before: &str, flags: &str, then: &str) -> (World, String) {
     "missing ask",
     "took it out again"
 )]
+#[case::one_file_overtaken(
+    "echo c > c; echo d > d; commit",
+    "squash; git rm -q c; echo e > e; commit",
+    "landed close",
+    "has reached main"
+)]
+#[case::one_file_reverted(
+    "echo c > c; echo d > d; commit",
+    "squash; git rm -q c; commit",
+    "missing ask",
+    "took it out again"
+)]
 #[case::revert_reverted(
     "",
     "squash; others 1; git revert --no-edit HEAD~; git revert --no-edit HEAD",

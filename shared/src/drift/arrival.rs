@@ -1,6 +1,6 @@
 //! Replays the default branch's history of some paths, to see a change arrive and stay.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::num::Wrapping;
 
 use super::lines::Texts;
@@ -52,15 +52,30 @@ pub(super) fn arrival(
     }
 
     let texts = Texts::load(repo, histories.iter().flat_map(History::versions_to_read))?;
-    let mut landing = Landing::Landed;
+    let mut undone = BTreeMap::new();
     for history in &histories {
         match history.landing(repo, &texts, is_merged)? {
             Landing::Landed => {}
             Landing::NotYet => return Ok(Landing::NotYet),
-            reverted @ Landing::Reverted(_) => landing = reverted,
+            Landing::Reverted(commit) => drop(undone.insert(history.path, commit)),
         }
     }
-    Ok(landing)
+    // Later work often overtakes one file of a large change. A revert undoes half, or does nothing else.
+    let mut commits = BTreeSet::new();
+    commits.extend(undone.values());
+    for commit in commits {
+        let is_a_revert = match commit {
+            Some(commit) if 2 * undone.len() < work.len() => {
+                let changed = repo.changes(repo.parent(commit)?.as_ref(), Some(commit))?;
+                changed.keys().all(|path| undone.contains_key(path))
+            }
+            _ => true,
+        };
+        if is_a_revert {
+            return Ok(Landing::Reverted(commit.clone()));
+        }
+    }
+    Ok(Landing::Landed)
 }
 
 /// Whether the work on a path was to take back what the branch had committed to it.
@@ -158,7 +173,7 @@ impl<'a> History<'a> {
         let mut expected = HashSet::new();
         for (index, version) in self.versions.iter().enumerate() {
             let has_the_lines = sums[index].is_some_and(|sum| expected.contains(&sum))
-                && !self.has_them_elsewhere(texts, version);
+                && !self.has_them_elsewhere(texts, index);
             if index > 0 && (has_the_lines || version.is(self.saved, repo)?) {
                 return Ok(Some(index));
             }
@@ -170,9 +185,17 @@ impl<'a> History<'a> {
     }
 
     /// A sum does not show where the lines are, and a merge does.
-    fn has_them_elsewhere(&self, texts: &Texts, version: &Version) -> bool {
+    fn has_them_elsewhere(&self, texts: &Texts, index: usize) -> bool {
+        let version = &self.versions[index];
         self.at_tip.content == self.saved.content
-            && texts.is_merged_into(self.at_base, self.at_tip, version) == Some(false)
+            && self.merge_gives(texts, version, version) == Some(false)
+            && self.merge_gives(texts, &self.versions[index - 1], version) != Some(true)
+    }
+
+    /// Whether merging the work into `target` gives `result`. `None` on a conflict.
+    fn merge_gives(&self, texts: &Texts, target: &Version, result: &Version) -> Option<bool> {
+        let merged = texts.merged(self.at_base, self.at_tip, target)?;
+        Some(merged == *texts.bytes(result)?)
     }
 
     /// For a change that the default branch had made in part by itself, and for a snapshot that
@@ -182,7 +205,7 @@ impl<'a> History<'a> {
         (1..self.versions.len()).take(DIFFED).find(|index| {
             let version = &self.versions[*index];
             if is_committed {
-                texts.is_merged_into(self.at_base, self.at_tip, version) == Some(true)
+                self.merge_gives(texts, version, version) == Some(true)
             } else {
                 self.saved.lines.is_some()
                     && texts.change(&self.versions[index - 1], version) == self.saved.lines

@@ -22,6 +22,7 @@ struct PathWork {
     /// The content that the work began from, and the content at the saved HEAD.
     before: Content,
     at_head: Content,
+    lines_at_head: Lines,
     committed: Edit,
     uncommitted: Edit,
     /// The versions that later commits gave the path, oldest first.
@@ -71,6 +72,7 @@ impl<'a> Foundation<'a> {
             if saved[path].dirty {
                 work.read_uncommitted(repo, &saved[path], head_lines.as_ref())?;
             }
+            work.lines_at_head = head_lines.unwrap_or_default();
             foundation.paths.insert(path, work);
         }
         Ok(foundation)
@@ -193,10 +195,13 @@ impl PathWork {
         Ok(versions.any(|lines| lines.has_half_of(&self.uncommitted)))
     }
 
-    /// What survives in other files does not vouch for one that has lost all of a large edit.
+    /// What survives in other files does not vouch for one that has lost all of a large edit, or
+    /// all of its text.
     fn is_erased_in(&self, here: &Lines) -> bool {
-        self.committed.added.len() + self.uncommitted.added.len() >= SUBSTANTIAL_LINES
-            && here.kept_of(&self.committed) + here.kept_of(&self.uncommitted) == 0
+        let is_substantial =
+            self.committed.added.len() + self.uncommitted.added.len() >= SUBSTANTIAL_LINES;
+        here.kept_of(&self.committed) + here.kept_of(&self.uncommitted) == 0
+            && (is_substantial || self.lines_at_head.is_replaced_by(here))
     }
 }
 

@@ -25,7 +25,8 @@ impl Texts {
         repo.read_blobs(&ids, MAX_HASHED_BYTES).map(Self)
     }
 
-    fn bytes(&self, version: &Version) -> Option<Cow<'_, [u8]>> {
+    /// With line feeds alone.
+    pub fn bytes(&self, version: &Version) -> Option<Cow<'_, [u8]>> {
         let bytes: Cow<[u8]> = match &version.source {
             Source::Nowhere => (version.content == Content::Absent).then(Cow::default)?,
             Source::Object(id) => self.0.get(id)?.into(),
@@ -56,17 +57,15 @@ impl Texts {
         (shift.0 != 0).then(|| format!("{shift:x}"))
     }
 
-    /// Whether merging the change from `old` to `new` into `other` would leave that as it is.
-    /// `None` if they conflict, or cannot be read.
-    pub fn is_merged_into(&self, old: &Version, new: &Version, other: &Version) -> Option<bool> {
-        let other = self.bytes(other)?;
+    /// `other` with the change from `old` to `new`. `None` if they conflict, or cannot be read.
+    pub fn merged(&self, old: &Version, new: &Version, other: &Version) -> Option<Vec<u8>> {
         let old = self.bytes(old)?;
         let new = self.bytes(new)?;
         // A change of mode alone would seem to be merged into anything.
         if old == new {
             return None;
         }
-        Some(merge(&old, &other, &new)? == *other)
+        merge(&old, &self.bytes(other)?, &new)
     }
 
     /// `None` where nothing changed, or where the change has no lines, as in a binary file.

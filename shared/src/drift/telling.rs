@@ -13,6 +13,7 @@ use crate::model::{Edit, LineId};
 #[derive(Default)]
 pub(super) struct Lines {
     in_order: Vec<LineId>,
+    /// Every line that is not blank, telling or not.
     present: HashSet<LineId>,
 }
 
@@ -25,7 +26,7 @@ impl Lines {
         }
         for line in String::from_utf8_lossy(text).lines() {
             let id = LineId::of(line.trim());
-            if is_telling(line) && lines.present.insert(id) {
+            if !line.trim().is_empty() && lines.present.insert(id) && is_telling(line) {
                 lines.in_order.push(id);
             }
         }
@@ -48,6 +49,11 @@ impl Lines {
         } else {
             edit.added.iter().filter(|id| self.present.contains(id)).count()
         }
+    }
+
+    /// Whether this text had lines, and `newer` has not one of them.
+    pub fn is_replaced_by(&self, newer: &Self) -> bool {
+        !self.present.is_empty() && self.present.is_disjoint(&newer.present)
     }
 
     pub fn has_half_of(&self, edit: &Edit) -> bool {
