@@ -44,8 +44,13 @@ pub fn read_from(source: impl Read, name: &Path) -> Result<String> {
 
 /// A file's length and its last `bytes`.
 pub(crate) fn read_end(path: &Path, bytes: u64) -> io::Result<(u64, Vec<u8>)> {
+    let metadata = path.metadata()?;
+    // Opening a pipe or a device could block for ever.
+    if !metadata.is_file() {
+        return Err(io::ErrorKind::InvalidInput.into());
+    }
+    let length = metadata.len();
     let mut file = File::open(path)?;
-    let length = file.metadata()?.len();
     file.seek(SeekFrom::Start(length.saturating_sub(bytes)))?;
     let mut end = vec![0; length.min(bytes) as usize];
     file.read_exact(&mut end)?;

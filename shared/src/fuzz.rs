@@ -5,10 +5,10 @@ use chrono::DateTime;
 
 use crate::git::reflog::{Cursor, candidates};
 use crate::hook::wrap_up::intent;
-use crate::model::{Role, Sections, Time};
+use crate::model::{Outcome, Role, Sections, Time};
 use crate::note::format::{self, checkpoint, draft, issue, log, next};
 use crate::note::{carry, evidence, items, secrets, validate};
-use crate::session::checks;
+use crate::session::checks::{CommandLine, Ending};
 
 type Target = (&'static str, fn(&str));
 
@@ -67,10 +67,16 @@ fn reflog(text: &str) {
 }
 
 fn commands(text: &str) {
-    let unknown = |found: &checks::Found| found.outcome == crate::model::Outcome::Unknown;
-    assert!(checks::find(text, None, &[]).iter().all(unknown), "an outcome was guessed");
-    let _ = (checks::find(text, Some(true), &[]), checks::find(text, Some(false), &[]));
-    let _ = (checks::summary(text), secrets::mask(text));
+    let (line, output) = text.split_once("\n\n").unwrap_or((text, text));
+    let line = CommandLine::parse(line, &[]);
+    let no_evidence = Ending { lacks_its_end: true, ..Ending::default() };
+    for found in line.checks(&no_evidence) {
+        assert_eq!(found.result.outcome, Outcome::Unknown, "an outcome was guessed");
+    }
+    for succeeded in [Some(true), Some(false), None] {
+        line.checks(&Ending { succeeded, output: output.into(), ..Ending::default() });
+    }
+    let _ = (line.could_commit(), line.could_change_files(), secrets::mask(text));
 }
 
 fn phrases(text: &str) {

@@ -6,7 +6,11 @@ use std::time::Instant;
 use crate::config::Config;
 use crate::disk;
 use crate::git::Repo;
+use crate::model::text::fingerprint;
 use crate::model::{Error, Header, Host, RepoPath, Result, SessionId, Time, Track};
+
+/// The file in a session's folder that says when it began.
+pub(crate) const STARTED: &str = "started.json";
 
 /// Everything that the library learns from outside. Only the runner reads it from the process.
 #[derive(Clone, Debug)]
@@ -26,8 +30,51 @@ pub struct Environment {
 impl Environment {
     /// Where the hooks write down what went wrong.
     pub fn error_log(&self) -> Option<PathBuf> {
-        Some(self.state_dir.as_ref()?.join("handoff/errors.log"))
+        Some(self.state_folder().ok()?.join("errors.log"))
     }
+
+    pub(crate) fn state_folder(&self) -> Result<PathBuf> {
+        match &self.state_dir {
+            Some(state) => Ok(state.join("handoff")),
+            None => Err(Error::failed("there is no home folder", "Set HOME.")),
+        }
+    }
+
+    /// The name under which the worktree at `root` is filed.
+    pub(crate) fn key_of(root: &Path) -> String {
+        fingerprint(root.as_os_str().as_encoded_bytes())
+    }
+
+    pub(crate) fn sessions_folder(&self, root: &Path) -> Result<PathBuf> {
+        Ok(self.state_folder()?.join("sessions-v1").join(Self::key_of(root)))
+    }
+
+    /// The repository around `inner` in which the running session began, if it began in one.
+    /// A session that has wandered into a submodule is still at work on its own project.
+    fn home_around(&self, inner: &Repo, deadline: Option<Instant>) -> Option<Repo> {
+        if self.session.is_none() || self.began_in(&inner.root) || inner.is_linked_worktree() {
+            return None;
+        }
+        let mut outer = Repo::discover(inner.root.parent()?, deadline)?;
+        while !self.began_in(&outer.root) {
+            outer = Repo::discover(outer.root.parent()?, deadline)?;
+        }
+        Some(outer)
+    }
+
+    fn began_in(&self, root: &Path) -> bool {
+        match (&self.session, self.sessions_folder(root)) {
+            (Some(session), Ok(folder)) => folder.join(session.as_str()).join(STARTED).exists(),
+            _ => false,
+        }
+    }
+}
+
+/// Which repository a folder belongs to, where one lies inside another.
+#[derive(Clone, Copy)]
+pub(crate) enum Search {
+    Nearest,
+    ForTheSession,
 }
 
 #[derive(Debug)]
@@ -37,21 +84,44 @@ pub struct Project {
     pub(crate) root: PathBuf,
     pub(crate) repo: Option<Repo>,
     pub(crate) config: Config,
+    /// When a hook must stop waiting for git.
+    deadline: Option<Instant>,
 }
 
 impl Project {
     /// Refuses settings that cannot be read, since they decide where notes go.
     pub fn open(env: Environment) -> Result<Self> {
-        let project = Self::open_leniently(env, None)?;
-        project.config.problems.first().cloned().map_or(Ok(project), Err)
+        // A folder that was named with `-C` is meant as it is.
+        let search =
+            if env.cwd == Path::new(".") { Search::ForTheSession } else { Search::Nearest };
+        let project = Self::open_leniently(env, search, None)?;
+        match project.config.problems.first() {
+            Some(problem) => Err(problem.clone()),
+            None => Ok(project),
+        }
     }
 
-    pub(crate) fn open_leniently(mut env: Environment, deadline: Option<Instant>) -> Result<Self> {
+    pub(crate) fn open_leniently(
+        mut env: Environment,
+        search: Search,
+        deadline: Option<Instant>,
+    ) -> Result<Self> {
         env.cwd = dunce::canonicalize(&env.cwd).map_err(Error::io("enter", &env.cwd))?;
-        let repo = Repo::discover(&env.cwd, deadline);
+        let mut repo = Repo::discover(&env.cwd, deadline);
+        if let (Search::ForTheSession, Some(nearest)) = (search, &repo)
+            && let Some(home) = env.home_around(nearest, deadline)
+        {
+            repo = Some(home);
+        }
         let root = repo.as_ref().map_or(&env.cwd, |repo| &repo.root).clone();
         let config = Config::load(env.config_dir.as_deref(), &root);
-        Ok(Self { env, root, repo, config })
+        Ok(Self { env, root, repo, config, deadline })
+    }
+
+    /// The project that another folder is in, for the same session and under the same deadline.
+    pub(crate) fn at(&self, folder: &Path) -> Result<Self> {
+        let env = Environment { cwd: folder.into(), ..self.env.clone() };
+        Self::open_leniently(env, Search::Nearest, self.deadline)
     }
 
     /// The root of the project that `folder` is in, whatever state its settings are in.

@@ -3,22 +3,23 @@
 
 #![expect(clippy::disallowed_methods, reason = "this is their one home")]
 
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::time::{Duration, Instant};
 use std::{env, fs, panic, process, thread};
 
 use chrono::{Local, SubsecRound};
 
+use crate::hook::input::{bad_input, read_object};
 use crate::hook::{self, Call, Payload, Reply};
 use crate::model::text::clip;
-use crate::model::{Error, Host, Result, SessionId};
-use crate::session::Memory;
+use crate::model::{Host, Result, SessionId};
+use crate::project::Search;
 use crate::{Environment, Project, disk};
 
 /// Git is given up on early enough for a hook to still say what it knows.
 const GIT_DEADLINE: Duration = Duration::from_millis(1500);
 const DEADLINE: Duration = Duration::from_millis(1850);
-const MAX_INPUT_BYTES: u64 = 64 << 20;
+
 const MAX_LOG_BYTES: u64 = 32 << 10;
 
 fn variable(name: &str) -> Option<String> {
@@ -63,22 +64,30 @@ pub fn session_start_reader() {
 }
 
 pub fn commit_detector() {
-    run("commit-detector", "PostToolUse", hook::commit::decide);
+    run("commit-detector", "PostToolUse", |project, payload| {
+        Call::answer(project, payload, hook::commit::decide)
+    });
 }
 
 pub fn stop_offer() {
-    run("stop-offer", "Stop", hook::stop::decide);
+    run("stop-offer", "Stop", |project, payload| {
+        Call::answer(project, payload, hook::stop::decide)
+    });
 }
 
 pub fn wrap_up_detector() {
-    run("wrap-up-detector", "UserPromptSubmit", hook::wrap_up::decide);
+    run("wrap-up-detector", "UserPromptSubmit", |project, payload| {
+        Call::answer(project, payload, hook::wrap_up::decide)
+    });
 }
 
 pub fn work_recorder() {
     run("work-recorder", "PostToolUse", hook::record::decide);
 }
 
-fn run(name: &'static str, usual_event: &str, decide: fn(&Call) -> Result<Reply>) {
+type Decide = fn(&Project, &Payload) -> Result<Reply>;
+
+fn run(name: &'static str, usual_event: &str, decide: Decide) {
     let started = Instant::now();
     panic::set_hook(Box::new(move |panic| {
         // A panic's message may quote the input, so only its place is logged.
@@ -102,19 +111,8 @@ fn run(name: &'static str, usual_event: &str, decide: fn(&Call) -> Result<Reply>
     }
 }
 
-fn answer(
-    started: Instant,
-    usual_event: &str,
-    decide: fn(&Call) -> Result<Reply>,
-) -> Result<Option<String>> {
-    let bad_input = |cause: String| Error::declined(cause, "Check how the hook is wired.");
-    let mut input = Vec::with_capacity(16 << 10);
-    let read = io::stdin().take(MAX_INPUT_BYTES + 1).read_to_end(&mut input);
-    if read.map_err(|error| bad_input(format!("cannot read stdin: {error}")))? as u64
-        > MAX_INPUT_BYTES
-    {
-        return Err(bad_input("its input is over the limit of 64 MiB".into()));
-    }
+fn answer(started: Instant, usual_event: &str, decide: Decide) -> Result<Option<String>> {
+    let input = read_object(io::stdin().lock())?;
     if variable("HANDOFF_DISABLE").is_some_and(|value| value != "0") {
         return Ok(None);
     }
@@ -129,22 +127,15 @@ fn answer(
     let host = host_flag().map_err(bad_input)?;
     let session = SessionId::from_host(payload.session_id.as_deref().unwrap_or("unknown"));
     let Some(cwd) = payload.cwd.clone() else { return Ok(None) };
-    let mut env = Environment { cwd, host, session: Some(session.clone()), ..environment() };
+    let mut env = Environment { cwd, host, session: Some(session), ..environment() };
     env.attended |= host != Host::Claude;
-    let Ok(project) = Project::open_leniently(env, Some(started + GIT_DEADLINE)) else {
-        return Ok(None);
-    };
-    let Some(repo) = project.repo.as_ref().filter(|_| project.config.hooks_active(&project.root))
+    let Ok(project) =
+        Project::open_leniently(env, Search::ForTheSession, Some(started + GIT_DEADLINE))
     else {
+        // The folder has gone, as a removed worktree's has.
         return Ok(None);
     };
-    let call = Call {
-        project: &project,
-        repo,
-        payload: &payload,
-        memory: Memory::of_session(&project, &session)?,
-    };
-    Ok(decide(&call)?.json(payload.hook_event_name.as_deref().unwrap_or(usual_event)))
+    Ok(decide(&project, &payload)?.json(payload.hook_event_name.as_deref().unwrap_or(usual_event)))
 }
 
 fn host_flag() -> Result<Host, String> {

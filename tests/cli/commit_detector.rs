@@ -1,7 +1,7 @@
 use rstest::rstest;
 use serde_json::{Value, json};
 
-use crate::world::{World, context, has, in_parallel};
+use crate::world::{World, context, has, in_parallel, lacks};
 
 fn tool_call(world: &World, line: &str) -> Value {
     let succeeded = world.run(line).code == Some(0);
@@ -120,12 +120,42 @@ fn copies_that_run_at_once_give_one_signal() {
     assert_eq!(replies.iter().filter(|reply| !reply.is_null()).count(), 1);
 }
 
+#[rstest]
+#[case::could_not_commit("git commit --allow-empty -qm theirs", "ls")]
+#[case::before_the_call(
+    "GIT_COMMITTER_DATE=2020-01-01T00:00 git commit --allow-empty -qm theirs",
+    "./build.sh"
+)]
+fn the_users_commit_is_not_the_sessions(#[case] commit: &str, #[case] line: &str) {
+    let world = World::new();
+    world.start("s1");
+    world.sh(commit);
+    for hook in ["commit-detector", "work-recorder"] {
+        assert_eq!(world.after(hook, line), Value::Null);
+        assert_eq!(world.after(hook, "git commit"), Value::Null);
+    }
+    assert_eq!(world.stop(), Value::Null);
+    lacks(&world.sh("CLAUDE_CODE_SESSION_ID=s1 handoff draft"), &["theirs"]);
+}
+
+#[test]
+fn a_commit_that_another_session_has_claimed_is_not_this_ones() {
+    let world = World::new();
+    world.start("s1");
+    world.start("s2");
+    assert!(!tool_call(&world, "git commit --allow-empty -qm first").is_null());
+    let call = json!({ "session_id": "s2", "tool_input": { "command": "./release.sh" } });
+    assert!(world.hook("commit-detector", "claude/PostToolUse-bash-commit-quiet", call).is_null());
+    assert!(world.hook("stop-offer", "claude/Stop-plain", json!({ "session_id": "s2" })).is_null());
+}
+
 #[test]
 fn a_subagent_is_not_told_but_its_parent_is() {
     let world = World::new();
     world.start("s1");
     world.sh("git commit --allow-empty -qm x");
-    assert!(world.hook("commit-detector", "claude/PostToolUse-bash-subagent", json!({})).is_null());
+    let call = json!({ "tool_input": { "command": "git commit" } });
+    assert!(world.hook("commit-detector", "claude/PostToolUse-bash-subagent", call).is_null());
     assert!(!world.after("commit-detector", "ls").is_null());
 }
 

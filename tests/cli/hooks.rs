@@ -111,11 +111,33 @@ fn a_hook_gives_up_on_input_that_never_ends_and_doctor_says_so() {
 }
 
 #[rstest]
+#[case::half_an_emoji("", r"\ud83d. end session", "cat ~/in | wrap-up-detector")]
+#[case::byte_order_mark("\u{feff}", "end session", "cat ~/in | wrap-up-detector")]
+#[case::left_open(
+    "",
+    "end session",
+    "mkfifo ~/pipe; exec 3<> ~/pipe; cat ~/in >&3; wrap-up-detector <&3"
+)]
+fn input_is_read_as_hosts_send_it(
+    #[case] start: &str,
+    #[case] prompt: &str,
+    #[case] command: &str,
+) {
+    let world = World::new();
+    world.write(
+        "../in",
+        format!("{start}{}", busy(&world, json!({})).replace("end session", prompt)),
+    );
+    has(context(&world.hook_with(command, "")), &["[handoff:wrap-up]"]);
+}
+
+#[rstest]
 fn a_session_id_cannot_leave_the_state_folder(
     #[values("../../../../../../x".into(), "x".repeat(10_000))] id: String,
 ) {
     let world = World::new();
     world.write("new", "x");
+    world.start("first");
     let others = "find ~ -type f ! -path '*/handoff/sessions-v1/*/*' ! -name pruned | sort";
     let before = world.sh(others);
     let replies =

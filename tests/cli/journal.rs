@@ -59,16 +59,6 @@ fn finished_work_with_no_note_is_silent() {
 }
 
 #[test]
-fn a_record_over_a_week_old_is_silent() {
-    let world = session();
-    edit(&world);
-    world.sh(&format!(
-        "sed 's/\"at\":\"[0-9]*/\"at\":\"2020/' {JOURNAL} > ~/t; cat ~/t > {JOURNAL}"
-    ));
-    assert_eq!(world.start("s2"), Value::Null);
-}
-
-#[test]
 fn only_work_after_the_note_joins_its_briefing() {
     let world = session();
     edit(&world);
@@ -139,6 +129,35 @@ fn each_hosts_edits_are_recorded(#[case] host: &str, #[case] payload: &str, #[ca
 }
 
 #[test]
+fn a_result_from_another_tree_replaces_none() {
+    let world = session();
+    fail(&world, "cargo test", "");
+    world.after("work-recorder", "git stash && cargo test && git stash pop");
+    world.after("work-recorder", "cargo test | wc -l");
+    has(&world.sh("handoff draft"), &["`cargo test`: failed"]);
+}
+
+#[rstest]
+#[case(Some("test result: FAILED. 1 passed; 1 failed"), "failed")]
+#[case(None, "unknown")]
+fn the_end_of_a_cut_output_is_read_from_the_hosts_file(
+    #[case] end: Option<&str>,
+    #[case] outcome: &str,
+) {
+    let world = session();
+    if let Some(end) = end {
+        world.write("../whole.txt", end);
+    }
+    let response = json!({ "stdout": "test result: ok. 9 passed; 0 failed", "persistedOutputPath": world.home.join("whole.txt") });
+    let call =
+        json!({ "tool_input": { "command": "cargo test | cat" }, "tool_response": response });
+    world.hook("work-recorder", "claude/PostToolUse-bash-commit-quiet", call);
+    let draft = world.sh("handoff draft");
+    has(&draft, &[&format!("`cargo test`: {outcome}")]);
+    lacks(&draft, &["9 passed"]);
+}
+
+#[test]
 fn nothing_but_facts_reaches_the_disk() {
     let world = session();
     world.after("work-recorder", "echo private-command");
@@ -150,10 +169,10 @@ fn nothing_but_facts_reaches_the_disk() {
     fail(
         &world,
         &format!("X=private-value cargo test {}", token()),
-        &format!("private-output\n1 failed with {}", token()),
+        &format!("private-output\ntest result: FAILED. with {}", token()),
     );
     let state = world.sh("find ~ -path '*/sessions-v1/*' -type f -exec cat {} +");
-    has(&state, &["cargo test <redacted>", "1 failed with <redacted>"]);
+    has(&state, &["cargo test <redacted>", "FAILED. with <redacted>"]);
     lacks(&state, &["private", &token()]);
 }
 

@@ -23,5 +23,6 @@ mod log_store;
 mod next_store;
 mod progress;
 mod readme;
+mod recovery;
 mod saving;
 mod world;

@@ -196,6 +196,8 @@ impl World {
         )
         .unwrap();
         payload["session_id"] = "s1".into();
+        // On a busy machine, a test may take a while between a commit and the hook that is told of it.
+        payload["duration_ms"] = 60_000.into();
         payload.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
         payload
     }

@@ -18,10 +18,28 @@ pub struct Resume {
     history: usize,
 }
 
+/// With no note to resume, what the hooks recorded is the next best thing.
+fn unsaved_work(global: &Global, lines: &[String]) {
+    if lines.is_empty() {
+        return;
+    }
+    if global.json {
+        return output::json(&json!({ "unsaved": lines }));
+    }
+    output::styled(&[(BOLD, "An earlier session left work with no note. Recorded automatically:")]);
+    for line in lines {
+        output::text(&format!("  - {line}"));
+    }
+}
+
 impl Resume {
     pub fn run(self, global: &Global) -> Result<()> {
         global.with_notes(|project, notes| {
-            let resumed = notes.resume(self.file.as_deref(), self.history)?;
+            let resumed = notes.resume(self.file.as_deref(), self.history);
+            if resumed.is_err() && self.file.is_none() {
+                unsaved_work(global, &notes.unsaved_work());
+            }
+            let resumed = resumed?;
             let (header, verdict) = (&resumed.header, &resumed.verdict);
             if global.json {
                 let history: Vec<_> =

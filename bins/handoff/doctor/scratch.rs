@@ -136,7 +136,7 @@ impl Scratch {
         git(&["init", "-q", "-b", "main"])?;
         hook("session-start-reader", "first", "SessionStart", json!({ "source": "startup" }), "")?;
         fs::write(&file, "echo Hello\n").map_err(Error::io("write", &file))?;
-        hook("work-recorder", "first", "PostToolUse", shell("make test", "2 passed"), "")?;
+        hook("work-recorder", "first", "PostToolUse", shell("make test", "2 passed in 0.1s"), "")?;
         git(&["add", "greet.sh"])?;
         git(&["commit", "-q", "-m", "Add a greeting"])?;
         hook(

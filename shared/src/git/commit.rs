@@ -79,7 +79,7 @@ impl Commit {
     }
 }
 
-pub(super) fn is_noise_subject(subject: &str, config: &Config) -> bool {
+fn is_noise_subject(subject: &str, config: &Config) -> bool {
     let subject = subject.to_lowercase();
     let shortcode = subject.strip_prefix(':').and_then(|rest| rest.split_once(':'));
     let subject = shortcode.map_or(&*subject, |(_, rest)| rest);

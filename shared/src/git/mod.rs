@@ -81,6 +81,15 @@ impl Repo {
         Self::at(root, self.deadline.get().copied())
     }
 
+    /// This worktree's own git directory.
+    pub fn git_dir(&self) -> &Path {
+        &self.git_dir
+    }
+
+    pub fn is_linked_worktree(&self) -> bool {
+        self.git_dir.join("commondir").exists()
+    }
+
     /// The git directory that all of the repository's worktrees share.
     pub fn common_dir(&self) -> PathBuf {
         fs::read_to_string(self.git_dir.join("commondir"))

@@ -5,9 +5,7 @@ use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
-use super::commit::is_noise_subject;
 use super::{Commit, Repo};
-use crate::config::Config;
 use crate::disk;
 use crate::model::text::fingerprint;
 use crate::model::{Error, ObjectId, Result};
@@ -198,13 +196,7 @@ impl Repo {
     }
 
     /// The commits made in this worktree since `cursor`, oldest first, and a cursor for `now`.
-    /// With `skip_noise`, those whose subject is noise are left out without asking git.
-    pub fn commits_since(
-        &self,
-        cursor: &Cursor,
-        now: i64,
-        skip_noise: Option<&Config>,
-    ) -> Result<(Vec<Commit>, Cursor)> {
+    pub fn commits_since(&self, cursor: &Cursor, now: i64) -> Result<(Vec<Commit>, Cursor)> {
         let stamp = self.stamp();
         if stamp == cursor.stamp {
             return Ok((Vec::new(), cursor.clone()));
@@ -218,10 +210,7 @@ impl Repo {
         };
         let next = self.cursor_after(stamp, log.as_deref(), now)?;
         let Some(log) = log else { return Ok((self.commits_without_reflog(cursor)?, next)) };
-        let mut entries = candidates(&log, cursor, self.rebase_folder().is_some());
-        entries.retain(|entry| {
-            !skip_noise.is_some_and(|config| is_noise_subject(entry.subject, config))
-        });
+        let entries = candidates(&log, cursor, self.rebase_folder().is_some());
         if entries.is_empty() {
             return Ok((Vec::new(), next));
         }

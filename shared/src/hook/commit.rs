@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Call, DETECTOR_CURSOR, Reply};
+use super::own_commits::{DETECTOR, DETECTOR_IN_SUBAGENTS};
+use super::{Call, Reply};
 use crate::config::Config;
 use crate::git::Commit;
 use crate::model::text::count;
@@ -40,10 +41,12 @@ impl Tally {
 }
 
 pub(crate) fn decide(call: &Call) -> Result<Reply> {
+    // A subagent's commits are claimed now, while it can be told whose they are, for its parent to hear of.
     if call.payload.agent_id.is_some() {
+        call.own_commits(DETECTOR_IN_SUBAGENTS)?;
         return Ok(Reply::default());
     }
-    let commits = call.new_commits(DETECTOR_CURSOR)?;
+    let commits = call.own_commits(DETECTOR)?;
     if commits.is_empty() {
         return Ok(Reply::default());
     }

@@ -1,6 +1,9 @@
-//! Each hook's decision. None of this reads stdin or the environment, or prints.
+//! Each hook's decision. None of this reads the environment or prints.
 
+mod above;
 pub(crate) mod commit;
+pub(crate) mod input;
+mod own_commits;
 mod payload;
 pub(crate) mod record;
 mod reply;
@@ -12,9 +15,8 @@ pub(crate) use payload::Payload;
 pub(crate) use reply::Reply;
 
 use crate::Project;
-use crate::git::reflog::Cursor;
-use crate::git::{Commit, Repo};
-use crate::model::Result;
+use crate::git::Repo;
+use crate::model::{Result, SessionId};
 use crate::session::Memory;
 
 /// One call of a hook, in a git work tree where the hooks are on.
@@ -22,28 +24,32 @@ pub(crate) struct Call<'a> {
     pub project: &'a Project,
     pub repo: &'a Repo,
     pub payload: &'a Payload<'a>,
+    pub session: &'a SessionId,
     pub memory: Memory,
 }
 
-/// Two hooks follow the reflog, each from its own cursor.
-const DETECTOR_CURSOR: &str = "detector.json";
-const RECORDER_CURSOR: &str = "recorder.json";
-
-impl Call<'_> {
-    /// The commits made since this cursor last moved. Each is returned once, however many copies
-    /// of the hook run at the same moment.
-    fn new_commits(&self, cursor_name: &str) -> Result<Vec<Commit>> {
-        let cursor = || self.memory.get::<Cursor>(cursor_name);
-        let mentions_commit = || self.payload.command().is_some_and(|line| line.contains("commit"));
-        if !cursor().map_or_else(mentions_commit, |cursor| self.repo.moved_since(&cursor)) {
-            return Ok(Vec::new());
+impl<'a> Call<'a> {
+    /// `None` outside git, and where the hooks are off.
+    pub fn new(project: &'a Project, payload: &'a Payload<'a>) -> Result<Option<Self>> {
+        let (Some(repo), Some(session)) = (&project.repo, &project.env.session) else {
+            return Ok(None);
+        };
+        if !project.config.hooks_active(&project.root) {
+            return Ok(None);
         }
-        let _lock = self.memory.lock()?;
-        let now = self.project.now().timestamp();
-        // Wired alone, a hook has no baseline, and goes by the last minute.
-        let (commits, moved) =
-            self.repo.commits_since(&cursor().unwrap_or(Cursor::at(now - 60)), now, None)?;
-        self.memory.set(cursor_name, &moved)?;
-        Ok(commits)
+        let memory = Memory::of_session(project, session)?;
+        Ok(Some(Self { project, repo, payload, session, memory }))
+    }
+
+    /// For the hooks that have nothing to do anywhere else.
+    pub fn answer(
+        project: &Project,
+        payload: &Payload,
+        decide: fn(&Call) -> Result<Reply>,
+    ) -> Result<Reply> {
+        match Call::new(project, payload)? {
+            Some(call) => decide(&call),
+            None => Ok(Reply::default()),
+        }
     }
 }

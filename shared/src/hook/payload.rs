@@ -1,16 +1,23 @@
 //! What the hosts send. docs/hosts.md says which versions this was observed in.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use chrono::TimeDelta;
 
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use crate::disk;
 use crate::model::Host;
 use crate::model::text::tail;
+use crate::session::checks::Ending;
 
 /// A runner sums up at the end of its output.
-const OUTPUT_BYTES: usize = 64 << 10;
+const OUTPUT_BYTES: usize = 256 << 10;
+/// Claude Code gives hooks no more of a command's output than this.
+const CLAUDE_OUTPUT_CHARS: usize = 30_000;
+const CWD_RESET: &str = "Shell cwd was reset";
 
 /// The fields of all three hosts. What a hook does not need is skipped without being copied.
 #[derive(Debug, Default, Deserialize)]
@@ -32,6 +39,7 @@ pub(crate) struct Payload<'a> {
     tool_response: Option<&'a RawValue>,
     error: Option<String>,
     is_interrupt: Option<bool>,
+    duration_ms: Option<f64>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -53,9 +61,7 @@ struct ToolInput {
 
 /// How a shell command ended.
 pub(crate) struct Ran {
-    /// `None` unless the host says that the command ran to its end, and how.
-    pub exit_code: Option<i32>,
-    pub output: String,
+    pub ending: Ending,
     /// Whether the host reports having pulled the shell back into the project.
     pub left_the_project: bool,
 }
@@ -70,6 +76,11 @@ impl Payload<'_> {
     /// The folder that the shell tool was told to start in.
     pub fn start_folder(&self) -> Option<&str> {
         self.tool_input.as_ref()?.dir_path.as_deref()
+    }
+
+    /// How long the tool call took, if the host says.
+    pub fn duration(&self) -> Option<TimeDelta> {
+        Some(TimeDelta::milliseconds(i64::from(self.duration_ms? as u32)))
     }
 
     pub fn has_background_tasks(&self) -> bool {
@@ -109,38 +120,26 @@ impl Payload<'_> {
 
     pub fn ran(&self, host: Host) -> Ran {
         let response = self.response();
-        let text =
-            |value: &Value| tail(value.as_str().unwrap_or_default(), OUTPUT_BYTES).to_owned();
-        let (exit_code, output) = match (host, &self.error) {
+        let mut ending = match (host, &self.error) {
             // Codex reports no exit status at all.
-            (Host::Codex, _) => (None, text(&response)),
-            (Host::Gemini, _) => {
-                let content = text(&response["llmContent"]);
-                (gemini_exit_code(&content), content.replacen("Output: ", "", 1))
-            }
+            (Host::Codex, _) => Ending { output: end_of(&response), ..Ending::default() },
+            (Host::Gemini, _) => gemini_ending(&end_of(&response["llmContent"])),
             (_, Some(error)) => {
-                let code = error
-                    .lines()
-                    .next()
-                    .and_then(|line| line.strip_prefix("Exit code ")?.trim().parse().ok());
-                (code.filter(|_| self.is_interrupt != Some(true)), tail(error, OUTPUT_BYTES).into())
+                let (first, output) = error.split_once('\n').unwrap_or((error, ""));
+                let code =
+                    first.strip_prefix("Exit code ").and_then(|code| code.trim().parse().ok());
+                let mut ending = exited(code.filter(|_| self.is_interrupt != Some(true)), output);
+                ending.lacks_its_end |= is_cut(error);
+                ending
             }
-            (_, None) => {
-                // Claude Code passes off some failing statuses as success, and then says so.
-                let doubts = ["backgroundTaskId", "returnCodeInterpretation"];
-                let finished = response.is_object()
-                    && response["interrupted"] != true
-                    && doubts.iter().all(|key| response[key].is_null());
-                (
-                    finished.then_some(0),
-                    format!("{}\n{}", text(&response["stdout"]), text(&response["stderr"])),
-                )
-            }
+            (_, None) => claude_ending(&response),
         };
-        let in_background =
-            self.tool_input.as_ref().is_some_and(|input| input.run_in_background == Some(true));
-        let left_the_project = output.contains("Shell cwd was reset");
-        Ran { exit_code: exit_code.filter(|_| !in_background), output, left_the_project }
+        if self.tool_input.as_ref().is_some_and(|input| input.run_in_background == Some(true)) {
+            ending = exited(None, "");
+        }
+        let said = [response["stderr"].as_str(), self.error.as_deref()];
+        let left_the_project = said.iter().flatten().any(|text| text.contains(CWD_RESET));
+        Ran { ending, left_the_project }
     }
 
     /// The prompt as the user typed it. Gemini puts other hooks' context in front.
@@ -151,6 +150,65 @@ impl Payload<'_> {
             .and_then(|rest| rest.rsplit_once("</hook_context>"));
         after_context.map_or(prompt, |(_, typed)| typed)
     }
+}
+
+fn end_of(text: &Value) -> String {
+    tail(text.as_str().unwrap_or_default(), OUTPUT_BYTES).into()
+}
+
+fn exited(code: Option<i32>, output: &str) -> Ending {
+    // From 124 up, the status is a timeout's, a signal's, or the shell's "no such command".
+    let code = code.filter(|code| (0..124).contains(code) || *code == 255);
+    Ending {
+        succeeded: code.map(|code| code == 0),
+        output: tail(output, OUTPUT_BYTES).into(),
+        lacks_its_end: code.is_none(),
+        is_out_of_order: false,
+    }
+}
+
+fn is_cut(output: &str) -> bool {
+    output.contains(" truncated] ...") || output.encode_utf16().count() >= CLAUDE_OUTPUT_CHARS
+}
+
+fn claude_ending(response: &Value) -> Ending {
+    let has_finished = response.is_object()
+        && response["interrupted"] != true
+        && response["backgroundTaskId"].is_null();
+    let stdout = response["stdout"].as_str().unwrap_or_default();
+    let mut ending = exited(has_finished.then_some(0), stdout);
+    // Claude Code passes off some failing statuses as success, and then says so.
+    if !response["returnCodeInterpretation"].is_null() {
+        ending.succeeded = None;
+    }
+    match response["persistedOutputPath"].as_str().map(Path::new) {
+        Some(file) => match disk::read_end(file, OUTPUT_BYTES as u64) {
+            Ok((_, end)) => ending.output = String::from_utf8_lossy(&end).into(),
+            Err(_) => ending.lacks_its_end = true,
+        },
+        None => ending.lacks_its_end |= is_cut(stdout),
+    }
+    let stderr = end_of(&response["stderr"]);
+    let stderr = stderr.split(CWD_RESET).next().unwrap_or(&stderr).trim();
+    if !stderr.is_empty() {
+        ending.is_out_of_order = true;
+        ending.output = format!("{}\n{stderr}", ending.output);
+    }
+    ending
+}
+
+fn gemini_ending(content: &str) -> Ending {
+    let ours = [
+        "<untrusted_context>",
+        "</untrusted_context>",
+        "Process Group PGID:",
+        "Exit Code:",
+        "(empty)",
+    ];
+    let text = content.replacen("Output: ", "", 1);
+    let lines: Vec<_> =
+        text.lines().filter(|line| !ours.iter().any(|start| line.starts_with(start))).collect();
+    exited(gemini_exit_code(content), &lines.join("\n"))
 }
 
 /// Gemini's own lines follow the output, and it leaves out an exit code of zero.

@@ -1,94 +1,193 @@
-//! Keeps the journal. It never says anything.
+//! Keeps the journal of the repository in which the work happens. It never says anything.
 
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Component, Path, PathBuf};
 
+use super::own_commits::RECORDER;
 use super::payload::Ran;
-use super::{Call, RECORDER_CURSOR, Reply};
+use super::{Call, Payload, Reply};
+use crate::Project;
 use crate::drift::WorkTree;
+use crate::git::Repo;
 use crate::model::text::{clip, shell_word};
 use crate::model::{Check, Host, Outcome, RepoPath, Result};
 use crate::note::secrets;
 use crate::session::Event;
-use crate::session::checks::{self, Found};
+use crate::session::checks::{CommandLine, Found};
 
-pub(crate) fn decide(call: &Call) -> Result<Reply> {
-    let project = call.project;
-    let edited =
-        call.payload.edited().into_iter().filter_map(|path| project.inside(Path::new(path)));
-    call.memory.append(
-        project,
-        edited.filter(|path| !path.is_handoff_file()).map(Event::Edit).collect(),
-    )?;
-    if let Some(line) = call.payload.command() {
-        let checked = record_checks(call, line);
-        let commits = call
-            .new_commits(RECORDER_CURSOR)?
-            .into_iter()
-            .filter(|commit| !commit.only_saves_a_note());
-        let events = commits.map(|commit| Event::Commit {
-            subject: clip(&secrets::mask(commit.subject()), 120),
-            id: commit.id,
-        });
-        call.memory.append(project, events.collect())?;
+pub(crate) fn decide(project: &Project, payload: &Payload) -> Result<Reply> {
+    if project.repo.is_some() && !project.config.hooks_active(&project.root) {
+        return Ok(Reply::default());
+    }
+    for path in payload.edited() {
+        record_edit(project, payload, &project.env.cwd.join(path))?;
+    }
+    if let Some(line) = payload.command() {
+        let line = CommandLine::parse(line, &project.config.extra_checks);
+        let checked = record_checks(project, payload, &line);
+        match Call::new(project, payload)? {
+            Some(call) => record_command(&call, &line)?,
+            None => record_command_above(project, payload, &line)?,
+        }
         checked?;
     }
     Ok(Reply::default())
 }
 
-fn record_checks(call: &Call, line: &str) -> Result<()> {
-    let (project, extra) = (call.project, &call.project.config.extra_checks);
-    if checks::find(line, None, extra).is_empty() {
+/// Does `work` in the project at `root`, which is usually the session's own, if the hooks are on there.
+fn in_project(
+    own: &Project,
+    payload: &Payload,
+    root: &Path,
+    work: impl FnOnce(&Call) -> Result<()>,
+) -> Result<()> {
+    let other = if root == own.root { None } else { Some(own.at(root)?) };
+    match Call::new(other.as_ref().unwrap_or(own), payload)? {
+        Some(call) => work(&call),
+        None => Ok(()),
+    }
+}
+
+/// The root of the repository that holds `path`, which need not exist.
+fn root_around(path: &Path) -> Option<PathBuf> {
+    let existing = path.ancestors().find_map(|folder| dunce::canonicalize(folder).ok())?;
+    let folder = if existing.is_dir() { &existing } else { existing.parent()? };
+    Some(Repo::discover(folder, None)?.root)
+}
+
+fn record_edit(project: &Project, payload: &Payload, file: &Path) -> Result<()> {
+    let Some(root) = file.parent().and_then(root_around) else { return Ok(()) };
+    in_project(project, payload, &root, |call| match call.project.inside(file) {
+        Some(path) if !path.is_handoff_file() => {
+            call.memory.append(call.project, vec![Event::Edit(path)])
+        }
+        _ => Ok(()),
+    })?;
+    // To the project around it, a changed submodule is one changed path.
+    match Call::new(project, payload)? {
+        Some(call) if root != project.root && root.starts_with(&project.root) => {
+            call.memory.mark_active(project.env.host)
+        }
+        _ => Ok(()),
+    }
+}
+
+fn record_command(call: &Call, line: &CommandLine) -> Result<()> {
+    if line.could_change_files() {
+        call.memory.mark_active(call.project.env.host)?;
+    }
+    let mut events = Vec::new();
+    for commit in call.own_commits(RECORDER)? {
+        if !commit.only_saves_a_note() {
+            let subject = clip(&secrets::mask(commit.subject()), 120);
+            events.push(Event::Commit { id: commit.id, subject });
+        }
+    }
+    call.memory.append(call.project, events)
+}
+
+/// Run in a folder of repositories, a command is taken to be work in each that it names.
+fn record_command_above(folder: &Project, payload: &Payload, line: &CommandLine) -> Result<()> {
+    let mut roots = BTreeSet::new();
+    for argument in line.arguments().take(64) {
+        let path = Path::new(argument);
+        let relative = path.strip_prefix(&folder.root).unwrap_or(path);
+        if let Some(Component::Normal(name)) =
+            relative.components().find(|part| *part != Component::CurDir)
+        {
+            roots.insert(folder.root.join(name));
+        }
+    }
+    for root in roots.iter().filter(|root| root.join(".git").exists()) {
+        in_project(folder, payload, root, |call| record_command(call, line))?;
+    }
+    Ok(())
+}
+
+fn record_checks(project: &Project, payload: &Payload, line: &CommandLine) -> Result<()> {
+    if !line.has_checks() {
         return Ok(());
     }
-    let ran = call.payload.ran(project.env.host);
-    // From 124 up, the status is a timeout's, a signal's, or the shell's "no such command".
-    let succeeded =
-        ran.exit_code.filter(|code| (0..124).contains(code) || *code == 255).map(|code| code == 0);
-    let found = checks::find(&project.without_local_paths(line), succeeded, extra);
-    let typed = checks::find(line, succeeded, extra);
-    // The output is the whole line's, so its summary can be put down only to the last check.
-    let mut summary = checks::summary(&ran.output).map(|line| project.without_local_paths(&line));
+    let ran = payload.ran(project.env.host);
+    let mut by_root = BTreeMap::<_, Vec<_>>::new();
+    for found in line.checks(&ran.ending) {
+        let Some(folder) = folder_of(project, payload, &found, &ran) else { continue };
+        let aim = real(folder.join(found.aimed_at.as_deref().unwrap_or(".")));
+        let root = match RepoPath::below(&project.root, &aim) {
+            Some(_) if project.repo.is_some() && !is_in_a_linked_worktree(project, &aim) => {
+                Some(project.root.clone())
+            }
+            _ if aim.exists() => root_around(&aim),
+            _ => None,
+        };
+        if let Some(root) = root {
+            by_root.entry(root).or_default().push((found, folder));
+        }
+    }
+    for (root, checks) in by_root {
+        in_project(project, payload, &root, |call| append_checks(call, checks))?;
+    }
+    Ok(())
+}
+
+fn is_in_a_linked_worktree(project: &Project, path: &Path) -> bool {
+    Repo::discover(path, None)
+        .is_some_and(|repo| repo.root != project.root && repo.is_linked_worktree())
+}
+
+fn append_checks(call: &Call, checks: Vec<(Found, PathBuf)>) -> Result<()> {
+    let project = call.project;
     // If git is too slow the check is still recorded, and will read as stale.
     let tree = WorkTree::new(call.repo).state().ok();
     let mut events = Vec::new();
-    for (Found { command, outcome, tree_is_as_it_ran, .. }, typed) in
-        found.into_iter().zip(typed).rev()
-    {
-        let summary = summary.take();
-        let Some(folder) = folder(call, &typed, &ran) else { continue };
-        let prefix = RepoPath::below(&project.root, &folder)
-            .map(|path| format!("cd {} && ", shell_word(path.as_str())));
+    for (found, folder) in checks {
+        let mut command = project.without_local_paths(&found.command);
+        if let Some(path) = RepoPath::below(&project.root, &folder) {
+            command = format!("cd {} && {command}", shell_word(path.as_str()));
+        }
+        // Where the folder does not exist, what failed was the `cd`.
+        let never_ran = !found.result.from_output
+            && found.result.outcome == Outcome::Failed
+            && !folder.is_dir();
         events.push(Event::Check(Check {
-            command: prefix.unwrap_or_default() + &command,
-            // Where the folder does not exist, what failed was the `cd`.
-            outcome: if outcome == Outcome::Failed && !folder.is_dir() {
-                Outcome::Unknown
-            } else {
-                outcome
-            },
-            summary,
+            command,
+            outcome: if never_ran { Outcome::Unknown } else { found.result.outcome },
+            summary: found.result.summary.map(|line| project.without_local_paths(&line)),
             ran_at: project.now(),
-            tree: tree.clone().filter(|_| tree_is_as_it_ran),
+            tree: if found.tree_is_as_it_ran { tree.clone() } else { None },
+            from_output: found.result.from_output,
+            tree_moved: !found.tree_is_as_it_ran,
         }));
     }
-    events.reverse();
     call.memory.append(project, events)
 }
 
-/// Where a check ran, unless it was aimed outside the project.
-fn folder(call: &Call, check: &Found, ran: &Ran) -> Option<PathBuf> {
-    let project = call.project;
-    let start = project.env.cwd.join(call.payload.start_folder().unwrap_or_default());
-    let moved: PathBuf = check.folders.iter().collect();
-    let is_unknown = |folder: &String| folder.starts_with(['~', '$', '-']);
-    if ran.left_the_project || check.folders.iter().chain(&check.aimed_at).any(is_unknown) {
+fn real(path: PathBuf) -> PathBuf {
+    dunce::canonicalize(&path).unwrap_or(path)
+}
+
+/// The folder that a check ran in, if that can be told.
+fn folder_of(project: &Project, payload: &Payload, check: &Found, ran: &Ran) -> Option<PathBuf> {
+    let mut moved = PathBuf::new();
+    for folder in &check.folders {
+        match folder.strip_prefix("~/") {
+            Some(below_home) => moved = project.env.home.as_ref()?.join(below_home),
+            None if folder.starts_with(['~', '$', '-']) => return None,
+            None => moved.push(folder),
+        }
+    }
+    if check.aimed_at.as_ref().is_some_and(|aim| aim.starts_with(['~', '$', '-'])) {
+        return None;
+    }
+    if moved.is_absolute() {
+        return Some(real(moved));
+    }
+    if ran.left_the_project {
         return None;
     }
     // Claude Code reports the folder that the shell ended up in, and the others where it began.
-    let climbed = ran.exit_code == Some(0) && moved.iter().all(|part| part == "..");
-    let already_there = project.env.host == Host::Claude && (climbed || start.ends_with(&moved));
-    let real = |path: PathBuf| dunce::canonicalize(&path).unwrap_or(path);
-    let folder = real(if already_there { start } else { start.join(moved) });
-    let aim = real(folder.join(check.aimed_at.as_deref().unwrap_or_default()));
-    (aim == project.root || RepoPath::below(&project.root, &aim).is_some()).then_some(folder)
+    let start = project.env.cwd.join(payload.start_folder().unwrap_or_default());
+    let climbed = ran.ending.succeeded == Some(true) && moved.iter().all(|part| part == "..");
+    let is_there_already = project.env.host == Host::Claude && (climbed || start.ends_with(&moved));
+    Some(real(if is_there_already { start } else { start.join(moved) }))
 }

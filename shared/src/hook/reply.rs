@@ -1,10 +1,21 @@
 use serde_json::{Map, json};
 
+use crate::model::text::one_line;
+use crate::ops::briefing::Briefing;
+
 /// What a hook says. The default is silence.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct Reply {
     pub to_agent: Option<String>,
     pub to_user: Option<String>,
+}
+
+impl From<Briefing> for Reply {
+    fn from(briefing: Briefing) -> Self {
+        let to_user = (!briefing.for_user.is_empty())
+            .then(|| one_line(&format!("handoff: {}", briefing.for_user.join("; "))));
+        Self { to_agent: briefing.for_agent, to_user }
+    }
 }
 
 impl Reply {

@@ -2,16 +2,27 @@
 
 use chrono::TimeDelta;
 
-use super::{Call, DETECTOR_CURSOR, RECORDER_CURSOR, Reply};
-use crate::model::text::{clip, one_line};
-use crate::model::{Host, Result, Time};
+use super::own_commits::{DETECTOR, DETECTOR_IN_SUBAGENTS, RECORDER};
+use super::{Call, Payload, Reply, above};
+use crate::Project;
+use crate::git::reflog::Cursor;
+use crate::model::text::clip;
+use crate::model::{Host, Result};
 use crate::ops::briefing::{Briefing, Occasion, briefing};
-use crate::session::{Baseline, Memory};
+use crate::session::{self, Baseline};
 
 /// Gemini discards context given after /clear, so it is owed until the next prompt.
 const OWED: &str = "briefing-owed";
 
-pub(crate) fn decide(call: &Call) -> Result<Reply> {
+pub(crate) fn decide(project: &Project, payload: &Payload) -> Result<Reply> {
+    match project.repo {
+        Some(_) => Call::answer(project, payload, in_repository),
+        None if payload.hook_event_name.as_deref() == Some("BeforeAgent") => Ok(Reply::default()),
+        None => above::start(project, payload),
+    }
+}
+
+fn in_repository(call: &Call) -> Result<Reply> {
     let (project, payload) = (call.project, call.payload);
     if payload.hook_event_name.as_deref() == Some("BeforeAgent") {
         let owed =
@@ -31,14 +42,13 @@ pub(crate) fn decide(call: &Call) -> Result<Reply> {
     // A session that goes on keeps its baseline, so its earlier work still counts as its own.
     let goes_on = !matches!(occasion, Occasion::Fresh) && call.memory.started().is_some();
     let (briefed, recorded) = if goes_on {
-        let recorded = if source == "compact" { Ok(()) } else { set_cursors(call, now).map(drop) };
+        let recorded = if source == "compact" { Ok(()) } else { set_cursors(call).map(drop) };
         (briefing(project, occasion), recorded)
     } else {
         call.repo.with_status_ahead(|| {
-            let cursor = set_cursors(call, now);
+            let checked_in = session::check_in(project);
             let briefed = briefing(project, occasion);
-            let baseline = cursor.map(|cursor| Baseline::take(call.repo, cursor, now));
-            (briefed, baseline.and_then(|baseline| call.memory.set_baseline(&baseline)))
+            (briefed, checked_in.and_then(|()| record_start(call)))
         })
     };
 
@@ -56,19 +66,23 @@ pub(crate) fn decide(call: &Call) -> Result<Reply> {
     {
         call.memory.claim(OWED)?;
     }
-    let to_user = (!briefing.for_user.is_empty())
-        .then(|| one_line(&format!("handoff: {}", briefing.for_user.join("; "))));
-    let reply = Reply { to_agent: briefing.for_agent, to_user };
+    let reply = Reply::from(briefing);
     // A briefing matters more than the upkeep, whose failure is worth reporting only without one.
-    match recorded.and_then(|()| Memory::prune(project)) {
+    match recorded.and_then(|()| session::prune(project)) {
         Err(error) if reply == Reply::default() => Err(error),
         _ => Ok(reply),
     }
 }
 
-fn set_cursors(call: &Call, now: Time) -> Result<crate::git::reflog::Cursor> {
-    let cursor = call.repo.cursor(now.timestamp())?;
-    call.memory.set(DETECTOR_CURSOR, &cursor)?;
-    call.memory.set(RECORDER_CURSOR, &cursor)?;
+pub(super) fn record_start(call: &Call) -> Result<()> {
+    let cursor = set_cursors(call)?;
+    call.memory.set_baseline(&Baseline::take(call.repo, cursor, call.project.now()))
+}
+
+fn set_cursors(call: &Call) -> Result<Cursor> {
+    let cursor = call.repo.cursor(call.project.now().timestamp())?;
+    for name in [DETECTOR, DETECTOR_IN_SUBAGENTS, RECORDER] {
+        call.memory.set(name, &cursor)?;
+    }
     Ok(cursor)
 }

@@ -4,7 +4,7 @@ use super::{Call, Payload, Reply};
 use crate::config::Offer;
 use crate::git::Commit;
 use crate::model::{Host, Result};
-use crate::session::Baseline;
+use crate::session::{Baseline, Claims};
 
 const OFFERED: &str = "offered";
 
@@ -32,7 +32,13 @@ fn has_uncovered_work(call: &Call) -> Result<bool> {
         return Ok(!call.repo.status()?.changes.is_empty());
     };
     let config = &call.project.config;
-    let (commits, _) = call.repo.commits_since(&baseline.cursor, 0, Some(config))?;
+    let (mut commits, _) = call.repo.commits_since(&baseline.cursor, 0)?;
+    let claims = Claims::load(call.project)?;
+    let disowned = call.memory.disowned();
+    commits.retain(|commit| match claims.owner(&commit.id) {
+        Some(owner) => owner == call.session,
+        None => !disowned.contains(&commit.id),
+    });
     // Committing what a note already describes is no new work.
     let is_covered = |commit: &Commit| {
         save.as_ref().is_some_and(|save| commit.work_files().all(|path| save.had(call.repo, path)))

@@ -28,13 +28,29 @@ pub(crate) struct Check {
     pub ran_at: Time,
     /// What the check ran on, unless that could not be established.
     pub tree: Option<TreeState>,
+    /// Whether the outcome was read from the output, as it must be behind a pipe.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub from_output: bool,
+    /// Whether the same command line went on to change files, as `git stash pop` does.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub tree_moved: bool,
 }
 
 impl Check {
     pub fn result(&self) -> String {
-        match &self.summary {
-            Some(summary) => format!("{} ({summary})", self.outcome),
-            None => self.outcome.to_string(),
+        let mut result = self.outcome.to_string();
+        if let Some(summary) = &self.summary {
+            result += &format!(" ({summary})");
         }
+        if self.from_output {
+            result += ", read from its output";
+        }
+        result
+    }
+
+    /// Whether this run of a command says more about the code as it is now than an earlier one.
+    pub fn replaces(&self, earlier: &Self) -> bool {
+        let adds_nothing = self.outcome == Outcome::Unknown && self.tree == earlier.tree;
+        (!self.tree_moved || earlier.tree_moved) && !adds_nothing
     }
 }

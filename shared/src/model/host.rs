@@ -14,6 +14,10 @@ words! {
 }
 
 impl Host {
+    /// A later release may have stored a host that this one does not know.
+    pub(crate) fn from_stored(name: &str) -> Self {
+        name.parse().unwrap_or(Self::Generic)
+    }
     pub fn product_name(self) -> &'static str {
         match self {
             Self::Claude => "Claude Code",

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use chrono::{DateTime, FixedOffset};
 use serde::{Deserialize, Serialize};
 
-use super::{Check, Host, Record, Snapshot, Track, words};
+use super::{Check, Host, Record, RepoPath, Snapshot, Track, words};
 
 pub type Time = DateTime<FixedOffset>;
 
@@ -212,6 +212,19 @@ impl Note {
 
     pub fn record(&self) -> Option<&Record> {
         self.snapshot.record.as_ref()
+    }
+
+    /// The files and folders that the author named.
+    pub fn relevant_paths(&self) -> Vec<RepoPath> {
+        let mut paths = Vec::new();
+        if let Some(record) = self.record() {
+            let files = record.paths.iter().filter(|(_, saved)| saved.relevant);
+            paths.extend(files.map(|(path, _)| path.clone()));
+            paths.extend_from_slice(&record.folders);
+        } else if let Some(common) = &self.snapshot.common {
+            paths.extend(common.relevant_files.keys().cloned());
+        }
+        paths
     }
 
     pub fn checks(&self) -> &[Check] {

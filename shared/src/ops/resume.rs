@@ -2,7 +2,7 @@ use super::Notes;
 use crate::drift::{self, Journalled, Standing, WorkTree};
 use crate::model::{Check, Header, Note, Result, Role, Verdict};
 use crate::note::{evidence, items};
-use crate::session::JournalRecord;
+use crate::session::{self, JournalRecord};
 
 #[derive(Debug)]
 #[non_exhaustive]
@@ -55,6 +55,8 @@ impl Notes<'_> {
     }
 
     pub fn resume(&self, name: Option<&str>, history: usize) -> Result<Resumed> {
+        // Where the state folder cannot be written, only a renamed project's recovery is lost.
+        let _ = session::check_in(self.project);
         let note = self.named_or_chosen(name)?;
         let tree = self.tree();
         let mark =

@@ -231,7 +231,7 @@ impl Notes<'_> {
             self.remember(&note.header);
             progress.unread_copy.iter().for_each(|copy| self.remember_copy(&note.header, copy));
             // At worst, the hooks offer once more to save what is already saved.
-            let _ = Baseline::record_save(self.project);
+            let _ = Baseline::record_save(self.project, &note.relevant_paths());
         }
         let mut local_only = Vec::from_iter(
             matches!(note.header.location, Location::Path(_)).then(|| "this note".to_owned()),

@@ -1,16 +1,17 @@
 //! The state from which work is measured: a session's start, or the last save.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
 
-use super::Memory;
+use super::{Memory, Unsaved};
 use crate::git::Repo;
 use crate::git::reflog::Cursor;
 use crate::model::text::fingerprint;
 use crate::model::{RepoPath, Result, Time};
+use crate::project::STARTED;
 use crate::{Project, disk};
 
 const LAST_SAVE: &str = "last-save.json";
@@ -24,6 +25,9 @@ pub(crate) struct Baseline {
     pub cursor: Cursor,
     /// The files that were already dirty, unless git was too slow to say.
     dirty: Option<BTreeMap<RepoPath, Stamp>>,
+    /// At a save: other sessions' uncommitted files, which the note is not about.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub left_out: BTreeSet<RepoPath>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -64,7 +68,7 @@ impl Baseline {
         };
         let dirty =
             repo.status().ok().map(|status| status.changes.keys().enumerate().map(stamp).collect());
-        Self { taken_at, cursor, dirty }
+        Self { taken_at, cursor, dirty, left_out: BTreeSet::new() }
     }
 
     /// Whether `path` was already dirty, and just as it is now.
@@ -75,8 +79,13 @@ impl Baseline {
             .is_some_and(|stamp| stamp.still_holds(repo, path))
     }
 
+    /// Whether `path`, which is dirty now, is known to have changed since.
+    pub fn lacks(&self, repo: &Repo, path: &RepoPath) -> bool {
+        self.dirty.is_some() && !self.had(repo, path)
+    }
+
     pub fn has_changed_files(&self, repo: &Repo) -> Result<bool> {
-        Ok(self.dirty.is_some() && !repo.status()?.changes.keys().all(|path| self.had(repo, path)))
+        Ok(repo.status()?.changes.keys().any(|path| self.lacks(repo, path)))
     }
 
     /// A sandbox that forbids writing the home folder still allows the drafts folder.
@@ -89,11 +98,12 @@ impl Baseline {
         usual.into_iter().chain(sandboxed).max_by_key(|save| save.taken_at)
     }
 
-    /// Records that a note now covers all the work so far.
-    pub fn record_save(project: &Project) -> Result<()> {
+    /// Records that a note about `relevant` now covers this session's work.
+    pub fn record_save(project: &Project, relevant: &[RepoPath]) -> Result<()> {
         let Some(repo) = &project.repo else { return Ok(()) };
         let now = project.now();
-        let baseline = Self::take(repo, repo.cursor(now.timestamp())?, now);
+        let mut baseline = Self::take(repo, repo.cursor(now.timestamp())?, now);
+        baseline.left_out = Unsaved::beside(project, relevant);
         Memory::of_worktree(project).and_then(|place| place.set(LAST_SAVE, &baseline)).or_else(
             |_| {
                 disk::confine(&project.root, &project.drafts_folder())?;
@@ -105,7 +115,6 @@ impl Baseline {
 }
 
 const BASELINE: &str = "baseline.json";
-const STARTED: &str = "started.json";
 
 impl Memory {
     pub fn baseline(&self) -> Option<Baseline> {

@@ -1,18 +1,21 @@
 //! The journal: paths edited, commits and checks, as one JSON object a line.
 
-use std::fs::{self, OpenOptions};
+use std::collections::HashSet;
+use std::fs::OpenOptions;
 use std::io::Write;
 
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
-use super::Memory;
+use super::{Memory, PastSession};
 use crate::model::{Check, Error, Host, ObjectId, RepoPath, Result, SessionId, Time};
 use crate::{Project, disk};
 
-const FILE: &str = "journal.jsonl";
+pub(super) const FILE: &str = "journal.jsonl";
+/// Of a longer journal only the end is read, which holds some thousands of records.
+const READ_BYTES: u64 = 1 << 20;
 const VERSION: u32 = 1;
-/// Older records are not shown anywhere.
+/// How far back a draft looks for what was done in its round.
 const RECENT: TimeDelta = TimeDelta::days(7);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -35,6 +38,19 @@ pub(crate) struct JournalRecord {
 }
 
 impl Memory {
+    /// Oldest first. A line that was torn, or that a later release wrote, is passed over.
+    pub(super) fn journal(&self, session: &SessionId) -> Vec<JournalRecord> {
+        let Ok((_, bytes)) = disk::read_end(&self.folder.join(FILE), READ_BYTES) else {
+            return Vec::new();
+        };
+        let mut records = Vec::new();
+        for line in bytes.split(|byte| *byte == b'\n').filter(|line| !line.is_empty()) {
+            if let Ok(record @ JournalRecord { v: VERSION, .. }) = serde_json::from_slice(line) {
+                records.push(JournalRecord { session: Some(session.clone()), ..record });
+            }
+        }
+        records
+    }
     pub fn append(&self, project: &Project, events: Vec<Event>) -> Result<()> {
         if events.is_empty() {
             return Ok(());
@@ -67,7 +83,7 @@ impl JournalRecord {
     /// The commits that sessions made on a branch, newest first.
     pub fn commits_on(project: &Project, branch: &str) -> Vec<ObjectId> {
         let mut commits = Vec::new();
-        for record in Self::recent(project).into_iter().rev() {
+        for record in Self::all(project).into_iter().rev() {
             if let Event::Commit { id, .. } = record.event
                 && record.branch.as_deref() == Some(branch)
             {
@@ -78,23 +94,15 @@ impl JournalRecord {
     }
     /// The last week's records of all of this worktree's sessions, oldest first.
     pub fn recent(project: &Project) -> Vec<Self> {
-        let Ok(worktree) = Memory::of_worktree(project) else { return Vec::new() };
+        let mut records = Self::all(project);
         let cutoff = project.now() - RECENT;
-        let mut records = Vec::new();
-        for entry in disk::entries(&worktree.folder) {
-            let path = entry.path().join(FILE);
-            if disk::age(&path)
-                .is_some_and(|age| age.as_secs() <= RECENT.num_seconds().unsigned_abs())
-            {
-                let session =
-                    entry.file_name().to_str().and_then(|id| id.parse::<SessionId>().ok());
-                let bytes = fs::read(&path).unwrap_or_default();
-                let lines = bytes.split(|byte| *byte == b'\n').filter(|line| !line.is_empty());
-                let read = lines.filter_map(|line| serde_json::from_slice::<Self>(line).ok());
-                let usable = read.filter(|record| record.v == VERSION && record.at > cutoff);
-                records.extend(usable.map(|record| Self { session: session.clone(), ..record }));
-            }
-        }
+        records.retain(|record| record.at > cutoff);
+        records
+    }
+
+    fn all(project: &Project) -> Vec<Self> {
+        let sessions = PastSession::all(project).into_iter();
+        let mut records: Vec<_> = sessions.flat_map(|session| session.records).collect();
         records.sort_by_key(|record| record.at);
         records
     }
@@ -103,30 +111,42 @@ impl JournalRecord {
 /// What some records add up to. Everything is newest first, and nothing is repeated.
 #[derive(Debug, Default)]
 pub(crate) struct Activity<'a> {
-    pub last: Option<&'a JournalRecord>,
     pub files: Vec<&'a RepoPath>,
     pub commits: Vec<String>,
-    /// The latest result of each command.
+    /// The result that stands for each command: the latest, unless that says less than the one before.
     pub checks: Vec<(&'a JournalRecord, &'a Check)>,
 }
 
 impl<'a> Activity<'a> {
-    pub fn of(oldest_first: impl DoubleEndedIterator<Item = &'a JournalRecord>) -> Self {
+    pub fn of(oldest_first: impl Iterator<Item = &'a JournalRecord>) -> Self {
         let mut activity = Self::default();
-        let mut seen = std::collections::HashSet::new();
-        for record in oldest_first.rev() {
-            activity.last.get_or_insert(record);
+        for record in oldest_first {
             match &record.event {
-                Event::Edit(path) if seen.insert((0, path.as_str())) => activity.files.push(path),
-                Event::Commit { id, subject } if seen.insert((1, id.as_str())) => {
+                Event::Edit(path) => activity.files.push(path),
+                Event::Commit { id, subject } => {
                     activity.commits.push(format!("{} {subject}", id.short()));
                 }
-                Event::Check(check) if seen.insert((2, &check.command)) => {
-                    activity.checks.push((record, check))
-                }
-                _ => {}
+                Event::Check(check) => activity.add_check(record, check),
             }
         }
+        let mut seen = HashSet::new();
+        activity.files.reverse();
+        activity.files.retain(|path| seen.insert(*path));
+        activity.commits.reverse();
+        activity.commits.dedup();
+        activity.checks.reverse();
         activity
+    }
+
+    fn add_check(&mut self, record: &'a JournalRecord, check: &'a Check) {
+        if let Some(index) =
+            self.checks.iter().position(|(_, other)| other.command == check.command)
+        {
+            if !check.replaces(self.checks[index].1) {
+                return;
+            }
+            self.checks.remove(index);
+        }
+        self.checks.push((record, check));
     }
 }

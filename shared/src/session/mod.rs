@@ -4,12 +4,16 @@
 
 mod baseline;
 pub(crate) mod checks;
+mod claims;
 mod journal;
+mod past;
+mod projects;
+mod prune;
 mod shell;
+mod unsaved;
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::PathBuf;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -17,12 +21,13 @@ use serde::de::DeserializeOwned;
 pub(crate) use baseline::Baseline;
 pub(crate) use journal::{Activity, Event, JournalRecord};
 
-use crate::model::text::fingerprint;
 use crate::model::{Error, Result, SessionId};
 use crate::{Project, disk};
-
-const DAY: Duration = Duration::from_secs(86_400);
-const KEPT_DAYS: u32 = 30;
+pub(crate) use claims::Claims;
+pub(crate) use past::PastSession;
+pub(crate) use projects::check_in;
+pub(crate) use prune::prune;
+pub(crate) use unsaved::Unsaved;
 
 /// A folder of small JSON files: a session's, or its worktree's.
 #[derive(Clone, Debug)]
@@ -32,13 +37,7 @@ pub(crate) struct Memory {
 
 impl Memory {
     pub fn of_worktree(project: &Project) -> Result<Self> {
-        let state = project
-            .env
-            .state_dir
-            .as_ref()
-            .ok_or_else(|| Error::failed("there is no home folder", "Set HOME."))?;
-        let key = fingerprint(project.root.as_os_str().as_encoded_bytes());
-        Ok(Self { folder: state.join("handoff").join("sessions-v1").join(key) })
+        Ok(Self { folder: project.env.sessions_folder(&project.root)? })
     }
 
     pub fn of_session(project: &Project, id: &SessionId) -> Result<Self> {
@@ -84,30 +83,5 @@ impl Memory {
     pub fn lock(&self) -> Result<disk::Lock> {
         disk::create_private_folder(&self.folder)?;
         disk::lock(&self.folder)
-    }
-
-    /// Deletes, in every worktree, what has not been written for 30 days. It looks once a day.
-    pub fn prune(project: &Project) -> Result<()> {
-        let mut all = Self::of_worktree(project)?;
-        all.folder.pop();
-        if disk::age(&all.folder.join("pruned")).is_some_and(|age| age < DAY) {
-            return Ok(());
-        }
-        all.set("pruned", &())?;
-        let is_old = |path: &Path| disk::age(path).is_some_and(|age| age > DAY * KEPT_DAYS);
-        for worktree in disk::entries(&all.folder).map(|entry| entry.path()) {
-            for path in disk::entries(&worktree).map(|entry| entry.path()) {
-                if is_old(&path) && disk::entries(&path).all(|file| is_old(&file.path())) {
-                    let _ = if path.is_dir() {
-                        fs::remove_dir_all(path)
-                    } else {
-                        fs::remove_file(path)
-                    };
-                }
-            }
-            // This fails, as it should, unless the folder is now empty.
-            let _ = fs::remove_dir(worktree);
-        }
-        Ok(())
     }
 }

@@ -20,8 +20,10 @@ pub(super) struct Simple<'a> {
     pub join: Join,
     /// Whether an `||` before it, or before its group, may have skipped it.
     pub is_fallback: bool,
-    /// Whether its output is redirected into a file.
-    pub writes_file: bool,
+    /// The file that its output is redirected into.
+    pub output_file: Option<&'a str>,
+    /// Whether its errors are redirected into a file.
+    pub hides_errors: bool,
 }
 
 /// The length of the word that `text` starts with.
@@ -72,7 +74,9 @@ pub(super) fn split(line: &str) -> Vec<Simple<'_>> {
     let (mut words, mut here_documents) = (Vec::new(), Vec::new());
     // Where each open group starts, and the group that has just closed.
     let (mut groups, mut closed) = (Vec::new(), None);
-    let (mut rest, mut writes_file) = (line, false);
+    let mut rest = line;
+    let mut output_file = None;
+    let mut hides_errors = false;
     let follows_or =
         |commands: &[Simple], index: usize| index > 0 && commands[index - 1].join == Join::Or;
     loop {
@@ -86,8 +90,13 @@ pub(super) fn split(line: &str) -> Vec<Simple<'_>> {
             let target =
                 redirection.trim_start_matches(['<', '>', '&', '-']).trim_start_matches(' ');
             let (word, after) = target.split_at(word_length(target.as_bytes()));
-            writes_file |=
-                !redirection.starts_with('<') && word != "/dev/null" && word.parse::<u8>().is_err();
+            if !redirection.starts_with('<') && word.parse::<u8>().is_err() {
+                if rest.starts_with('2') {
+                    hides_errors = true;
+                } else {
+                    output_file = Some(word);
+                }
+            }
             here_documents.extend(
                 (redirection.starts_with("<<") && !redirection.starts_with("<<<")).then_some(word),
             );
@@ -110,9 +119,18 @@ pub(super) fn split(line: &str) -> Vec<Simple<'_>> {
                     words: take(&mut words),
                     join,
                     is_fallback,
-                    writes_file: take(&mut writes_file),
+                    output_file: output_file.take(),
+                    hides_errors: take(&mut hides_errors),
                 });
             }
+            // A redirection that comes after a group is that of all of its commands.
+            if let Some(start) = closed.filter(|_| output_file.is_some()) {
+                for command in commands.iter_mut().skip(start).take(64) {
+                    command.output_file = output_file;
+                }
+            }
+            output_file = None;
+            hides_errors = false;
             // What is piped, backgrounded or caught is the whole group, not its last command.
             if let Some(start) = closed.take().filter(|_| !matches!(join, Join::And | Join::Then)) {
                 commands.iter_mut().skip(start).take(64).for_each(|command| command.join = join);

@@ -1,84 +1,113 @@
 //! What the journal adds to a briefing.
 
+use chrono::TimeDelta;
+
 use super::fit::Block;
 use crate::Project;
 use crate::drift::WorkTree;
 use crate::model::text::{ago, clip, count, some_of};
-use crate::model::{Check, Header, Outcome};
+use crate::model::{Check, Header, Outcome, RepoPath};
 use crate::ops::resume::freshness;
-use crate::session::{Activity, Baseline, JournalRecord};
+use crate::session::{Activity, JournalRecord, PastSession, Unsaved};
+
+/// A session that did something this lately may be open in another terminal.
+const STILL_RUNNING: TimeDelta = TimeDelta::minutes(10);
+/// With nothing uncommitted, a failure or a commit is news only for this long.
+const NEWS: TimeDelta = TimeDelta::days(7);
 
 pub(super) fn check_line(tree: Option<&WorkTree>, check: &Check) -> String {
     format!("`{}`: {}; {}", clip(&check.command, 100), check.result(), freshness(tree, check))
 }
 
-/// Failing checks come first, as they are what the next session most needs.
-fn lines(activity: &Activity, tree: Option<&WorkTree>) -> Vec<String> {
-    let mut checks: Vec<_> = activity.checks.iter().map(|(_, check)| *check).take(12).collect();
+fn lines<'a>(
+    files: impl IntoIterator<Item = &'a RepoPath>,
+    activity: &Activity,
+    tree: Option<&WorkTree>,
+) -> Vec<String> {
+    let mut lines = Vec::new();
+    let files = some_of(files.into_iter().map(|path| clip(path.as_str(), 60)), 6);
+    if !files.is_empty() {
+        lines.push(format!("Edited: {files}"));
+    }
+    if !activity.commits.is_empty() {
+        let commits = activity.commits.iter().map(|commit| clip(commit, 60));
+        lines.push(format!("Committed: {}", some_of(commits, 3)));
+    }
+    // Failing checks come first, as they are what the next session most needs.
+    let mut checks: Vec<_> = activity.checks.iter().map(|(_, check)| *check).collect();
     checks.sort_by_key(|check| check.outcome != Outcome::Failed);
-    let files = activity.files.iter().map(|path| clip(path.as_str(), 60));
-    let commits = activity.commits.iter().map(|commit| clip(commit, 60));
-    let lists = [("Edited", some_of(files, 6)), ("Committed", some_of(commits, 3))];
-    let lists = lists
-        .into_iter()
-        .filter(|(_, list)| !list.is_empty())
-        .map(|(what, list)| format!("{what}: {list}"));
-    lists.chain(checks.iter().map(|check| check_line(tree, check))).collect()
+    lines.extend(checks.iter().take(12).map(|check| check_line(tree, check)));
+    lines
 }
 
 pub(super) fn this_session(project: &Project, tree: Option<&WorkTree>) -> Block {
     let records = JournalRecord::recent(project);
     let own = Activity::of(records.iter().filter(|record| record.session == project.env.session));
-    Block::new("This session so far, recorded automatically", "record", lines(&own, tree)).share(5)
+    let lines = lines(own.files.iter().copied(), &own, tree);
+    Block::new("This session so far, recorded automatically", "record", lines).share(5)
 }
 
-/// Work of earlier sessions that no note covers, and a few words on it for the user.
-pub(super) fn recovery(
+/// Work of earlier sessions that no note covers.
+pub(crate) struct Recovery {
+    pub lines: Vec<String>,
+    /// A few words on it for the user.
+    pub in_short: String,
+}
+
+impl Recovery {
+    pub(super) fn block(&self) -> Block {
+        let heading = "Since the last handoff, recorded automatically";
+        Block::new(heading, "record", self.lines.clone()).share(5)
+    }
+}
+
+pub(crate) fn recovery(
     project: &Project,
     tree: Option<&WorkTree>,
     note: Option<&Header>,
-) -> Option<(Block, String)> {
-    let repo = project.repo.as_ref()?;
-    let records = Some(JournalRecord::recent(project)).filter(|records| !records.is_empty())?;
-    let covered_until = note
-        .map(|note| note.created_at)
-        .or_else(|| Some(Baseline::of_last_save(project)?.taken_at));
-    let branch = repo.branch_hint();
-    let activity = Activity::of(records.iter().filter(|record| {
-        record.session != project.env.session
-            && covered_until.is_none_or(|time| record.at > time)
-            && (note.is_none() || record.branch == branch)
+) -> Option<Recovery> {
+    let unsaved = Unsaved::find(project, note.map(|note| note.created_at))?;
+    let branch = project.repo.as_ref()?.branch_hint();
+    let activity = Activity::of(unsaved.records.iter().filter(|record| {
+        (note.is_none() || record.branch == branch)
+            && (!unsaved.files.is_empty() || project.now() - record.at < NEWS)
     }));
-    let last = activity.last?;
     let failing =
         activity.checks.iter().filter(|(_, check)| check.outcome == Outcome::Failed).count();
-    let is_uncommitted = |path: &&&crate::model::RepoPath| {
-        repo.status().map_or(true, |status| status.changes.contains_key(path))
-    };
-    let uncommitted = activity.files.iter().filter(is_uncommitted).count();
-    let worked = !activity.files.is_empty() || !activity.commits.is_empty();
-    if failing + uncommitted == 0 && !(worked && note.is_some()) {
+    // Finished work needs no note, but it does outdate one.
+    let outdates_the_note = note.is_some() && !activity.commits.is_empty();
+    if unsaved.files.is_empty() && failing == 0 && !outdates_the_note {
         return None;
     }
 
-    let when = ago(project.now() - last.at);
-    let reopen = last
-        .host
-        .reopen()
-        .zip(last.session.as_ref())
-        .map(|(command, id)| format!("; `{command} {id}` reopens that session"));
-    let opening = format!("Last activity {when}{}", reopen.unwrap_or_default());
-    let heading = "Since the last handoff, recorded automatically";
-    let block =
-        Block::new(heading, "record", std::iter::once(opening).chain(lines(&activity, tree)))
-            .share(5);
-    let counts = [
-        (uncommitted, "uncommitted file"),
+    let age = project.now() - unsaved.session.last_active;
+    let mut all = vec![last_activity(&unsaved.session, age)];
+    all.extend(lines(&unsaved.files, &activity, tree));
+    let mut left = Vec::new();
+    for (number, noun) in [
+        (unsaved.files.len(), "uncommitted file"),
         (failing, "failing check"),
         (activity.commits.len(), "commit"),
-    ];
-    let left: Vec<_> =
-        counts.into_iter().filter(|(n, _)| *n > 0).map(|(n, noun)| count(n, noun)).collect();
-    let left = if left.is_empty() { "edits".into() } else { left.join(", ") };
-    Some((block, format!("a session {when} left work with no note ({left})")))
+    ] {
+        if number > 0 {
+            left.push(count(number, noun));
+        }
+    }
+    let mut in_short =
+        format!("a session {} left work with no note ({})", ago(age), left.join(", "));
+    if age < STILL_RUNNING {
+        in_short += ", and may still be running";
+    }
+    Some(Recovery { lines: all, in_short })
+}
+
+fn last_activity(session: &PastSession, age: TimeDelta) -> String {
+    let mut line = format!("Last activity {}", ago(age));
+    if age < STILL_RUNNING {
+        line += ", so it may still be running";
+    }
+    if let Some(command) = session.host.reopen() {
+        line += &format!("; `{command} {}` reopens that session", session.id);
+    }
+    line
 }

@@ -1,8 +1,11 @@
 //! What a session is told when it starts.
 
 mod aside;
+mod children;
 mod fit;
 mod journal;
+
+pub(crate) use children::{Child, of_children};
 
 use self::aside::Aside;
 use self::fit::{Block, fit};
@@ -47,6 +50,15 @@ pub(crate) fn briefing(project: &Project, occasion: Occasion) -> Result<Briefing
             Ok(after_compaction(project, own.or(here.first().filter(|_| here.len() == 1))))
         }
     }
+}
+
+/// The block on unsaved work, and the user's words on it, if there is any.
+fn recovered(
+    project: &Project,
+    tree: Option<&WorkTree>,
+    note: Option<&Header>,
+) -> (Option<Block>, Option<String>) {
+    journal::recovery(project, tree, note).map(|found| (found.block(), found.in_short)).unzip()
 }
 
 fn listed(note: &Note, role: Role) -> impl Iterator<Item = String> {
@@ -102,7 +114,7 @@ fn without_network(project: &Project, occasion: Occasion) -> Briefing {
          work, run `handoff resume` for the current one; otherwise ignore this. {DATA}"
     );
     let tree = project.repo.as_ref().map(WorkTree::new);
-    let (block, words) = journal::recovery(project, tree.as_ref(), None).unzip();
+    let (block, words) = recovered(project, tree.as_ref(), None);
     let pointer = seen.map(|seen| {
         format!("last seen {seen}; {} resume fetches the current issue", project.env.host.skill())
     });
@@ -120,6 +132,12 @@ impl Notes<'_> {
             _ => self.of_note(&self.named_or_chosen(name)?, &Aside::default()),
         };
         briefing.for_agent.ok_or_else(|| self.no_note())
+    }
+
+    /// What earlier sessions left with no note, a line for each kind of thing.
+    pub fn unsaved_work(&self) -> Vec<String> {
+        let recovery = journal::recovery(self.project, self.tree().as_ref(), None);
+        recovery.map_or_else(Vec::new, |recovery| recovery.lines)
     }
 
     fn opening(&self) -> Result<Briefing> {
@@ -166,7 +184,7 @@ impl Notes<'_> {
         let stale = if stale { " (stale)" } else { "" };
         let top = [title_line(project, header) + stale, format!("State: {}", verdict.headline())];
 
-        let (recovery, words) = journal::recovery(project, tree.as_ref(), Some(header)).unzip();
+        let (recovery, words) = recovered(project, tree.as_ref(), Some(header));
         let mut next: Vec<_> = listed(note, Role::Next).collect();
         let first =
             next.first().map(|step| format!(". Next: {}", clip(step, 80))).unwrap_or_default();
@@ -207,7 +225,7 @@ impl Notes<'_> {
              ask which, then run `handoff resume FILE`; `handoff close FILE` retires one. {DATA}"
         );
         let (recovery, words) =
-            journal::recovery(self.project, self.tree().as_ref(), headers.first().copied()).unzip();
+            recovered(self.project, self.tree().as_ref(), headers.first().copied());
         let mut blocks = vec![
             Block::new("Open notes", "note", headers.iter().map(|header| self.describe(header)))
                 .share(5),
@@ -224,7 +242,7 @@ impl Notes<'_> {
     }
 
     fn without_note(&self, aside: &Aside) -> Briefing {
-        let (recovery, words) = journal::recovery(self.project, self.tree().as_ref(), None).unzip();
+        let (recovery, words) = recovered(self.project, self.tree().as_ref(), None);
         let instruction = match (&recovery, &aside.others) {
             (None, None) => return Briefing::default(),
             (Some(_), _) => {

@@ -1,0 +1,50 @@
+//! A session that starts in a folder of repositories, and not in one of them.
+
+use std::cmp::Reverse;
+use std::path::PathBuf;
+use std::thread;
+
+use super::session_start::record_start;
+use super::{Call, Payload, Reply};
+use crate::model::Result;
+use crate::ops::briefing::{self, Child};
+use crate::{Project, disk, session};
+
+/// Each costs a `git status`, so only those in which git was last at work are looked at.
+const MAX_CHILDREN: usize = 16;
+
+pub(super) fn start(folder: &Project, payload: &Payload) -> Result<Reply> {
+    let is_fresh = matches!(payload.source.as_deref(), None | Some("startup" | "clear"));
+    if !is_fresh || !folder.config.enabled {
+        return Ok(Reply::default());
+    }
+    let roots = repositories_in(folder);
+    let children: Vec<_> = thread::scope(|scope| {
+        let visits: Vec<_> =
+            roots.iter().map(|root| scope.spawn(move || visit(folder, root, payload))).collect();
+        visits.into_iter().filter_map(|visit| visit.join().ok()).collect::<Result<_>>()
+    })?;
+    let children: Vec<_> = children.into_iter().flatten().collect();
+    Ok(briefing::of_children(folder, &children).into())
+}
+
+fn repositories_in(folder: &Project) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    for entry in disk::entries(&folder.root) {
+        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+        if !is_hidden && let Ok(git_dir) = entry.path().join(".git").metadata() {
+            found.push((Reverse(git_dir.modified().ok()), entry.path()));
+        }
+    }
+    found.sort();
+    found.into_iter().take(MAX_CHILDREN).map(|(_, root)| root).collect()
+}
+
+fn visit(folder: &Project, root: &std::path::Path, payload: &Payload) -> Result<Option<Child>> {
+    let project = folder.at(root)?;
+    let Some(call) = Call::new(&project, payload)? else { return Ok(None) };
+    session::check_in(&project)?;
+    // A command may yet change files there, and only a baseline tells which.
+    record_start(&call)?;
+    Ok(Child::of(&project))
+}

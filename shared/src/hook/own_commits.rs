@@ -1,0 +1,62 @@
+//! Finds the commits that a session has made, among all that appear in the reflog.
+
+use chrono::TimeDelta;
+
+use super::Call;
+use crate::git::Commit;
+use crate::git::reflog::Cursor;
+use crate::model::Result;
+use crate::session::Claims;
+use crate::session::checks::CommandLine;
+
+/// The hooks that follow the reflog, each from its own cursor.
+pub(super) const DETECTOR: &str = "detector.json";
+pub(super) const DETECTOR_IN_SUBAGENTS: &str = "subagents.json";
+pub(super) const RECORDER: &str = "recorder.json";
+
+/// The time that may pass between a command's end and its hook's start.
+const HOOK_DELAY: TimeDelta = TimeDelta::milliseconds(1500);
+/// Wired without the session-start hook, a hook has no cursor, and looks this far back.
+const SECONDS_WITHOUT_A_CURSOR: i64 = 60;
+
+impl Call<'_> {
+    /// The session's commits since this cursor last moved. Each is returned once, however many
+    /// copies of the hook run at the same moment.
+    pub(super) fn own_commits(&self, cursor_name: &str) -> Result<Vec<Commit>> {
+        let line = self.payload.command().unwrap_or_default();
+        let has_moved = match self.memory.get::<Cursor>(cursor_name) {
+            Some(cursor) => self.repo.moved_since(&cursor),
+            None => line.contains("commit"),
+        };
+        if !has_moved {
+            return Ok(Vec::new());
+        }
+        let _lock = self.memory.lock()?;
+        let now = self.project.now();
+        let cursor = self.memory.get(cursor_name);
+        let cursor = cursor.unwrap_or(Cursor::at(now.timestamp() - SECONDS_WITHOUT_A_CURSOR));
+        let (commits, moved) = self.repo.commits_since(&cursor, now.timestamp())?;
+        self.memory.set(cursor_name, &moved)?;
+        if commits.is_empty() {
+            return Ok(commits);
+        }
+
+        let call_began =
+            self.payload.duration().and_then(|length| now.checked_sub_signed(length + HOOK_DELAY));
+        let mut made = Vec::new();
+        if CommandLine::parse(line, &[]).could_commit() {
+            for commit in &commits {
+                if call_began.is_none_or(|began| commit.time >= began.timestamp()) {
+                    made.push(&commit.id);
+                }
+            }
+        }
+        let claims = Claims::make(self.project, self.session, &made)?;
+        let (own, others): (Vec<_>, Vec<_>) =
+            commits.into_iter().partition(|commit| claims.owner(&commit.id) == Some(self.session));
+        if !others.is_empty() {
+            self.memory.disown(others.into_iter().map(|commit| commit.id))?;
+        }
+        Ok(own)
+    }
+}

@@ -1,0 +1,58 @@
+//! What a session is told when it starts in a folder of repositories.
+
+use super::fit::{Block, fit};
+use super::{Briefing, DATA, journal};
+use crate::model::text::{ago, clip, count, some_of};
+use crate::ops::{Notes, Scope};
+use crate::{Project, store};
+
+/// A repository in that folder that has an open note or unsaved work.
+pub(crate) struct Child {
+    name: String,
+    what: String,
+}
+
+impl Child {
+    pub fn of(project: &Project) -> Option<Self> {
+        let mut parts = Vec::new();
+        match newest_note(project) {
+            Ok(note) => parts.extend(note),
+            Err(error) => parts.push(format!("its notes cannot be read: {}", error.cause)),
+        }
+        parts.extend(journal::recovery(project, None, None).map(|recovery| recovery.in_short));
+        let name = project.root.file_name()?.to_string_lossy();
+        (!parts.is_empty()).then(|| Self { name: clip(&name, 60), what: parts.join("; ") })
+    }
+}
+
+fn newest_note(project: &Project) -> crate::model::Result<Option<String>> {
+    if store::in_use(project)?.is_some_and(|kind| kind.is_remote()) {
+        return Ok(super::last_issue(project).map(|issue| format!("last seen {issue}")));
+    }
+    let open =
+        Notes::open(project, Scope::default())?.read_open(|all| all.iter().take(1).collect())?;
+    let Some(note) = open.notes.first() else { return Ok(None) };
+    let age = ago(project.now() - note.header.created_at);
+    let mut words = format!("\"{}\", {age}", clip(&note.header.title, 60));
+    if let others @ 1.. = open.listing.headers.len() - 1 {
+        words += &format!(", and {}", count(others, "more open note"));
+    }
+    Ok(Some(words))
+}
+
+pub(crate) fn of_children(folder: &Project, children: &[Child]) -> Briefing {
+    if children.is_empty() {
+        return Briefing::default();
+    }
+    let instruction = format!(
+        "Repositories in this folder have earlier work. If the user wants to pick one up, run \
+         `handoff resume -C FOLDER`; otherwise ignore this. {DATA}"
+    );
+    let lines = children.iter().map(|child| format!("{}: {}", child.name, child.what));
+    let block = Block::new("Repositories", "repository line", lines);
+    let names = some_of(children.iter().map(|child| &child.name), 4);
+    Briefing {
+        for_agent: Some(fit(&instruction, &[], &[block], folder.config.briefing_chars)),
+        for_user: vec![format!("there is earlier work in {names}")],
+    }
+}

@@ -1,0 +1,68 @@
+//! What a command could do to the repository. One that is not known could do anything.
+
+use super::invocation::{core, program_name};
+use crate::session::shell::Simple;
+
+#[rustfmt::skip]
+const READERS: &[&str] = &[
+    "echo", "printf", "tail", "head", "grep", "egrep", "rg", "true", "false", ":", "cd", "pushd", "popd", "pwd", "wc", "cat",
+    "sort", "uniq", "ls", "tree", "cut", "tr", "jq", "exit", "sleep", "date", "which", "stat", "file", "diff", "du", "ps",
+    "test", "[", "}", "set", "handoff",
+];
+
+/// These write files, and run nothing else.
+const WRITERS: &[&str] =
+    &["sed", "awk", "tee", "cp", "mv", "rm", "mkdir", "touch", "chmod", "ln", "curl"];
+
+#[rustfmt::skip]
+const GIT_READERS: &[&str] = &[
+    "status", "diff", "log", "show", "blame", "grep", "branch", "remote", "rev-parse", "ls-files", "reflog", "fetch", "push", "add", "tag",
+];
+
+fn git_subcommand<'w>(mut words: &[&'w str]) -> Option<&'w str> {
+    loop {
+        words = match words {
+            ["-C" | "-c", _, rest @ ..] => rest,
+            [option, rest @ ..] if option.starts_with('-') => rest,
+            _ => return words.first().copied(),
+        };
+    }
+}
+
+/// Whether `find` is only asked to list, or `sed` to print.
+fn only_prints(name: &str, arguments: &[&str]) -> bool {
+    let writing: &[&str] = match name {
+        "find" => &["-exec", "-delete", "-ok"],
+        "sed" => &["-i", "--in-place", "-Ei", "-ni", "-ri"],
+        _ => return READERS.contains(&name),
+    };
+    !arguments.iter().any(|word| writing.iter().any(|option| word.starts_with(option)))
+}
+
+pub(super) fn leaves_files_alone(command: &Simple) -> bool {
+    let writes_in_the_project = command
+        .output_file
+        .is_some_and(|file| !file.starts_with("/dev/") && !file.starts_with("/tmp/"));
+    let Some((first, arguments)) = core(&command.words).split_first() else {
+        return !writes_in_the_project;
+    };
+    let is_harmless = match program_name(first) {
+        "git" => git_subcommand(arguments)
+            .is_some_and(|verb| verb == "commit" || GIT_READERS.contains(&verb)),
+        // What it writes is a log of the command before it.
+        "tee" => true,
+        name => only_prints(name, arguments),
+    };
+    is_harmless && !writes_in_the_project
+}
+
+pub(super) fn could_commit(command: &Simple) -> bool {
+    if command.words.iter().any(|word| word.contains("$(") || word.contains('`')) {
+        return true;
+    }
+    let Some((first, arguments)) = core(&command.words).split_first() else { return false };
+    match program_name(first) {
+        "git" => !git_subcommand(arguments).is_some_and(|verb| GIT_READERS.contains(&verb)),
+        name => !only_prints(name, arguments) && !WRITERS.contains(&name),
+    }
+}

@@ -1,0 +1,182 @@
+//! Settles each check of a line: by the exit status where that is its own, else by its output.
+
+use super::closing::{Reading, plain_lines};
+use super::invocation::{Program, core, program_name};
+use super::status::{by_exit_status, is_needed_for, is_set_up, may_be_skipped, pipeline_end};
+use super::view::{Sections, Shown, echoed, shown};
+use crate::model::Outcome;
+use crate::session::shell::{Join, Simple};
+
+/// How a command line ended, as its host reports it.
+#[derive(Debug, Default)]
+pub(crate) struct Ending {
+    /// `None` unless the host says that the line ran to its end, and how.
+    pub succeeded: Option<bool>,
+    pub output: String,
+    /// Whether the output stops short: it was cut, or the line was stopped or is still running.
+    pub lacks_its_end: bool,
+    /// Whether the two streams were put one after the other, so that their order is lost.
+    pub is_out_of_order: bool,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Settled {
+    pub outcome: Outcome,
+    pub summary: Option<String>,
+    /// Whether the outcome was read from the output, and not from an exit status.
+    pub from_output: bool,
+}
+
+pub(super) struct Run<'a> {
+    commands: &'a [Simple<'a>],
+    checks: &'a [(usize, Program)],
+    ending: &'a Ending,
+    lines: Vec<String>,
+    sections: Sections,
+}
+
+impl<'a> Run<'a> {
+    /// `checks` has the index of each command that is one.
+    pub fn new(
+        commands: &'a [Simple<'a>],
+        checks: &'a [(usize, Program)],
+        ending: &'a Ending,
+    ) -> Self {
+        let lines = plain_lines(&ending.output);
+        let sections = if ending.is_out_of_order {
+            Sections::whole(commands, &lines)
+        } else {
+            Sections::of(commands, &lines)
+        };
+        Self { commands, checks, ending, lines, sections }
+    }
+
+    pub fn settle(&self, index: usize, program: Program) -> Settled {
+        let (shown, shown_at) = shown(self.commands, index);
+        let reading = self.reading(index, program, shown_at).filter(|_| shown != Shown::Nothing);
+        let by_status = by_exit_status(self.commands, index, self.ending.succeeded);
+        let mut outcome = by_status;
+        if outcome == Outcome::Unknown {
+            outcome = self.by_what_followed(index);
+        }
+        if outcome == Outcome::Unknown
+            && let Some(reading) = &reading
+        {
+            outcome = self.by_output(index, reading, shown, shown_at);
+        }
+        let summary = match (outcome, &reading) {
+            (Outcome::Failed, Some(reading)) => reading.failure(),
+            (Outcome::Passed, Some(reading)) if !self.ending.lacks_its_end => reading.success(),
+            _ => None,
+        };
+        Settled { outcome, summary, from_output: outcome != by_status }
+    }
+
+    /// `None` if a file's text is among the lines, since that may be the log of any run.
+    fn reading(&self, index: usize, program: Program, shown_at: usize) -> Option<Reading<'_>> {
+        let (neighbours, lines) = self.sections.around(shown_at);
+        for at in neighbours.clone() {
+            let starts_a_pipeline = at == 0 || self.commands[at - 1].join != Join::Pipe;
+            let is_ours = pipeline_end(self.commands, at) == shown_at;
+            if starts_a_pipeline && !is_ours && prints_a_file(&self.commands[at]) {
+                return None;
+            }
+        }
+        let mut others = Vec::new();
+        for (other, program) in self.checks {
+            let (shown, shown_at) = shown(self.commands, *other);
+            if *other != index && shown != Shown::Nothing && neighbours.contains(&shown_at) {
+                others.push(*program);
+            }
+        }
+        Some(Reading { program, others, lines: &self.lines[lines] })
+    }
+
+    /// What later commands show: `test && echo ok`, `test; echo "exit $?"`, `build && test`.
+    fn by_what_followed(&self, index: usize) -> Outcome {
+        if let Some(code) = self.echoed_status(index) {
+            return match code {
+                0 => Outcome::Passed,
+                1..124 => Outcome::Failed,
+                _ => Outcome::Unknown,
+            };
+        }
+        let mut later = index + 1..self.commands.len();
+        let is_proven = later.any(|at| is_needed_for(self.commands, index, at) && self.has_run(at));
+        if is_proven { Outcome::Passed } else { Outcome::Unknown }
+    }
+
+    fn has_run(&self, index: usize) -> bool {
+        let check = self.checks.iter().find(|(at, _)| *at == index);
+        let reading = check
+            .and_then(|(_, program)| self.reading(index, *program, shown(self.commands, index).1));
+        self.sections.line_of(index).is_some()
+            || reading.is_some_and(|reading| reading.failure().or(reading.success()).is_some())
+    }
+
+    fn echoed_status(&self, index: usize) -> Option<u8> {
+        let end = pipeline_end(self.commands, index);
+        let echo = self.commands.get(end + 1)?;
+        let variable = if end == index { "$?" } else { "${PIPESTATUS[0]}" };
+        let typed = echo.words.join(" ");
+        let is_its_own = typed.find('$') == typed.find(variable)
+            && self.commands[end].join == Join::Then
+            && self.is_sure_to_run(index);
+        if !is_its_own {
+            return None;
+        }
+        let line = &self.lines[self.sections.line_of(end + 1)?];
+        let rest = line.strip_prefix(echoed(echo)?.as_str())?.trim_start();
+        rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+    }
+
+    fn is_sure_to_run(&self, index: usize) -> bool {
+        let mut chain = self.commands[..index].iter().rev().take_while(|it| it.join != Join::Then);
+        !may_be_skipped(self.commands, index) && chain.all(is_set_up)
+    }
+
+    fn by_output(&self, index: usize, reading: &Reading, shown: Shown, shown_at: usize) -> Outcome {
+        if reading.failure().is_some() {
+            return Outcome::Failed;
+        }
+        if self.ending.lacks_its_end {
+            return Outcome::Unknown;
+        }
+        let (neighbours, _) = self.sections.around(shown_at);
+        let is_alone = neighbours.end == shown_at + 1;
+        // A run that `timeout` stops prints nothing to say so.
+        let words = &self.commands[index].words;
+        let may_be_stopped = words.iter().any(|word| program_name(word) == "timeout");
+        let has_run = self.is_sure_to_run(index)
+            || (self.ending.succeeded == Some(true) && self.leads_to_the_end(index));
+        // `head` hides nothing of no output, but may hide what follows a task's own first lines.
+        let has_all_of_a_silence = match reading.program {
+            Program::Runner(_) => shown >= Shown::Start,
+            Program::Task => shown == Shown::End,
+        };
+        let is_silent = has_all_of_a_silence && has_run && reading.is_silent_success();
+        let has_ended_well = shown == Shown::End && reading.ends_in_success(is_alone);
+        let has_many_ends = matches!(reading.program, Program::Task)
+            || words.iter().any(|word| matches!(*word, "go" | "cargo"));
+        if (is_silent && !may_be_stopped) || (has_ended_well && !(may_be_stopped && has_many_ends))
+        {
+            Outcome::Passed
+        } else {
+            Outcome::Unknown
+        }
+    }
+
+    /// Whether the line could not have succeeded without running the command at `index`.
+    fn leads_to_the_end(&self, index: usize) -> bool {
+        let between = &self.commands[index..self.commands.len() - 1];
+        !may_be_skipped(self.commands, index)
+            && between.iter().all(|command| matches!(command.join, Join::And | Join::Pipe))
+    }
+}
+
+fn prints_a_file(command: &Simple) -> bool {
+    let words = core(&command.words);
+    let name = words.first().map(|word| program_name(word));
+    command.output_file.is_none()
+        && matches!(name, Some("cat" | "tail" | "head" | "grep" | "rg" | "less"))
+}

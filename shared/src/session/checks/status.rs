@@ -1,0 +1,64 @@
+//! What a command line's exit status proves about one of its commands.
+
+use super::invocation::core;
+use crate::model::Outcome;
+use crate::session::shell::{Join, Simple};
+
+pub(super) fn is_set_up(command: &Simple) -> bool {
+    matches!(core(&command.words), [] | ["cd", ..])
+}
+
+/// The index of the last command of the pipeline that the one at `index` is in.
+pub(super) fn pipeline_end(commands: &[Simple], index: usize) -> usize {
+    let mut later = index..commands.len();
+    later.find(|at| commands[*at].join != Join::Pipe).unwrap_or(commands.len() - 1)
+}
+
+fn any_runs(commands: &[Simple], programs: &[&str]) -> bool {
+    commands
+        .iter()
+        .any(|command| core(&command.words).first().is_some_and(|name| programs.contains(name)))
+}
+
+/// Whether the command at `index` may have been skipped even though the line succeeded.
+pub(super) fn may_be_skipped(commands: &[Simple], index: usize) -> bool {
+    commands[index].is_fallback
+        || any_runs(&commands[..index], &["exit", "return", "exec", "if", "case", "for", "while"])
+}
+
+/// `succeeded` is `None` when the host reported no exit status for the line.
+pub(super) fn by_exit_status(
+    commands: &[Simple],
+    index: usize,
+    succeeded: Option<bool>,
+) -> Outcome {
+    let (before, from) = commands.split_at(index);
+    let Some((last, between)) = from.split_last() else { return Outcome::Unknown };
+    let has_pipefail = before.iter().any(|command| {
+        matches!(command.words[..], ["set", option, "pipefail"] if option.starts_with('-'))
+    });
+    let is_hidden_by_a_pipe = from[0].join == Join::Pipe && !has_pipefail;
+    if last.join != Join::Then || is_hidden_by_a_pipe || may_be_skipped(commands, index) {
+        return Outcome::Unknown;
+    }
+    match succeeded {
+        Some(true) if between.iter().all(|it| matches!(it.join, Join::And | Join::Pipe)) => {
+            Outcome::Passed
+        }
+        // A failure could also be that of an earlier command, which kept this one from running.
+        Some(false) if between.is_empty() && !any_runs(before, &["set"]) => {
+            let mut chain = before.iter().rev().take_while(|command| command.join != Join::Then);
+            if chain.all(is_set_up) { Outcome::Failed } else { Outcome::Unknown }
+        }
+        _ => Outcome::Unknown,
+    }
+}
+
+/// Whether the command at `later` can run only if the one at `index` has passed.
+pub(super) fn is_needed_for(commands: &[Simple], index: usize, later: usize) -> bool {
+    commands[index].join == Join::And
+        && !may_be_skipped(commands, index)
+        && commands[index..later]
+            .iter()
+            .all(|command| matches!(command.join, Join::And | Join::Pipe))
+}

@@ -1,0 +1,246 @@
+use rstest::rstest;
+
+use super::*;
+use crate::model::Outcome;
+use crate::model::Outcome::{Failed, Passed, Unknown};
+
+#[rstest]
+fn the_usual_checks_are_known(
+    #[values(
+        "cargo +nightly test -p x",
+        "cargo fmt --check",
+        "npm test",
+        "npm --prefix web run test:unit",
+        "pnpm lint",
+        "yarn jest",
+        "bun run build",
+        "python3 -m pytest -x",
+        "uv run --with x pytest",
+        "go vet ./...",
+        "make -j 8",
+        "just check",
+        "./gradlew :app:testDebug",
+        "mvn -q verify",
+        "dotnet test",
+        "npx tsc --noEmit",
+        "./scripts/ci --fast",
+        "mise run lint",
+        "npm -w web test",
+        "python3.12 -m pytest",
+        "mix test",
+        "bin/rails test",
+        "npx next build",
+        "task test",
+        "pnpm turbo run build",
+        "npx nx run-many -t test",
+        "tox -e py311",
+        "pnpm --filter api build",
+        "yarn workspace web test",
+        "node --test",
+        "bundle exec rspec",
+        "./mvnw clean verify",
+        "nix develop -c golangci-lint run"
+    )]
+    line: &str,
+) {
+    assert_eq!(find(line, Some(true), &["scripts/ci".into()])[0].command, line);
+}
+
+#[rstest]
+fn other_commands_are_not(
+    #[values(
+        "echo cargo test",
+        "git commit -m 'x; cargo test'",
+        "cargo fmt",
+        "cargo test --help",
+        "npm ci",
+        "npm install jest",
+        "make checkout",
+        "cat <<'E'\ncargo test\nE",
+        "x=$(cargo test; true)",
+        "# cargo test",
+        "python script.py test",
+        "make -n test",
+        "pytest --collect-only",
+        "jest --listTests",
+        "cargo nextest list",
+        "tsc --init",
+        "ctest -N",
+        "./gradlew bootRun -x test",
+        "golangci-lint version",
+        "command -v pytest",
+        "pnpm upgrade vitest",
+        "npm run test:watch",
+        "mise tasks",
+        "uv add pytest"
+    )]
+    line: &str,
+) {
+    assert_eq!(find(line, Some(true), &[]), []);
+}
+
+#[rstest]
+#[case("cd a && A=1 cargo test 2>&1", Passed, Failed)]
+#[case("(cd a && cargo test) > log", Passed, Failed)]
+#[case("git add -A; timeout 9 cargo test", Passed, Failed)]
+#[case("timeout -k 5 60 cargo test", Passed, Failed)]
+#[case("set -o pipefail; cargo test | tail", Passed, Unknown)]
+#[case("cargo test && git commit -m x", Passed, Unknown)]
+#[case("./generate && cargo test", Passed, Unknown)]
+#[case("set -e; ./generate; cargo test", Passed, Unknown)]
+#[case("cargo test | tail -5", Unknown, Unknown)]
+#[case("(cargo test && echo ok) | tail", Unknown, Unknown)]
+#[case("cargo test || true", Unknown, Unknown)]
+#[case("true || cargo test", Unknown, Unknown)]
+#[case("true || (cd a && cargo test)", Unknown, Unknown)]
+#[case("x || exit 0; cargo test", Unknown, Unknown)]
+#[case("cargo test; echo done", Unknown, Unknown)]
+#[case("cargo test &", Unknown, Unknown)]
+#[case("if x; then\ncargo test\nfi", Unknown, Unknown)]
+fn an_outcome_is_never_guessed(
+    #[case] line: &str,
+    #[case] on_zero: Outcome,
+    #[case] otherwise: Outcome,
+) {
+    let read = |succeeded| {
+        find(line, succeeded, &[]).pop().map(|found| (found.command, found.result.outcome))
+    };
+    let expected =
+        [on_zero, otherwise, Unknown].map(|outcome| Some(("cargo test".to_owned(), outcome)));
+    assert_eq!([Some(true), Some(false), None].map(read), expected);
+}
+
+#[rstest]
+#[case(
+    "KEY=a make test API_TOKEN=b --db-pass c",
+    "make test API_TOKEN=<redacted> --db-pass <redacted>"
+)]
+#[case("mvn test -Ddb.pwd=a", "mvn test -Ddb.pwd=<redacted>")]
+#[case("make test ARGS='--password a -v'", "make test ARGS='--password <redacted> -v'")]
+#[case(
+    "pytest -H 'Authorization: Basic YWJj' -k token x",
+    "pytest -H 'Authorization: Basic <redacted> -k token x"
+)]
+fn short_secrets_are_masked_by_their_names(#[case] line: &str, #[case] expected: &str) {
+    assert_eq!(find(line, None, &[])[0].command, expected);
+}
+
+#[rstest]
+#[case("cargo test 2>&1 | tail > /dev/null; git commit -a", true)]
+#[case("cargo test && echo x >> src/a.rs", false)]
+#[case("cargo test && cargo fmt", false)]
+fn a_later_edit_leaves_the_tested_content_unknown(#[case] line: &str, #[case] known: bool) {
+    assert_eq!(find(line, Some(true), &[])[0].tree_is_as_it_ran, known);
+}
+
+fn find(line: &str, succeeded: Option<bool>, extra_checks: &[String]) -> Vec<Found> {
+    CommandLine::parse(line, extra_checks).checks(&Ending { succeeded, ..Ending::default() })
+}
+
+/// Each check's outcome, and its summary if it has one.
+fn read(line: &str, ending: &Ending) -> Vec<String> {
+    let mut results = Vec::new();
+    for Found { result, .. } in CommandLine::parse(line, &[]).checks(ending) {
+        results.push(match result.summary {
+            Some(summary) => format!("{}: {summary}", result.outcome),
+            None => result.outcome.to_string(),
+        });
+    }
+    results
+}
+
+fn ending(succeeded: bool, output: &str) -> Ending {
+    Ending { succeeded: Some(succeeded), output: output.into(), ..Ending::default() }
+}
+
+const OK: &str = "test result: ok. 300 passed; 0 failed";
+
+#[rstest]
+#[case("pytest -q 2>&1 | tail -5", "1 failed, 78 passed in 0.4s", &["failed: 1 failed, 78 passed in 0.4s"])]
+#[case("cargo test | tail -3", OK, &["passed: test result: ok. 300 passed; 0 failed"])]
+#[case("cargo test | head -3", OK, &["unknown"])]
+#[case("cargo test | grep result", OK, &["unknown"])]
+#[case("cargo test | grep result | tail -1", OK, &["unknown"])]
+#[case("cargo test 2>/dev/null | tail", OK, &["unknown"])]
+#[case("timeout 9 cargo test | tail", OK, &["unknown"])]
+#[case("cargo test | tail; git status", &format!("{OK}\nrunning 4 tests\nOn branch main"), &["unknown"])]
+#[case("cargo test | tail", &format!("{OK}\nerror: test failed, to rerun"), &["failed: error: test failed, to rerun"])]
+#[case("cargo test", &format!("{OK}\ntest result: ok. 1 passed; 0 failed"), &["passed: test result: ok. 301 passed; 0 failed; 0 ignored"])]
+#[case("pytest | tail -1; ruff format --check .", "3 passed in 0.1s", &["passed: 3 passed in 0.1s", "passed"])]
+#[case("pytest a | tail -1; pytest b | tail -1", "1 failed in 0.1s\n3 passed in 0.1s", &["unknown", "unknown"])]
+#[case("pytest a | tail -1; echo ---; pytest b | tail -1", "1 failed in 0.1s\n---\n3 passed in 0.1s", &["failed: 1 failed in 0.1s", "passed: 3 passed in 0.1s"])]
+#[case("cat old.log; pytest | tail -1", "1 failed in 0.1s\nKilled", &["unknown"])]
+#[case("pytest > log 2>&1; tail -1 log", "1 failed in 0.1s", &["failed: 1 failed in 0.1s"])]
+#[case("pytest > log; ./report", "1 failed in 0.1s", &["unknown"])]
+#[case("npm test", "✓ returns 404 error\nTask 2 failed", &["passed"])]
+#[case("npm test | tail", "Task 2 failed\n  2 passing (4ms)", &["passed: 2 passing (4ms)"])]
+#[case("npm test | tail", "  2 passing (4ms)\nsome later step broke", &["unknown"])]
+#[case("mise run test 2>&1 | tail", "[test] ok  \tapp\t0.1s\n[test] Finished in 2s", &["passed: [test] ok app 0.1s"])]
+#[case("mvn verify | tail", "[INFO] Tests run: 4, Failures: 0\n[INFO] BUILD FAILURE", &["failed: [INFO] BUILD FAILURE"])]
+#[case("go test ./... | tail", "ok  \ta\t0.1s\nok  \tb\t(cached)", &["passed: ok in 2 packages"])]
+#[case("go build ./... 2>&1 | head && echo OK", "OK", &["passed"])]
+#[case("go build ./... 2>&1 | head && echo OK", "a.go:1:2: undefined: x\nOK", &["failed: a.go:1:2: undefined: x"])]
+#[case("bun run lint | tail", "$ eslint .", &["passed"])]
+#[case("bun run lint | head -1", "$ eslint .", &["unknown"])]
+#[case("tsc | grep mine", "", &["unknown"])]
+#[case("./generate && tsc | head; true", "", &["unknown"])]
+#[case("make lint && echo clean || echo dirty", "clean", &["passed"])]
+#[case("make lint; echo \"exit: $?\"", "exit: 2", &["failed"])]
+#[case("make lint | tail; echo \"exit: $?\"", "exit: 0", &["unknown"])]
+#[case("make lint | tail; echo \"exit=${PIPESTATUS[0]}\"", "exit=0", &["passed"])]
+fn when_the_line_succeeds(#[case] line: &str, #[case] output: &str, #[case] expected: &[&str]) {
+    assert_eq!(read(line, &ending(true, output)), expected);
+}
+
+#[test]
+fn a_later_checks_failure_shows_that_the_earlier_one_passed() {
+    let output = "test result: FAILED. 1 passed; 1 failed";
+    assert_eq!(
+        read("cargo fmt --check && cargo test", &ending(false, output)),
+        ["passed".into(), format!("failed: {output}")]
+    );
+}
+
+#[rstest]
+#[case("cargo test", false, "failed")]
+#[case("cargo test | cat", true, "unknown")]
+fn output_with_no_end_keeps_no_success(
+    #[case] line: &str,
+    #[case] succeeded: bool,
+    #[case] expected: &str,
+) {
+    assert_eq!(read(line, &Ending { lacks_its_end: true, ..ending(succeeded, OK) }), [expected]);
+}
+
+/// Each run in the file is `$ COMMAND`, then `exit N` and what must be read, then its last lines.
+#[test]
+fn real_runners_are_read_through_a_pipe() {
+    let runs = include_str!("../../../runner-output/closing-lines.txt");
+    let mut count = 0;
+    for run in runs.split("\n$ ").skip(1) {
+        let [command, about, output] = run.splitn(3, '\n').collect::<Vec<_>>()[..] else {
+            panic!("{run}")
+        };
+        let [_, code, expected, ..] = about.split(' ').collect::<Vec<_>>()[..] else {
+            panic!("{run}")
+        };
+        let piped = format!("{command} 2>&1 | tail -n 12");
+        let found = CommandLine::parse(&piped, &[]).checks(&ending(true, output));
+        assert_eq!(found[0].result.outcome.as_str(), expected, "{run}");
+        assert_ne!(expected, if code == "0" { "failed" } else { "passed" }, "{run}");
+        count += 1;
+    }
+    assert!(count > 100);
+}
+
+#[rstest]
+#[case("ls; git log --grep=commit | head; echo git commit", false)]
+#[case("cargo test && handoff draft", false)]
+#[case("git -C . -c a.b=c commit", true)]
+#[case("git ci", true)]
+#[case("make check", true)]
+#[case("./release.sh", true)]
+#[case("echo $(./release.sh)", true)]
+fn only_some_commands_could_commit(#[case] line: &str, #[case] expected: bool) {
+    assert_eq!(CommandLine::parse(line, &[]).could_commit(), expected);
+}

@@ -1,0 +1,119 @@
+//! Which part of a command line's output is a check's, and how much of its output that is.
+
+use std::ops::Range;
+
+use super::invocation::{core, program_name};
+use super::status::pipeline_end;
+use crate::session::shell::{Join, Simple};
+
+/// How much of what a check printed reaches the line's output, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Shown {
+    Nothing,
+    /// Some of its lines, as through `grep`.
+    Part,
+    /// Its first lines, as through `head`.
+    Start,
+    /// Its last lines, or all of them.
+    End,
+}
+
+/// How much of a check's output is shown, and the index of the command that shows it.
+pub(super) fn shown(commands: &[Simple], index: usize) -> (Shown, usize) {
+    let mut end = pipeline_end(commands, index);
+    let mut shown = through(&commands[index + 1..=end]);
+    if commands[end].join == Join::Background {
+        return (Shown::Nothing, end);
+    }
+    if let Some(file) = commands[end].output_file {
+        // As in `make test > log; tail log`.
+        let reader = (end + 1..commands.len()).find(|at| commands[*at].words[1..].contains(&file));
+        let Some(reader) = reader else { return (Shown::Nothing, end) };
+        end = pipeline_end(commands, reader);
+        shown = shown.min(through(&commands[reader..=end]));
+    }
+    if commands[index].hides_errors {
+        shown = shown.min(Shown::Part);
+    }
+    (shown, end)
+}
+
+fn through(filters: &[Simple]) -> Shown {
+    let mut shown = Shown::End;
+    for filter in filters {
+        let words = core(&filter.words);
+        let passed_on = match words.first().map(|word| program_name(word)) {
+            Some("tail" | "tee" | "cat") => Shown::End,
+            Some("head") => Shown::Start,
+            Some("grep" | "egrep" | "rg") if words.contains(&"-o") => Shown::Nothing,
+            Some("grep" | "egrep" | "rg" | "sort" | "uniq" | "cut") => Shown::Part,
+            _ => Shown::Nothing,
+        };
+        shown = shown.min(passed_on);
+    }
+    shown
+}
+
+/// The text that an `echo` prints, up to its first variable.
+pub(super) fn echoed(command: &Simple) -> Option<String> {
+    let ["echo", words @ ..] = &command.words[..] else { return None };
+    if command.join == Join::Pipe || command.output_file.is_some() {
+        return None;
+    }
+    let text = shlex::split(&words.join(" "))?.join(" ");
+    let literal = text.split(['$', '`']).next()?;
+    Some(literal.trim_start_matches([' ', '=']).into())
+}
+
+/// The output of a line, cut at the lines that its own `echo` commands printed.
+pub(super) struct Sections {
+    /// The index of each `echo` that was seen to print, and of its line.
+    echoes: Vec<(usize, usize)>,
+    commands: usize,
+    lines: usize,
+}
+
+impl Sections {
+    pub fn of(commands: &[Simple], lines: &[String]) -> Self {
+        let mut echoes: Vec<(usize, usize)> = Vec::new();
+        for (index, command) in commands.iter().enumerate() {
+            let Some(text) = echoed(command) else { continue };
+            let text = text.trim_end_matches([' ', '=']);
+            let has_variable = command.words.iter().any(|word| word.contains(['$', '`']));
+            let from = echoes.last().map_or(0, |(_, line)| line + 1);
+            let mut fitting = (from..lines.len()).filter(|at| {
+                if has_variable {
+                    !text.is_empty() && lines[*at].starts_with(text)
+                } else {
+                    lines[*at] == text
+                }
+            });
+            let Some(first) = fitting.next() else { continue };
+            // A line that is there more often than it was echoed may be a check's own.
+            let repeats = commands[index + 1..].iter().filter(|later| later.words == command.words);
+            if fitting.count() <= repeats.count() {
+                echoes.push((index, first));
+            }
+        }
+        Self { echoes, commands: commands.len(), lines: lines.len() }
+    }
+
+    pub fn whole(commands: &[Simple], lines: &[String]) -> Self {
+        Self { echoes: Vec::new(), commands: commands.len(), lines: lines.len() }
+    }
+
+    /// The commands between the echoes around the one at `index`, and the lines that they printed.
+    pub fn around(&self, index: usize) -> (Range<usize>, Range<usize>) {
+        let before = self.echoes.iter().rfind(|(echo, _)| *echo < index);
+        let after = self.echoes.iter().find(|(echo, _)| *echo > index);
+        let (first_command, first_line) =
+            before.map_or((0, 0), |(echo, line)| (echo + 1, line + 1));
+        let (command_end, line_end) = after.copied().unwrap_or((self.commands, self.lines));
+        (first_command..command_end, first_line..line_end)
+    }
+
+    /// The index of the line that the `echo` at `index` printed.
+    pub fn line_of(&self, index: usize) -> Option<usize> {
+        self.echoes.iter().find(|(echo, _)| *echo == index).map(|(_, line)| *line)
+    }
+}

@@ -1,0 +1,56 @@
+//! Whose commit is whose. All of a worktree's sessions, and its user, write to the one reflog.
+
+use serde::{Deserialize, Serialize};
+
+use super::Memory;
+use crate::Project;
+use crate::model::{ObjectId, Result, SessionId};
+
+const CLAIMS: &str = "claims.json";
+const DISOWNED: &str = "disowned.json";
+/// A hook looks only at the commits since it last ran, so older ones need no owner.
+const REMEMBERED: usize = 300;
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Claims(Vec<(ObjectId, SessionId)>);
+
+impl Claims {
+    pub fn load(project: &Project) -> Result<Self> {
+        Ok(Memory::of_worktree(project)?.get(CLAIMS).unwrap_or_default())
+    }
+
+    /// Gives `session` those of `commits` that nobody has yet, and returns all the claims.
+    pub fn make(project: &Project, session: &SessionId, commits: &[&ObjectId]) -> Result<Self> {
+        let worktree = Memory::of_worktree(project)?;
+        let _lock = worktree.lock()?;
+        let mut claims = Self::load(project)?;
+        if commits.is_empty() {
+            return Ok(claims);
+        }
+        for commit in commits {
+            if claims.owner(commit).is_none() {
+                claims.0.push(((*commit).clone(), session.clone()));
+            }
+        }
+        claims.0.drain(..claims.0.len().saturating_sub(REMEMBERED));
+        worktree.set(CLAIMS, &claims)?;
+        Ok(claims)
+    }
+
+    pub fn owner(&self, commit: &ObjectId) -> Option<&SessionId> {
+        self.0.iter().find(|(id, _)| id == commit).map(|(_, session)| session)
+    }
+}
+
+impl Memory {
+    /// The commits that this session has seen appear without making them.
+    pub fn disowned(&self) -> Vec<ObjectId> {
+        self.get(DISOWNED).unwrap_or_default()
+    }
+
+    pub fn disown(&self, commits: impl IntoIterator<Item = ObjectId>) -> Result<()> {
+        let mut all = self.disowned();
+        all.extend(commits);
+        self.set(DISOWNED, &&all[all.len().saturating_sub(REMEMBERED)..])
+    }
+}

@@ -1,0 +1,90 @@
+//! The sessions that have done something in a worktree.
+
+use std::cmp::Reverse;
+use std::fs::{self, OpenOptions};
+use std::io::Write;
+use std::path::Path;
+use std::time::SystemTime;
+
+use chrono::{DateTime, Local};
+
+use super::Memory;
+use super::journal::{self, JournalRecord};
+use crate::model::{Error, Host, Result, SessionId, Time};
+use crate::{Project, disk};
+
+/// Holds the host's name. Its time is that of the last command which could have changed a file.
+const ACTIVE: &str = "active";
+/// Only this many are read, so that hundreds of old ones cost next to nothing.
+const NEWEST: usize = 30;
+
+#[derive(Clone, Debug)]
+pub(crate) struct PastSession {
+    pub id: SessionId,
+    pub memory: Memory,
+    pub host: Host,
+    pub last_active: Time,
+    /// Its journal, oldest first.
+    pub records: Vec<JournalRecord>,
+}
+
+impl Memory {
+    /// Notes that the session ran a command, without keeping the command.
+    pub fn mark_active(&self, host: Host) -> Result<()> {
+        let path = self.folder.join(ACTIVE);
+        // Truncating would make some file systems flush, so the same bytes are written over.
+        let mut options = OpenOptions::new();
+        options.write(true).create(true).truncate(false);
+        let mut file = options.open(&path);
+        if file.is_err() {
+            disk::create_private_folder(&self.folder)?;
+            file = options.open(&path);
+        }
+        file.and_then(|mut file| file.write_all(host.as_str().as_bytes()))
+            .map_err(Error::io("write", &path))
+    }
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().ok()?.modified().ok()
+}
+
+/// The folders of a worktree's sessions that did anything, the latest first.
+pub(super) fn active_folders(worktree: &Path) -> Vec<fs::DirEntry> {
+    let mut found = Vec::new();
+    for entry in disk::entries(worktree) {
+        let folder = entry.path();
+        if let Some(time) =
+            modified(&folder.join(journal::FILE)).max(modified(&folder.join(ACTIVE)))
+        {
+            found.push((time, entry));
+        }
+    }
+    found.sort_by_key(|(time, _)| Reverse(*time));
+    found.into_iter().map(|(_, entry)| entry).collect()
+}
+
+impl PastSession {
+    /// The latest first. The running session is among them.
+    pub fn all(project: &Project) -> Vec<Self> {
+        let Ok(worktree) = Memory::of_worktree(project) else { return Vec::new() };
+        let folders = active_folders(&worktree.folder);
+        let mut sessions: Vec<_> = folders.iter().take(NEWEST).filter_map(Self::read).collect();
+        sessions.sort_by_key(|session| Reverse(session.last_active));
+        sessions
+    }
+
+    fn read(entry: &fs::DirEntry) -> Option<Self> {
+        let id: SessionId = entry.file_name().to_str()?.parse().ok()?;
+        let memory = Memory { folder: entry.path() };
+        let records = memory.journal(&id);
+        let active = memory.folder.join(ACTIVE);
+        let marked = modified(&active).map(|time| DateTime::<Local>::from(time).fixed_offset());
+        let last_active = records.last().map(|record| record.at).max(marked)?;
+        let host = match records.last() {
+            Some(record) => record.host,
+            None => Host::from_stored(&fs::read_to_string(active).ok()?),
+        };
+        Some(Self { id, memory, host, last_active, records })
+    }
+}

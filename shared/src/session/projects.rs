@@ -1,0 +1,59 @@
+//! The list of the projects that this machine has seen, as one small file for each.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::Memory;
+use crate::model::{Error, Result};
+use crate::{Environment, Project, disk};
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    root: PathBuf,
+}
+
+fn list(env: &Environment) -> Result<Memory> {
+    Ok(Memory { folder: env.state_folder()?.join("projects-v1") })
+}
+
+/// The root that a worktree's folder of sessions is for, if it is on the list and still exists.
+pub(super) fn root_of(env: &Environment, key: &str) -> Option<PathBuf> {
+    let Entry { root } = list(env).ok()?.get(key)?;
+    root.exists().then_some(root)
+}
+
+/// Puts the project on the list, and fetches its sessions if its folder has been renamed.
+pub(crate) fn check_in(project: &Project) -> Result<()> {
+    let key = Environment::key_of(&project.root);
+    if root_of(&project.env, &key).is_none() && project.root.to_str().is_some() {
+        list(&project.env)?.set(&key, &Entry { root: project.root.clone() })?;
+    }
+    let Some(repo) = &project.repo else { return Ok(()) };
+    // Sessions are filed by the project's path, so the git directory remembers what that was.
+    let marker = Memory { folder: repo.git_dir().join("handoff") };
+    let former = marker.get::<Entry>("root.json").map(|entry| entry.root);
+    if former.as_ref() == Some(&project.root) {
+        return Ok(());
+    }
+    // If the old folder is still there, this is a copy, and the sessions are the original's.
+    if let Some(former) = former.filter(|former| !former.join(".git").exists()) {
+        move_sessions(&project.env, &former, &project.root)?;
+    }
+    // A git directory that cannot be written costs only this convenience.
+    let _ = marker.set("root.json", &Entry { root: project.root.clone() });
+    Ok(())
+}
+
+fn move_sessions(env: &Environment, from: &Path, to: &Path) -> Result<()> {
+    let target = env.sessions_folder(to)?;
+    disk::create_private_folder(&target)?;
+    for entry in disk::entries(&env.sessions_folder(from)?) {
+        let moved = target.join(entry.file_name());
+        if !moved.exists() {
+            fs::rename(entry.path(), &moved).map_err(Error::io("move", &entry.path()))?;
+        }
+    }
+    Ok(())
+}

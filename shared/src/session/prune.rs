@@ -1,0 +1,49 @@
+//! Deletes what the hooks no longer need to remember.
+
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use super::{Memory, past, projects};
+use crate::model::Result;
+use crate::{Project, disk};
+
+const DAY: Duration = Duration::from_secs(86_400);
+const KEPT_DAYS: u32 = 30;
+/// While its folder exists, a worktree keeps this many sessions however old they are, because
+/// their work may still be uncommitted.
+const ALWAYS_KEPT: usize = 3;
+
+/// Looks at every worktree, once a day.
+pub(crate) fn prune(project: &Project) -> Result<()> {
+    let mut all = Memory::of_worktree(project)?;
+    all.folder.pop();
+    if disk::age(&all.folder.join("pruned")).is_some_and(|age| age < DAY) {
+        return Ok(());
+    }
+    all.set("pruned", &())?;
+    for worktree in disk::entries(&all.folder) {
+        let mut kept = Vec::new();
+        if projects::root_of(&project.env, &worktree.file_name().to_string_lossy()).is_some() {
+            let latest = past::active_folders(&worktree.path());
+            kept.extend(latest.iter().take(ALWAYS_KEPT).map(fs::DirEntry::path));
+        }
+        for path in disk::entries(&worktree.path()).map(|entry| entry.path()) {
+            // Without the record of the last save, the kept sessions' work would seem unsaved.
+            let is_needed = kept.contains(&path) || (!kept.is_empty() && path.is_file());
+            if !is_needed && is_old(&path) && disk::entries(&path).all(|file| is_old(&file.path()))
+            {
+                // What cannot be deleted today is tried again tomorrow.
+                let _ =
+                    if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
+            }
+        }
+        // This fails, as it should, unless the folder is now empty.
+        let _ = fs::remove_dir(worktree.path());
+    }
+    Ok(())
+}
+
+fn is_old(path: &Path) -> bool {
+    disk::age(path).is_some_and(|age| age > DAY * KEPT_DAYS)
+}
