@@ -35,7 +35,7 @@ pub struct Cli {
 pub struct Global {
     /// The line of work, in kebab-case [default: this branch's]
     #[arg(long, global = true)]
-    pub track: Option<Track>,
+    pub track: Option<String>,
     /// Where notes are kept [default: the one the project uses]
     #[arg(long, global = true, ignore_case = true, value_parser = one_of::<StoreKind>(StoreKind::WORDS))]
     pub store: Option<StoreKind>,
@@ -70,8 +70,12 @@ impl Global {
 
     pub fn scope(&self) -> Scope {
         let mut scope = Scope::default();
-        (scope.track, scope.store, scope.repo) =
-            (self.track.clone(), self.store, self.repo.clone());
+        match self.track.as_deref().map(Track::from_str) {
+            Some(Ok(track)) => scope.track = Some(track),
+            _ => scope.track_as_spelled.clone_from(&self.track),
+        }
+        scope.store = self.store;
+        scope.repo.clone_from(&self.repo);
         scope
     }
 
@@ -92,20 +96,19 @@ impl Global {
         result
     }
 
-    /// The flags that a follow-up command needs in order to mean the same notes.
-    pub fn as_words(&self) -> Vec<String> {
-        let dir = self.dir.as_ref().and_then(|dir| std::path::absolute(dir).ok());
-        let flags = [
-            ("--track", self.track.as_ref().map(ToString::to_string)),
-            ("--store", self.store.map(|store| store.to_string())),
-            ("--repo", self.repo.clone()),
-            ("-C", dir.map(|dir| dir.display().to_string())),
-        ];
-        flags
-            .into_iter()
-            .filter_map(|(flag, value)| Some([flag.into(), value?]))
-            .flatten()
-            .collect()
+    /// The flags that a follow-up command needs in order to mean the same store.
+    pub fn store_words(&self) -> Vec<String> {
+        let mut words = Vec::new();
+        if let Some(store) = self.store {
+            words.extend(["--store".into(), store.to_string()]);
+        }
+        if let Some(repo) = &self.repo {
+            words.extend(["--repo".into(), repo.clone()]);
+        }
+        if let Some(Ok(dir)) = self.dir.as_ref().map(std::path::absolute) {
+            words.extend(["-C".into(), dir.display().to_string()]);
+        }
+        words
     }
 }
 

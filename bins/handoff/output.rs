@@ -54,6 +54,12 @@ pub fn aligned(mut rows: Vec<Vec<Cell>>) -> Vec<Vec<Cell>> {
     rows
 }
 
+pub fn table(rows: Vec<Vec<Cell>>) {
+    for cells in aligned(rows) {
+        row(&cells);
+    }
+}
+
 pub fn row(cells: &[Cell]) {
     styled(&cells.iter().map(|(style, text)| (*style, text.as_str())).collect::<Vec<_>>());
 }

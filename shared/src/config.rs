@@ -30,6 +30,7 @@ pub(crate) struct Config {
     pub store: Option<StoreKind>,
     pub repo: Option<String>,
     pub enabled: bool,
+    pub share: bool,
     pub activation: Activation,
     pub offer: Offer,
     pub stale_days: u32,
@@ -49,6 +50,7 @@ impl Default for Config {
             store: None,
             repo: None,
             enabled: true,
+            share: true,
             activation: Activation::Always,
             offer: Offer::User,
             stale_days: 7,
@@ -107,6 +109,7 @@ impl Config {
             "store" => self.store = Some(typed(value)?),
             "repo" => self.repo = Some(typed(value)?),
             "enabled" => self.enabled = typed(value)?,
+            "share" => self.share = typed(value)?,
             "activation" => self.activation = typed(value)?,
             "offer" => self.offer = typed(value)?,
             "stale_days" => self.stale_days = typed(value)?,
@@ -121,10 +124,12 @@ impl Config {
             "extra_phrases" => self.extra_phrases = typed(value)?,
             "extra_checks" => self.extra_checks = typed(value)?,
             _ => {
-                return Err("no such setting; there are store, repo, enabled, activation, offer, \
+                return Err(
+                    "no such setting; there are store, repo, share, enabled, activation, offer, \
                     stale_days, briefing_chars, noise_prefixes, commit_body_chars, commit_files, \
                     extra_phrases and extra_checks"
-                    .into());
+                        .into(),
+                );
             }
         }
         Ok(())

@@ -84,6 +84,12 @@ pub(crate) fn read_in(root: &Path, name: &str) -> Result<Option<String>> {
     }
 }
 
+/// Reads a file anywhere below `root`, unless it is a link to somewhere else.
+pub(crate) fn read_within(root: &Path, path: &Path) -> Result<Option<String>> {
+    confine(root, path)?;
+    read(path)
+}
+
 /// The entry of `folder` that has this name in any letter case, else the name as given.
 pub(crate) fn any_case(folder: &Path, name: &str) -> PathBuf {
     let exact = folder.join(name);

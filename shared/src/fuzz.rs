@@ -7,7 +7,7 @@ use crate::git::reflog::{Cursor, candidates};
 use crate::hook::wrap_up::intent;
 use crate::model::{Outcome, Role, Sections, Time};
 use crate::note::format::{self, checkpoint, draft, issue, log, next};
-use crate::note::{carry, evidence, items, secrets, validate};
+use crate::note::{carry, evidence, items, reading, secrets, steps, validate};
 use crate::session::checks::{CommandLine, Ending};
 
 type Target = (&'static str, fn(&str));
@@ -27,10 +27,13 @@ fn time() -> Time {
 fn notes(text: &str) {
     let _ = (format::detect(text), checkpoint::skim(text), checkpoint::parse(text));
     let _ = (next::parse(text, time()), log::lint(text), validate::text(text));
-    let (_, mut sections) = draft::parse(text);
+    let mut sections = draft::parse(text).sections;
     let mut note = draft::hand_written(text, "name", time());
     let _ = (
-        items::steps(sections.get(Role::State)),
+        items::lines(sections.get(Role::State)),
+        steps::next_actions(&sections),
+        steps::stopped_at(&sections),
+        reading::to_share("", &sections),
         evidence::compose(sections.get(Role::State), &[]),
     );
     let mut previous = Sections::default();

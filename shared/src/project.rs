@@ -33,6 +33,11 @@ impl Environment {
         Some(self.state_folder().ok()?.join("errors.log"))
     }
 
+    /// The present time, to the millisecond.
+    pub fn now(&self) -> Time {
+        (self.clock)()
+    }
+
     pub(crate) fn state_folder(&self) -> Result<PathBuf> {
         match &self.state_dir {
             Some(state) => Ok(state.join("handoff")),
@@ -159,10 +164,16 @@ impl Project {
         self.root.join(".handoffs").join("drafts")
     }
 
+    pub(crate) fn create_drafts_folder(&self) -> Result<PathBuf> {
+        let folder = self.drafts_folder();
+        disk::confine(&self.root, &folder)?;
+        disk::create_ignored_folder(&folder)?;
+        Ok(folder)
+    }
+
     /// Reads a file of the project's, unless it is a link to somewhere else.
     pub(crate) fn read(&self, path: &Path) -> Result<Option<String>> {
-        disk::confine(&self.root, path)?;
-        disk::read(path)
+        disk::read_within(&self.root, path)
     }
 
     /// A path as the user or a host gave it, if it lies in the project.

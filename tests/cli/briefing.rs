@@ -57,7 +57,7 @@ fn a_huge_note_is_cut_to_the_budget(
         "1. Handle raw strings\n",
         &format!("- First {}\n{more}", letter.repeat(20_000)),
     );
-    rewrite(&world, &note, "- No new crates\n", &more);
+    rewrite(&world, &note, "No new crates\n", &more);
     backdate(&world, &note);
     let reply = world.start("s1");
     let briefing = context(&reply);
@@ -139,8 +139,68 @@ fn several_tracks_on_a_branch_are_listed() {
         .iter()
         .for_each(|track| drop(world.quick_save(&format!("--track {track}"), track)));
     let reply = world.start("s1");
-    has(context(&reply), &["one: \"one\"", "two: \"two\""]);
-    lacks(context(&reply), &["Go on"]);
+    has(
+        context(&reply),
+        &[
+            "one: \"one\", just now; the work is intact (exact). Next: Go on with one",
+            "two: \"two\"",
+        ],
+    );
+    assert_eq!(reply["systemMessage"], "handoff: 2 open notes: \"two\", \"one\"");
+}
+
+#[test]
+fn a_stale_note_displaces_no_fresh_one_and_is_not_forgotten() {
+    let world = World::new();
+    backdate(&world, &world.quick_save("--track old", "Old"));
+    world.sh("git switch -qc side");
+    assert_eq!(
+        world.start("s1"),
+        json!({ "systemMessage": "handoff: 1 stale note still open; see `handoff tracks`" })
+    );
+    world.sh("git switch -q main");
+    world.quick_save("--track new", "New");
+    has(context(&world.start("s2")), &["Next actions:\n- Go on with New", "1 stale note"]);
+    assert_eq!(world.json("handoff resume")["title"], "New");
+}
+
+#[test]
+fn switching_to_a_branch_with_a_note_gives_one_line_once() {
+    let world = World::new();
+    world.sh("git switch -qc side; handoff save --title Lexer --next N; git switch -q main");
+    world.start("s1");
+    let switch = |branch: &str| {
+        world.sh(&format!("git switch -q {branch}"));
+        world.after("commit-detector", "git switch")
+    };
+    let reply = switch("side");
+    has(context(&reply), &["This branch has an open note", "\"Lexer\""]);
+    assert_eq!(context(&reply).lines().count(), 1);
+    assert_eq!([switch("main"), switch("side")], [Value::Null, Value::Null]);
+}
+
+#[rstest]
+#[case("", "If the user has said to go on, do")]
+#[case("CLAUDE_CODE_SESSION_ATTENDED=0", "Nobody is there to ask")]
+fn it_asks_only_when_someone_can_answer(#[case] variables: &str, #[case] told: &str) {
+    let world = World::new();
+    world.save("", &format!("{DRAFT}## Current State\n### Completed\n- Numbers\n### In progress\n- In `string()`, at the escapes\n"));
+    let reply = world.hook(
+        &format!("{variables} session-start-reader"),
+        "claude/SessionStart-startup",
+        json!({}),
+    );
+    has(context(&reply), &[told, "Stopped at:\n- In `string()`, at the escapes\n"]);
+    lacks(context(&reply), &["Numbers"]);
+}
+
+#[test]
+fn a_hand_written_file_is_pointed_to_until_there_are_notes() {
+    let world = World::new();
+    world.write("Handoff.md", "# Mine\n");
+    has(&world.start("s1").to_string(), &["handoff resume Handoff.md", "handoff adopt Handoff.md"]);
+    world.sh("handoff save --title T --status done");
+    assert_eq!(world.start("s2"), Value::Null);
 }
 
 #[rstest]

@@ -11,7 +11,7 @@ const EVERY_ROLE: &str = "# Lexer: \"raw\" --> strings\n## Objective\nr-objectiv
     ## Constraints\nr-constraint\n## Blockers\nr-blocker\n## Ask the user\n- r-question\n## Key files\n- `src/a.rs`: r-working-set\n\
     ## Verified\n- r-evidence\n## Audience Notes\nr-audience\n## My own heading\nr-unknown\n";
 
-fn world(store: &str) -> (World, Option<FakeGh>) {
+pub fn world(store: &str) -> (World, Option<FakeGh>) {
     let world = World::new();
     let gh = (store == "github").then(|| FakeGh::start(&world));
     world.write(".handoff.toml", format!("store = \"{store}\"\nrepo = \"team/app\"\n"));
@@ -92,7 +92,7 @@ fn dead_ends_and_questions_are_carried_until_resolved(
     let shown = world.sh("handoff show");
     assert_eq!(
         ["r-dead-end", "r-question", "r-constraint"].map(|word| shown.matches(word).count()),
-        [1, 1, 0]
+        [1, 1, 1]
     );
     let draft = world.sh("handoff draft");
     let id = draft

@@ -138,7 +138,7 @@ fn new_posts_a_body_as_written() {
 fn a_broken_chain_says_where_it_stopped(
     #[case] damage: fn(&mut [Value]),
     #[case] cause: &str,
-    #[values("", "--grep 'step 1'")] flags: &str,
+    #[values("", "--grep 'step 1' --track default")] flags: &str,
 ) {
     let (world, gh) = chain(3);
     damage(&mut gh.server().issues);

@@ -84,7 +84,9 @@ fn evidence_is_current_until_the_content_changes(#[values("files", "log", "next"
             &["passed", "recorded", freshness],
         );
         has(&body, &["| make | fine | today (claimed) |"]);
-        has(context(&world.start("s2")), &[&format!("`cargo test`: passed; {freshness}")]);
+        let briefed =
+            if freshness == "current" { "`cargo test`: passed; current" } else { "1 check stale" };
+        has(context(&world.start("s2")), &[briefed]);
     };
     expect("current");
     world.sh("git add -A; git commit -qm all");

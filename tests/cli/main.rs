@@ -8,6 +8,7 @@
 )]
 
 mod briefing;
+mod carried;
 mod commit_detector;
 mod contract;
 mod drift;
@@ -20,9 +21,12 @@ mod hooks;
 mod installer;
 mod journal;
 mod log_store;
+mod names;
 mod next_store;
 mod progress;
 mod readme;
 mod recovery;
 mod saving;
+mod which_note;
+mod which_note_property;
 mod world;

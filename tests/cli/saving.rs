@@ -178,7 +178,7 @@ fn every_subcommand_has_an_example_a_completion_and_a_section_of_the_manual() {
         .lines()
         .map_while(|line| line.split_whitespace().next());
     let names: Vec<_> = listed.filter(|name| *name != "help").collect();
-    assert_eq!(names.len(), 20);
+    assert_eq!(names[..3], ["resume", "tracks", "save"]);
     for name in names {
         has(
             &world.sh(&format!("handoff {name} --help")),

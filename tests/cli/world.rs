@@ -159,6 +159,27 @@ impl World {
         self.save(flags, &format!("# {title}\n## Next steps\n- Go on with {title}\n"))
     }
 
+    /// Runs `handoff` as a session's shell tool would, and returns its JSON.
+    #[track_caller]
+    pub fn as_session(&self, session: &str, arguments: &str) -> Value {
+        self.json(&format!("CLAUDE_CODE_SESSION_ID={session} handoff {arguments}"))
+    }
+
+    /// Changes a file as a session's edit tool would.
+    pub fn edit_as(&self, session: &str, path: &str) {
+        self.sh(&format!("echo 'by {session}' >> {path}"));
+        let call = json!({ "session_id": session, "tool_input": { "file_path": path } });
+        self.hook("work-recorder", "claude/PostToolUse-edit", call);
+    }
+
+    /// The titles of the open notes, in alphabetical order.
+    pub fn open_titles(&self) -> Vec<String> {
+        let mut titles: Vec<String> =
+            serde_json::from_value(column(&self.json("handoff tracks"), "title")).unwrap();
+        titles.sort();
+        titles
+    }
+
     pub fn write(&self, path: &str, text: impl AsRef<[u8]>) {
         let path = self.project.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();

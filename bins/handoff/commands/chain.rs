@@ -8,7 +8,7 @@ use super::report;
 use crate::cli::Global;
 use crate::output;
 
-/// List a track's rounds, newest first, or search them
+/// List a track's rounds, newest first, or search every track
 #[derive(Args)]
 #[command(after_help = "Example:\n  handoff chain --grep 'connection pool'")]
 pub struct Chain {

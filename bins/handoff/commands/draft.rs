@@ -1,11 +1,15 @@
 use clap::Args;
-use handoff_shared::model::text::{one_line, shell_word};
+use handoff_shared::model::text::{clip, one_line, shell_word};
 use handoff_shared::model::{Result, StoreKind};
+use handoff_shared::ops::{self, Notes};
 use serde_json::json;
 
 use super::report;
 use crate::cli::{Global, NoteFlags, one_of};
 use crate::output;
+
+/// How many other tracks are offered.
+const OFFERED: usize = 4;
 
 /// Print a template for a note, what is already known, and how to save it
 #[derive(Args)]
@@ -24,18 +28,13 @@ impl Draft {
         scope.preferred = self.prefer_store;
         global.with_scope(scope, |_, notes| {
             let draft = notes.draft(self.note.options())?;
-            let mut words = vec!["handoff".into(), "save".into(), draft.path.display().to_string()];
-            words.extend(self.note.as_words());
-            if self.prefer_store.is_some() && global.store.is_none() {
-                words.extend(["--store".into(), notes.kind().to_string()]);
-            }
-            words.extend(global.as_words());
-            let command = words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ");
+            let command = self.save_command(global, notes, &draft);
             if global.json {
                 output::json(&json!({
                     "path": draft.path.display().to_string(),
                     "save": command,
-                    "track": draft.track,
+                    "track": (!draft.starts_a_track).then_some(&draft.track),
+                    "why": draft.why,
                     "store": notes.kind(),
                     "replaces": draft.replaces.map(|header| report::note_json(&header, json!({}))),
                     "template": draft.template,
@@ -44,20 +43,59 @@ impl Draft {
             }
 
             output::text(&format!("Write the draft to:\n  {}\nThen run:\n  {command}\n", draft.path.display()));
-            output::text(&match &draft.replaces {
-                Some(header) => format!("It replaces {}: {}.", notes.name(header), report::summary(header)),
-                None => format!("It replaces nothing: track {} has no open note.", draft.track),
-            });
+            print_placement(&draft);
             if notes.kind() == StoreKind::Github && self.note.output.is_none() {
                 output::text("Saving publishes an issue, which everyone who can read the repository can read.");
             }
             for (heading, lines) in &draft.facts {
                 output::text(&format!("{heading}:"));
-                lines.iter().for_each(|line| output::text(&format!("  {}", one_line(line))));
+                for line in lines {
+                    output::text(&format!("  {}", one_line(line)));
+                }
             }
             output::text("\nReplace or delete every [fill in: ...]. Only the title and one next action are required.\n");
             output::text(draft.template.trim_end());
             Ok(())
         })
+    }
+
+    /// It names the track, so that the note goes where its author was told it would.
+    fn save_command(&self, global: &Global, notes: &Notes, draft: &ops::Draft) -> String {
+        let mut words = vec!["handoff".into(), "save".into(), draft.path.display().to_string()];
+        words.extend(self.note.as_words());
+        if draft.starts_a_track {
+            words.push("--new".into());
+        } else if draft.others.is_some() || global.track.is_some() {
+            words.extend(["--track".into(), draft.track.to_string()]);
+        }
+        if self.prefer_store.is_some() && global.store.is_none() {
+            words.extend(["--store".into(), notes.kind().to_string()]);
+        }
+        words.extend(global.store_words());
+        words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
+    }
+}
+
+fn print_placement(draft: &ops::Draft) {
+    let ops::Draft { track, why, .. } = draft;
+    output::text(&match &draft.replaces {
+        Some(header) => {
+            format!("It replaces \"{}\" on track {track}, because {why}.", clip(&header.title, 80))
+        }
+        None if draft.starts_a_track => {
+            format!("It starts a new track and replaces nothing, because {why}.")
+        }
+        None => format!("It replaces nothing: track {track} has no open note."),
+    });
+    let Some(others) = &draft.others else { return };
+    if draft.replaces.is_some() {
+        output::text(&format!("If this is other work, pass --new in place of --track {track}."));
+    }
+    for header in others.iter().take(OFFERED) {
+        let title = clip(&header.title, 80);
+        output::text(&format!(
+            "If it continues \"{title}\", pass --track {} instead.",
+            header.track
+        ));
     }
 }

@@ -4,7 +4,7 @@ use handoff_shared::model::Result;
 use super::report;
 use crate::cli::Global;
 
-/// Delete a note and its safety copy
+/// Delete a note and every copy of it, in other worktrees too
 #[derive(Args)]
 #[command(after_help = "Example:\n  handoff forget .handoffs/20261103-091500-lexer.md")]
 pub struct Forget {

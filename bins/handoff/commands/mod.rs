@@ -11,6 +11,7 @@ mod link;
 mod lint;
 mod man;
 mod new;
+mod reopen;
 mod report;
 mod resume;
 mod save;
@@ -26,19 +27,21 @@ use crate::cli::Global;
 
 #[derive(Subcommand)]
 pub enum Command {
-    Draft(draft::Draft),
-    Save(save::Save),
+    // Help lists them in this order, the everyday ones first.
     Resume(resume::Resume),
-    Show(show::Show),
-    Current(current::Current),
     Tracks(tracks::Tracks),
-    Chain(chain::Chain),
+    Save(save::Save),
     Close(close::Close),
+    Show(show::Show),
+    Chain(chain::Chain),
+    Reopen(reopen::Reopen),
+    Adopt(adopt::Adopt),
     Forget(forget::Forget),
+    Draft(draft::Draft),
+    Compare(compare::Compare),
+    Current(current::Current),
     Lint(lint::Lint),
     Snapshot(snapshot::Snapshot),
-    Compare(compare::Compare),
-    Adopt(adopt::Adopt),
     New(new::New),
     Link(link::Link),
     Install(install::Install),
@@ -59,6 +62,7 @@ impl Command {
             Self::Tracks(command) => command.run(global),
             Self::Chain(command) => command.run(global),
             Self::Close(command) => command.run(global),
+            Self::Reopen(command) => command.run(global),
             Self::Forget(command) => command.run(global),
             Self::Lint(command) => command.run(global),
             Self::Snapshot(command) => command.run(global),

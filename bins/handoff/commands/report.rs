@@ -50,7 +50,7 @@ pub fn round_cells(notes: &Notes, header: &Header) -> Vec<Cell> {
             .join("-"),
     };
     vec![
-        (DIM, format!("round {}", header.round)),
+        (DIM, format!("{} round {}", header.track, header.round)),
         (PLAIN, header.created_at.format("%Y-%m-%d %H:%M").to_string()),
         (if header.is_open() { GOOD } else { DIM }, state),
         (BOLD, clip(&header.title, 60)),
@@ -93,7 +93,12 @@ pub fn saved(global: &Global, saved: &Saved, dry_run: bool) {
     if global.json {
         return output::json(&note_json(
             header,
-            json!({ "local_only": saved.local_only, "dry_run": dry_run }),
+            json!({
+                "replaces": saved.replaces.as_ref().map(|header| note_json(header, json!({}))),
+                "questions": saved.questions,
+                "local_only": saved.local_only,
+                "dry_run": dry_run,
+            }),
         ));
     }
     if dry_run {
@@ -101,7 +106,17 @@ pub fn saved(global: &Global, saved: &Saved, dry_run: bool) {
     }
     output::labelled("Saved:", GOOD, &header.location.to_string());
     output::labelled("Note:", PLAIN, &summary(header));
-    saved.first_step.iter().for_each(|step| output::labelled("Next:", PLAIN, &clip(step, 200)));
+    if let Some(old) = &saved.replaces {
+        // A next-session file is replaced in its place, where the old version is one step back.
+        let name = if old.id == header.id { format!("{}~1", old.id) } else { old.id.clone() };
+        output::labelled("Replaces:", PLAIN, &format!("\"{}\" ({name})", clip(&old.title, 80)));
+    }
+    if let Some(step) = &saved.first_step {
+        output::labelled("Next:", PLAIN, &clip(step, 200));
+    }
+    for question in &saved.questions {
+        output::labelled("Question:", PLAIN, &clip(question, 200));
+    }
     let resume = match (&header.location, &global.repo) {
         (Location::Url(_), Some(repo)) => format!("--track {} --repo {repo}", header.track),
         (Location::Url(_), None) => format!("--track {}", header.track),

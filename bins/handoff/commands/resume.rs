@@ -62,9 +62,10 @@ impl Resume {
                 output::labelled("Resuming:", PLAIN, &report::summary(header));
                 report::state(verdict);
                 let first = resumed.next.first().map_or("no next steps were found", String::as_str);
+                let age = ago(project.now() - header.created_at);
+                let saved = format!("{age}{} in {}", resumed.attribution, notes.name(header));
+                report::reasons(verdict);
                 output::labelled("Next:", PLAIN, &clip(first, 300));
-                let saved =
-                    format!("{} in {}", ago(project.now() - header.created_at), notes.name(header));
                 match project.is_stale(header) {
                     true => output::labelled(
                         "Saved:",
@@ -73,13 +74,12 @@ impl Resume {
                     ),
                     false => output::labelled("Saved:", PLAIN, &saved),
                 }
-                report::reasons(verdict);
-                output::text(&format!("\n{}", resumed.body));
+                output::text(&format!("\n{}", resumed.text));
                 if !resumed.history.is_empty() {
                     output::styled(&[(BOLD, "\nEarlier rounds:")]);
                     let rows =
                         resumed.history.iter().map(|header| report::round_cells(notes, header));
-                    output::aligned(rows.collect()).iter().for_each(|row| output::row(row));
+                    output::table(rows.collect());
                 }
             }
             match verdict.classification {

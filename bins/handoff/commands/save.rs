@@ -31,9 +31,12 @@ pub struct Save {
     /// A file or folder whose change would make the note untrue
     #[arg(long, value_name = "PATH")]
     relevant: Vec<PathBuf>,
-    /// Stop carrying this dead end or question forward
-    #[arg(long, value_name = "ID")]
+    /// Stop carrying a dead end, question or constraint forward; an answer is kept as a decision
+    #[arg(long, value_name = "ID[=ANSWER]")]
     resolve: Vec<String>,
+    /// Start a new track, named from the title, and leave the open notes as they are
+    #[arg(long, conflicts_with = "supersede")]
+    new: bool,
     /// Replace a note that another session saved meanwhile
     #[arg(long)]
     supersede: bool,
@@ -56,9 +59,12 @@ impl Save {
         let mut request = Request::default();
         request.options = self.note.options();
         request.status = self.status.unwrap_or_default();
-        (request.relevant, request.resolve, request.supersede) =
-            (self.relevant, self.resolve, self.supersede);
-        (request.include_diff, request.output) = (self.note.include_diff, self.note.output);
+        request.relevant = self.relevant;
+        request.resolve = self.resolve;
+        request.supersede = self.supersede;
+        request.new_track = self.new;
+        request.include_diff = self.note.include_diff;
+        request.output = self.note.output;
         global.with_notes(|_, notes| {
             let saved = report::write(global, self.dry_run, |progress| {
                 notes.save(&source, &request, progress)

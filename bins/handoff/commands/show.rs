@@ -15,6 +15,9 @@ pub struct Show {
     /// Print what a new session would be told instead
     #[arg(long)]
     briefing: bool,
+    /// Print it in a form that is fit to paste into a pull request
+    #[arg(long, conflicts_with = "briefing")]
+    plain: bool,
 }
 
 impl Show {
@@ -24,7 +27,11 @@ impl Show {
                 let briefing = notes.briefing(self.file.as_deref())?;
                 (json!({ "briefing": briefing }), briefing)
             } else {
-                let (header, body) = notes.show(self.file.as_deref())?;
+                let (header, body) = if self.plain {
+                    notes.show_plain(self.file.as_deref())?
+                } else {
+                    notes.show(self.file.as_deref())?
+                };
                 (report::note_json(&header, json!({ "body": body })), body)
             };
             if global.json {

@@ -137,7 +137,8 @@ fn record(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Record> {
         paths: records,
         folders: folders.into_iter().take(MAX_PATHS).cloned().collect(),
         rest: Some(rest).filter(|rest| rest.relevant + rest.committed + rest.dirty > 0),
-        checks: Vec::new(),
+        worktree: repo.detached_worktree(),
+        ..Record::default()
     })
 }
 

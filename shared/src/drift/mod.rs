@@ -25,7 +25,8 @@ pub(crate) use last_tip::Journalled;
 pub(crate) use tree::WorkTree;
 
 use crate::git::Repo;
-use crate::model::{Classification, Error, RepoPath, Result, Snapshot, Verdict};
+use crate::model::text::clip;
+use crate::model::{Classification, RepoPath, Result, Snapshot, Verdict};
 
 /// How many paths a reason names.
 const NAMED: usize = 5;
@@ -50,27 +51,49 @@ pub(crate) fn compare(
     snapshot: &Snapshot,
     journalled: &Journalled,
 ) -> Verdict {
-    let unverifiable = |reason: &str| Verdict::unknown(Classification::Unverifiable, reason);
     let verdict = match (tree, &snapshot.record, &snapshot.common) {
-        (_, None, None) => Ok(unverifiable(
-            "the note has no snapshot to compare; check its claims against the files",
-        )),
-        (_, None, Some(common)) if common.git.is_none() => Ok(foreign::without_git(root, common)),
-        (None, ..) => Ok(unverifiable("this folder is not a git repository")),
-        (Some(tree), ..) if is_of_another_project(tree.repo, snapshot) => Ok(Verdict::unknown(
-            Classification::Drifted,
-            match snapshot.remote() {
-                Some(remote) => format!("the note belongs to another project, {remote}"),
-                None => {
-                    "the note belongs to another project: none of its commits is in this repository"
-                        .into()
-                }
-            },
-        )),
-        (Some(tree), Some(record), _) => classify::compare(tree, record, journalled),
-        (Some(tree), None, Some(common)) => foreign::compare(tree, common),
+        (_, None, None) => {
+            unverifiable("the note has no snapshot to compare; check its claims against the files")
+        }
+        (_, None, Some(common)) if common.git.is_none() => foreign::without_git(root, common),
+        (None, ..) => unverifiable("this folder is not a git repository"),
+        (Some(tree), Some(record), _) => {
+            if_ours(tree, snapshot, || classify::compare(tree, record, journalled))
+                .unwrap_or_else(|error| unverifiable(&error.cause))
+        }
+        (Some(tree), None, Some(common)) => {
+            if_ours(tree, snapshot, || foreign::compare(tree, common))
+                .unwrap_or_else(|error| unverifiable(&error.cause))
+        }
     };
-    verdict.unwrap_or_else(|error: Error| unverifiable(&error.cause)).advised()
+    verdict.advised()
+}
+
+fn unverifiable(reason: &str) -> Verdict {
+    Verdict::unknown(Classification::Unverifiable, reason)
+}
+
+/// Makes the comparison, unless the note is another project's.
+fn if_ours(
+    tree: &WorkTree,
+    snapshot: &Snapshot,
+    compare: impl FnOnce() -> Result<Verdict>,
+) -> Result<Verdict> {
+    let remote = clip(snapshot.remote().unwrap_or("no remote"), 100);
+    match kinship(tree.repo, snapshot)? {
+        Kinship::Same => compare(),
+        Kinship::RemoteChanged => {
+            let mut verdict = compare()?;
+            let now = tree.repo.origin()?.unwrap_or("not set");
+            let reason = format!("origin was {remote} when the note was saved, and is now {now}");
+            verdict.find(Classification::Drifted, reason);
+            Ok(verdict)
+        }
+        Kinship::Another => Ok(Verdict::unknown(
+            Classification::Drifted,
+            format!("the note belongs to another project ({remote}): none of its commits is here"),
+        )),
+    }
 }
 
 /// Where a note's branch stands, as far as that is told without a whole comparison.
@@ -95,22 +118,32 @@ pub(crate) fn standing(
     })
 }
 
-/// True only when it is proven.
-pub(crate) fn is_of_another_project(repo: &Repo, snapshot: &Snapshot) -> bool {
-    let proven = || -> Result<bool> {
-        if let Some(recorded) = snapshot.remote()
-            && repo.origin()?.is_some()
-        {
-            // Any remote will do, so that a fork reads the notes of the project it came from.
-            return Ok(!repo.remotes()?.any(|remote| remote.eq_ignore_ascii_case(recorded)));
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kinship {
+    Same,
+    /// The note's commits are here, under another remote: a move, a fork or an SSH alias.
+    RemoteChanged,
+    Another,
+}
+
+/// A note is another project's only where that is proven.
+pub(crate) fn kinship(repo: &Repo, snapshot: &Snapshot) -> Result<Kinship> {
+    let mut remotes_differ = false;
+    if let Some(recorded) = snapshot.remote()
+        && repo.origin()?.is_some()
+    {
+        // Any remote will do, so that a fork reads the notes of the project it came from.
+        if repo.remotes()?.any(|remote| remote.eq_ignore_ascii_case(recorded)) {
+            return Ok(Kinship::Same);
         }
-        let commits = snapshot.commits();
-        for commit in &commits {
-            if repo.has(commit)? {
-                return Ok(false);
-            }
+        remotes_differ = true;
+    }
+    let commits = snapshot.commits();
+    for commit in &commits {
+        if repo.has(commit)? {
+            return Ok(if remotes_differ { Kinship::RemoteChanged } else { Kinship::Same });
         }
-        Ok(!commits.is_empty() && !repo.is_shallow())
-    };
-    proven().unwrap_or(false)
+    }
+    let would_have_them = !commits.is_empty() && !repo.is_shallow();
+    Ok(if remotes_differ || would_have_them { Kinship::Another } else { Kinship::Same })
 }

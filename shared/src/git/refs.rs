@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Repo, cached};
 use crate::model::{ObjectId, Operation, Result};
@@ -68,7 +68,7 @@ impl Repo {
         self.common_dir().join("shallow").exists()
     }
 
-    pub(super) fn rebase_folder(&self) -> Option<std::path::PathBuf> {
+    pub(super) fn rebase_folder(&self) -> Option<PathBuf> {
         ["rebase-merge", "rebase-apply"]
             .map(|name| self.git_dir.join(name))
             .into_iter()
@@ -182,6 +182,20 @@ impl Repo {
             Some(Stash { name, commit: ids.next()?, parent: ids.next()?, untracked: ids.nth(1) })
         };
         Ok(text.lines().enumerate().filter_map(stash).collect())
+    }
+
+    /// Git's name for this worktree, if it is a linked one that is on no branch.
+    pub fn detached_worktree(&self) -> Option<String> {
+        let name = self.git_dir.file_name()?.to_string_lossy();
+        (self.is_linked_worktree() && self.branch().is_none()).then(|| name.into())
+    }
+
+    /// The roots of the repository's other worktrees.
+    pub fn other_worktrees(&self) -> Result<Vec<PathBuf>> {
+        let text = self.text(&["worktree", "list", "--porcelain"])?;
+        let named = text.lines().filter_map(|line| line.strip_prefix("worktree "));
+        let existing = named.filter_map(|root| dunce::canonicalize(root).ok());
+        Ok(existing.filter(|root| *root != self.root).collect())
     }
 
     /// The worktree in which a branch is checked out.

@@ -1,4 +1,4 @@
-//! The repository's own settings: its remotes, and whether file modes count.
+//! The repository's own settings: its remotes, who the user is, and whether file modes count.
 
 use super::{Repo, cached};
 use crate::model::Result;
@@ -8,12 +8,13 @@ pub(super) struct Settings {
     /// Name and normalised address.
     remotes: Vec<(String, String)>,
     ignores_modes: bool,
+    user_name: Option<String>,
 }
 
 impl Repo {
     fn settings(&self) -> Result<&Settings> {
         cached(&self.settings, || {
-            let keys = r"^(remote\..*\.url|core\.filemode)$";
+            let keys = r"^(remote\..*\.url|core\.filemode|user\.name)$";
             let text = self.answer(&["config", "-z", "--get-regexp", keys])?.unwrap_or_default();
             let mut settings = Settings::default();
             for (key, value) in text.split('\0').filter_map(|entry| entry.split_once('\n')) {
@@ -21,6 +22,7 @@ impl Repo {
                     Some(name) => {
                         settings.remotes.extend(normalise(value).map(|r| (name.into(), r)))
                     }
+                    None if key == "user.name" => settings.user_name = Some(value.into()),
                     None => settings.ignores_modes = matches!(value, "false" | "no" | "off" | "0"),
                 }
             }
@@ -35,6 +37,10 @@ impl Repo {
 
     pub fn remotes(&self) -> Result<impl Iterator<Item = &str>> {
         Ok(self.settings()?.remotes.iter().map(|(_, address)| address.as_str()))
+    }
+
+    pub fn user_name(&self) -> Result<Option<&str>> {
+        Ok(self.settings()?.user_name.as_deref())
     }
 
     pub fn tracks_modes(&self) -> Result<bool> {

@@ -5,11 +5,13 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::own_commits::{DETECTOR, DETECTOR_IN_SUBAGENTS};
+use super::significance::{self, Substance};
 use super::{Call, Reply};
 use crate::config::Config;
 use crate::git::Commit;
 use crate::model::text::count;
 use crate::model::{RepoPath, Result, Time};
+use crate::ops::briefing::{Occasion, briefing};
 use crate::session::Baseline;
 
 const TALLY: &str = "tally.json";
@@ -25,12 +27,16 @@ struct Tally {
 }
 
 impl Tally {
-    /// Counts the commits, and returns the last that is substantive.
-    fn add<'c>(&mut self, commits: &'c [Commit], config: &Config) -> Option<&'c Commit> {
+    /// Counts the commits, and returns the last that is substantive, with why it is.
+    fn add<'c>(
+        &mut self,
+        commits: &'c [Commit],
+        config: &Config,
+    ) -> Option<(&'c Commit, Substance)> {
         let mut substantive = None;
-        for commit in commits.iter().filter(|commit| !commit.is_noise(config)) {
-            if commit.is_substantive(!self.any_so_far, config) {
-                substantive = Some(commit);
+        for commit in commits.iter().filter(|commit| !significance::is_noise(commit, config)) {
+            if let Some(why) = significance::substance(commit, !self.any_so_far, config) {
+                substantive = Some((commit, why));
             }
             self.any_so_far = true;
             self.commits += 1;
@@ -46,9 +52,17 @@ pub(crate) fn decide(call: &Call) -> Result<Reply> {
         call.own_commits(DETECTOR_IN_SUBAGENTS)?;
         return Ok(Reply::default());
     }
-    let commits = call.own_commits(DETECTOR)?;
-    if commits.is_empty() {
+    if !call.has_moved(DETECTOR) {
         return Ok(Reply::default());
+    }
+    let commits = call.own_commits(DETECTOR)?;
+    let on_the_branch = if call.is_new_to_the_branch()? {
+        briefing(call.project, Occasion::SwitchedBranch)?.into()
+    } else {
+        Reply::default()
+    };
+    if commits.is_empty() {
+        return Ok(on_the_branch);
     }
     let mut tally: Tally = call.memory.get(TALLY).unwrap_or_default();
     let last_save = Baseline::of_last_save(call.project).map(|save| save.taken_at);
@@ -57,14 +71,25 @@ pub(crate) fn decide(call: &Call) -> Result<Reply> {
     }
     let substantive = tally.add(&commits, &call.project.config);
     call.memory.set(TALLY, &tally)?;
-    // The subject is left out: the agent wrote it, and here it would have the system's standing.
-    Ok(substantive.map_or_else(Reply::default, |commit| {
-        Reply::to_agent(format!(
-            "[handoff:commit] Commit {} is substantive. Since the last handoff this session has made {} touching {}. \
-             If this is a natural break, invoke the handoff skill to save a note; otherwise carry on and say nothing of this.",
-            commit.id.short(),
-            count(tally.commits, "commit"),
-            count(tally.files.len(), "file"),
-        ))
-    }))
+    let Some((commit, why)) = substantive else { return Ok(on_the_branch) };
+    Ok(Reply::to_agent(signal(commit, why, &tally)).and(on_the_branch))
+}
+
+/// The subject is left out: the agent wrote it, and here it would have the system's standing.
+fn signal(commit: &Commit, why: Substance, tally: &Tally) -> String {
+    let why = match why {
+        Substance::First => "it is this session's first".into(),
+        Substance::ManyFiles => {
+            format!("it changes {}", count(commit.work_files().count(), "file"))
+        }
+        Substance::LongMessage => "it has a long message".to_owned(),
+    };
+    format!(
+        "[handoff:commit] Commit {} is substantive: {why}. Since the last handoff this session has made {} touching {}. \
+         Invoke the handoff skill to save a note only at a natural break: the user's request is finished, and \
+         something remains that a later session needs. Otherwise carry on and say nothing of this.",
+        commit.id.short(),
+        count(tally.commits, "commit"),
+        count(tally.files.len(), "file"),
+    )
 }

@@ -8,6 +8,7 @@ mod payload;
 pub(crate) mod record;
 mod reply;
 pub(crate) mod session_start;
+mod significance;
 pub(crate) mod stop;
 pub(crate) mod wrap_up;
 
@@ -16,6 +17,7 @@ pub(crate) use reply::Reply;
 
 use crate::Project;
 use crate::git::Repo;
+use crate::model::text::fingerprint;
 use crate::model::{Result, SessionId};
 use crate::session::Memory;
 
@@ -39,6 +41,16 @@ impl<'a> Call<'a> {
         }
         let memory = Memory::of_session(project, session)?;
         Ok(Some(Self { project, repo, payload, session, memory }))
+    }
+
+    /// True once for each branch that the session is on.
+    fn is_new_to_the_branch(&self) -> Result<bool> {
+        match self.repo.branch() {
+            Some(branch) => {
+                self.memory.claim(&format!("branch-{}", fingerprint(branch.as_bytes())))
+            }
+            None => Ok(false),
+        }
     }
 
     /// For the hooks that have nothing to do anywhere else.

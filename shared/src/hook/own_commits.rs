@@ -20,15 +20,19 @@ const HOOK_DELAY: TimeDelta = TimeDelta::milliseconds(1500);
 const SECONDS_WITHOUT_A_CURSOR: i64 = 60;
 
 impl Call<'_> {
+    /// Whether HEAD may have moved since this cursor did. It starts no process.
+    pub(super) fn has_moved(&self, cursor_name: &str) -> bool {
+        match self.memory.get::<Cursor>(cursor_name) {
+            Some(cursor) => self.repo.moved_since(&cursor),
+            None => self.payload.command().is_some_and(|line| line.contains("commit")),
+        }
+    }
+
     /// The session's commits since this cursor last moved. Each is returned once, however many
     /// copies of the hook run at the same moment.
     pub(super) fn own_commits(&self, cursor_name: &str) -> Result<Vec<Commit>> {
         let line = self.payload.command().unwrap_or_default();
-        let has_moved = match self.memory.get::<Cursor>(cursor_name) {
-            Some(cursor) => self.repo.moved_since(&cursor),
-            None => line.contains("commit"),
-        };
-        if !has_moved {
+        if !self.has_moved(cursor_name) {
             return Ok(Vec::new());
         }
         let _lock = self.memory.lock()?;

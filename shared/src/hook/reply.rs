@@ -18,9 +18,24 @@ impl From<Briefing> for Reply {
     }
 }
 
+fn joined(first: Option<String>, second: Option<String>) -> Option<String> {
+    match (first, second) {
+        (Some(first), Some(second)) => Some(format!("{first}\n{second}")),
+        (first, second) => first.or(second),
+    }
+}
+
 impl Reply {
     pub fn to_agent(text: String) -> Self {
         Self { to_agent: Some(text), to_user: None }
+    }
+
+    /// Both replies as one.
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            to_agent: joined(self.to_agent, other.to_agent),
+            to_user: joined(self.to_user, other.to_user),
+        }
     }
 
     /// All three hosts take this shape. Codex rejects the whole of it if any other key is there.

@@ -84,5 +84,6 @@ fn set_cursors(call: &Call) -> Result<Cursor> {
     for name in [DETECTOR, DETECTOR_IN_SUBAGENTS, RECORDER] {
         call.memory.set(name, &cursor)?;
     }
+    call.is_new_to_the_branch()?;
     Ok(cursor)
 }

@@ -1,5 +1,6 @@
 //! Offers, once a session, to save work that no note covers.
 
+use super::significance::is_noise;
 use super::{Call, Payload, Reply};
 use crate::config::Offer;
 use crate::git::Commit;
@@ -43,10 +44,9 @@ fn has_uncovered_work(call: &Call) -> Result<bool> {
     let is_covered = |commit: &Commit| {
         save.as_ref().is_some_and(|save| commit.work_files().all(|path| save.had(call.repo, path)))
     };
-    Ok(commits
-        .iter()
-        .any(|commit| !commit.is_noise(config) && (commit.files.is_empty() || !is_covered(commit)))
-        || baseline.has_changed_files(call.repo)?)
+    Ok(commits.iter().any(|commit| {
+        !is_noise(commit, config) && (commit.files.is_empty() || !is_covered(commit))
+    }) || baseline.has_changed_files(call.repo)?)
 }
 
 /// Only Claude Code takes context on Stop; the other hosts' users get the line instead.

@@ -6,8 +6,15 @@ use crate::note::markdown::without_list_marker;
 
 #[rustfmt::skip]
 const PHRASES: &[&str] = &[
-    "wrap up session", "end session", "we're done for now", "завершаем сессию", "сворачиваемся", "закругляемся",
+    "wrap up session", "wrap up the session", "wrap up this session", "wrap up for today", "end session", "end the session",
+    "end this session", "we're done for now", "we're done for today", "we are done for today", "I'm done for now",
+    "I'm done for today", "I am done for today", "I'm done for the day", "done for today", "call it a day", "call it a night",
+    "that's all for today", "that's it for today", "that's enough for today", "stop for today",
+    "завершаем сессию", "сворачиваемся", "закругляемся",
 ];
+
+/// These are said of a task as often as of a session.
+const UNCLEAR_PHRASES: &[&str] = &["wrap up", "wrap it up", "wrap this up"];
 
 #[rustfmt::skip]
 const COURTESY: &[&str] = &[
@@ -79,7 +86,7 @@ fn continues(text: &str, start: usize) -> bool {
 pub(crate) fn intent(prompt: &str, extra_phrases: &[String]) -> Option<Intent> {
     let prompt = prompt.trim();
     // Slash commands and the host's own notifications come through the same event.
-    if prompt.starts_with(['/', '<']) {
+    if prompt.starts_with(['/', '<']) || prompt.starts_with("[SYSTEM NOTIFICATION") {
         return None;
     }
     let tail = text::tail(prompt, TAIL_BYTES);
@@ -94,21 +101,37 @@ pub(crate) fn intent(prompt: &str, extra_phrases: &[String]) -> Option<Intent> {
     if is_listed || is_quoted(&tail[start..]) || continues(tail, start) {
         return None;
     }
-    let leading = sentence.iter().take_while(|word| is_courtesy(word)).count();
-    let phrases =
-        PHRASES.iter().copied().chain(extra_phrases.iter().map(String::as_str)).map(words);
-    phrases.filter(|phrase| !phrase.is_empty()).find_map(|phrase| {
-        let rest =
-            (0..=leading).find_map(|skipped| sentence[skipped..].strip_prefix(&phrase[..]))?;
-        let names_task = |word: &String| TASK_STEMS.iter().any(|stem| word.starts_with(stem));
-        match rest {
-            _ if rest.iter().all(is_courtesy) => Some(Intent::WrapUp),
-            [opener, tail @ ..] if tail.len() <= 4 && TAIL_OPENERS.contains(&opener.as_str()) => {
-                tail.iter().any(names_task).then_some(Intent::Ask)
-            }
-            _ => None,
-        }
+    let mut phrases = PHRASES.iter().copied().chain(extra_phrases.iter().map(String::as_str));
+    phrases.find_map(|phrase| meaning(after_phrase(&sentence, phrase)?)).or_else(|| {
+        let mut rests = UNCLEAR_PHRASES.iter().filter_map(|phrase| after_phrase(&sentence, phrase));
+        rests.any(|rest| rest.iter().all(is_courtesy)).then_some(Intent::Ask)
     })
+}
+
+/// The rest of a sentence that has only courtesies before the phrase.
+fn after_phrase<'a>(sentence: &'a [String], phrase: &str) -> Option<&'a [String]> {
+    let leading = sentence.iter().take_while(|word| is_courtesy(word)).count();
+    // Nearly every prompt is ruled out here, before the phrase has been taken apart.
+    let initial = phrase.chars().find(|c| c.is_alphanumeric())?.to_lowercase().next()?;
+    if !sentence.iter().take(leading + 1).any(|word| word.starts_with(initial) || !word.is_ascii())
+    {
+        return None;
+    }
+    let phrase = words(phrase);
+    (0..=leading).find_map(|skipped| sentence[skipped..].strip_prefix(&phrase[..]))
+}
+
+/// What a phrase means, given the words that follow it.
+fn meaning(rest: &[String]) -> Option<Intent> {
+    match rest {
+        _ if rest.iter().all(is_courtesy) => Some(Intent::WrapUp),
+        [opener, tail @ ..] if tail.len() <= 4 && TAIL_OPENERS.contains(&opener.as_str()) => {
+            let names_a_task =
+                tail.iter().any(|word| TASK_STEMS.iter().any(|stem| word.starts_with(stem)));
+            names_a_task.then_some(Intent::Ask)
+        }
+        _ => None,
+    }
 }
 
 #[cfg(test)]
@@ -127,7 +150,12 @@ mod tests {
             "Ладно, всё, закругляемся",
             "сворачиваемся)",
             "Завершаем сессию…",
-            "good night"
+            "good night",
+            "let's wrap up the session",
+            "end the session",
+            "I'm done for today",
+            "Let's call it a day!",
+            "that's all for today"
         )]
         prompt: &str,
     ) {
@@ -156,6 +184,8 @@ mod tests {
             "End session. Then fix the bug.",
             "Do not\nend session",
             "end_session",
+            "wrap up the parser in a module",
+            "[SYSTEM NOTIFICATION] done. end session",
             "session.end session",
             "the menu has:\n- start session\n- end session",
             "```\nend session\n```",
@@ -168,7 +198,12 @@ mod tests {
 
     #[rstest]
     fn a_task_as_the_tail_is_a_question(
-        #[values("закругляемся с этой таской", "ok we're done for now with this task")]
+        #[values(
+            "закругляемся с этой таской",
+            "ok we're done for now with this task",
+            "wrap up",
+            "OK, let's wrap it up."
+        )]
         prompt: &str,
     ) {
         assert_eq!(intent(prompt, &[]), Some(Intent::Ask));

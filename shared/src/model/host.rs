@@ -27,6 +27,11 @@ impl Host {
         }
     }
 
+    /// Whether its shell tool has no way to say which session is saving.
+    pub(crate) fn hides_its_session_id(self) -> bool {
+        self == Self::Gemini
+    }
+
     /// What the user types to invoke the skill.
     pub fn skill(self) -> &'static str {
         match self {

@@ -161,6 +161,10 @@ impl Header {
         }
     }
 
+    pub(crate) fn is_stored(&self) -> bool {
+        !self.id.is_empty()
+    }
+
     pub fn is_open(&self) -> bool {
         self.status != Status::Done && self.superseded_by.is_none()
     }
@@ -192,6 +196,12 @@ pub(crate) struct Origin {
     pub source_host: Host,
     pub target_host: Host,
     pub session_id: Option<String>,
+    /// Git's `user.name`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub author: Option<String>,
+    /// A random name that tells one machine from another, and says nothing else of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub machine: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

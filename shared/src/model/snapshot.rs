@@ -113,6 +113,11 @@ impl Snapshot {
         self.common.as_ref()?.git.as_ref()
     }
 
+    /// False for a note that was written by hand.
+    pub fn is_taken(&self) -> bool {
+        self.record.is_some() || self.common.is_some()
+    }
+
     pub fn is_of_git(&self) -> bool {
         self.record.is_some() || self.git_keys().is_some()
     }
@@ -158,6 +163,12 @@ pub(crate) struct Record {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub operation: Option<Operation>,
     pub paths: BTreeMap<RepoPath, PathRecord>,
+    /// The name that git has for a linked worktree with a detached HEAD, which has no branch to go by.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub worktree: Option<String>,
+    /// What this line of work has edited or committed. `paths` also has what others did beside it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub touched: Vec<RepoPath>,
     /// Relevant folders, whose files are too many to list.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub folders: Vec<RepoPath>,

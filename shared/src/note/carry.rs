@@ -1,11 +1,26 @@
-//! Dead ends and open questions move into each next round, under short ids, until resolved.
+//! What moves into each next round until it is resolved: dead ends, questions and constraints,
+//! under short ids, and the objective.
 
 use super::items::{Item, insert, items};
+use super::secrets;
 use crate::model::text::{fingerprint, one_line};
 use crate::model::{Error, Result, Role, Sections};
 
-const CARRIED: [(Role, char); 2] = [(Role::DeadEnds, 'd'), (Role::Questions, 'q')];
-const MAX_ITEMS: usize = 20;
+/// A role whose items are carried.
+struct Kind {
+    role: Role,
+    /// What its ids start with.
+    letter: char,
+    /// How many a note holds before the oldest are left behind.
+    limit: usize,
+}
+
+const KINDS: [Kind; 3] = [
+    Kind { role: Role::DeadEnds, letter: 'd', limit: 20 },
+    Kind { role: Role::Questions, letter: 'q', limit: 20 },
+    // What the user has ruled out stands until they say otherwise.
+    Kind { role: Role::Constraints, letter: 'c', limit: usize::MAX },
+];
 const ID_DIGITS: usize = 6;
 pub(crate) const THE_REST: &str =
     "Older entries are in earlier rounds: `handoff chain --grep TEXT` finds them.";
@@ -15,83 +30,119 @@ pub(crate) struct Carried {
     pub text: String,
 }
 
-fn written_id(text: &str, letter: char) -> Option<(&str, &str)> {
+/// The id that `text` starts with, and the rest of it.
+fn written_id(text: &str) -> Option<(&str, &str)> {
     let (id, rest) = text.strip_prefix('[')?.split_once(']')?;
-    let digits = id.strip_prefix(letter)?.strip_prefix('-')?;
-    let valid = digits.len() == ID_DIGITS && digits.bytes().all(|b| b.is_ascii_hexdigit());
-    valid.then_some((id, rest.trim_start()))
+    let digits = KINDS.iter().find_map(|kind| id.strip_prefix(kind.letter))?.strip_prefix('-')?;
+    let is_valid = digits.len() == ID_DIGITS && digits.bytes().all(|b| b.is_ascii_hexdigit());
+    is_valid.then_some((id, rest.trim_start()))
 }
 
-/// An id comes from the text, so that an item written again is not carried twice.
-fn identify(item: &Item, letter: char) -> Carried {
-    let text = item.markdown();
-    match written_id(&text, letter) {
-        Some((id, rest)) => Carried { id: id.into(), text: item.introduced(rest) },
-        None => {
-            let hash = fingerprint(one_line(&text).to_lowercase().as_bytes());
-            Carried {
-                id: format!("{letter}-{}", &hash[hash.len() - ID_DIGITS..]),
-                text: item.introduced(&text),
+/// `text` for a reader who has no use for the ids.
+pub(crate) fn without_ids(text: &str) -> String {
+    let mut plain = String::new();
+    let mut rest = text;
+    while let Some(start) = rest.find('[') {
+        plain += &rest[..start];
+        rest = match written_id(&rest[start..]) {
+            Some((_, after)) => after,
+            None => {
+                plain.push('[');
+                &rest[start + 1..]
             }
+        };
+    }
+    plain + rest
+}
+
+impl Kind {
+    /// An id comes from the text, so that an item written again is not carried twice.
+    fn identify(&self, item: &Item) -> Carried {
+        let text = item.markdown();
+        if let Some((id, rest)) = written_id(&text) {
+            return Carried { id: id.into(), text: item.introduced(rest) };
+        }
+        let hash = fingerprint(one_line(&text).to_lowercase().as_bytes());
+        let id = format!("{}-{}", self.letter, &hash[hash.len() - ID_DIGITS..]);
+        Carried { id, text: item.introduced(&text) }
+    }
+
+    fn items_in(&self, sections: &Sections) -> Vec<Carried> {
+        let found = items(sections.get(self.role));
+        found.iter().map(|item| self.identify(item)).filter(|item| item.text != THE_REST).collect()
+    }
+
+    /// Gives the new items their ids, and adds the previous round's after them.
+    fn forward(&self, sections: &mut Sections, previous: &Sections, resolved: &[String]) {
+        let written = sections.take(self.role).replace(THE_REST, "");
+        let new = items(&written);
+        let mut left_behind = resolved.to_vec();
+        let mut labels = Vec::new();
+        for item in &new {
+            let id = self.identify(item).id;
+            if item.is_prose && written_id(&item.markdown()).is_none() {
+                labels.push((item.range.start, format!("[{id}] ")));
+            }
+            left_behind.push(id);
+        }
+        sections.set(self.role, &insert(&written, labels));
+
+        let mut old = self.items_in(previous);
+        old.retain(|item| !left_behind.contains(&item.id));
+        let room = self.limit.saturating_sub(new.len());
+        // Another bullet starts another list, so what introduces the new items does not claim these.
+        let ends_in_a_led_list = new.last().is_some_and(|last| {
+            !last.introduced("").is_empty() && written[..last.range.start].trim_end().ends_with('-')
+        });
+        let bullet = if ends_in_a_led_list { '*' } else { '-' };
+        let mut list = String::new();
+        for Carried { id, text } in old.iter().take(room) {
+            let is_a_fence = text.starts_with(['`', '~']) && text.contains('\n');
+            let gap = if is_a_fence { "\n  " } else { " " };
+            list += &format!("{bullet} [{id}]{gap}{text}\n");
+        }
+        sections.add(self.role, &list);
+        if old.len() > room || previous.get(self.role).contains(THE_REST) {
+            sections.add(self.role, THE_REST);
         }
     }
-}
-
-fn of_role(sections: &Sections, role: Role, letter: char) -> Vec<Carried> {
-    let found = items(sections.get(role));
-    found.iter().map(|item| identify(item, letter)).filter(|item| item.text != THE_REST).collect()
 }
 
 /// What a note would pass to its successor.
 pub(crate) fn open_items(sections: &Sections) -> Vec<Carried> {
-    CARRIED.iter().flat_map(|(role, letter)| of_role(sections, *role, *letter)).collect()
+    KINDS.iter().flat_map(|kind| kind.items_in(sections)).collect()
 }
 
-/// Gives the new items their ids, and adds the previous round's after them.
+/// Each of `resolutions` is `ID`, or `ID=ANSWER` to keep the answer as a decision.
 pub(crate) fn forward(
     sections: &mut Sections,
     previous: &Sections,
-    resolved: &[String],
+    resolutions: &[String],
 ) -> Result<()> {
-    let resolved: Vec<_> =
-        resolved.iter().map(|id| id.trim_matches(['[', ']']).to_lowercase()).collect();
     let known = open_items(previous);
-    if let Some(id) = resolved.iter().find(|id| !known.iter().any(|item| item.id == **id)) {
-        return Err(Error::declined(
-            format!("the previous round has no dead end or question `{id}`"),
-            "`handoff draft` lists the ids that can be resolved.",
-        ));
-    }
-    for (role, letter) in CARRIED {
-        let written = sections.take(role).replace(THE_REST, "");
-        let new = items(&written);
-        let mut seen: Vec<_> = new.iter().map(|item| identify(item, letter).id).collect();
-        let labels = std::iter::zip(&new, &seen)
-            .filter(|(item, _)| item.is_prose && written_id(&item.markdown(), letter).is_none())
-            .map(|(item, id)| (item.range.start, format!("[{id}] ")));
-        sections.set(role, &insert(&written, labels));
-
-        seen.extend_from_slice(&resolved);
-        let mut old = of_role(previous, role, letter);
-        old.retain(|item| !seen.contains(&item.id));
-        let room = MAX_ITEMS.saturating_sub(new.len());
-        // Another bullet starts another list, so what introduces the new items does not claim these.
-        let continues = |last: &Item| {
-            !last.introduced("").is_empty() && written[..last.range.start].trim_end().ends_with('-')
+    let mut resolved = Vec::new();
+    for resolution in resolutions {
+        let (id, answer) = resolution.split_once('=').unwrap_or((resolution, ""));
+        let id = id.trim_matches(['[', ']', ' ']).to_lowercase();
+        let Some(item) = known.iter().find(|item| item.id == id) else {
+            return Err(Error::declined(
+                format!("the previous round has no dead end, question or constraint `{id}`"),
+                "`handoff draft` lists the ids that can be resolved.",
+            ));
         };
-        let bullet = if new.last().is_some_and(continues) { '*' } else { '-' };
-        let entry = |item: &Carried| {
-            let gap = if item.text.starts_with(['`', '~']) && item.text.contains('\n') {
-                "\n  "
-            } else {
-                " "
-            };
-            format!("{bullet} [{}]{gap}{}\n", item.id, item.text)
-        };
-        sections.add(role, &old.iter().take(room).map(entry).collect::<String>());
-        if old.len() > room || previous.get(role).contains(THE_REST) {
-            sections.add(role, THE_REST);
+        if !answer.trim().is_empty() {
+            secrets::refuse(answer)
+                .map_err(|error| error.within(format_args!("the answer to {id}")))?;
+            let decision = format!("- {} Answer: {}", one_line(&item.text), one_line(answer));
+            sections.add(Role::Decisions, &decision);
         }
+        resolved.push(id);
+    }
+    for kind in &KINDS {
+        kind.forward(sections, previous, &resolved);
+    }
+    if sections.get(Role::Objective).is_empty() {
+        sections.set(Role::Objective, previous.get(Role::Objective));
     }
     Ok(())
 }

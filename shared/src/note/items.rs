@@ -7,6 +7,9 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 use super::markdown::without_list_marker;
 use crate::model::text::one_line;
 
+/// Text that starts with one of these is a block which words in front of it would break.
+const BLOCK_OPENERS: [&str; 5] = ["```", "~~~", "    ", "<!--", ">"];
+
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Item<'a> {
     section: &'a str,
@@ -29,114 +32,161 @@ impl Item<'_> {
             return cells.copied().collect::<Vec<_>>().join(" — ");
         }
         let text = &self.section[self.range.clone()];
-        let later = || text.lines().skip(1).filter(|line| !line.trim().is_empty());
-        let indent = later().map(|line| line.len() - line.trim_start_matches(' ').len()).min();
-        let margin = format!("\n{}", " ".repeat(indent.unwrap_or_default()));
+        let later_lines = text.lines().skip(1).filter(|line| !line.trim().is_empty());
+        let indent = later_lines.map(|line| line.len() - line.trim_start_matches(' ').len()).min();
+        let margin = format!("\n{}", " ".repeat(indent.unwrap_or(0)));
         text.replace(&margin, "\n  ").replace("\n  \n", "\n\n")
     }
 
     /// `text` with what introduces the item, for when it stands apart from its list.
     pub fn introduced(&self, text: &str) -> String {
-        self.lead
-            .map_or(text.into(), |lead| format!("{}: {text}", one_line(lead).trim_end_matches(':')))
+        match self.lead {
+            Some(lead) => format!("{}: {text}", one_line(lead).trim_end_matches(':')),
+            None => text.into(),
+        }
     }
 
     pub fn line(&self) -> String {
-        let text = self.markdown();
-        let text = text.strip_prefix("[ ] ").unwrap_or(&text);
-        one_line(&if self.is_first { self.introduced(text) } else { text.into() })
+        self.on_one_line(&self.markdown())
     }
 
-    pub fn is_ticked(&self) -> bool {
-        ["[x] ", "[X] "].iter().any(|tick| self.section[self.range.clone()].starts_with(tick))
+    /// The same, without the points that are nested in it.
+    pub fn top_line(&self) -> String {
+        let text = self.markdown();
+        let mut lines = text.lines();
+        let mut own = Vec::from_iter(lines.next());
+        own.extend(lines.take_while(|line| without_list_marker(line.trim()) == line.trim()));
+        self.on_one_line(&own.join("\n"))
+    }
+
+    fn on_one_line(&self, text: &str) -> String {
+        let text = text.strip_prefix("[ ] ").unwrap_or(text);
+        if self.is_first { one_line(&self.introduced(text)) } else { one_line(text) }
     }
 }
 
 pub(crate) fn items(section: &str) -> Vec<Item<'_>> {
-    let mut found: Vec<Item> = Vec::new();
-    let mut lead: Option<Range<usize>> = None;
+    let mut reader = Reader { section, ..Reader::default() };
     let mut depth = 0;
-    let mut in_row = false;
-    // The current list's lead, and the index of its first item.
-    let mut list = (None, 0);
-    // The range of `part`, which ends where the trimmed `range` does.
-    let tail = |range: &Range<usize>, cut: fn(&str) -> &str| {
-        let whole = section[range.clone()].trim_end();
-        let end = range.start + whole.len();
-        end - cut(whole.trim_start()).len()..end
-    };
-    let item = |range, lead: Option<Range<usize>>| {
-        let text: &str = &section[Range::clone(&range)];
-        let is_prose =
-            !["```", "~~~", "    ", "<!--", ">"].iter().any(|block| text.starts_with(block));
-        Item {
-            section,
-            range,
-            cells: Vec::new(),
-            lead: lead.map(|lead| &section[lead]),
-            is_first: true,
-            is_prose,
-        }
-    };
     for (event, range) in Parser::new_ext(section, Options::ENABLE_TABLES).into_offset_iter() {
-        let tag = match event {
-            Event::Start(tag) => tag,
+        match event {
+            Event::Start(tag) => {
+                depth += 1;
+                match depth {
+                    1 => reader.read_block(&tag, range),
+                    _ => reader.read_inside_a_block(depth, &tag, range),
+                }
+            }
             Event::End(_) => {
                 depth -= 1;
-                in_row &= depth > 1;
-                continue;
-            }
-            _ => continue,
-        };
-        depth += 1;
-        let text = section[range.clone()].trim();
-        match (depth, tag) {
-            (1, Tag::List(_) | Tag::Table(_)) => list = (lead.take(), found.len()),
-            (1, Tag::HtmlBlock) if text.starts_with("<!--") => {}
-            (1, tag)
-                if matches!(tag, Tag::Heading { .. })
-                    || (tag == Tag::Paragraph && text.ends_with(':')) =>
-            {
-                let next = tail(&range, |text| text.trim_start_matches('#').trim_start());
-                found.extend(lead.replace(next).map(|unused| item(unused, None)));
-            }
-            (1, Tag::CodeBlock(_))
-                if lead.is_some() || found.last().is_some_and(|i| i.cells.is_empty()) =>
-            {
-                found.extend(lead.take().map(|lead| item(lead, None)));
-                found
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|last| last.range.end = tail(&range, |t| t).end);
-            }
-            (1, _) => found.push(item(tail(&range, |text| text), lead.take())),
-            (2, Tag::Item) if found.last().is_none_or(|last| last.range.end <= range.start + 1) => {
-                found.push(Item {
-                    is_first: found.len() == list.1,
-                    ..item(tail(&range, without_list_marker), list.0.clone())
-                });
-            }
-            (2, Tag::TableRow) => {
-                let row = tail(&range, |row| row.trim_start_matches(['|', ' ']));
-                found.push(Item { is_first: found.len() == list.1, ..item(row, list.0.clone()) });
-                in_row = true;
-            }
-            (3, Tag::TableCell) if in_row => {
-                found.last_mut().into_iter().for_each(|row| row.cells.push(text))
+                reader.in_row &= depth > 1;
             }
             _ => {}
         }
     }
-    found.extend(lead.map(|unused| item(unused, None)));
-    found.retain(|item| {
+    reader.keep_unused_lead();
+    reader.found.retain(|item| {
         item.markdown().contains(|c: char| !c.is_ascii_punctuation() && !c.is_whitespace())
     });
-    found
+    reader.found
 }
 
-/// The steps still to be taken, each on one line.
-pub(crate) fn steps(section: &str) -> Vec<String> {
-    items(section).iter().filter(|item| !item.is_ticked()).map(Item::line).collect()
+#[derive(Default)]
+struct Reader<'a> {
+    section: &'a str,
+    found: Vec<Item<'a>>,
+    /// A heading or "such as:" line that has introduced nothing yet.
+    lead: Option<Range<usize>>,
+    /// What introduces the current list or table, and the index of its first item.
+    list_lead: Option<Range<usize>>,
+    list_start: usize,
+    in_row: bool,
+}
+
+impl Reader<'_> {
+    fn read_block(&mut self, tag: &Tag, range: Range<usize>) {
+        let text = self.section[range.clone()].trim();
+        let follows_prose =
+            self.lead.is_some() || self.found.last().is_some_and(|item| item.cells.is_empty());
+        match tag {
+            Tag::List(_) | Tag::Table(_) => {
+                self.list_lead = self.lead.take();
+                self.list_start = self.found.len();
+            }
+            Tag::HtmlBlock if text.starts_with("<!--") => {}
+            Tag::Heading { .. } => self.begin_lead(range),
+            Tag::Paragraph if text.ends_with(':') => self.begin_lead(range),
+            // A block of code belongs to the words before it.
+            Tag::CodeBlock(_) if follows_prose => {
+                self.keep_unused_lead();
+                let end = self.trimmed(range, str::trim_start).end;
+                if let Some(last) = self.found.last_mut() {
+                    last.range.end = end;
+                }
+            }
+            _ => {
+                let lead = self.lead.take();
+                self.push(self.trimmed(range, str::trim_start), lead, true);
+            }
+        }
+    }
+
+    fn read_inside_a_block(&mut self, depth: usize, tag: &Tag, range: Range<usize>) {
+        let is_first = self.found.len() == self.list_start;
+        let is_inside_the_last =
+            self.found.last().is_some_and(|last| last.range.end > range.start + 1);
+        match (depth, tag) {
+            (2, Tag::Item) if !is_inside_the_last => {
+                self.push(
+                    self.trimmed(range, without_list_marker),
+                    self.list_lead.clone(),
+                    is_first,
+                );
+            }
+            (2, Tag::TableRow) => {
+                let row = self.trimmed(range, |row| row.trim_start_matches(['|', ' ']));
+                self.push(row, self.list_lead.clone(), is_first);
+                self.in_row = true;
+            }
+            (3, Tag::TableCell) if self.in_row => {
+                if let Some(row) = self.found.last_mut() {
+                    row.cells.push(self.section[range].trim());
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn begin_lead(&mut self, range: Range<usize>) {
+        self.keep_unused_lead();
+        self.lead = Some(self.trimmed(range, |text| text.trim_start_matches('#').trim_start()));
+    }
+
+    /// A lead with nothing under it is an item itself.
+    fn keep_unused_lead(&mut self) {
+        if let Some(lead) = self.lead.take() {
+            self.push(lead, None, true);
+        }
+    }
+
+    /// `range` without its blanks, and without what `cut_start` takes off its start.
+    fn trimmed(&self, range: Range<usize>, cut_start: fn(&str) -> &str) -> Range<usize> {
+        let text = self.section[range.clone()].trim_end();
+        let end = range.start + text.len();
+        end - cut_start(text.trim_start()).len()..end
+    }
+
+    fn push(&mut self, range: Range<usize>, lead: Option<Range<usize>>, is_first: bool) {
+        let section = self.section;
+        let is_prose = !BLOCK_OPENERS.iter().any(|block| section[range.clone()].starts_with(block));
+        let lead = lead.map(|lead| &section[lead]);
+        self.found.push(Item { section, range, cells: Vec::new(), lead, is_first, is_prose });
+    }
+}
+
+/// Each of a section's items on one line.
+pub(crate) fn lines(section: &str) -> Vec<String> {
+    items(section).iter().map(Item::line).collect()
 }
 
 /// `section` with text inserted at offsets, which come in order.
@@ -151,20 +201,4 @@ pub(super) fn insert(
         copied = offset.max(copied);
     }
     result + &section[copied..]
-}
-
-#[cfg(test)]
-mod tests {
-    use rstest::rstest;
-
-    #[rstest]
-    #[case("1. one\n   more\n   - inner\n2. two", &["one more - inner", "two"])]
-    #[case("First do this.\n\nThen that.", &["First do this.", "Then that."])]
-    #[case("| a | b |\n|---|---|\n| x | y |", &["x — y"])]
-    #[case("### Lexer\n\n- [x] done\n- [ ] open\n\nRun:\n\n```\nmake\n```", &["open", "Run: ``` make ```"])]
-    #[case("In order:\n- a\n- b\n\n### Only a heading", &["In order: a", "b", "Only a heading"])]
-    #[case("-\n- ...\n\n1.", &[])]
-    fn steps_are_found_in_any_shape(#[case] section: &str, #[case] expected: &[&str]) {
-        assert_eq!(super::steps(section), expected);
-    }
 }

@@ -1,7 +1,10 @@
-//! The headings by which each role is known. The first is the one we write for a subsection.
+//! The headings by which each role is known.
+
+use std::sync::LazyLock;
 
 use crate::model::Role;
 
+/// Whole headings. The first of each role is the one we write for a subsection.
 #[rustfmt::skip]
 const HEADINGS: &[(Role, &[&str])] = &[
     (Role::Directive, &["Resume Directive"]),
@@ -25,49 +28,133 @@ const HEADINGS: &[(Role, &[&str])] = &[
     (Role::Diff, &["Diff Appendix"]),
 ];
 
-/// In a hand-written file, a heading that contains one of these plainly names the next steps.
+/// Words that name a role wherever they stand in a heading, singular or plural. The first row that
+/// fits decides, so that "What NOT to do" is no list of things to do.
 #[rustfmt::skip]
-const NAMES_NEXT_STEPS: &[&str] = &[
-    "next step", "next action", "next task", "next up", "up next", "what's next", "to do", "todo",
-    "remaining work", "remaining task", "pending task", "what's left", "próximos pasos",
-    "siguientes pasos", "tareas pendientes", "tasques pendents", "propers passos", "próximos passos",
-    "prochaines étapes", "nächste schritte", "следующие шаги", "что дальше", "다음 작업", "다음 단계",
-    "次のステップ", "下一步",
+const MEANINGS: &[(Role, &[&str])] = &[
+    (Role::Questions, &[
+        "question", "ask the user", "open decision", "pending decision", "parked decision", "decision needed", "decisions needed", "to decide",
+        "pregunta", "вопросы",
+    ]),
+    (Role::Decisions, &["decided", "decision"]),
+    (Role::DeadEnds, &[
+        "not to repeat", "not repeat", "dont repeat", "not redo", "dont redo", "not retry", "dead end", "didnt work", "did not work",
+        "doesnt work", "failed approach", "failed approaches", "failed attempt", "what failed", "and failed", "ruled out",
+    ]),
+    (Role::Constraints, &[
+        "not to", "do not", "dont", "donts", "never", "avoid", "gotcha", "footgun", "pitfall", "warning", "caveat", "landmine", "risk", "trap",
+        "constraint", "guardrail", "watch out", "caution", "careful", "rule", "invariant", "important note", "critical note", "important context",
+        "notes importants", "notas importantes", "advertencia", "wichtige hinweise", "важно", "주의", "주의사항", "注意", "注意事项", "注意事項",
+    ]),
+    (Role::Next, &[
+        "next step", "next action", "next task", "next up", "up next", "whats next", "next session", "to do", "todo", "action item",
+        "remaining work", "remaining task", "pending task", "pending work", "whats left", "immediate priorities", "resume here", "start here",
+        "próximos pasos", "siguientes pasos", "tareas pendientes", "tasques pendents", "propers passos", "prioritats immediates",
+        "próximos passos", "prochaines étapes", "nächste schritte", "следующие шаги", "что дальше", "다음 작업", "다음 단계", "次のステップ", "下一步",
+    ]),
+    (Role::Blockers, &["blocker", "known issue", "known bug", "known problem", "open issue", "unverified"]),
+    (Role::Objective, &["objective", "objetivo", "objectif"]),
+    (Role::Learnings, &["lesson", "learning", "learned"]),
+    (Role::WorkingSet, &["key file", "relevant file", "important file", "files changed", "files modified", "files touched"]),
 ];
+
+/// A heading with one of these is part of the state, which is where the rest go too.
+const ABOUT_THE_STATE: &[&str] =
+    &["state", "status", "progress", "completed", "done", "summary", "context"];
+const NEGATIONS: &[&str] = &["not", "dont", "never", "avoid"];
 
 /// A heading's words, whatever their case, numbering, emoji, emphasis or closing remark.
 pub(super) fn key(heading: &str) -> String {
     let heading = heading.trim_start_matches(|c: char| !c.is_alphabetic() || c == 'ℹ');
-    let heading = heading.split('(').next().unwrap_or_default();
+    let heading = heading.split('(').next().unwrap_or(heading);
     let plain = heading.to_lowercase().replace(['\'', '’'], "").replace('&', " and ");
     let words = plain.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join(" ")
 }
 
+fn has_any(heading_key: &str, phrases: &[&str]) -> bool {
+    let words = format!(" {heading_key} ");
+    phrases
+        .iter()
+        .any(|it| words.contains(&format!(" {it} ")) || words.contains(&format!(" {it}s ")))
+}
+
 /// What an author added to a heading, as in "Next steps (once the lawyers agree)".
-pub(super) fn remark(heading: &str) -> Option<&str> {
+pub(super) fn remark(heading: &str, role: Role) -> Option<&str> {
     let words = heading.trim_start_matches(|c: char| !c.is_alphabetic());
-    let remark = words[words.find('(')?..].trim_end_matches([':', ' ', '*']);
-    (!matches!(&*key(remark), "" | "prioritized" | "prioritised" | "preemptive guards"))
-        .then_some(remark)
+    let words = words.trim_end_matches([':', ' ', '*']);
+    let is_whole = role_of(&key(words)).is_some();
+    let remark = match words.split_once([':', '—']) {
+        Some((_, after)) if !is_whole => after.trim_start_matches(['*', ' ']),
+        // Under "Files not to touch", an item says nothing without its heading.
+        _ if !is_whole
+            && role == Role::Constraints
+            && (has_any(&key(words), NEGATIONS) || words.contains('(')) =>
+        {
+            words
+        }
+        _ => &words[words.find('(')?..],
+    };
+    let says_nothing = ["", "prioritized", "prioritised", "in priority order", "preemptive guards"];
+    (!says_nothing.contains(&key(remark).as_str())).then_some(remark)
 }
 
 pub(super) fn role_of(heading_key: &str) -> Option<Role> {
-    static KEYS: std::sync::LazyLock<Vec<(String, Role)>> = std::sync::LazyLock::new(|| {
+    static KEYS: LazyLock<Vec<(String, Role)>> = LazyLock::new(|| {
         let keys = HEADINGS.iter().flat_map(|(role, names)| names.iter().map(|n| (key(n), *role)));
         keys.collect()
     });
     KEYS.iter().find(|(key, _)| key == heading_key).map(|(_, role)| *role)
 }
 
-pub(super) fn names_next_steps(heading_key: &str) -> bool {
-    let words = format!(" {heading_key}");
-    // "What not to do" and "How to do a release" are no lists of steps.
-    !words.contains(" not ")
-        && !words.starts_with(" how ")
-        && NAMES_NEXT_STEPS.iter().any(|name| words.contains(&format!(" {}", key(name))))
+/// The role that a heading's words name, whatever else it says.
+pub(super) fn meant_by(heading: &str) -> Option<Role> {
+    // In "Next steps: avoid the lock", it is what comes first that names the role.
+    let start = heading.split([':', '—']).next().unwrap_or(heading);
+    for words in [key(start), key(heading)] {
+        // "How to do a release" is no list of steps.
+        if words.starts_with("how to ") {
+            return None;
+        }
+        let meant = MEANINGS.iter().find(|(_, phrases)| has_any(&words, phrases));
+        if let Some(role) =
+            role_of(&words).filter(|role| *role != Role::State).or(meant.map(|(role, _)| *role))
+        {
+            return Some(role);
+        }
+    }
+    heading.contains(['⚠', '🚨', '⛔', '🚫']).then_some(Role::Constraints)
+}
+
+pub(super) fn is_about_the_state(heading: &str) -> bool {
+    has_any(&key(heading), ABOUT_THE_STATE)
 }
 
 pub(super) fn heading(role: Role) -> &'static str {
     HEADINGS.iter().find(|(known, _)| *known == role).map_or("", |(_, names)| names[0])
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use crate::model::Role;
+
+    #[rstest]
+    #[case("What NOT to do", Some(Role::Constraints))]
+    #[case("Environment / footguns", Some(Role::Constraints))]
+    #[case("🚨 Read this first", Some(Role::Constraints))]
+    #[case("Unresolved Questions", Some(Role::Questions))]
+    #[case("Open decisions", Some(Role::Questions))]
+    #[case("What not to repeat: parser", Some(Role::DeadEnds))]
+    #[case("Next steps: avoid the lock", Some(Role::Next))]
+    #[case("3. Things to do tomorrow", Some(Role::Next))]
+    #[case("How to do a release", None)]
+    #[case("Trapezoid maths", None)]
+    fn a_heading_takes_the_role_that_its_words_name(
+        #[case] heading: &str,
+        #[case] role: Option<Role>,
+    ) {
+        assert_eq!(super::meant_by(heading), role);
+    }
 }

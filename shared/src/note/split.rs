@@ -22,22 +22,50 @@ pub(super) struct Dialect {
     pub labels: Labels,
     /// Whether the first top-level heading is the title.
     pub titled: bool,
-    pub hand_written: bool,
+    pub headings: Headings,
+}
+
+/// How closely a heading must match one that we know, in order to open a role's section.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Headings {
+    /// As in a note that we stored, whose subsections must stay where they are.
+    #[default]
+    Exact,
+    /// By its words, unless it is inside a role's section. A draft follows our template.
+    OutermostByMeaning,
+    /// By its words, unless it is inside a section that is briefed.
+    ByMeaning,
+}
+
+/// Markdown, sorted.
+pub(super) struct Split {
+    pub title: Option<String>,
+    pub sections: Sections,
+    /// The headings that name no role and are inside none. Their text is part of the state.
+    pub unplaced: Vec<String>,
 }
 
 /// A label counts as a heading of this level.
 const LABEL_LEVEL: usize = 3;
 
 impl Dialect {
-    fn role(&self, heading: &str) -> Option<Role> {
+    /// `inside` is the role whose section would hold the heading, if it opens none.
+    fn role(&self, heading: &str, inside: Option<Role>) -> Option<Role> {
         let key = roles::key(heading);
         let known = roles::role_of(&key);
-        let own = self
-            .layout
-            .filter(|_| known == Some(Role::State))
-            .and_then(|layout| layout.sections.iter().find(|(name, ..)| roles::key(name) == key));
-        let guessed = || (self.hand_written && roles::names_next_steps(&key)).then_some(Role::Next);
-        own.map(|(_, role, _)| *role).or(known).or_else(guessed)
+        if let (Some(layout), Some(Role::State)) = (self.layout, known)
+            && let Some((_, own, _)) =
+                layout.sections.iter().find(|(name, ..)| roles::key(name) == key)
+        {
+            return Some(*own);
+        }
+        match (self.headings, inside) {
+            (Headings::OutermostByMeaning, None)
+            | (Headings::ByMeaning, None | Some(Role::State | Role::Objective | Role::Learnings)) => {
+                known.or_else(|| roles::meant_by(heading))
+            }
+            _ => known,
+        }
     }
 
     /// A heading underlined with `===`, or a role's heading underlined with `---`.
@@ -48,7 +76,7 @@ impl Dialect {
             Some(line.text.trim()).filter(|text| !text.is_empty() && line.kind != Kind::Quoted)?;
         let is_item = markdown::without_list_marker(text) != text;
         (made_of('=').then_some((1, text))).or_else(|| {
-            (made_of('-') && !is_item && self.role(text).is_some()).then_some((2, text))
+            (made_of('-') && !is_item && self.role(text, None).is_some()).then_some((2, text))
         })
     }
 
@@ -76,9 +104,14 @@ struct Splitter {
     /// Whether the current section began with a label, and so ends at any other.
     labelled: bool,
     body: String,
+    unplaced: Vec<String>,
 }
 
 impl Splitter {
+    /// The role whose section a heading of this level would be inside.
+    fn around(&self, level: usize) -> Option<Role> {
+        self.open.iter().rfind(|(outer, _)| *outer < level).map(|(_, role)| *role)
+    }
     /// `has_more` says that a deeper heading follows.
     fn flush(&mut self, has_more: bool) {
         let role = self.open.last().map_or(Role::State, |(_, role)| *role);
@@ -109,11 +142,17 @@ impl Splitter {
             Some(role) => {
                 self.open.push((level, role));
                 self.subsection = None;
-                self.remark = roles::remark(heading).map(Into::into);
+                self.remark = roles::remark(heading, role).map(Into::into);
             }
             None if heading.is_empty() => {}
             None if nested => self.heading = Some(format!("#### {heading}")),
-            None => (self.heading, self.subsection) = (Some(format!("### {heading}")), Some(level)),
+            None => {
+                if self.open.is_empty() && !roles::is_about_the_state(heading) {
+                    self.unplaced.push(heading.into());
+                }
+                self.heading = Some(format!("### {heading}"));
+                self.subsection = Some(level);
+            }
         }
     }
 
@@ -127,8 +166,8 @@ impl Splitter {
     }
 }
 
-/// The title, if the dialect has one, and the sections of normalised text.
-pub(super) fn split(text: &str, dialect: Dialect) -> (Option<String>, Sections) {
+/// `text` has been normalised.
+pub(super) fn split(text: &str, dialect: Dialect) -> Split {
     let mut splitter = Splitter::default();
     let mut title = None;
     let mut lines = markdown::lines(text).peekable();
@@ -141,16 +180,20 @@ pub(super) fn split(text: &str, dialect: Dialect) -> (Option<String>, Sections) 
         let labelled =
             dialect.labels == Labels::Always || (dialect.labels == Labels::First && first);
         let label = labelled.then(|| Dialect::label(&line)).flatten().filter(|(label, _)| {
-            dialect.role(label).is_some() || (splitter.labelled && label.ends_with(':'))
+            dialect.role(label, splitter.around(LABEL_LEVEL)).is_some()
+                || (splitter.labelled && label.ends_with(':'))
         });
         match (heading, label) {
             (Some((1, heading)), _) if dialect.titled && first && title.is_none() => {
                 title = Some(heading.to_owned());
             }
-            (Some((level, heading)), _) => splitter.enter(level, heading, dialect.role(heading)),
+            (Some((level, heading)), _) => {
+                splitter.enter(level, heading, dialect.role(heading, splitter.around(level)));
+            }
             (None, Some((label, text))) => {
                 splitter.subsection = None;
-                splitter.enter(LABEL_LEVEL, label.trim_end_matches(':'), dialect.role(label));
+                let role = dialect.role(label, splitter.around(LABEL_LEVEL));
+                splitter.enter(LABEL_LEVEL, label.trim_end_matches(':'), role);
                 splitter.labelled = dialect.labels == Labels::Always;
                 // What follows a label was not at the start of a line, and must not act as if it were.
                 let opens_a_block = text.starts_with(['#', '<', '~']) || text.starts_with("```");
@@ -160,7 +203,7 @@ pub(super) fn split(text: &str, dialect: Dialect) -> (Option<String>, Sections) 
         }
     }
     splitter.flush(false);
-    (title, splitter.sections)
+    Split { title, sections: splitter.sections, unplaced: splitter.unplaced }
 }
 
 fn says_nothing(body: &str) -> bool {

@@ -37,19 +37,20 @@ fn guidance(role: Role, detail: Detail) -> String {
             ask("what is done, and exactly where the rest stopped")
         }
         Role::State => format!(
-            "### Completed\n{}\n\n### In progress\n{}\n\n### Not started\n{}",
+            "### Completed\n{}\n\n### In progress\n{}",
             bullet("results, not the story"),
             bullet("each unfinished task, and exactly where it stopped"),
-            bullet("what is agreed but not begun"),
         ),
         Role::Next => format!(
             "1. {}",
-            ask("a step that can start now, or the decision it awaits, and how to tell it is done")
+            ask("a step, and how to tell that it is done; list all that is agreed and not begun")
         ),
-        Role::Questions => bullet("a decision that only the user can make, with the options"),
-        Role::Blockers => {
-            bullet("what blocks the work and who must act; what is believed but unchecked")
-        }
+        Role::Questions => bullet(
+            "any question that waits for the user's answer, with the options; it goes only here",
+        ),
+        Role::Blockers => bullet(
+            "what waits for someone other than the user, and for whom; what is believed but unchecked",
+        ),
         Role::DeadEnds => bullet("one attempt, and why it failed"),
         Role::Constraints => {
             bullet("what the user ruled out or required, and what must not be touched")

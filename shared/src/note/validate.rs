@@ -2,8 +2,8 @@
 
 use super::markdown::{self, Kind};
 use super::template::PLACEHOLDER;
-use super::{items, secrets};
-use crate::model::{Error, Result, Role, Sections, Status};
+use super::{secrets, steps};
+use crate::model::{Error, Result, Sections, Status};
 
 const WARN_BYTES: usize = 12 << 10;
 const MAX_BYTES: usize = 60 << 10;
@@ -60,7 +60,7 @@ pub(crate) fn content(title: &str, sections: &Sections, status: Status) -> Resul
     if title.trim().is_empty() {
         return Err(Error::declined("the note has no title", "Start it with a line `# Title`."));
     }
-    if status != Status::Done && items::steps(sections.get(Role::Next)).is_empty() {
+    if status != Status::Done && steps::next_actions(sections).is_empty() {
         return Err(Error::declined(
             "the note has no next action",
             "Give one under `## Next Actions` or with `--next`, or pass `--status done`.",

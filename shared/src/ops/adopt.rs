@@ -2,24 +2,44 @@
 
 use std::path::Path;
 
+use chrono::{DateTime, SubsecRound};
+
 use super::named::read_named;
+use super::round::NextRound;
+use super::save::Written;
 use super::{Notes, Progress, Request, Saved, working_set};
 use crate::model::text::one_line;
-use crate::model::{Error, Header, Result, Role, Sections};
+use crate::model::{Error, Header, Result, Role, Sections, Time};
 use crate::note::format::draft;
 use crate::note::layout::GITHUB;
 use crate::note::markdown::{code_span, fenced, normalise};
-use crate::note::{items, secrets, validate};
+use crate::note::{secrets, steps, validate};
+use crate::store;
 use crate::store::github::issue_number;
 
 /// The roles that a briefing shows, which are therefore copied out of the adopted text.
-const BRIEFED: [Role; 4] = [Role::Next, Role::Questions, Role::DeadEnds, Role::Constraints];
+const BRIEFED: [Role; 7] = [
+    Role::Objective,
+    Role::Next,
+    Role::Questions,
+    Role::DeadEnds,
+    Role::Constraints,
+    Role::Blockers,
+    Role::Decisions,
+];
+/// A file is taken as it is, so it may be far longer than a note that is being written.
+const MAX_FILE_BYTES: usize = 1 << 20;
 
-fn checked(text: &str, progress: &mut Progress) -> Result<()> {
+fn check(text: &str) -> Result<()> {
     if !text.contains(char::is_alphanumeric) {
         return Err(Error::declined("it is empty", "Write the note first."));
     }
-    progress.warnings.extend(validate::size(text.len())?);
+    if text.len() > MAX_FILE_BYTES {
+        return Err(Error::declined(
+            "it is over the limit of 1 MiB",
+            "Adopt a file with only its current part.",
+        ));
+    }
     validate::no_conflict(text)?;
     secrets::refuse(text)
 }
@@ -28,57 +48,84 @@ impl Notes<'_> {
     /// `name` is a file, or on the github store an issue.
     pub fn adopt(&self, name: &str, supersede: bool, progress: &mut Progress) -> Result<Saved> {
         let path = Path::new(name);
-        if let Some(number) = issue_number(name)
-            .filter(|_| self.kind.is_remote() || !self.project.env.cwd.join(path).exists())
-        {
+        if let Some(number) = issue_number(name).filter(|_| {
+            !self.store.comes_with_the_checkout() || !self.project.env.cwd.join(path).exists()
+        }) {
             let header = self.github()?.adopt(
                 number,
                 self.scope.track.clone().unwrap_or_default(),
                 progress,
             )?;
-            return Ok(Saved {
-                header,
-                first_step: None,
-                local_only: Vec::new(),
-                remarks: Vec::new(),
-            });
+            return Ok(Saved::of(header));
         }
         let text = normalise(&read_named(self.project, path)?);
-        checked(&text, progress).map_err(|error| error.within(name))?;
-        if let Some(open) = self.open_on(&self.track_to_write()?)?.filter(|_| !supersede) {
+        check(&text).map_err(|error| error.within(name))?;
+        let file = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
+        let mut read = draft::hand_written(&text, &file, self.project.now());
+        let relevant = working_set::named_in(self.project, read.sections.get(Role::WorkingSet));
+        let request = Request { supersede, ..Request::default() };
+        let track = self.track_to_write(&read.header.title, &relevant, &request)?;
+        if !supersede && let Some(open) = self.open_on(&track)? {
             return Err(Error::declined(
-                format!(
-                    "track {} already has an open note, {}",
-                    open.header.track,
-                    self.name(&open.header)
-                ),
+                format!("track {track} already has an open note, {}", self.name(&open.header)),
                 "Start another with `--track NEW`, or follow it with `--supersede`.",
             ));
         }
 
-        let file = path.file_name().unwrap_or_default().to_string_lossy();
-        let mut read = draft::hand_written(&text, &file, self.project.now());
         let file = code_span(&one_line(&file));
         let mut sections = Sections::default();
         sections.add(
             Role::State,
-            &format!("Adopted whole from {file}:\n\n{}", fenced("markdown", &text)),
+            &format!("{} {file}:\n\n{}", steps::ADOPTED, fenced("markdown", &text)),
         );
-        BRIEFED.into_iter().for_each(|role| sections.add(role, &read.sections.take(role)));
-        if items::steps(sections.get(Role::Next)).is_empty() {
-            sections.add(Role::Next, &format!("No next steps were found in {file}. Read its text in this note, and agree on the first."));
+        for role in BRIEFED {
+            sections.add(role, &read.sections.take(role));
         }
-        // The file is taken as it is, so a working set that reaches outside is not held against it.
-        let relevant =
-            working_set::relevant(self.project, read.sections.get(Role::WorkingSet), &[])
-                .unwrap_or_default();
-        self.write(
-            &read.header.title,
+        let mut not_found = Vec::new();
+        if steps::next_actions(&sections).is_empty() {
+            not_found.push("next steps");
+            let step = format!(
+                "No next steps were found in {file}. Read its text in this note, and agree on the first."
+            );
+            sections.add(Role::Next, &step);
+        }
+        if sections.get(Role::Constraints).is_empty() && sections.get(Role::DeadEnds).is_empty() {
+            not_found.push("warnings");
+        }
+        let written = Written {
+            title: read.header.title,
             sections,
-            &relevant,
-            &Request { supersede, ..Request::default() },
-            progress,
-        )
+            relevant,
+            at: Some(self.written_at(path)),
+        };
+        let mut saved = self.write(written, &request, progress)?;
+        if !not_found.is_empty() {
+            saved.remarks.insert(0, format!(
+                "No {} were found under a heading that names them. If {file} has some, ask your agent to draft a note from it: `{} from {}`.",
+                not_found.join(" and no "),
+                self.project.env.host.skill(),
+                one_line(name),
+            ));
+        }
+        Ok(saved)
+    }
+
+    /// A checkout gives every file the present time, so a committed one goes by its last commit.
+    fn written_at(&self, file: &Path) -> Time {
+        let modified = store::modified(self.project, &self.project.env.cwd.join(file));
+        let committed =
+            self.committed_at(file).and_then(|seconds| DateTime::from_timestamp(seconds, 0));
+        let time = committed.map_or(modified, |time| time.with_timezone(modified.offset()));
+        time.trunc_subsecs(3).min(self.project.now())
+    }
+
+    fn committed_at(&self, file: &Path) -> Option<i64> {
+        let repo = self.project.repo.as_ref()?;
+        let path = self.project.inside(file)?;
+        if repo.status().ok()?.changes.contains_key(&path) {
+            return None;
+        }
+        repo.committed_at(&path).ok()?
     }
 
     /// Posts `body` as it was written, as the track's next round.
@@ -91,8 +138,11 @@ impl Notes<'_> {
     ) -> Result<Saved> {
         self.github()?;
         let body = normalise(body);
-        checked(&body, progress).map_err(|error| error.within("the body"))?;
-        checked(title, progress).map_err(|error| error.within("the title"))?;
+        progress
+            .warnings
+            .extend(validate::size(body.len()).map_err(|error| error.within("the body"))?);
+        check(&body).map_err(|error| error.within("the body"))?;
+        check(title).map_err(|error| error.within("the title"))?;
         let missing = GITHUB.missing_from(&body);
         if !missing.is_empty() {
             progress
@@ -100,13 +150,17 @@ impl Notes<'_> {
                 .push(format!("the body lacks these sections: {}", missing.join(", ")));
         }
         let _lock = self.lock()?;
-        let (mut note, open) =
-            self.next_round(title, &Request { supersede, ..Request::default() })?;
-        note.snapshot =
-            working_set::capture(self.project, self.tree().as_ref(), &[]).unwrap_or_default();
+        let track = self.scope.track.clone().unwrap_or_default();
+        let request = Request { supersede, ..Request::default() };
+        let NextRound { mut note, replaces } = self.next_round(title, track, &request)?;
+        match working_set::capture(self.project, self.tree().as_ref(), &[]) {
+            Ok(snapshot) => note.snapshot = snapshot,
+            Err(error) => self.warn(format!("{}; the note is saved as unverifiable", error.cause)),
+        }
         note.body = body;
-        self.store.append(&mut note, open.as_ref().map(|open| &open.header), progress)?;
-        Ok(self.saved(note, progress))
+        self.store.append(&mut note, replaces.as_ref().map(|open| &open.header), progress)?;
+        self.cover_the_work(&note, progress);
+        Ok(self.report(note, replaces, progress))
     }
 
     /// The text of a file that the user named.

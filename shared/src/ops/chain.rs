@@ -32,6 +32,21 @@ pub struct OpenTrack {
     pub landed: bool,
     /// Whether its branch no longer exists, with nothing to show that the work has landed.
     pub branch_gone: bool,
+    pub stale: bool,
+    /// Its author's name, if that is someone else.
+    pub other_author: Option<String>,
+}
+
+fn compile(pattern: &str) -> Result<Regex> {
+    let has_a_capital = pattern.contains(char::is_uppercase);
+    RegexBuilder::new(pattern).case_insensitive(!has_a_capital).build().map_err(|error| {
+        let message = error.to_string();
+        let cause = message.lines().next_back().unwrap_or(&message).trim_start_matches("error: ");
+        Error::declined(
+            format!("--grep is not a regular expression: {cause}"),
+            r"Escape characters such as ( and [ with \.",
+        )
+    })
 }
 
 impl Notes<'_> {
@@ -43,6 +58,8 @@ impl Notes<'_> {
         for note in open.notes {
             let standing = self.standing(&note);
             tracks.push(OpenTrack {
+                stale: self.project.is_stale(&note.header),
+                other_author: self.other_author(&note).map(Into::into),
                 header: note.header,
                 landed: standing == Standing::Landed,
                 branch_gone: standing == Standing::BranchGone,
@@ -57,44 +74,47 @@ impl Notes<'_> {
 
     /// The pattern ignores case unless it has a capital letter.
     pub fn chain(&self, limit: Option<usize>, pattern: Option<&str>) -> Result<Chain> {
-        let compile = |pattern: &str| {
-            RegexBuilder::new(pattern)
-                .case_insensitive(!pattern.contains(char::is_uppercase))
-                .build()
-                .map_err(|error| {
-                    let cause = error.to_string();
-                    let cause =
-                        cause.lines().next_back().unwrap_or_default().trim_start_matches("error: ");
-                    Error::declined(
-                        format!("--grep is not a regular expression: {cause}"),
-                        r"Escape characters such as ( and [ with \.",
-                    )
-                })
-        };
         let regex = pattern.map(compile).transpose()?;
-        self.walk(self.newest_round()?, limit, regex.as_ref())
+        match &regex {
+            Some(regex) if self.scope.track.is_none() => self.search_every_track(limit, regex),
+            _ => self.walk(self.newest_round()?, limit, regex.as_ref()),
+        }
     }
 
-    /// A chain can be searched after its track is closed.
+    fn search_every_track(&self, limit: Option<usize>, regex: &Regex) -> Result<Chain> {
+        let mut chain = Chain::default();
+        let rounds = self.store.every_round()?;
+        if rounds.is_empty() {
+            return Err(self.no_note());
+        }
+        for header in rounds {
+            if Some(chain.rounds.len()) == limit {
+                break;
+            }
+            chain.searched += 1;
+            let matches = self.grep(&header, regex);
+            if !matches.is_empty() {
+                chain.rounds.push(Round { header, matches });
+            }
+        }
+        Ok(chain)
+    }
+
+    /// A chain can be listed after its track is closed.
     fn newest_round(&self) -> Result<Header> {
-        let track = self.track_to_write()?;
+        let track = self.scope.track.clone().unwrap_or_else(|| self.own_track());
         if self.here()?.notes.is_empty()
             && self.open_on(&track)?.is_none()
             && let Some(closed) = self.store.last_closed(&track)?
         {
             return Ok(closed);
         }
-        let any_closed = || {
-            Ok(self
-                .store
-                .list(&[])?
-                .headers
-                .into_iter()
-                .find(|h| !h.is_open() && self.scope.track.is_none()))
-        };
-        let newest: Result<_> =
-            self.choose()?.map_or_else(any_closed, |note| Ok(Some(note.header)));
-        newest?.ok_or_else(|| self.no_note())
+        if let Some(note) = self.choose()? {
+            return Ok(note.header);
+        }
+        let mut all = self.store.every_round()?.into_iter();
+        all.find(|header| !header.is_open() && self.scope.track.is_none())
+            .ok_or_else(|| self.no_note())
     }
 
     /// Where a chain cannot be followed to its first round, a warning says why.

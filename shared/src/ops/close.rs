@@ -1,7 +1,8 @@
-use std::path::Path;
-
 use super::{Notes, Progress};
-use crate::model::{Error, Header, Location, Note, Origin, Result, Role, Sections, Status};
+use crate::model::{Error, Header, Note, Result, Role, Sections, Status};
+
+/// All that a closing round says.
+pub(super) const CLOSED: &str = "Closed with `handoff close`; the previous round has the details.";
 
 /// Which notes to retire.
 #[derive(Clone, Copy, Debug)]
@@ -14,11 +15,16 @@ pub enum Closing<'a> {
 }
 
 impl Notes<'_> {
-    fn in_store(&self, name: &str) -> Result<Header> {
-        let cause = format!("{name} is not a note of this project's {} store", self.kind);
-        self.stored(name)?.ok_or_else(|| {
-            Error::declined(cause, "`handoff tracks` and `handoff chain` list the notes.")
-        })
+    pub(super) fn in_store(&self, name: &str) -> Result<Header> {
+        self.refuse_a_shifted_number(name)?;
+        self.stored(name)?.ok_or_else(|| self.not_in_store(name))
+    }
+
+    pub(super) fn not_in_store(&self, name: &str) -> Error {
+        Error::declined(
+            format!("{name} is not a note of this project's {} store", self.kind),
+            "`handoff tracks` and `handoff chain` list the notes.",
+        )
     }
 
     /// Returns the notes as they were before they were closed.
@@ -69,41 +75,17 @@ impl Notes<'_> {
         };
         header.follow(&note.header);
         let mut sections = Sections::default();
-        sections.add(
-            Role::Objective,
-            "Closed with `handoff close`; the previous round has the details.",
-        );
+        sections.add(Role::Objective, CLOSED);
         sections.add(
             Role::Repository,
             note.sections.get(Role::Repository).lines().next().unwrap_or_default(),
         );
-        let origin = Origin { source_host: self.project.env.host, ..Origin::default() };
+        let origin = self.origin();
         let mut done =
             Note { origin, snapshot: note.snapshot.clone(), ..Note::new(header, sections) };
-        done.snapshot.record.iter_mut().for_each(|record| record.checks.clear());
+        if let Some(record) = &mut done.snapshot.record {
+            record.checks.clear();
+        }
         done
-    }
-
-    /// Deletes a note and its safety copy.
-    pub fn forget(&self, name: &str, progress: &mut Progress) -> Result<()> {
-        let _lock = self.lock()?;
-        let header = self.stored(name).or_else(|error| {
-            // A note that cannot be read can still be deleted, by the id that the error gave it.
-            let id =
-                self.project.inside(Path::new(name)).map_or(name.into(), |path| path.to_string());
-            let known = self
-                .store
-                .list(&[])?
-                .unreadable
-                .iter()
-                .any(|bad| bad.subject.as_ref() == Some(&id));
-            let location = Location::Path(name.into());
-            if known {
-                Ok(Some(Header { id, location, ..Header::new("", self.project.now()) }))
-            } else {
-                Err(error)
-            }
-        })?;
-        self.store.forget(&header.map_or_else(|| self.in_store(name), Ok)?, progress)
     }
 }

@@ -1,66 +1,64 @@
 //! The parts of a note that are measured rather than written.
 
-use super::resume::freshness;
+use super::resume::Freshness;
 use super::{Notes, working_set};
 use crate::drift::{self, WorkTree};
 use crate::model::text::{clip, count};
-use crate::model::{Check, Header, Note, RepoPath, Result, Role, Track};
+use crate::model::{Check, Header, Note, RepoPath, Result, Role, SessionId, Time};
 use crate::note::{evidence, secrets};
-use crate::session::{Activity, JournalRecord};
-use crate::store::Tracks;
+use crate::session::{self, Activity, Baseline, Hold, JournalRecord};
 
 const MAX_CHECKS: usize = 12;
 
+/// How many paths a note remembers its line of work by.
+const MAX_TOUCHED: usize = 30;
+
+/// The part of the journal that the note being written accounts for.
+pub(super) struct ThisRound {
+    since: Option<Time>,
+    branch: Option<String>,
+    session: Option<SessionId>,
+    /// Whether other sessions' records count, as they do on a track that they worked on too.
+    is_shared: bool,
+}
+
+impl ThisRound {
+    pub fn has(&self, record: &JournalRecord) -> bool {
+        let is_on_the_branch = record.branch.is_none() || record.branch == self.branch;
+        Some(record.at) > self.since
+            && (record.session == self.session || (self.is_shared && is_on_the_branch))
+    }
+}
+
 impl Notes<'_> {
-    /// The track that was named, else the one last saved on this branch, else the branch's own.
-    pub(super) fn track_to_write(&self) -> Result<Track> {
-        if self.scope.track.is_some() || self.store.tracks() != Tracks::ByBranch {
-            return Ok(self.scope.track.clone().unwrap_or_default());
+    /// `previous` is the track's last round, if it has had one.
+    pub(super) fn this_round(&self, previous: Option<&Header>) -> ThisRound {
+        let project = self.project;
+        let last_own_save =
+            Hold::all(project).into_iter().find(|hold| hold.by_saving).map(|hold| hold.since);
+        let mut since = previous.map(|header| header.created_at).or(last_own_save);
+        if since.is_none() && project.env.session.is_none() {
+            since = Baseline::of_last_save(project).map(|save| save.taken_at);
         }
-        let here = self.here()?;
-        if let Some(note) = here.notes.into_iter().next() {
-            return Ok(note.header.track);
-        }
-        // `fix/login` and `fix-login` are different branches with one slug.
-        let branch = self.project.branch();
-        let own = self.project.track_of(branch.as_deref());
-        let is_taken = |track: &Track| {
-            let mut on_track = here.listing.headers.iter().filter(|header| header.track == *track);
-            branch.is_some()
-                && on_track.any(|header| {
-                    header.branch.is_some()
-                        && self.project.track_of(header.branch.as_deref()) == own
-                })
-        };
-        let numbered =
-            (2..100).map(|number| Track::from_words(&format!("{:.70}-{number}", own.as_str())));
-        Ok(std::iter::once(own.clone())
-            .chain(numbered)
-            .find(|track| !is_taken(track))
-            .unwrap_or_default())
-    }
-
-    /// A test of whether a record is of the round that is being written.
-    pub(super) fn this_round(&self, previous: Option<&Header>) -> impl Fn(&JournalRecord) -> bool {
-        let branch = self.project.repo.as_ref().and_then(|repo| repo.branch_hint());
-        move |record| {
-            let same_branch = record.branch.is_none() || record.branch == branch;
-            record.session == self.project.env.session
-                || (same_branch && previous.is_none_or(|header| record.at > header.created_at))
+        ThisRound {
+            since,
+            branch: project.repo.as_ref().and_then(|repo| repo.branch_hint()),
+            session: project.env.session.clone(),
+            is_shared: project.env.session.is_none() || !self.is_on_the_trunk(),
         }
     }
 
-    /// The latest result of each check that ran in this round or that still holds.
+    /// The result of each check that ran in this round or that still holds.
     pub(super) fn checks(
         &self,
         tree: Option<&WorkTree>,
         records: &[JournalRecord],
-        previous: Option<&Header>,
+        round: &ThisRound,
     ) -> Vec<Check> {
         let latest = Activity::of(records.iter()).checks.into_iter().take(4 * MAX_CHECKS);
-        let in_round = self.this_round(previous);
-        let kept = latest
-            .filter(|(record, check)| in_round(record) || freshness(tree, check) == "current");
+        let kept = latest.filter(|(record, check)| {
+            round.has(record) || Freshness::of(tree, check) == Freshness::Current
+        });
         kept.take(MAX_CHECKS).map(|(_, check)| check.clone()).collect()
     }
 
@@ -81,7 +79,7 @@ impl Notes<'_> {
         &self,
         note: &mut Note,
         relevant: &[RepoPath],
-        previous: Option<&Header>,
+        previous: Option<&Note>,
         with_diff: bool,
     ) {
         // What an author put under a mechanical heading is kept, as part of the state.
@@ -108,10 +106,19 @@ impl Notes<'_> {
                 &format!("- The repository could not be read when this was saved: {cause}"),
             );
         }
-        let checks = self.checks(tree.as_ref(), &JournalRecord::recent(self.project), previous);
+        let round = self.this_round(previous.map(|note| &note.header));
+        let checks = self.checks(tree.as_ref(), &JournalRecord::recent(self.project), &round);
         let written = note.sections.take(Role::Evidence);
         note.sections.set(Role::Evidence, &evidence::compose(&written, &checks));
-        note.snapshot.record.iter_mut().for_each(|record| record.checks.clone_from(&checks));
+        if let Some(record) = &mut note.snapshot.record {
+            record.checks = checks;
+            let inherited = previous.and_then(Note::record).map_or(&[][..], |it| &it.touched);
+            for path in session::touched(self.project).iter().flatten().chain(inherited) {
+                if record.touched.len() < MAX_TOUCHED && !record.touched.contains(path) {
+                    record.touched.push(path.clone());
+                }
+            }
+        }
     }
 
     fn measure_with_git(

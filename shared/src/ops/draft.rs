@@ -1,102 +1,155 @@
 use std::path::PathBuf;
 
-use super::resume::freshness;
+use super::resume::Freshness;
 use super::{Notes, Options};
-use crate::disk;
 use crate::model::text::{ago, clip, some_of};
-use crate::model::{Header, Result, Track};
-use crate::note::{carry, template};
+use crate::model::{Header, Note, Result, Role, Track};
+use crate::note::{carry, steps, template};
 use crate::session::{Activity, JournalRecord};
+use crate::store::Tracks;
+use crate::{disk, session};
 
+const FILES_NAMED: usize = 20;
+
+/// What an author needs in order to write a note.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Draft {
     /// Where to write it. The file does not exist yet.
     pub path: PathBuf,
+    /// The track that it will go on, unless `starts_a_track`.
     pub track: Track,
+    /// Whether it will go on a new track, named from its title.
+    pub starts_a_track: bool,
+    /// Why it goes where it does, in words that follow "because".
+    pub why: String,
+    /// The open note that it will supersede.
     pub replaces: Option<Header>,
+    /// The open notes that it could continue instead. `None` if the store has only one track.
+    pub others: Option<Vec<Header>>,
     /// What is known already and need not be written, as headed lists.
     pub facts: Vec<(&'static str, Vec<String>)>,
     pub template: String,
 }
 
 impl Notes<'_> {
+    /// Gathers what is known for a new note. It writes nothing but the folder for drafts.
     pub fn draft(&self, options: Options) -> Result<Draft> {
         self.keep_to_one_store()?;
-        let project = self.project;
-        let track = self.track_to_write()?;
-        let open = self.open_on(&track)?;
-        let previous = open.as_ref().map(|note| &note.header);
-
-        let records = JournalRecord::recent(project);
-        let in_round = self.this_round(previous);
-        let round = Activity::of(records.iter().filter(|record| in_round(record)));
-        let tree = self.tree();
-        let checks = self.checks(tree.as_ref(), &records, previous).into_iter().map(|check| {
-            let age = ago(project.now() - check.ran_at);
-            format!(
-                "`{}`: {}, {age}, {}",
-                check.command,
-                check.result(),
-                freshness(tree.as_ref(), &check)
-            )
-        });
-        let carried = open.iter().flat_map(|note| carry::open_items(&note.sections));
-        let dirty = project
-            .repo
-            .iter()
-            .flat_map(|repo| repo.status())
-            .flat_map(|status| status.changes.keys());
-        let list = |names: String| Vec::from_iter(Some(names).filter(|names| !names.is_empty()));
-        let active = self.active_tasks();
+        let placement = self.placement(&[])?;
+        let open = match &placement.track {
+            Some(track) => self.open_on(track)?,
+            None => None,
+        };
+        let active = self.active_tasks()?;
         let template = template::template(options.detail, options.audience, !active.is_empty());
-        let mut facts = vec![
-            ("Repository", vec![self.position().unwrap_or_else(|error| error.cause)]),
-            ("Uncommitted", list(some_of(dirty, 20))),
-            ("Edited in this round", list(some_of(&round.files, 20))),
-            ("Committed in this round", round.commits.into_iter().take(10).collect()),
-            ("Recorded checks, which save adds", checks.collect()),
-            (
-                "Carried forward unless you pass --resolve ID",
-                carried.map(|item| format!("[{}] {}", item.id, clip(&item.text, 200))).collect(),
-            ),
-            (
-                "Parked decisions, to put to the user",
-                self.store
-                    .parked()?
-                    .lines()
-                    .filter(|l| !l.is_empty())
-                    .map(|l| l.trim_start_matches("- ").into())
-                    .collect(),
-            ),
-            ("Active in .tasks/STATUS.md", active),
-        ];
+        let mut facts = self.measured_facts(placement.track.as_ref(), open.as_ref())?;
+        if let Some(open) = &open {
+            facts.extend(inherited_facts(open));
+        }
+        let parked = self.store.parked()?;
+        let parked = parked
+            .lines()
+            .filter(|line| !line.is_empty())
+            .map(|line| line.trim_start_matches("- ").into());
+        facts.push((
+            "Open issues that wait for the user's decision, which save adds",
+            parked.collect(),
+        ));
+        facts.push(("Active in .tasks/STATUS.md", active));
         facts.retain(|(_, lines)| !lines.is_empty());
 
-        let folder = project.drafts_folder();
-        disk::confine(&project.root, &folder)?;
-        disk::create_ignored_folder(&folder)?;
-        let path = folder.join(format!(
-            "{}-{}.md",
-            project.now().format("%Y%m%d-%H%M%S"),
-            std::process::id()
-        ));
-        Ok(Draft { path, track, replaces: previous.cloned(), facts, template })
+        let name =
+            format!("{}-{}.md", self.project.now().format("%Y%m%d-%H%M%S"), std::process::id());
+        let others = placement.others.into_iter().map(|note| note.header).collect();
+        Ok(Draft {
+            path: self.project.create_drafts_folder()?.join(name),
+            starts_a_track: placement.track.is_none(),
+            track: placement.track.unwrap_or_default(),
+            why: placement.why,
+            replaces: open.map(|note| note.header),
+            others: (self.store.tracks() != Tracks::OnlyDefault).then_some(others),
+            facts,
+            template,
+        })
     }
 
-    fn active_tasks(&self) -> Vec<String> {
-        let board =
-            self.project.read(&disk::any_case(&self.project.root.join(".tasks"), "STATUS.md"));
-        // A line that has the other colours too is the board's legend.
-        let is_active = |line: &&str| line.contains('🔴') && !line.contains(['🟡', '🟢', '⚪']);
-        board
-            .ok()
-            .flatten()
-            .unwrap_or_default()
-            .lines()
-            .filter(is_active)
-            .take(10)
-            .map(|line| clip(line, 160))
-            .collect()
+    fn measured_facts(
+        &self,
+        track: Option<&Track>,
+        open: Option<&Note>,
+    ) -> Result<Vec<(&'static str, Vec<String>)>> {
+        let project = self.project;
+        let previous = match (open, track) {
+            (Some(note), _) => Some(note.header.clone()),
+            (None, Some(track)) => self.store.last_closed(track)?,
+            (None, None) => None,
+        };
+        let round = self.this_round(previous.as_ref());
+        let records = JournalRecord::recent(project);
+        let activity = Activity::of(records.iter().filter(|record| round.has(record)));
+        let tree = self.tree();
+        let mut checks = Vec::new();
+        for check in self.checks(tree.as_ref(), &records, &round) {
+            let age = ago(project.now() - check.ran_at);
+            let freshness = Freshness::of(tree.as_ref(), &check);
+            checks.push(format!("`{}`: {}, {age}, {freshness}", check.command, check.result()));
+        }
+        // If git fails, the line on the repository says so.
+        let status = project.repo.as_ref().and_then(|repo| repo.status().ok());
+        let dirty = status.into_iter().flat_map(|status| status.changes.keys());
+        let mut edited: Vec<_> = activity.files.into_iter().cloned().collect();
+        if project.env.session.is_some() {
+            let touched = session::touched(project).into_iter().flatten();
+            edited.extend(
+                touched.filter(|path| status.is_some_and(|it| it.changes.contains_key(path))),
+            );
+            edited.sort();
+            edited.dedup();
+        }
+        Ok(vec![
+            ("Repository", vec![self.position().unwrap_or_else(|error| error.cause)]),
+            ("Uncommitted", one_line_of(dirty)),
+            ("Edited in this round", one_line_of(edited)),
+            ("Committed in this round", activity.commits.into_iter().take(10).collect()),
+            ("Recorded checks, which save adds", checks),
+        ])
     }
+
+    fn active_tasks(&self) -> Result<Vec<String>> {
+        let path = disk::any_case(&self.project.root.join(".tasks"), "STATUS.md");
+        let board = self.project.read(&path).unwrap_or_else(|error| {
+            self.warn(format!("passed over {error}"));
+            None
+        });
+        let lines = board.iter().flat_map(|board| board.lines());
+        // A line that has the other colours too is the board's legend.
+        let active = lines.filter(|line| line.contains('🔴') && !line.contains(['🟡', '🟢', '⚪']));
+        Ok(active.take(10).map(|line| clip(line, 160)).collect())
+    }
+}
+
+fn one_line_of(paths: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
+    let line = some_of(paths, FILES_NAMED);
+    if line.is_empty() { Vec::new() } else { vec![line] }
+}
+
+/// What the open note has that the next must not drop unseen.
+fn inherited_facts(open: &Note) -> [(&'static str, Vec<String>); 3] {
+    let objective = clip(open.sections.get(Role::Objective), 400);
+    let carried = carry::open_items(&open.sections);
+    [
+        (
+            "Its objective, which is kept unless you write another",
+            Vec::from_iter(Some(objective).filter(|it| !it.is_empty())),
+        ),
+        (
+            "Its next actions, which are dropped unless you write them again",
+            steps::next_actions(&open.sections).iter().map(|step| clip(step, 300)).collect(),
+        ),
+        (
+            "Carried forward unless you pass --resolve ID, or --resolve 'ID=the answer'",
+            carried.iter().map(|item| format!("[{}] {}", item.id, clip(&item.text, 200))).collect(),
+        ),
+    ]
 }

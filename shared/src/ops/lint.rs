@@ -32,7 +32,7 @@ fn check(project: &Project, text: &str) -> Result<&'static str> {
         }
         _ if !log::entries(text).is_empty() => log::lint(text).map(|()| "log"),
         _ => {
-            let (title, sections) = draft::parse(text);
+            let draft::Draft { title, sections, .. } = draft::parse(text);
             if title.is_empty() || sections.get(Role::Next).is_empty() {
                 let cause = if text.trim().is_empty() {
                     "it is empty"

@@ -7,16 +7,23 @@ mod choose;
 mod close;
 mod compose;
 mod draft;
+mod everywhere;
+mod forget;
 mod lint;
 mod named;
+mod open;
+mod placement;
 mod reminders;
+mod reopen;
 mod resume;
+mod round;
 mod save;
 mod working_set;
 
 pub use chain::{Chain, OpenTrack, Round};
 pub use close::Closing;
 pub use draft::Draft;
+pub use everywhere::{Everywhere, ProjectWork, everywhere};
 pub use lint::lint;
 pub use resume::Resumed;
 pub use save::{Options, Request, Saved, Source};
@@ -25,6 +32,7 @@ pub use working_set::snapshot;
 pub use crate::store::Progress;
 
 use crate::config::PROJECT_FILE;
+use crate::model::text::clip;
 use crate::model::{Error, Result, StoreKind, Track};
 use crate::store::github::Github;
 use crate::store::{self, Store, Tracks};
@@ -35,6 +43,8 @@ use crate::{Project, disk};
 #[non_exhaustive]
 pub struct Scope {
     pub track: Option<Track>,
+    /// A track as a hand-written log spells it, such as `Lexer work`. It must exist.
+    pub track_as_spelled: Option<String>,
     pub store: Option<StoreKind>,
     /// Implies the github store.
     pub repo: Option<String>,
@@ -52,7 +62,7 @@ pub struct Notes<'p> {
 }
 
 impl<'p> Notes<'p> {
-    pub fn open(project: &'p Project, scope: Scope) -> Result<Self> {
+    pub fn open(project: &'p Project, mut scope: Scope) -> Result<Self> {
         let kind = match (scope.store, &scope.repo) {
             (Some(kind), Some(_)) if !kind.is_remote() => {
                 return Err(Error::declined(
@@ -65,6 +75,17 @@ impl<'p> Notes<'p> {
             (None, None) => store::in_use(project)?.or(scope.preferred).unwrap_or_default(),
         };
         let store = store::open(project, kind, scope.repo.as_deref())?;
+        if let Some(spelled) = &scope.track_as_spelled {
+            let track = Track::from_words(spelled);
+            let has_words = spelled.contains(char::is_alphanumeric);
+            if !has_words || store.list(&[])?.headers.iter().all(|header| header.track != track) {
+                return Err(Error::declined(
+                    format!("there is no track `{}`", clip(spelled, 80)),
+                    "A new one needs a kebab-case name of at most 80 characters, such as `fix-lexer`.",
+                ));
+            }
+            scope.track = Some(track);
+        }
         if store.tracks() == Tracks::OnlyDefault
             && scope.track.as_ref().is_some_and(|track| *track != Track::default())
         {

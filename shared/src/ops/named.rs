@@ -5,7 +5,7 @@ use std::path::Path;
 use super::Notes;
 use crate::model::{Error, ErrorKind, Header, Location, Note, RepoPath, Result, StoreKind};
 use crate::note::format::{self, checkpoint, draft, log, next};
-use crate::note::validate;
+use crate::note::{reading, validate};
 use crate::{Project, disk, store};
 
 impl Notes<'_> {
@@ -13,7 +13,7 @@ impl Notes<'_> {
     pub(super) fn stored(&self, name: &str) -> Result<Option<Header>> {
         let inside = self.project.inside(Path::new(name)).map(|path| path.to_string());
         let by_path = inside
-            .filter(|path| path != name && !self.kind.is_remote())
+            .filter(|path| path != name && self.store.comes_with_the_checkout())
             .map(|path| self.store.find(&path));
         by_path
             .transpose()?
@@ -37,6 +37,13 @@ impl Notes<'_> {
     /// A note's text without its snapshot.
     pub fn show(&self, name: Option<&str>) -> Result<(Header, String)> {
         self.named_or_chosen(name).map(|note| (note.header, note.body))
+    }
+
+    /// A note's text, fit to paste into a pull request.
+    pub fn show_plain(&self, name: Option<&str>) -> Result<(Header, String)> {
+        let note = self.named_or_chosen(name)?;
+        let text = reading::to_share(&note.header.title, &note.sections);
+        Ok((note.header, text))
     }
 }
 

@@ -1,8 +1,9 @@
 use super::Notes;
 use crate::drift::{self, Journalled, Standing, WorkTree};
-use crate::model::{Check, Header, Note, Result, Role, Verdict};
-use crate::note::{evidence, items};
-use crate::session::{self, JournalRecord};
+use crate::model::text::clip;
+use crate::model::{Check, Header, Note, Result, Verdict, words};
+use crate::note::{evidence, reading, steps};
+use crate::session::{self, Hold, JournalRecord};
 
 #[derive(Debug)]
 #[non_exhaustive]
@@ -12,16 +13,30 @@ pub struct Resumed {
     pub next: Vec<String>,
     /// The note without its snapshot, each recorded check marked current or stale.
     pub body: String,
+    /// The same for a reader: next actions first, and no empty sections.
+    pub text: String,
+    /// Such as " by Ada" if the note is someone else's, and otherwise empty.
+    pub attribution: String,
     /// The rounds before it, newest first.
     pub history: Vec<Header>,
 }
 
-/// A check is current while the tree has the content that it ran on.
-pub(super) fn freshness(tree: Option<&WorkTree>, check: &Check) -> &'static str {
-    let holds = tree
-        .zip(check.tree.as_ref())
-        .is_some_and(|(tree, state)| tree.is_still(state).unwrap_or(false));
-    if holds { "current" } else { "stale" }
+words! {
+    /// A check is current while the tree has the content that it ran on.
+    pub(super) enum Freshness {
+        Current = "current",
+        /// The content has changed, or it cannot be shown that it has not.
+        Stale = "stale",
+    }
+}
+
+impl Freshness {
+    pub(super) fn of(tree: Option<&WorkTree>, check: &Check) -> Self {
+        match (tree, &check.tree) {
+            (Some(tree), Some(state)) if tree.is_still(state) == Ok(true) => Self::Current,
+            _ => Self::Stale,
+        }
+    }
 }
 
 impl Notes<'_> {
@@ -50,6 +65,24 @@ impl Notes<'_> {
         }))
     }
 
+    /// Words that follow a note's title if it is someone else's, or from another machine.
+    pub(super) fn attribution(&self, note: &Note) -> String {
+        if let Some(author) = self.other_author(note) {
+            return format!(" by {}", clip(author, 40));
+        }
+        match (&note.origin.machine, session::machine(&self.project.env)) {
+            (Some(there), Some(here)) if *there != here => " from another machine".into(),
+            _ => String::new(),
+        }
+    }
+
+    fn is_open_in_the_store(&self, name: Option<&str>, note: &Note) -> Result<bool> {
+        match name {
+            Some(name) => Ok(note.header.is_open() && self.stored(name)?.is_some()),
+            None => Ok(true),
+        }
+    }
+
     pub fn compare(&self, name: Option<&str>) -> Result<Verdict> {
         Ok(self.verdict(self.tree().as_ref(), &self.named_or_chosen(name)?))
     }
@@ -59,16 +92,34 @@ impl Notes<'_> {
         let _ = session::check_in(self.project);
         let note = self.named_or_chosen(name)?;
         let tree = self.tree();
-        let mark =
-            |body: String, check| evidence::mark(&body, check, freshness(tree.as_ref(), check));
+        let mut body = note.body.clone();
+        // A note that we did not write is shown as its author laid it out.
+        let mut text = if note.snapshot.is_taken() {
+            reading::to_resume(&note.sections)
+        } else {
+            body.clone()
+        };
+        for check in note.checks() {
+            let freshness = Freshness::of(tree.as_ref(), check).as_str();
+            body = evidence::mark(&body, check, freshness);
+            text = evidence::mark(&text, check, freshness);
+        }
+        if self.is_open_in_the_store(name, &note)?
+            && let Err(error) = Hold::take(self.project, &note.header.track, false)
+        {
+            let track = &note.header.track;
+            self.warn(format!("{}, so pass `--track {track}` when you save", error.cause));
+        }
         let earlier = match history {
             0 => Vec::new(),
             _ => self.walk(note.header.clone(), Some(history.saturating_add(1)), None)?.rounds,
         };
         Ok(Resumed {
             verdict: self.verdict(tree.as_ref(), &note),
-            next: items::steps(note.sections.get(Role::Next)),
-            body: note.checks().iter().fold(note.body.clone(), mark),
+            next: steps::next_actions(&note.sections),
+            body,
+            text,
+            attribution: self.attribution(&note),
             history: earlier.into_iter().skip(1).map(|round| round.header).collect(),
             header: note.header,
         })

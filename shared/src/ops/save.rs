@@ -1,17 +1,19 @@
 use std::path::{Path, PathBuf};
 
 use super::named::read_named;
+use super::round::NextRound;
 use super::{Notes, Progress, working_set};
 use crate::disk;
-use crate::model::text::{ago, count, one_line};
+use crate::model::text::{clip, count, one_line, some_of};
 use crate::model::{
-    Audience, Detail, Error, Header, Host, Location, Note, Origin, RepoPath, Result, Role,
-    Sections, Status,
+    Audience, Detail, Error, Header, Host, Location, Note, RepoPath, Result, Role, Sections,
+    Status, Time,
 };
-use crate::note::format::{checkpoint, draft};
+use crate::note::format::checkpoint;
+use crate::note::format::draft::{self, Draft};
 use crate::note::markdown::normalise;
-use crate::note::{carry, items, validate};
-use crate::session::{Baseline, Memory};
+use crate::note::{carry, items, steps, validate};
+use crate::session::{self, Baseline, Hold};
 
 /// What `draft` and `save` both take.
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,6 +41,8 @@ pub struct Request {
     pub relevant: Vec<PathBuf>,
     pub resolve: Vec<String>,
     pub supersede: bool,
+    /// Start a track, named from the title, whatever is open.
+    pub new_track: bool,
     pub include_diff: bool,
     /// A new file to write, in place of the store.
     pub output: Option<PathBuf>,
@@ -52,6 +56,32 @@ pub struct Saved {
     /// What exists only on this machine.
     pub local_only: Vec<String>,
     pub remarks: Vec<String>,
+    /// The open note that this one took the place of.
+    pub replaces: Option<Header>,
+    /// What the note says waits for the user's answer.
+    pub questions: Vec<String>,
+}
+
+impl Saved {
+    pub(super) fn of(header: Header) -> Self {
+        Self {
+            header,
+            first_step: None,
+            local_only: Vec::new(),
+            remarks: Vec::new(),
+            replaces: None,
+            questions: Vec::new(),
+        }
+    }
+}
+
+/// What an author has written, checked and ready to be stored.
+pub(super) struct Written {
+    pub title: String,
+    pub sections: Sections,
+    pub relevant: Vec<RepoPath>,
+    /// When it was written, if that was not just now.
+    pub at: Option<Time>,
 }
 
 fn step(number: usize, text: &str) -> String {
@@ -77,23 +107,37 @@ impl Notes<'_> {
             }
         };
         let text = normalise(&text);
-        let checked = || {
-            validate::text(&text)?;
-            let (title, sections) = draft::parse(&self.project.without_local_paths(&text));
-            validate::content(&title, &sections, request.status)?;
-            let relevant = working_set::relevant(
-                self.project,
-                sections.get(Role::WorkingSet),
-                &request.relevant,
-            )?;
-            Ok((title, sections, relevant))
-        };
-        let (title, sections, relevant) = checked().map_err(|error: Error| match source {
+        let written = self.check(&text, request, progress).map_err(|error| match source {
             Source::Draft(path) => error.within(path.display()),
             _ => error,
         })?;
+        let saved = self.write(written, request, progress);
+        match (source, &saved) {
+            (Source::Draft(path), Ok(_)) if !progress.dry_run => self.remove_draft(path, progress),
+            // A draft is still on disk, but text from a pipe or from flags is nowhere else.
+            (Source::Text(_) | Source::Steps { .. }, Err(_)) => {
+                progress.unwritten.get_or_insert(text);
+            }
+            _ => {}
+        }
+        saved
+    }
+
+    fn check(&self, text: &str, request: &Request, progress: &mut Progress) -> Result<Written> {
+        validate::text(text)?;
+        let Draft { title, sections, unplaced } =
+            draft::parse(&self.project.without_local_paths(text));
+        validate::content(&title, &sections, request.status)?;
+        let relevant =
+            working_set::relevant(self.project, sections.get(Role::WorkingSet), &request.relevant)?;
         progress.warnings.extend(validate::size(text.len())?);
         progress.warnings.extend(working_set::absent(self.project, &relevant));
+        if !unplaced.is_empty() {
+            let headings = some_of(unplaced.iter().map(|it| format!("\"{}\"", clip(it, 40))), 5);
+            progress.warnings.push(format!(
+                "no role is named by {headings}, so that text is kept under the state and is not briefed"
+            ));
+        }
         if request.options.audience != Audience::Myself && sections.get(Role::Audience).is_empty() {
             progress.warnings.push(format!(
                 "a note for `{}` should have Audience Notes, and this has none",
@@ -101,17 +145,7 @@ impl Notes<'_> {
             ));
         }
 
-        let saved = self.write(&title, sections, &relevant, request, progress);
-        let saved = saved.inspect_err(|_| {
-            // A draft is still on disk, but text from a pipe or from flags is nowhere else.
-            if !matches!(source, Source::Draft(_)) {
-                progress.unwritten.get_or_insert(text);
-            }
-        })?;
-        if let (Source::Draft(path), false) = (source, progress.dry_run) {
-            self.remove_draft(path, progress);
-        }
-        Ok(saved)
+        Ok(Written { title, sections, relevant, at: None })
     }
 
     /// Only a file in the drafts folder is ours to remove.
@@ -124,66 +158,9 @@ impl Notes<'_> {
         }
     }
 
-    /// Starts the next round of the track. Returns it with the open note that it supersedes.
-    pub(super) fn next_round(
-        &self,
-        title: &str,
-        request: &Request,
-    ) -> Result<(Note, Option<Note>)> {
-        let track = self.track_to_write()?;
-        let open = self.open_on(&track)?;
-        if let Some(open) = open.as_ref().filter(|_| !request.supersede && request.output.is_none())
-        {
-            self.refuse_parallel_save(open)?;
-        }
-        let mut header =
-            Header { status: request.status, ..Header::new(title, self.project.now()) };
-        let last = open
-            .as_ref()
-            .map_or_else(|| self.store.last_closed(&track), |note| Ok(Some(note.header.clone())))?;
-        last.iter().for_each(|last| header.follow(last));
-        header.track = track;
-        let env = &self.project.env;
-        let origin = Origin {
-            audience: request.options.audience,
-            detail: request.options.detail,
-            source_host: env.host,
-            target_host: request.options.target.unwrap_or(env.host),
-            session_id: env.session.as_ref().map(ToString::to_string),
-        };
-        Ok((Note { origin, ..Note::new(header, Sections::default()) }, open))
-    }
-
-    fn refuse_parallel_save(&self, open: &Note) -> Result<()> {
-        let Some(session) = &self.project.env.session else { return Ok(()) };
-        let started =
-            Memory::of_session(self.project, session).ok().and_then(|memory| memory.started());
-        // Gemini gives its shell no session id. Any other note without one was saved by hand.
-        let by_another = open
-            .origin
-            .session_id
-            .as_ref()
-            .map_or(open.origin.source_host == Host::Gemini, |id| id != session.as_str());
-        if !by_another || started.is_none_or(|started| open.header.created_at <= started) {
-            return Ok(());
-        }
-        let header = &open.header;
-        Err(Error::declined(
-            format!(
-                "another session saved {} on track {} {}, after this one began",
-                self.name(header),
-                header.track,
-                ago(self.project.now() - header.created_at)
-            ),
-            "Keep both with `--track NEW`, or read it with `handoff show` and replace it with `--supersede`.",
-        ))
-    }
-
     pub(super) fn write(
         &self,
-        title: &str,
-        sections: Sections,
-        relevant: &[RepoPath],
+        written: Written,
         request: &Request,
         progress: &mut Progress,
     ) -> Result<Saved> {
@@ -191,63 +168,91 @@ impl Notes<'_> {
             self.keep_to_one_store()?;
         }
         let _lock = self.lock()?;
-        let (mut note, open) = self.next_round(title, request)?;
-        let previous = open.as_ref().map(|note| &note.header);
-        note.sections = sections;
-        carry::forward(
-            &mut note.sections,
-            &open.as_ref().map(|note| note.sections.clone()).unwrap_or_default(),
-            &request.resolve,
-        )?;
+        let track = self.track_to_write(&written.title, &written.relevant, request)?;
+        let NextRound { mut note, replaces } = self.next_round(&written.title, track, request)?;
+        let previous = replaces.as_ref().map(|note| &note.header);
+        if let Some(time) = written.at {
+            // A round is never older than the one that it follows.
+            note.header.created_at = previous.map_or(time, |header| time.max(header.created_at));
+        }
+        note.sections = written.sections;
+        let inherited = replaces.as_ref().map(|note| note.sections.clone()).unwrap_or_default();
+        carry::forward(&mut note.sections, &inherited, &request.resolve)?;
         note.sections.add(Role::Parked, &self.store.parked()?);
-        self.measure(&mut note, relevant, previous, request.include_diff);
-
-        let mut remarks = Vec::new();
-        let written = match &request.output {
-            Some(path) => self.export(&mut note, path, progress),
-            None => {
-                let is_first = note.header.round == 1 && self.store.list(&[])?.headers.is_empty();
-                remarks.extend(is_first.then(|| self.store.introduction().to_owned()));
-                self.store.append(&mut note, previous, progress)
+        self.measure(&mut note, &written.relevant, replaces.as_ref(), request.include_diff);
+        if let Some(path) = &request.output {
+            let exported = self.export(&mut note, path, progress);
+            if progress.dry_run || exported.is_err() {
+                progress.unwritten = Some(checkpoint::render(&note));
             }
-        };
-        if progress.dry_run || (written.is_err() && note.header.id.is_empty()) {
-            progress.unwritten = Some(if request.output.is_some() {
-                checkpoint::render(&note)
-            } else {
-                self.store.render(&note)
-            });
+            exported?;
+            self.cover_the_work(&note, progress);
+            return Ok(self.summary(note));
         }
-        written?;
-        if note.origin.source_host == Host::Generic {
-            remarks.push("No agent was detected, so the note's host is generic.".into());
+
+        let is_first = note.header.round == 1 && self.store.list(&[])?.headers.is_empty();
+        let appended = self.store.append(&mut note, previous, progress);
+        if progress.dry_run || (appended.is_err() && !note.header.is_stored()) {
+            progress.unwritten = Some(self.store.render(&note));
         }
-        Ok(Saved { remarks, ..self.saved(note, progress) })
+        appended?;
+        self.cover_the_work(&note, progress);
+        let is_by_hand = note.origin.source_host == Host::Generic;
+        let mut saved = self.report(note, replaces, progress);
+        if is_first {
+            saved.remarks.push(self.store.introduction().into());
+        }
+        if is_first && is_by_hand {
+            saved.remarks.push("No agent was detected, so the note's host is generic.".into());
+        }
+        Ok(saved)
     }
 
-    /// Does what follows any save, and says what the user should know of it.
-    pub(super) fn saved(&self, note: Note, progress: &mut Progress) -> Saved {
+    /// Tells the hooks that this session's work so far has a note.
+    pub(super) fn cover_the_work(&self, note: &Note, progress: &Progress) {
         if !progress.dry_run {
-            self.remember(&note.header);
-            progress.unread_copy.iter().for_each(|copy| self.remember_copy(&note.header, copy));
             // At worst, the hooks offer once more to save what is already saved.
             let _ = Baseline::record_save(self.project, &note.relevant_paths());
         }
-        let mut local_only = Vec::from_iter(
-            matches!(note.header.location, Location::Path(_)).then(|| "this note".to_owned()),
-        );
-        if let Some((repo, status)) =
-            self.project.repo.as_ref().and_then(|repo| Some((repo, repo.status().ok()?)))
-        {
-            let unpushed =
-                status.head.as_ref().and_then(|head| repo.unpushed(head).ok()).unwrap_or_default();
-            let counts =
-                [(unpushed, "unpushed commit"), (status.changes.len(), "uncommitted file")];
-            local_only
-                .extend(counts.into_iter().filter(|(n, _)| *n > 0).map(|(n, noun)| count(n, noun)));
+    }
+
+    /// Does what follows any new round, and says what the user should know of it.
+    pub(super) fn report(&self, note: Note, replaces: Option<Note>, progress: &Progress) -> Saved {
+        if !progress.dry_run {
+            self.remember(&note.header);
+            if let Some(copy) = &progress.unread_copy {
+                self.remember_copy(&note.header, copy);
+            }
+            // The note names its session too, so it is still held if this cannot be written.
+            let _ = Hold::take(self.project, &note.header.track, true);
+            // This costs only the project's line in `tracks --all`.
+            let _ = session::check_in(self.project);
         }
-        let first_step = items::steps(note.sections.get(Role::Next)).into_iter().next();
-        Saved { header: note.header, first_step, local_only, remarks: Vec::new() }
+        Saved { replaces: replaces.map(|note| note.header), ..self.summary(note) }
+    }
+
+    fn summary(&self, note: Note) -> Saved {
+        let mut local_only = Vec::new();
+        if let Location::Path(_) = note.header.location {
+            local_only.push("this note".to_owned());
+        }
+        // If git fails, the save has already said so.
+        if let Some(repo) = &self.project.repo
+            && let Ok(status) = repo.status()
+        {
+            if let Some(Ok(unpushed @ 1..)) = status.head.as_ref().map(|head| repo.unpushed(head)) {
+                local_only.push(count(unpushed, "unpushed commit"));
+            }
+            if !status.changes.is_empty() {
+                local_only.push(count(status.changes.len(), "uncommitted file"));
+            }
+        }
+        let mut questions = items::lines(note.sections.get(Role::Questions));
+        questions.retain(|line| line != carry::THE_REST);
+        let issues = note.sections.get(Role::Parked).lines();
+        questions.extend(issues.filter_map(|line| line.strip_prefix("- ")).map(String::from));
+        let first_step = steps::next_actions(&note.sections).into_iter().next();
+        Saved { first_step, local_only, questions, ..Saved::of(note.header) }
     }
 
     /// A checkpoint is the one format that stands alone as a file.

@@ -8,7 +8,7 @@ use crate::git::Repo;
 use crate::model::text::some_of;
 use crate::model::{Error, RepoPath, Result, Snapshot};
 use crate::note::items::items;
-use crate::note::markdown::{fenced, normalise};
+use crate::note::markdown::{fenced, normalise, without_list_marker};
 use crate::note::secrets;
 
 const MAX_DIFF_BYTES: usize = 1 << 20;
@@ -82,6 +82,23 @@ fn path_named(project: &Project, name: &str) -> Result<Option<RepoPath>> {
     }
 }
 
+/// The paths in a working set that is taken as it is, less any that are outside the project.
+pub(super) fn named_in(project: &Project, section: &str) -> Vec<RepoPath> {
+    let names = names_in(section);
+    names.iter().filter_map(|name| path_named(project, name).ok().flatten()).collect()
+}
+
+fn names_in(section: &str) -> Vec<String> {
+    let mut found = Vec::new();
+    for item in items(section) {
+        let text = item.markdown();
+        for entry in item.cells.first().map_or(text.lines().collect(), |cell| vec![*cell]) {
+            found.extend(names(without_list_marker(entry.trim())).into_iter().map(String::from));
+        }
+    }
+    found
+}
+
 /// The paths in the working set's section, then those given as flags.
 pub(super) fn relevant(
     project: &Project,
@@ -89,13 +106,8 @@ pub(super) fn relevant(
     flags: &[PathBuf],
 ) -> Result<Vec<RepoPath>> {
     let mut paths = Vec::new();
-    for item in items(section) {
-        let text = item.markdown();
-        for entry in item.cells.first().map_or(text.lines().collect(), |cell| vec![*cell]) {
-            for name in names(crate::note::markdown::without_list_marker(entry.trim())) {
-                paths.extend(path_named(project, name)?);
-            }
-        }
+    for name in names_in(section) {
+        paths.extend(path_named(project, &name)?);
     }
     for flag in flags {
         paths.extend(contained(project, flag)?);

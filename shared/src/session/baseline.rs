@@ -7,12 +7,12 @@ use std::time::UNIX_EPOCH;
 use serde::{Deserialize, Serialize};
 
 use super::{Memory, Unsaved};
+use crate::Project;
 use crate::git::Repo;
 use crate::git::reflog::Cursor;
 use crate::model::text::fingerprint;
 use crate::model::{RepoPath, Result, Time};
 use crate::project::STARTED;
-use crate::{Project, disk};
 
 const LAST_SAVE: &str = "last-save.json";
 /// Beyond these, a file that was only touched counts as changed.
@@ -88,14 +88,9 @@ impl Baseline {
         Ok(repo.status()?.changes.keys().any(|path| self.lacks(repo, path)))
     }
 
-    /// A sandbox that forbids writing the home folder still allows the drafts folder.
     pub fn of_last_save(project: &Project) -> Option<Self> {
-        let usual =
-            Memory::of_worktree(project).ok().and_then(|memory| memory.get::<Self>(LAST_SAVE));
-        let path = project.drafts_folder().join(LAST_SAVE);
-        let sandboxed =
-            path.exists().then(|| serde_json::from_str(&project.read(&path).ok()??).ok()).flatten();
-        usual.into_iter().chain(sandboxed).max_by_key(|save| save.taken_at)
+        let saves = Memory::read_past_a_sandbox::<Self>(project, LAST_SAVE);
+        saves.into_iter().max_by_key(|save| save.taken_at)
     }
 
     /// Records that a note about `relevant` now covers this session's work.
@@ -104,13 +99,7 @@ impl Baseline {
         let now = project.now();
         let mut baseline = Self::take(repo, repo.cursor(now.timestamp())?, now);
         baseline.left_out = Unsaved::beside(project, relevant);
-        Memory::of_worktree(project).and_then(|place| place.set(LAST_SAVE, &baseline)).or_else(
-            |_| {
-                disk::confine(&project.root, &project.drafts_folder())?;
-                disk::create_ignored_folder(&project.drafts_folder())?;
-                Memory { folder: project.drafts_folder() }.set(LAST_SAVE, &baseline)
-            },
-        )
+        Memory::write_past_a_sandbox(project, LAST_SAVE, &baseline)
     }
 }
 

@@ -5,11 +5,13 @@
 mod baseline;
 pub(crate) mod checks;
 mod claims;
+mod held;
 mod journal;
 mod past;
 mod projects;
 mod prune;
 mod shell;
+mod touched;
 mod unsaved;
 
 use std::fs;
@@ -24,9 +26,11 @@ pub(crate) use journal::{Activity, Event, JournalRecord};
 use crate::model::{Error, Result, SessionId};
 use crate::{Project, disk};
 pub(crate) use claims::Claims;
+pub(crate) use held::Hold;
 pub(crate) use past::PastSession;
-pub(crate) use projects::check_in;
+pub(crate) use projects::{check_in, known_projects, machine};
 pub(crate) use prune::prune;
+pub(crate) use touched::touched;
 pub(crate) use unsaved::Unsaved;
 
 /// A folder of small JSON files: a session's, or its worktree's.
@@ -59,6 +63,31 @@ impl Memory {
             let _ = fs::remove_file(&staged);
             Error::io("write", &path)(error)
         })
+    }
+
+    /// For what a command writes: a sandbox that forbids the home folder still allows the drafts folder.
+    pub fn write_past_a_sandbox(
+        project: &Project,
+        name: &str,
+        value: &impl Serialize,
+    ) -> Result<()> {
+        if Self::of_worktree(project).and_then(|memory| memory.set(name, value)).is_ok() {
+            return Ok(());
+        }
+        Self { folder: project.create_drafts_folder()? }.set(name, value)
+    }
+
+    /// What is under that name in either place.
+    pub fn read_past_a_sandbox<T: DeserializeOwned>(project: &Project, name: &str) -> Vec<T> {
+        let mut found =
+            Vec::from_iter(Self::of_worktree(project).ok().and_then(|memory| memory.get(name)));
+        let path = project.drafts_folder().join(name);
+        if path.exists()
+            && let Ok(Some(json)) = project.read(&path)
+        {
+            found.extend(serde_json::from_str(&json).ok());
+        }
+        found
     }
 
     pub fn has(&self, sentinel: &str) -> bool {

@@ -9,8 +9,8 @@ use std::time::SystemTime;
 use chrono::{DateTime, Local};
 
 use super::Memory;
-use super::journal::{self, JournalRecord};
-use crate::model::{Error, Host, Result, SessionId, Time};
+use super::journal::{self, Event, JournalRecord};
+use crate::model::{Error, Host, RepoPath, Result, SessionId, Time};
 use crate::{Project, disk};
 
 /// Holds the host's name. Its time is that of the last command which could have changed a file.
@@ -72,6 +72,17 @@ impl PastSession {
         let mut sessions: Vec<_> = folders.iter().take(NEWEST).filter_map(Self::read).collect();
         sessions.sort_by_key(|session| Reverse(session.last_active));
         sessions
+    }
+
+    pub fn edited(&self) -> impl Iterator<Item = (Time, &RepoPath)> {
+        self.records.iter().filter_map(|record| match &record.event {
+            Event::Edit(path) => Some((record.at, path)),
+            _ => None,
+        })
+    }
+
+    pub fn has_edited_since(&self, path: &RepoPath, since: Option<Time>) -> bool {
+        self.edited().any(|(time, edited)| edited == path && Some(time) > since)
     }
 
     fn read(entry: &fs::DirEntry) -> Option<Self> {

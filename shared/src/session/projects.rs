@@ -1,6 +1,7 @@
 //! The list of the projects that this machine has seen, as one small file for each.
 
 use std::fs;
+use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -8,6 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::Memory;
 use crate::model::{Error, Result};
 use crate::{Environment, Project, disk};
+
+const MACHINE: &str = "machine.json";
 
 #[derive(Serialize, Deserialize)]
 struct Entry {
@@ -22,6 +25,46 @@ fn list(env: &Environment) -> Result<Memory> {
 pub(super) fn root_of(env: &Environment, key: &str) -> Option<PathBuf> {
     let Entry { root } = list(env).ok()?.get(key)?;
     root.exists().then_some(root)
+}
+
+/// The roots on the list, and a warning for each entry that is damaged. Those entries, and the
+/// ones whose folder has gone, are dropped.
+pub(crate) fn known_projects(env: &Environment) -> Result<(Vec<PathBuf>, Vec<String>)> {
+    let list = list(env)?;
+    if list.folder.exists() {
+        fs::read_dir(&list.folder).map_err(Error::io("read", &list.folder))?;
+    }
+    let mut roots = Vec::new();
+    let mut warnings = Vec::new();
+    for file in disk::entries(&list.folder) {
+        match list.get::<Entry>(&file.file_name().to_string_lossy()) {
+            Some(Entry { root }) if root.is_dir() => {
+                roots.push(root);
+                continue;
+            }
+            Some(_) => {}
+            None => warnings.push(format!(
+                "dropped the damaged entry {}; its project is listed again after its next session",
+                file.path().display()
+            )),
+        }
+        fs::remove_file(file.path()).map_err(Error::io("delete", &file.path()))?;
+    }
+    // A repository's own folder comes before its linked worktrees.
+    roots.sort_by_cached_key(|root| (root.join(".git").is_file(), root.clone()));
+    roots.dedup();
+    Ok((roots, warnings))
+}
+
+/// A random name for this machine, made on first use. `None` if it cannot be kept.
+pub(crate) fn machine(env: &Environment) -> Option<String> {
+    let state = Memory { folder: env.state_folder().ok()? };
+    if let Some(name) = state.get(MACHINE) {
+        return Some(name);
+    }
+    let name = format!("{:08x}", RandomState::new().hash_one(()) as u32);
+    state.set(MACHINE, &name).ok()?;
+    Some(name)
 }
 
 /// Puts the project on the list, and fetches its sessions if its folder has been renamed.

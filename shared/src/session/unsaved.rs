@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Baseline, Event, JournalRecord, Memory, PastSession};
+use super::{Baseline, JournalRecord, Memory, PastSession};
 use crate::Project;
 use crate::git::Repo;
 use crate::model::{RepoPath, Time};
@@ -63,22 +63,13 @@ impl Unsaved {
             let is_named =
                 relevant.iter().any(|named| path == named || path.is_under(named.as_str()));
             let is_theirs = start.as_ref().is_some_and(|start| start.had(repo, path))
-                || others.iter().any(|session| has_edited(session, path));
-            is_theirs && !is_named && !own.iter().any(|session| has_edited(session, path))
+                || others.iter().any(|session| session.has_edited_since(path, None));
+            is_theirs
+                && !is_named
+                && !own.iter().any(|session| session.has_edited_since(path, None))
         });
         files
     }
-}
-
-fn has_edited(session: &PastSession, path: &RepoPath) -> bool {
-    edited(session).any(|edited| edited == path)
-}
-
-fn edited(session: &PastSession) -> impl Iterator<Item = &RepoPath> {
-    session.records.iter().filter_map(|record| match &record.event {
-        Event::Edit(path) => Some(path),
-        _ => None,
-    })
 }
 
 fn left_by(repo: &Repo, session: &PastSession, save: Option<&Baseline>) -> Vec<RepoPath> {
@@ -86,7 +77,7 @@ fn left_by(repo: &Repo, session: &PastSession, save: Option<&Baseline>) -> Vec<R
     if !is_after_the_save && save.is_some_and(|save| save.left_out.is_empty()) {
         return Vec::new();
     }
-    let edited: BTreeSet<_> = edited(session).collect();
+    let edited: BTreeSet<_> = session.edited().map(|(_, path)| path).collect();
     // If git cannot say what is uncommitted, the journal is all there is to go by.
     let dirty: Vec<_> = match repo.status() {
         Ok(status) => status.changes.keys().collect(),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::{Listing, Progress, Store, Tracks, delete, lineage};
+use super::{Listing, Progress, Store, Tracks, delete, lineage, worktrees};
 use crate::model::text::slug;
 use crate::model::{Error, Header, Location, Note, Result, StoreKind};
 use crate::note::format::{self, checkpoint};
@@ -161,6 +161,9 @@ impl Store for Files<'_> {
                 continue;
             }
             if progress.allows(format_args!("write {}", id(&name))) {
+                if !self.project.config.share {
+                    disk::create_ignored_folder(&self.folder)?;
+                }
                 if !disk::create(&path, &text, None)? {
                     continue;
                 }
@@ -173,14 +176,21 @@ impl Store for Files<'_> {
     }
 
     fn forget(&self, header: &Header, progress: &mut Progress) -> Result<()> {
-        delete(
-            self.copies.iter().chain([&self.folder]).map(|folder| folder.join(name(&header.id))),
-            progress,
-        )
+        let mut folders = Vec::from_iter(self.copies.clone());
+        for root in worktrees(self.project)? {
+            let folder = root.join(FOLDER);
+            if disk::confine(&root, &folder).is_ok() {
+                folders.push(folder);
+            }
+        }
+        delete(folders.iter().map(|folder| folder.join(name(&header.id))), progress)
     }
 
     fn introduction(&self) -> &'static str {
-        "Commit .handoffs/ to share notes with teammates and other machines, or add it to \
-         .gitignore to keep them to yourself. Either way, handoff commits nothing."
+        if !self.project.config.share {
+            return "With `share = false`, git ignores .handoffs/, so these notes stay on this machine.";
+        }
+        "Commit .handoffs/ to share notes with teammates and other machines. To keep them to yourself, \
+         set `share = false` in .handoff.toml or add it to .gitignore."
     }
 }

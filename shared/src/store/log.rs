@@ -2,9 +2,11 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::{Listing, Progress, Store, Tracks, delete};
+use super::{
+    Listing, Progress, Store, Tracks, delete, no_longer_there, number_and_mark, worktrees,
+};
 use crate::model::{Error, Header, Location, Note, Result};
 use crate::note::format::log::{self, Entry};
 use crate::note::validate;
@@ -23,17 +25,53 @@ pub(super) struct Log<'p> {
     loaded: RefCell<(String, Vec<Entry>)>,
 }
 
-/// Entries are numbered from the oldest, so that a new one renames none.
-fn id(number: usize) -> String {
-    format!("{FILE}#{number}")
+/// Entries are numbered from the oldest, so that a new one renames none. A deletion or a merge
+/// does, and so the name ends in the entry's mark.
+fn id(number: usize, entry: &Entry, log: &str) -> String {
+    format!("{FILE}#{number}-{}", entry.mark(log))
 }
 
-fn entry<'a>(entries: &'a [Entry], header: &Header) -> Result<&'a Entry> {
-    let number = header.id.rsplit('#').next().and_then(|number| number.parse().ok());
-    let found = number.and_then(|number| entries.get(entries.len().checked_sub(number)?));
-    found.ok_or_else(|| {
-        Error::declined(format!("{} is no longer in the log", header.id), "Try again.")
-    })
+/// What follows the `#` in a name, if it is one of this store's.
+fn ending(name: &str) -> Option<&str> {
+    let (file, ending) = name.split_once('#')?;
+    file.eq_ignore_ascii_case(FILE).then_some(ending)
+}
+
+/// The present number of the entry that a name means.
+fn number_of(name: &str, entries: &[Entry], log: &str) -> Result<usize> {
+    let (number, mark) =
+        ending(name).and_then(number_and_mark).ok_or_else(|| no_longer_there(name))?;
+    let mut fitting = Vec::new();
+    for (entry, present) in entries.iter().rev().zip(1..) {
+        if present == number && mark.is_none_or(|mark| entry.mark(log) == mark) {
+            return Ok(number);
+        }
+        fitting.push((entry, present));
+    }
+    fitting.retain(|(entry, _)| Some(entry.mark(log).as_str()) == mark);
+    match fitting[..] {
+        [(_, present)] => Ok(present),
+        _ => Err(no_longer_there(name)),
+    }
+}
+
+fn entry<'a>(entries: &'a [Entry], log: &str, header: &Header) -> Result<&'a Entry> {
+    Ok(&entries[entries.len() - number_of(&header.id, entries, log)?])
+}
+
+fn delete_entry(
+    path: &Path,
+    log: &str,
+    entry: &Entry,
+    name: &str,
+    progress: &mut Progress,
+) -> Result<()> {
+    if progress.allows(format_args!("delete {name}")) {
+        let range = entry.own_range(log);
+        disk::replace(path, &[&log[..range.start], &log[range.end..]].concat())?;
+        progress.steps.push(format!("deleted {name}"));
+    }
+    Ok(())
 }
 
 fn copy_name(header: &Header) -> String {
@@ -72,7 +110,7 @@ impl Store for Log<'_> {
         let mut listing = Listing::default();
         let mut on_track = HashMap::<_, Vec<usize>>::new();
         for (index, entry) in entries.iter().rev().enumerate() {
-            let id = id(index + 1);
+            let id = id(index + 1, entry, text);
             let header = entry.header(text);
             listing.newest_is_unreadable = header.is_err();
             match header {
@@ -109,26 +147,38 @@ impl Store for Log<'_> {
     }
 
     fn find(&self, name: &str) -> Result<Option<Header>> {
-        let (file, number) =
-            name.split_once('#').map_or((name, None), |(file, number)| (file, Some(number)));
-        if !file.eq_ignore_ascii_case(FILE) {
+        if !name.eq_ignore_ascii_case(FILE) && ending(name).and_then(number_and_mark).is_none() {
             return Ok(None);
         }
         let listing = self.list(&[])?;
-        let Some(number) =
-            number.map_or(Some(self.loaded.borrow().1.len()), |number| number.parse().ok())
-        else {
-            return Ok(None);
+        let (text, entries) = &*self.loaded.borrow();
+        let number = match ending(name) {
+            Some(_) => number_of(name, entries, text)?,
+            None if entries.is_empty() => return Ok(None),
+            None => entries.len(),
         };
-        let unreadable =
-            listing.unreadable.into_iter().find(|error| error.subject == Some(id(number)));
-        unreadable
-            .map_or(Ok(listing.headers.into_iter().find(|header| header.id == id(number))), Err)
+        let id = id(number, &entries[entries.len() - number], text);
+        match listing.unreadable.into_iter().find(|error| error.subject.as_ref() == Some(&id)) {
+            Some(error) => Err(error),
+            None => Ok(listing.headers.into_iter().find(|header| header.id == id)),
+        }
+    }
+
+    fn bare_number(&self, name: &str) -> Option<usize> {
+        name.rsplit_once('#')?.1.parse().ok()
+    }
+
+    fn renumbered_by_forgetting(&self, header: &Header) -> Result<Option<usize>> {
+        let (text, entries) = &*self.loaded.borrow();
+        let number = number_of(&header.id, entries, text)?;
+        Ok((number < entries.len()).then_some(number))
     }
 
     fn read(&self, header: &Header) -> Result<Note> {
         let (text, entries) = &*self.loaded.borrow();
-        entry(entries, header)?.note(text, header.clone()).map_err(|error| error.within(&header.id))
+        entry(entries, text, header)?
+            .note(text, header.clone())
+            .map_err(|error| error.within(&header.id))
     }
 
     fn render(&self, note: &Note) -> String {
@@ -143,7 +193,7 @@ impl Store for Log<'_> {
     ) -> Result<()> {
         self.load()?;
         let (text, entries) = &*self.loaded.borrow();
-        let superseded = open.map(|header| entry(entries, header)).transpose()?;
+        let superseded = open.map(|header| entry(entries, text, header)).transpose()?;
         let updated = log::prepend(text, note, entries.first(), superseded);
         if updated.len() as u64 > disk::MAX_FILE_BYTES {
             let cause = format!("this entry would take {FILE} over the limit of 16 MiB");
@@ -157,18 +207,35 @@ impl Store for Log<'_> {
                 &self.render(note),
             );
         }
-        (note.header.id, note.header.location) =
-            (id(entries.len() + 1), Location::Path(self.path.clone()));
+        let rendered = self.render(note);
+        if let Some(entry) = log::entries(&rendered).first() {
+            note.header.id = id(entries.len() + 1, entry, &rendered);
+        }
+        note.header.location = Location::Path(self.path.clone());
         Ok(())
     }
 
     fn forget(&self, header: &Header, progress: &mut Progress) -> Result<()> {
         let exact = self.read(header).map_or_else(|_| header.clone(), |note| note.header);
         let (text, entries) = &*self.loaded.borrow();
-        let range = entry(entries, header)?.own_range(text);
-        if progress.allows(format_args!("delete {}", header.id)) {
-            disk::replace(&self.path, &[&text[..range.start], &text[range.end..]].concat())?;
-            progress.steps.push(format!("deleted {}", header.id));
+        let doomed = entry(entries, text, header)?;
+        let others = worktrees(self.project)?.into_iter().skip(1);
+        delete_entry(&self.path, text, doomed, &header.id, progress)?;
+        for root in others {
+            let path = disk::any_case(&root, FILE);
+            let Some(theirs) = disk::read_within(&root, &path)? else { continue };
+            let mark = doomed.mark(text);
+            if let Some(copy) =
+                log::entries(&theirs).iter().find(|entry| entry.mark(&theirs) == mark)
+            {
+                delete_entry(
+                    &path,
+                    &theirs,
+                    copy,
+                    &format!("its copy in {}", path.display()),
+                    progress,
+                )?;
+            }
         }
         delete(
             self.project.safe_folder("log").map(|folder| folder.join(copy_name(&exact))),

@@ -75,8 +75,28 @@ pub(crate) enum Tracks {
 pub(crate) trait Store {
     fn tracks(&self) -> Tracks;
 
+    /// Whether its notes are files of the project, which a copy or a merge can bring from elsewhere.
+    fn comes_with_the_checkout(&self) -> bool {
+        true
+    }
+
     /// The notes named in `malformed` are left out, so that they supersede nothing.
     fn list(&self, malformed: &[String]) -> Result<Listing>;
+
+    /// Every round of every track, newest first.
+    fn every_round(&self) -> Result<Vec<Header>> {
+        Ok(self.list(&[])?.headers)
+    }
+
+    /// The number in a name that gives only a note's place, without the mark that pins it down.
+    fn bare_number(&self, _name: &str) -> Option<usize> {
+        None
+    }
+
+    /// The lowest such number that will mean another note once this one is forgotten.
+    fn renumbered_by_forgetting(&self, _header: &Header) -> Result<Option<usize>> {
+        Ok(None)
+    }
 
     /// The note that `name` means, or `None` if it is not this store's.
     fn find(&self, name: &str) -> Result<Option<Header>>;
@@ -168,6 +188,35 @@ pub(crate) fn in_use(project: &Project) -> Result<Option<StoreKind>> {
             ),
         )),
     }
+}
+
+/// Whether the project's notes can be read with no network, as a hook must.
+pub(crate) fn is_offline(project: &Project) -> Result<bool> {
+    Ok(!in_use(project)?.is_some_and(StoreKind::is_remote))
+}
+
+/// The roots of all of the project's worktrees, this one first.
+fn worktrees(project: &Project) -> Result<Vec<PathBuf>> {
+    let mut roots = vec![project.root.clone()];
+    if let Some(repo) = &project.repo {
+        roots.extend(repo.other_worktrees()?);
+    }
+    Ok(roots)
+}
+
+/// A name's number and mark, from the `3-9f2c1a` or `3` that it ends in.
+fn number_and_mark(ending: &str) -> Option<(usize, Option<&str>)> {
+    match ending.split_once('-') {
+        Some((number, mark)) => Some((number.parse().ok()?, Some(mark))),
+        None => Some((ending.parse().ok()?, None)),
+    }
+}
+
+fn no_longer_there(name: &str) -> Error {
+    Error::declined(
+        format!("the note that was listed as {name} is no longer there"),
+        "`handoff tracks` and `handoff chain` list the notes.",
+    )
 }
 
 /// When a file was last changed, for the notes that carry no date.

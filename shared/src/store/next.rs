@@ -6,14 +6,18 @@ use std::path::PathBuf;
 
 use chrono::DateTime;
 
-use super::{Listing, Progress, Store, Tracks, delete, modified};
-use crate::model::text::fingerprint;
+use super::{
+    Listing, Progress, Store, Tracks, delete, modified, no_longer_there, number_and_mark, worktrees,
+};
+use crate::model::text::{fingerprint, mark};
 use crate::model::{Error, Header, Location, Note, RepoPath, Result, Time};
 use crate::note::format::next;
 use crate::note::markdown::normalise;
 use crate::{Project, disk};
 
 pub(super) const FILE: &str = ".tasks/NEXT_SESSION.md";
+
+const HISTORY: &str = ".handoffs/history";
 
 pub(super) fn path(project: &Project) -> PathBuf {
     disk::any_case(&project.root.join(".tasks"), "NEXT_SESSION.md")
@@ -31,10 +35,15 @@ fn copy_name(text: &str) -> String {
     format!("{}.md", fingerprint(normalise(text).as_bytes()))
 }
 
-/// How many versions back an id is.
-fn steps_back(id: &str) -> Option<usize> {
-    let (file, steps) = id.split_once('~').unwrap_or((id, "0"));
-    file.eq_ignore_ascii_case(FILE).then(|| steps.parse().ok())?
+/// How many versions back a name is, and the mark of the version that it was given to.
+fn place(name: &str) -> Option<(usize, Option<&str>)> {
+    let (file, ending) = name.split_once('~').unwrap_or((name, "0"));
+    if file.eq_ignore_ascii_case(FILE) { number_and_mark(ending) } else { None }
+}
+
+/// For an id that was given out just now, and so is still in its place.
+fn steps_back(header: &Header) -> usize {
+    place(&header.id).map_or(0, |(steps, _)| steps)
 }
 
 impl<'p> Next<'p> {
@@ -54,7 +63,7 @@ impl<'p> Next<'p> {
     }
 
     fn fallback_folder(&self) -> PathBuf {
-        self.project.root.join(".handoffs").join("history")
+        self.project.root.join(HISTORY)
     }
 
     fn parse(&self, text: &str, id: String, fallback: Time) -> Result<Note> {
@@ -112,7 +121,11 @@ impl<'p> Next<'p> {
         });
         let mut successor = current.map(|header| header.date());
         let number = |(index, (mut note, ..)): (usize, (Note, Time, usize))| {
-            note.header.id = format!("{FILE}~{}", index + 1);
+            note.header.id = format!(
+                "{FILE}~{}-{}",
+                index + 1,
+                mark(&format!("{}{}", note.header.title, note.body))
+            );
             note.header.superseded_by = successor.replace(note.header.date());
             note
         };
@@ -151,22 +164,42 @@ impl Store for Next<'_> {
     }
 
     fn find(&self, name: &str) -> Result<Option<Header>> {
-        Ok(steps_back(name)
-            .map(|steps| self.version(steps))
-            .transpose()?
-            .flatten()
-            .map(|note| note.header))
+        match place(name) {
+            None => Ok(None),
+            Some((steps, None)) => Ok(self.version(steps)?.map(|note| note.header)),
+            Some((steps, Some(mark))) => {
+                let headers = self.history()?.iter().map(|note| &note.header);
+                let fitting = headers.filter(|header| header.id.ends_with(&format!("-{mark}")));
+                let nearest = fitting.min_by_key(|header| steps_back(header).abs_diff(steps));
+                nearest.cloned().map(Some).ok_or_else(|| no_longer_there(name))
+            }
+        }
+    }
+
+    fn every_round(&self) -> Result<Vec<Header>> {
+        let mut rounds = self.list(&[])?.headers;
+        rounds.extend(self.history()?.iter().map(|note| note.header.clone()));
+        Ok(rounds)
+    }
+
+    fn bare_number(&self, name: &str) -> Option<usize> {
+        name.rsplit_once('~')?.1.parse().ok()
+    }
+
+    fn renumbered_by_forgetting(&self, header: &Header) -> Result<Option<usize>> {
+        let number = steps_back(header);
+        Ok((number > 0 && number < self.history()?.len()).then_some(number))
     }
 
     fn read(&self, header: &Header) -> Result<Note> {
-        let note = self.version(steps_back(&header.id).unwrap_or_default())?;
+        let note = self.version(steps_back(header))?;
         note.ok_or_else(|| {
             Error::declined(format!("{} has just been deleted", header.id), "Try again.")
         })
     }
 
     fn previous(&self, header: &Header) -> Result<Option<Header>> {
-        Ok(self.version(steps_back(&header.id).unwrap_or_default() + 1)?.map(|note| note.header))
+        Ok(self.version(steps_back(header) + 1)?.map(|note| note.header))
     }
 
     fn render(&self, note: &Note) -> String {
@@ -197,17 +230,30 @@ impl Store for Next<'_> {
     }
 
     fn forget(&self, header: &Header, progress: &mut Progress) -> Result<()> {
-        let is_current = steps_back(&header.id) == Some(0);
         let body = self.read(header)?.body;
-        let is_copy = |path: &PathBuf| {
-            let parsed =
-                disk::read(path).ok().flatten().map(|text| next::parse(&text, header.created_at));
-            matches!(parsed, Some(Ok(copy)) if copy.body == body && copy.header.created_at == header.created_at)
-        };
-        let copies =
-            self.copy_folders().flat_map(|folder| disk::entries(&folder)).map(|entry| entry.path());
-        let doomed: Vec<_> =
-            copies.filter(is_copy).chain(is_current.then(|| self.path.clone())).collect();
+        let mut files = Vec::new();
+        let mut folders = Vec::from_iter(self.project.safe_folder("next"));
+        for root in worktrees(self.project)? {
+            let places =
+                [disk::any_case(&root.join(".tasks"), "NEXT_SESSION.md"), root.join(HISTORY)];
+            let [file, folder] =
+                places.map(|path| disk::confine(&root, &path).is_ok().then_some(path));
+            files.extend(file);
+            folders.extend(folder);
+        }
+        files.extend(
+            folders.iter().flat_map(|folder| disk::entries(folder)).map(|entry| entry.path()),
+        );
+        let mut doomed = Vec::new();
+        for path in files {
+            if let Ok(Some(text)) = disk::read(&path)
+                && let Ok(copy) = next::parse(&text, header.created_at)
+                && copy.body == body
+                && copy.header.created_at == header.created_at
+            {
+                doomed.push(path);
+            }
+        }
         if doomed.is_empty() {
             let cause = format!("{} is only in git's history", header.id);
             return Err(Error::declined(cause, "handoff never rewrites history; that takes git."));

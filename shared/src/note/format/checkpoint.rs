@@ -12,10 +12,14 @@ use crate::model::{
 };
 use crate::note::layout::FILES;
 use crate::note::split::{Dialect, split};
-use crate::note::{dates, items, markdown, validate};
+use crate::note::{dates, markdown, steps, validate};
 
 const SCHEMA_VERSION: u64 = 1;
 const TITLE_PREFIX: &str = "Checkpoint:";
+const CHECK_FIRST: &str = "Check with `handoff resume` that this note still holds. Then:";
+const NOTHING_LEFT: &str = "Nothing is left to do on this track.";
+/// How a directive starts if we wrote it, and not the author.
+pub(crate) const USUAL_DIRECTIVES: [&str; 2] = [CHECK_FIRST, NOTHING_LEFT];
 
 /// A header, and whether it names its own track and place in a chain, as other tools' do not.
 /// Its `previous` is a file's name.
@@ -64,6 +68,8 @@ pub(crate) fn render(note: &Note) -> String {
         ),
         ("status", header.status.to_string()),
         ("session_id", quoted(json!(origin.session_id))),
+        ("author", quoted(json!(origin.author))),
+        ("machine", quoted(json!(origin.machine))),
         ("repository_snapshot", quoted(note.snapshot.to_json())),
     ];
     let front: String = fields.iter().map(|(key, value)| format!("{key}: {value}\n")).collect();
@@ -75,12 +81,9 @@ pub(crate) fn render(note: &Note) -> String {
 fn with_instructions(note: &Note) -> Sections {
     let mut sections = note.sections.clone();
     if sections.get(Role::Directive).is_empty() {
-        let directive = match items::steps(sections.get(Role::Next)).first() {
-            Some(first) => format!(
-                "Check with `handoff resume` that this note still holds. Then: {}",
-                clip(first, 200)
-            ),
-            None => "Nothing is left to do on this track.".into(),
+        let directive = match steps::next_actions(&sections).first() {
+            Some(first) => format!("{CHECK_FIRST} {}", clip(first, 200)),
+            None => NOTHING_LEFT.into(),
         };
         sections.set(Role::Directive, &directive);
     }
@@ -203,6 +206,8 @@ pub(crate) fn parse(text: &str) -> Result<(Note, bool)> {
         source_host: fields.required("source_host")?,
         target_host: fields.required("target_host")?,
         session_id: fields.optional("session_id")?,
+        author: fields.optional("author")?,
+        machine: fields.optional("machine")?,
     };
     fields.required::<String>("project")?;
     if fields.nullable::<String>("head")?.is_some_and(|head| head != "HEAD") {
@@ -217,6 +222,6 @@ pub(crate) fn parse(text: &str) -> Result<(Note, bool)> {
     if let Some(heading) = FILES.missing_from(body).first() {
         return Err(malformed(format!("the section `## {heading}` is missing")));
     }
-    let (_, sections) = split(body, Dialect { titled: true, ..Dialect::default() });
+    let sections = split(body, Dialect { titled: true, ..Dialect::default() }).sections;
     Ok((Note { header, origin, sections, snapshot, body: body.trim().into() }, chained))
 }

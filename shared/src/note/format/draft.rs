@@ -2,34 +2,43 @@
 
 use crate::model::{Header, Note, Role, Sections, Time};
 use crate::note::markdown::{frontmatter, normalise};
-use crate::note::split::{Dialect, Labels, split};
+use crate::note::split::{Dialect, Headings, Labels, Split, split};
 
-fn read(text: &str, dialect: Dialect) -> (Option<String>, Sections) {
-    let by_headings = split(text, Dialect { labels: Labels::First, ..dialect });
+pub(crate) struct Draft {
+    /// Empty if there is none.
+    pub title: String,
+    pub sections: Sections,
+    /// The headings that name no role.
+    pub unplaced: Vec<String>,
+}
+
+fn read(text: &str, headings: Headings) -> Split {
+    let dialect = Dialect { titled: true, headings, labels: Labels::First, layout: None };
+    let by_headings = split(text, dialect);
     // Beside real headings, a bold "Next:" is only emphasis.
-    if by_headings.1.get(Role::Next).is_empty() {
+    if by_headings.sections.get(Role::Next).is_empty() {
         split(text, Dialect { labels: Labels::Always, ..dialect })
     } else {
         by_headings
     }
 }
 
-/// The title, which is empty if there is none, and the sections.
-pub(crate) fn parse(text: &str) -> (String, Sections) {
+pub(crate) fn parse(text: &str) -> Draft {
     let text = normalise(text);
     // A draft may be an earlier note, edited. Other text between two rules is the author's.
-    let metadata = frontmatter(&text).filter(|_| super::detect(&text).is_some());
-    let (title, sections) = read(
-        metadata.map_or(&text, |(_, body)| body),
-        Dialect { titled: true, ..Dialect::default() },
-    );
-    (super::checkpoint::bare_title(&title.unwrap_or_default()).into(), sections)
+    let body = match frontmatter(&text) {
+        Some((_, body)) if super::detect(&text).is_some() => body,
+        _ => &text,
+    };
+    let Split { title, sections, unplaced } = read(body, Headings::OutermostByMeaning);
+    let title = super::checkpoint::bare_title(title.as_deref().unwrap_or("")).into();
+    Draft { title, sections, unplaced }
 }
 
 pub(crate) fn hand_written(text: &str, name: &str, modified: Time) -> Note {
     let body = normalise(text);
-    let dialect = Dialect { titled: true, hand_written: true, ..Dialect::default() };
-    let (title, sections) = read(frontmatter(&body).map_or(&body, |(_, rest)| rest), dialect);
-    let title = title.filter(|title| !title.is_empty());
-    Note { body, ..Note::new(Header::new(title.as_deref().unwrap_or(name), modified), sections) }
+    let read = read(frontmatter(&body).map_or(&body, |(_, rest)| rest), Headings::ByMeaning);
+    let title = read.title.filter(|title| !title.is_empty());
+    let header = Header::new(title.as_deref().unwrap_or(name), modified);
+    Note { body, ..Note::new(header, read.sections) }
 }

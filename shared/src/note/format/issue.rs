@@ -5,7 +5,7 @@ use crate::model::text::clip;
 use crate::model::{Error, Header, Note, Result, Time, Track};
 use crate::note::layout::GITHUB;
 use crate::note::markdown::{self, Kind, normalise};
-use crate::note::split::{Dialect, split};
+use crate::note::split::{Dialect, Headings, split};
 
 /// GitHub's limit on a body.
 pub(crate) const MAX_CHARS: usize = 65_536;
@@ -111,9 +111,10 @@ pub(crate) fn parse(title: &str, body: &str, marker: Marker, created_at: Time) -
     }
     // Anyone can edit an issue, and the chain must outlive that: damage costs only the snapshot.
     let meta = meta.and_then(|json| Meta::parse(json).ok());
-    let hand_written = !GITHUB.missing_from(&visible).is_empty();
-    let (_, sections) =
-        split(&visible, Dialect { layout: Some(&GITHUB), hand_written, ..Dialect::default() });
+    let is_hand_written = !GITHUB.missing_from(&visible).is_empty();
+    let headings = if is_hand_written { Headings::ByMeaning } else { Headings::Exact };
+    let dialect = Dialect { layout: Some(&GITHUB), headings, ..Dialect::default() };
+    let sections = split(&visible, dialect).sections;
     let header = Header {
         track: marker.track,
         round: marker.round,

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use super::meta::{self, Meta};
-use crate::model::text::{clip, one_line};
+use crate::model::text::{self, clip, one_line};
 use crate::model::{Error, Header, Note, Result, Role, Status, Track};
 use crate::note::dates;
 use crate::note::layout::{self, LOG, NONE_RECORDED};
 use crate::note::markdown::{self, Kind, Line, field, normalise, with_endings_of};
-use crate::note::split::{Dialect, Labels, split};
+use crate::note::split::{Dialect, Headings, Labels, split};
 
 const SEPARATORS: &[&str] = &["·", "•", " | ", " — ", " – ", " - "];
 
@@ -66,9 +66,12 @@ pub(crate) fn doubt(log: &str, entries: &[Entry]) -> Option<Error> {
     if entries.is_empty() && log.lines().filter(|line| !line.trim().is_empty()).count() > 3 {
         return Some(unreadable("it has text but no entry"));
     }
-    if date(entries.first()?)
+    // An entry of ours is on top because it is the latest, even if it was adopted with its age.
+    let top = entries.iter().find(|entry| !entry.is_ours()).and_then(date);
+    if top
         .zip(date(entries.last()?))
         .is_some_and(|(top, bottom)| top.date_naive() < bottom.date_naive())
+        && !entries.last()?.is_ours()
     {
         return Some(Error::declined(
             "its top entry is older than its bottom one",
@@ -142,6 +145,12 @@ impl Entry {
         self.meta_line.is_some()
     }
 
+    /// Tells this entry from the others, wherever it moves and whatever its status becomes.
+    pub fn mark(&self, log: &str) -> String {
+        let metadata = self.meta_line.clone().map_or("", |line| &log[line]);
+        text::mark(&[self.heading(log), metadata].concat())
+    }
+
     fn heading<'a>(&self, log: &'a str) -> &'a str {
         let first = markdown::lines(&log[self.range.clone()]).next();
         first.and_then(|line| line.heading()).map_or("", |(_, heading)| heading)
@@ -202,12 +211,16 @@ impl Entry {
         let text_from = |start: usize| {
             normalise(&[&log[start..meta.start], &log[meta.end..self.range.end]].concat())
         };
-        let labels = if self.is_ours() { Labels::First } else { Labels::Always };
+        let dialect = if self.is_ours() {
+            Dialect { labels: Labels::First, ..Dialect::default() }
+        } else {
+            Dialect { labels: Labels::Always, headings: Headings::ByMeaning, ..Dialect::default() }
+        };
         let content = text_from(self.content);
         // Some logs rule a line between entries.
         let content =
             if self.is_ours() { &content } else { content.trim_end().trim_end_matches("\n---") };
-        let (_, mut sections) = split(content, Dialect { labels, ..Dialect::default() });
+        let mut sections = split(content, dialect).sections;
         sections.add(
             Role::Repository,
             Self::value(log, &self.branch_line, "branch").unwrap_or_default(),

@@ -8,8 +8,8 @@ use crate::model::text::clip;
 use crate::model::{Error, Header, Note, Result, Role, Sections, Time};
 use crate::note::layout::{Layout, NEXT, NEXT_RUSSIAN};
 use crate::note::markdown::{self, field, normalise, table_head, table_row, with_endings_of};
-use crate::note::split::{Dialect, split};
-use crate::note::{dates, items, roles, validate};
+use crate::note::split::{Dialect, Headings, split};
+use crate::note::{dates, items, roles, steps, validate};
 
 const TITLE: &str = "Next session handoff";
 /// How far down the metadata is looked for; people put a title or a remark above it.
@@ -38,7 +38,7 @@ pub(super) fn is_one(text: &str) -> bool {
 pub(crate) fn render(note: &Note, existing: &str) -> String {
     let (layout, columns) = language(existing);
     let mut sections = note.sections.clone();
-    let entry_point = items::steps(sections.get(Role::Next)).into_iter().next().unwrap_or_default();
+    let entry_point = steps::next_actions(&sections).into_iter().next().unwrap_or_default();
     let row =
         table_row(&[&note.header.title, note.header.status.as_str(), &clip(&entry_point, 200)]);
     let state = sections.take(Role::State);
@@ -74,8 +74,8 @@ pub(crate) fn parse(text: &str, modified: Time) -> Result<Note> {
     let updated = value("last_updated").map(dates::parse).transpose().map_err(|cause| {
         Error::declined(format!("`_last_updated_`: {cause}"), "Write it as YYYY-MM-DD.")
     })?;
-    let (_, sections) =
-        split(&body, Dialect { titled: true, hand_written: true, ..Dialect::default() });
+    let dialect = Dialect { titled: true, headings: Headings::ByMeaning, ..Dialect::default() };
+    let sections = split(&body, dialect).sections;
     let mut note = Note::new(Header::new(TITLE, updated.unwrap_or(modified)), sections);
     note.origin.session_id =
         value("session_id").map(|id| id.trim_matches(['"', '\'']).into()).filter(|id| id != "null");
@@ -87,7 +87,7 @@ pub(crate) fn parse(text: &str, modified: Time) -> Result<Note> {
         .filter(|meta| updated.is_none_or(|time| time.timestamp() == meta.created_at.timestamp()));
     if let Some(meta) = meta {
         note.sections =
-            without_own_row(split(&body, Dialect { titled: true, ..Dialect::default() }).1);
+            without_own_row(split(&body, Dialect { titled: true, ..Dialect::default() }).sections);
         note.header =
             Header { round: meta.round, status: meta.status, ..Header::new(&meta.title, modified) };
         meta.apply(&mut note)?;

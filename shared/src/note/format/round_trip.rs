@@ -12,7 +12,7 @@ const LINES: &[&str] = &[
     "## Objective", "## Current State", "## Next Actions", "## Internal dependencies", "## Decisions",
     "## New learnings", "## What not to repeat", "## Constraints", "## Blockers", "## Ask the user",
     "## Working Set", "## Verified", "## How to verify", "## Audience Notes", "## Diff Appendix",
-    "## Unknown", "## Blockers (for now)", "### Sub", "#### Next steps", "### Completed", "# Another title", "###### Deep",
+    "## Unknown", "## What NOT to do", "### Open questions on it", "## Blockers (for now)", "### Sub", "#### Next steps", "### Completed", "# Another title", "###### Deep",
     "## 2026-01-02 03:04 · other · A quoted entry", "status: done", "branch: x", "session_id: 1",
     "plain text", "Привет 🚀", "- item", "1. step", "  indented", "", "", "None", "**Next:** bold",
     "```", "```sh", "````", "~~~", "<!--", "-->", "<!-- remark -->", "---", "===", "> quote",
@@ -48,7 +48,7 @@ proptest! {
         title in "[a-zЯ]( ?[a-z:\"'|·>é-]){0,12}",
         lines in prop::collection::vec(prop::sample::select(LINES), 0..40),
     ) {
-        let (title, sections) = draft::parse(&format!("# {title}\n{}", lines.join("\n")));
+        let draft::Draft { title, sections, .. } = draft::parse(&format!("# {title}\n{}", lines.join("\n")));
         let time = DateTime::parse_from_rfc3339("2026-11-03T09:15:00+02:00").unwrap();
         let mut note = Note::new(Header::new(&title, time), sections);
         note.snapshot.common = serde_json::from_str::<Common>("{}").ok();

@@ -19,14 +19,14 @@ impl Child {
             Ok(note) => parts.extend(note),
             Err(error) => parts.push(format!("its notes cannot be read: {}", error.cause)),
         }
-        parts.extend(journal::recovery(project, None, None).map(|recovery| recovery.in_short));
+        parts.extend(journal::recovery(project, None, None).map(|found| found.in_short(project)));
         let name = project.root.file_name()?.to_string_lossy();
         (!parts.is_empty()).then(|| Self { name: clip(&name, 60), what: parts.join("; ") })
     }
 }
 
 fn newest_note(project: &Project) -> crate::model::Result<Option<String>> {
-    if store::in_use(project)?.is_some_and(|kind| kind.is_remote()) {
+    if !store::is_offline(project)? {
         return Ok(super::last_issue(project).map(|issue| format!("last seen {issue}")));
     }
     let open =

@@ -32,6 +32,11 @@ impl Block {
         Self { share, ..self }
     }
 
+    /// All of its items come before any later block's, however long they are together.
+    pub fn whole(self) -> Self {
+        Self { share: usize::MAX, ..self }
+    }
+
     pub fn essential(self) -> Self {
         Self { essential: true, ..self }
     }
@@ -39,6 +44,10 @@ impl Block {
     pub fn is_empty(&self) -> bool {
         self.items.is_empty()
     }
+}
+
+pub(super) fn quoted_line(text: &str) -> String {
+    format!("{OPEN}{}{CLOSE}", defused(text))
 }
 
 /// One line that can pass neither for our delimiter, nor for a host's, nor for a signal.
@@ -107,7 +116,7 @@ pub(super) fn fit(instruction: &str, top: &[String], blocks: &[Block], budget: u
         for (block, shown) in blocks.iter().zip(&mut shown) {
             let wanted = if sharing { block.share } else { usize::MAX };
             // While blocks take their shares, one long list must not crowd out all the others.
-            let mut allowance = if sharing { budget / 4 } else { usize::MAX };
+            let mut allowance = if wanted < usize::MAX { budget / 4 } else { usize::MAX };
             for item in block.items.iter().take(wanted).skip(shown.len()) {
                 let text = cost(block, shown.is_empty(), item);
                 let Some(left) =

@@ -6,8 +6,8 @@ use super::fit::Block;
 use crate::Project;
 use crate::drift::WorkTree;
 use crate::model::text::{ago, clip, count, some_of};
-use crate::model::{Check, Header, Outcome, RepoPath};
-use crate::ops::resume::freshness;
+use crate::model::{Check, Header, Outcome, RepoPath, Time};
+use crate::ops::resume::Freshness;
 use crate::session::{Activity, JournalRecord, PastSession, Unsaved};
 
 /// A session that did something this lately may be open in another terminal.
@@ -16,7 +16,7 @@ const STILL_RUNNING: TimeDelta = TimeDelta::minutes(10);
 const NEWS: TimeDelta = TimeDelta::days(7);
 
 pub(super) fn check_line(tree: Option<&WorkTree>, check: &Check) -> String {
-    format!("`{}`: {}; {}", clip(&check.command, 100), check.result(), freshness(tree, check))
+    format!("`{}`: {}; {}", clip(&check.command, 100), check.result(), Freshness::of(tree, check))
 }
 
 fn lines<'a>(
@@ -50,11 +50,18 @@ pub(super) fn this_session(project: &Project, tree: Option<&WorkTree>) -> Block 
 /// Work of earlier sessions that no note covers.
 pub(crate) struct Recovery {
     pub lines: Vec<String>,
-    /// A few words on it for the user.
-    pub in_short: String,
+    /// Such as "2 uncommitted files, 1 failing check".
+    pub left: String,
+    pub last_active: Time,
 }
 
 impl Recovery {
+    /// A few words on it for the user.
+    pub(super) fn in_short(&self, project: &Project) -> String {
+        let age = project.now() - self.last_active;
+        let running = if age < STILL_RUNNING { ", and may still be running" } else { "" };
+        format!("a session {} left work with no note ({}){running}", ago(age), self.left)
+    }
     pub(super) fn block(&self) -> Block {
         let heading = "Since the last handoff, recorded automatically";
         Block::new(heading, "record", self.lines.clone()).share(5)
@@ -93,12 +100,7 @@ pub(crate) fn recovery(
             left.push(count(number, noun));
         }
     }
-    let mut in_short =
-        format!("a session {} left work with no note ({})", ago(age), left.join(", "));
-    if age < STILL_RUNNING {
-        in_short += ", and may still be running";
-    }
-    Some(Recovery { lines: all, in_short })
+    Some(Recovery { lines: all, left: left.join(", "), last_active: unsaved.session.last_active })
 }
 
 fn last_activity(session: &PastSession, age: TimeDelta) -> String {

@@ -246,6 +246,15 @@ impl Store for Github<'_> {
         Ok(listing)
     }
 
+    fn comes_with_the_checkout(&self) -> bool {
+        false
+    }
+
+    fn every_round(&self) -> Result<Vec<Header>> {
+        let issues = self.issues(LABEL, "all")?;
+        Ok(issues.iter().filter_map(|issue| issue.note().ok()).map(|note| note.header).collect())
+    }
+
     fn find(&self, name: &str) -> Result<Option<Header>> {
         let elsewhere = name.contains("/issues/")
             && !name.to_lowercase().contains(&format!("/{}/issues/", self.api.repo.to_lowercase()));

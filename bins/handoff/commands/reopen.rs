@@ -1,0 +1,27 @@
+use clap::Args;
+use handoff_shared::model::Result;
+
+use super::report;
+use crate::cli::Global;
+
+/// Open a closed or replaced note again, on a new track if its own is taken
+#[derive(Args)]
+#[command(after_help = "Example:\n  handoff reopen .handoffs/20261103-091500-lexer.md")]
+pub struct Reopen {
+    /// A note, as `chain` and `save` name it
+    file: String,
+    /// List the steps, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Reopen {
+    pub fn run(self, global: &Global) -> Result<()> {
+        global.with_notes(|_, notes| {
+            let saved =
+                report::write(global, self.dry_run, |progress| notes.reopen(&self.file, progress))?;
+            report::saved(global, &saved, self.dry_run);
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,53 @@
+//! A note laid out for a reader, and not for a store: what matters first, and no empty section.
+
+use super::carry::{self, THE_REST};
+use super::format::checkpoint::USUAL_DIRECTIVES;
+use crate::model::{Role, Sections};
+
+type Order = [(Role, &'static str)];
+
+#[rustfmt::skip]
+const TO_RESUME: &Order = &[
+    (Role::Next, "Next actions"), (Role::Directive, "Before you start"), (Role::Ordering, "Ordering"),
+    (Role::Questions, "Ask the user"), (Role::Parked, "Open decision issues"), (Role::Constraints, "Constraints"),
+    (Role::DeadEnds, "What not to repeat"), (Role::Objective, "Objective"), (Role::State, "State"), (Role::Blockers, "Blockers"),
+    (Role::Decisions, "Decisions"), (Role::Learnings, "Learnings"), (Role::WorkingSet, "Working set"), (Role::Evidence, "Evidence"),
+    (Role::Verify, "How to verify"), (Role::Audience, "Audience notes"), (Role::Repository, "Repository when saved"), (Role::Diff, "Diff"),
+];
+
+#[rustfmt::skip]
+const TO_SHARE: &Order = &[
+    (Role::Objective, "Objective"), (Role::State, "State"), (Role::Decisions, "Decisions"), (Role::Learnings, "Learnings"),
+    (Role::DeadEnds, "What did not work"), (Role::Constraints, "Constraints"), (Role::Evidence, "Evidence"), (Role::Verify, "How to verify"),
+    (Role::Questions, "Open questions"), (Role::Blockers, "Blockers"), (Role::Next, "Still to do"), (Role::Audience, "For the reader"),
+];
+
+pub(crate) fn to_resume(sections: &Sections) -> String {
+    render(sections, TO_RESUME)
+}
+
+/// Fit to paste into a pull request: with no ids, and nothing that a diff would show anyway.
+pub(crate) fn to_share(title: &str, sections: &Sections) -> String {
+    let text = render(sections, TO_SHARE).replace(&format!("\n\n{THE_REST}"), "");
+    format!("# {title}\n\n{}", carry::without_ids(&text))
+}
+
+fn render(sections: &Sections, order: &Order) -> String {
+    let mut parts = Vec::new();
+    for (role, heading) in order {
+        let mut text = sections.get(*role);
+        // The commits that follow its first line are in `git log`.
+        if *role == Role::Repository {
+            text = text.lines().next().unwrap_or(text);
+        }
+        let is_boilerplate = match role {
+            Role::Directive => USUAL_DIRECTIVES.iter().any(|usual| text.starts_with(usual)),
+            Role::Parked => text.starts_with("0 "),
+            _ => false,
+        };
+        if !text.is_empty() && !is_boilerplate {
+            parts.push(format!("## {heading}\n\n{text}"));
+        }
+    }
+    parts.join("\n\n")
+}

@@ -1,0 +1,81 @@
+//! The briefing on several notes, as there are when tasks take turns on one branch.
+
+use super::fit::{Block, fit};
+use super::one::listed;
+use super::surroundings::Surroundings;
+use super::{Briefing, DATA, recovered};
+use crate::model::text::{ago, clip, count, some_of};
+use crate::model::{Advice, Note, Role};
+use crate::note::steps;
+use crate::ops::Notes;
+
+const BRIEFED: usize = 4;
+
+impl Notes<'_> {
+    pub(super) fn of_several(&self, notes: &[Note], surroundings: &Surroundings) -> Briefing {
+        let project = self.project;
+        let choose = if project.env.attended {
+            "If the user has said which to pick up, or their request is plainly one of them, run `handoff resume --track TRACK`; otherwise name them briefly and ask."
+        } else {
+            "If your task is one of them, run `handoff resume --track TRACK`."
+        };
+        let instruction = format!(
+            "Earlier sessions left several notes. {choose} Ignore them if the user wants something else. {DATA}"
+        );
+        let tree = self.tree();
+        let mut lines = Vec::new();
+        let mut constraints = Vec::new();
+        for note in notes.iter().take(BRIEFED) {
+            let header = &note.header;
+            let verdict = self.verdict(tree.as_ref(), note);
+            let mut line = format!(
+                "{}: \"{}\"{}, {}; {}",
+                header.track,
+                clip(&header.title, 60),
+                self.attribution(note),
+                ago(project.now() - header.created_at),
+                verdict.headline()
+            );
+            if notes.iter().filter(|other| other.header.track == header.track).count() > 1 {
+                line += &format!("; this is {}, one of two that are open on the track", header.id);
+            }
+            match (
+                verdict.advice,
+                verdict.reasons.first(),
+                steps::next_actions(&note.sections).first(),
+            ) {
+                (Advice::Ask | Advice::Close, Some(reason), _) => {
+                    line += &format!(": {}", clip(reason, 160))
+                }
+                (_, _, Some(step)) => line += &format!(". Next: {}", clip(step, 120)),
+                _ => {}
+            }
+            lines.push(line);
+            let own = listed(note, Role::Constraints);
+            constraints.extend(
+                own.iter().take(2).map(|rule| format!("{}: {}", header.track, clip(rule, 160))),
+            );
+            if let more @ 1.. = own.len().saturating_sub(2) {
+                constraints.push(format!("{}: and {more} more", header.track));
+            }
+        }
+        if notes.len() > BRIEFED {
+            let tracks = notes[BRIEFED..].iter().map(|note| &note.header.track);
+            lines.push(format!("and {}; `handoff tracks` lists them", some_of(tracks, 6)));
+        }
+
+        let (recovery, left_behind) =
+            recovered(project, tree.as_ref(), notes.first().map(|note| &note.header));
+        let mut blocks =
+            vec![surroundings.cautions_block(), Block::new("Open notes", "note", lines).whole()];
+        blocks.extend(recovery);
+        blocks.push(Block::new("Their constraints", "constraint", constraints));
+        blocks.push(surroundings.others_block());
+        let titles = notes.iter().map(|note| format!("\"{}\"", clip(&note.header.title, 40)));
+        let line = format!("{}: {}", count(notes.len(), "open note"), some_of(titles, BRIEFED));
+        Briefing {
+            for_agent: Some(fit(&instruction, &[], &blocks, project.config.briefing_chars)),
+            for_user: std::iter::once(line).chain(left_behind).collect(),
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Open notes and unsaved work in every project that this machine has seen.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::thread;
+
+use super::{Notes, OpenTrack, Scope, briefing, reminders};
+use crate::model::{Result, Time};
+use crate::project::Search;
+use crate::{Environment, Project, session, store};
+
+/// Most of the time goes to waiting for git.
+const THREADS: usize = 8;
+
+/// What is open in one project.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct ProjectWork {
+    pub root: PathBuf,
+    pub tracks: Vec<OpenTrack>,
+    /// When a session last did work that no note covers, and a few words on what it left.
+    pub unsaved: Option<(Time, String)>,
+    /// For a store that is not asked from here, the issue that was last seen.
+    pub last_issue: Option<String>,
+    /// Shared by the worktrees of one repository.
+    repository: PathBuf,
+}
+
+/// The answer of `handoff tracks --all`.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Everywhere {
+    /// The most lately active first.
+    pub projects: Vec<ProjectWork>,
+    pub warnings: Vec<String>,
+}
+
+/// Looks at every project on this machine's list. It never uses the network.
+pub fn everywhere(env: &Environment) -> Result<Everywhere> {
+    let (roots, warnings) = session::known_projects(env)?;
+    let mut all = Everywhere { projects: Vec::new(), warnings };
+    let shares = roots.chunks(roots.len().div_ceil(THREADS).max(1));
+    let visited: Vec<_> = thread::scope(|scope| {
+        let threads: Vec<_> = shares
+            .map(|share| {
+                scope.spawn(move || share.iter().map(|root| visit(env, root)).collect::<Vec<_>>())
+            })
+            .collect();
+        threads
+            .into_iter()
+            .flat_map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    });
+    // Worktrees see each other's notes, and each note is listed once.
+    let mut listed = HashSet::new();
+    for (root, work) in roots.iter().zip(visited) {
+        match work {
+            Ok(mut work) => {
+                let repository = &work.repository;
+                work.tracks.retain(|track| {
+                    listed.insert((
+                        repository.clone(),
+                        track.header.id.clone(),
+                        track.header.created_at,
+                    ))
+                });
+                all.projects.push(work);
+            }
+            Err(error) => all.warnings.push(format!("passed over {}: {error}", root.display())),
+        }
+    }
+    all.projects.retain(|work| work.latest().is_some() || work.last_issue.is_some());
+    all.projects.sort_by_key(|work| Reverse(work.latest()));
+    Ok(all)
+}
+
+impl ProjectWork {
+    fn latest(&self) -> Option<Time> {
+        let notes = self.tracks.iter().map(|track| track.header.created_at);
+        notes.chain(self.unsaved.as_ref().map(|(time, _)| *time)).max()
+    }
+}
+
+fn visit(env: &Environment, root: &Path) -> Result<ProjectWork> {
+    let env = Environment { cwd: root.into(), ..env.clone() };
+    let project = Project::open_leniently(env, Search::Nearest, None)?;
+    let mut work = ProjectWork {
+        root: root.into(),
+        tracks: Vec::new(),
+        unsaved: briefing::recovery(&project, None, None)
+            .map(|found| (found.last_active, found.left)),
+        last_issue: None,
+        repository: project.repo.as_ref().map_or(root.into(), |repo| repo.common_dir()),
+    };
+    if store::is_offline(&project)? {
+        work.tracks = Notes::open(&project, Scope::default())?.tracks()?;
+    } else {
+        work.last_issue = reminders::last_issue(&project);
+    }
+    Ok(work)
+}

@@ -1,0 +1,64 @@
+use std::path::Path;
+
+use super::{Notes, Progress};
+use crate::model::text::clip;
+use crate::model::{Error, Header, Location, Result};
+use crate::session::Memory;
+
+/// Holds the lowest number that has come to mean another note, because one was forgotten.
+const RENUMBERED: &str = "renumbered.json";
+
+impl Notes<'_> {
+    /// Deletes a note and every copy of it.
+    pub fn forget(&self, name: &str, progress: &mut Progress) -> Result<()> {
+        let _lock = self.lock()?;
+        self.refuse_a_shifted_number(name)?;
+        let header = match self.stored(name) {
+            Ok(Some(header)) => header,
+            Ok(None) => return Err(self.not_in_store(name)),
+            Err(error) => self.unreadable(name)?.ok_or(error)?,
+        };
+        let later_notes = self.store.renumbered_by_forgetting(&header)?;
+        let first_step = progress.steps.len();
+        self.store.forget(&header, progress)?;
+        let verb = if progress.dry_run { "Would forget" } else { "Forgot" };
+        progress.steps.insert(first_step, format!("{verb} \"{}\"", clip(&header.title, 80)));
+        if let Some(number) = later_notes.filter(|_| !progress.dry_run) {
+            let memory = Memory::of_worktree(self.project)?;
+            let lowest = memory.get(RENUMBERED).map_or(number, |known: usize| known.min(number));
+            memory.set(RENUMBERED, &lowest)?;
+        }
+        Ok(())
+    }
+
+    /// A name with a number and no mark may come from a listing that is out of date.
+    pub(super) fn refuse_a_shifted_number(&self, name: &str) -> Result<()> {
+        let Some(number) = self.store.bare_number(name) else { return Ok(()) };
+        match Memory::of_worktree(self.project)
+            .ok()
+            .and_then(|memory| memory.get::<usize>(RENUMBERED))
+        {
+            Some(lowest) if number >= lowest => Err(Error::declined(
+                format!(
+                    "{name} may no longer be the note that you mean, since forgetting one has renumbered the rest"
+                ),
+                "Give its whole name, as `handoff chain` or `handoff tracks` prints it.",
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// A note that cannot be read can still be deleted, by the id that the error gave it.
+    fn unreadable(&self, name: &str) -> Result<Option<Header>> {
+        let wanted =
+            self.project.inside(Path::new(name)).map_or(name.into(), |path| path.to_string());
+        let errors = self.store.list(&[])?.unreadable;
+        let mut ids = errors.into_iter().filter_map(|error| error.subject);
+        let id = ids.find(|id| *id == wanted || id.starts_with(&format!("{wanted}-")));
+        Ok(id.map(|id| Header {
+            id,
+            location: Location::Path(name.into()),
+            ..Header::new("a note that cannot be read", self.project.now())
+        }))
+    }
+}

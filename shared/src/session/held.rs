@@ -1,0 +1,41 @@
+//! The tracks that a session holds: those it has saved on, or has run `resume` on.
+
+use serde::{Deserialize, Serialize};
+
+use super::Memory;
+use crate::Project;
+use crate::model::{Result, Time, Track};
+
+const REMEMBERED: usize = 20;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Hold {
+    pub track: Track,
+    pub since: Time,
+    pub by_saving: bool,
+}
+
+/// Whoever has no session id, as someone at a terminal has not, shares one list for the worktree.
+fn file_name(project: &Project) -> String {
+    match &project.env.session {
+        Some(session) => format!("held-by-{session}.json"),
+        None => "held.json".into(),
+    }
+}
+
+impl Hold {
+    /// The latest first.
+    pub fn all(project: &Project) -> Vec<Self> {
+        let lists = Memory::read_past_a_sandbox::<Vec<Self>>(project, &file_name(project));
+        let mut holds: Vec<_> = lists.into_iter().flatten().collect();
+        holds.sort_by_key(|hold| std::cmp::Reverse(hold.since));
+        holds
+    }
+
+    pub fn take(project: &Project, track: &Track, by_saving: bool) -> Result<()> {
+        let mut holds = vec![Self { track: track.clone(), since: project.now(), by_saving }];
+        holds.extend(Self::all(project));
+        holds.truncate(REMEMBERED);
+        Memory::write_past_a_sandbox(project, &file_name(project), &holds)
+    }
+}
