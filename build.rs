@@ -1,16 +1,29 @@
 //! With nothing to do, most of what a hook costs is the dynamic loader's work. On Linux with
-//! glibc, two link settings take a good part of that away. docs/performance.md has the figures.
+//! glibc, linking the unwinder in saves loading a second library. docs/performance.md has the figures.
+
+#![expect(clippy::disallowed_methods, reason = "this is how cargo describes the build")]
+
+use std::env;
+use std::path::Path;
+use std::process::Command;
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    #[expect(clippy::disallowed_methods, reason = "this is how cargo describes the target")]
-    let variable = |name| std::env::var(name).unwrap_or_default();
-    let is_static = variable("CARGO_CFG_TARGET_FEATURE").contains("crt-static");
-    if variable("TARGET").ends_with("-linux-gnu") && !is_static {
-        // The unwinder is linked in, where it would otherwise be a second library to load.
+    if has_a_static_unwinder() {
         println!("cargo::rustc-link-lib=static:+whole-archive,-bundle=gcc_eh");
-        // The regex crate's tables hold thousands of pointers. In a position-independent
-        // program each is rewritten at every start, whether or not a regex is ever compiled.
-        println!("cargo::rustc-link-arg-bin=work-recorder=-no-pie");
     }
+}
+
+/// Only a native build with the usual linker is asked, since `cc` says nothing of any other.
+fn has_a_static_unwinder() -> bool {
+    let Ok(target) = env::var("TARGET") else { return false };
+    let is_native = env::var("HOST").is_ok_and(|host| host == target);
+    let is_static = env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|it| it.contains("crt-static"));
+    let has_own_linker = env::var_os("RUSTC_LINKER").is_some()
+        || env::var("CARGO_ENCODED_RUSTFLAGS").is_ok_and(|flags| flags.contains("linker="));
+    if !target.ends_with("-linux-gnu") || !is_native || is_static || has_own_linker {
+        return false;
+    }
+    let answer = Command::new("cc").arg("-print-file-name=libgcc_eh.a").output();
+    answer.is_ok_and(|it| Path::new(String::from_utf8_lossy(&it.stdout).trim()).is_file())
 }

@@ -2,43 +2,99 @@
 
 use std::ffi::OsStr;
 use std::io::{self, Read, Write};
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, ExitStatus, Output, Stdio};
 use std::sync::mpsc::{self, Receiver};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+/// The ids of the running children that lead a process group of their own.
+static GROUPS: Mutex<Vec<u32>> = Mutex::new(Vec::new());
+
+/// A command for `run`.
 #[expect(clippy::disallowed_methods, reason = "this is the one place that makes commands")]
 pub fn command(program: impl AsRef<OsStr>) -> Command {
     Command::new(program)
 }
 
 /// Runs `command` with `input` on its stdin. At `deadline` it is killed, with `TimedOut`.
-///
-/// The pipes are read on threads that are never joined, because a grandchild can keep a pipe
-/// open long after the child has been killed.
 pub fn run(command: &mut Command, input: &[u8], deadline: Instant) -> io::Result<Output> {
+    let mut child = spawn(command, input, deadline)?;
+    finish(&mut child, input, deadline)
+}
+
+/// The same, and at the deadline its own children are killed too, such as a filter that git ran.
+/// Ctrl-C no longer reaches it, so this is for hooks and not for a terminal.
+pub(crate) fn run_as_a_group(
+    command: &mut Command,
+    input: &[u8],
+    deadline: Instant,
+) -> io::Result<Output> {
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(command, 0);
+    let mut child = spawn(command, input, deadline)?;
+    groups().push(child.id());
+    let output = finish(&mut child, input, deadline);
+    if output.is_err() {
+        kill_group(child.id());
+    }
+    groups().retain(|id| *id != child.id());
+    output
+}
+
+/// For a hook that is about to exit while other threads still wait for their children.
+pub(crate) fn kill_all_groups() {
+    for id in groups().drain(..) {
+        kill_group(id);
+    }
+}
+
+fn groups() -> MutexGuard<'static, Vec<u32>> {
+    GROUPS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(unix)]
+fn kill_group(id: u32) {
+    use rustix::process::{Pid, Signal, kill_process_group};
+    if let Some(leader) = Pid::from_raw(id.cast_signed()) {
+        // This fails only if the whole group has already gone.
+        let _ = kill_process_group(leader, Signal::KILL);
+    }
+}
+
+/// Windows has no process groups, so there only the child itself is killed.
+#[cfg(not(unix))]
+fn kill_group(_: u32) {}
+
+fn spawn(command: &mut Command, input: &[u8], deadline: Instant) -> io::Result<Child> {
     if Instant::now() >= deadline {
         return Err(io::ErrorKind::TimedOut.into());
     }
     let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
-    let mut child = command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()
+}
+
+fn finish(child: &mut Child, input: &[u8], deadline: Instant) -> io::Result<Output> {
+    let output = converse(child, input, deadline);
+    if output.is_err() {
+        // Killing fails only if the child has already gone.
+        let _ = child.kill();
+    }
+    output
+}
+
+/// The pipes are served by threads that are never joined, because a grandchild can keep a pipe
+/// open long after the child has been killed.
+fn converse(child: &mut Child, input: &[u8], deadline: Instant) -> io::Result<Output> {
     if let Some(mut pipe) = child.stdin.take() {
         let input = input.to_vec();
         thread::Builder::new().spawn(move || pipe.write_all(&input))?;
     }
-    let (stdout, stderr) = (drain(child.stdout.take())?, drain(child.stderr.take())?);
-    let collect = |pipe: Receiver<io::Result<Vec<u8>>>| {
-        let left = deadline.saturating_duration_since(Instant::now());
-        pipe.recv_timeout(left).map_err(|_| io::Error::from(io::ErrorKind::TimedOut))?
-    };
-    match collect(stdout).and_then(|stdout| Ok((stdout, collect(stderr)?))) {
-        Ok((stdout, stderr)) => Ok(Output { status: child.wait()?, stdout, stderr }),
-        Err(error) => {
-            // Killing fails only if the child has already gone.
-            let _ = child.kill();
-            Err(error)
-        }
-    }
+    let stdout = drain(child.stdout.take())?;
+    let stderr = drain(child.stderr.take())?;
+    let stdout = collect(&stdout, deadline)?;
+    let stderr = collect(&stderr, deadline)?;
+    Ok(Output { status: wait(child, deadline)?, stdout, stderr })
 }
 
 fn drain(pipe: Option<impl Read + Send + 'static>) -> io::Result<Receiver<io::Result<Vec<u8>>>> {
@@ -49,4 +105,24 @@ fn drain(pipe: Option<impl Read + Send + 'static>) -> io::Result<Receiver<io::Re
         sender.send(pipe.read_to_end(&mut bytes).map(|_| bytes))
     })?;
     Ok(receiver)
+}
+
+fn collect(pipe: &Receiver<io::Result<Vec<u8>>>, deadline: Instant) -> io::Result<Vec<u8>> {
+    let left = deadline.saturating_duration_since(Instant::now());
+    pipe.recv_timeout(left).map_err(|_| io::Error::from(io::ErrorKind::TimedOut))?
+}
+
+/// A child that has closed its pipes is nearly always about to exit, but it may hang instead.
+fn wait(child: &mut Child, deadline: Instant) -> io::Result<ExitStatus> {
+    let mut pause = Duration::from_micros(20);
+    loop {
+        if let Some(status) = child.try_wait()? {
+            return Ok(status);
+        }
+        if Instant::now() >= deadline {
+            return Err(io::ErrorKind::TimedOut.into());
+        }
+        thread::sleep(pause);
+        pause = (pause * 2).min(Duration::from_millis(20));
+    }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use regex::bytes::{Regex, RegexBuilder};
+use regex_lite::Regex;
 
 use crate::model::{Error, Result};
 
@@ -27,13 +27,21 @@ const fn token(
 #[rustfmt::skip]
 const RULES: &[Rule] = &[
     token("an AWS access key", &["akia", "asia"], r"\b((?:AKIA|ASIA)[A-Z0-9]{16})\b"),
-    token("a GitHub token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"], r"\b(gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,})"),
-    token("a GitLab token", &["glpat-", "glrt-", "gldt-"], r"\b(gl(?:pat|rt|dt)-[\w.-]{20,})"),
+    token("a GitHub token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"], r"\b(gh[pousr]_[A-Za-z0-9]{30,}|ghs_\d+_[\w.-]{30,}|github_pat_\w{30,})"),
+    token("a GitLab token", &["glpat-", "glrt-", "gldt-", "glcbt-", "glptt-", "gloas-", "glagent-"], r"\b(gl(?:pat|rt|dt|cbt|ptt|oas|agent)-[\w.-]{20,})"),
     token("an Anthropic key", &["sk-ant-"], r"\b(sk-ant-[\w-]{20,})"),
     token("an OpenAI key", &["sk-"], r"\b(sk-(?:(?:proj|svcacct|admin)-[\w-]{20,}|[A-Za-z0-9]{20,}))"),
-    token("a Slack token", &["xox", "xapp-", "hooks.slack.com"], r"\b((?:xox[abeprs]|xapp)-[A-Za-z0-9-]{16,}|hooks\.slack\.com/services/[\w/]{24,})"),
-    token("a Stripe key", &["k_live_", "k_test_", "whsec_"], r"\b((?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,})"),
+    token("a Slack token", &["xox", "xapp-", "hooks.slack.com"], r"\b((?:xox[abeprs]|xapp)-[A-Za-z0-9-]{16,}|hooks\.slack\.com/(?:services|workflows|triggers)/[\w/]{24,})"),
+    token("a Stripe key", &["k_live_", "k_test_", "k_prod_", "whsec_"], r"\b((?:[sr]k_(?:live|test|prod)|whsec)_[A-Za-z0-9]{16,})"),
     token("a Google key", &["aiza", "gocspx-", "ya29."], r"\b(AIza[\w-]{35,}|GOCSPX-[\w-]{20,}|ya29\.[\w-]{30,})"),
+    token("an Amazon Bedrock key", &["absk"], r"\b(ABSK[A-Za-z0-9+/]{40,}=*)"),
+    token("a Hugging Face token", &["hf_"], r"\b(hf_[A-Za-z0-9]{30,})\b"),
+    token("an OpenRouter key", &["sk-or-v1-"], r"\b(sk-or-v1-[A-Za-z0-9]{30,})"),
+    token("a PyPI token", &["pypi-"], r"\b(pypi-[A-Z][\w-]{40,})"),
+    token("a Vault token", &["hvs.", "hvb."], r"\b(hv[sb]\.[\w-]{24,})"),
+    token("an Azure key", &["accountkey="], r"(?i)AccountKey=([A-Za-z0-9+/]{30,}=*)"),
+    token("a password in a header", &["basic "], r#"(?i)authorization["'`*]{0,2}[ \t]*[=:][ \t*"'`]*basic +([A-Za-z0-9+/]{8,}=*)"#),
+    Rule { kind: "a token in a URL", keywords: &["://"], looks_real: is_key, pattern: r"https?://([\w.+=%-]{20,})@\w" },
     token("an npm token", &["npm_"], r"\b(npm_[A-Za-z0-9]{30,})"),
     token("a JSON web token", &["eyj"], r"\b(eyJ[\w-]{8,}\.eyJ[\w-]{4,}\.[\w-]{8,})"),
     token("a private key", &["private key"], r"(-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----)"),
@@ -51,7 +59,7 @@ const RULES: &[Rule] = &[
     },
     Rule {
         kind: "a key or token", keywords: &["secret", "key", "token", "bearer"], looks_real: is_key,
-        pattern: r#"(?i)(?:(?:secret|token|(?:api|access|secret)[_-]?key)["']?[ \t]*[=:][ \t]*["'`]?|bearer )([\w/+.=-]{20,})"#,
+        pattern: r#"(?i)(?:(?:secret|token|(?:api|access|secret|private|signing|encryption)[ _-]?key(?:_base)?)["'`*]{0,2}[ \t]*[=:][ \t*]*["'`]?|bearer )([\w/+.=-]{20,})"#,
     },
 ];
 
@@ -103,19 +111,36 @@ fn is_key(value: &str) -> bool {
         && (is_aws_secret || value.split(['.', '_', '-', '/']).any(mixed))
 }
 
+/// The place of each line that has one of `keywords`. No rule matches across lines.
+fn lines_with(keywords: &[&str], text: &str) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    if keywords.iter().any(|keyword| text.contains(keyword)) {
+        let mut start = 0;
+        for line in text.split_inclusive('\n') {
+            if keywords.iter().any(|keyword| line.contains(keyword)) {
+                found.push(start..start + line.len());
+            }
+            start += line.len();
+        }
+    }
+    found
+}
+
 /// Each likely secret's place and kind, in order of place.
 fn scan(text: &str) -> Vec<(Range<usize>, &'static str)> {
     static COMPILED: [OnceLock<Regex>; RULES.len()] = [const { OnceLock::new() }; RULES.len()];
     let lower = text.to_ascii_lowercase();
     let mut found = Vec::new();
     for (rule, compiled) in RULES.iter().zip(&COMPILED) {
-        if rule.keywords.iter().any(|keyword| lower.contains(keyword)) {
-            let regex = compiled.get_or_init(|| {
-                RegexBuilder::new(rule.pattern).unicode(false).build().expect("the rules are valid")
-            });
-            let values = regex.captures_iter(text.as_bytes()).filter_map(|groups| groups.get(1));
-            let real = values.filter(|value| text.get(value.range()).is_some_and(rule.looks_real));
-            found.extend(real.map(|value| (value.range(), rule.kind)));
+        for line in lines_with(rule.keywords, &lower) {
+            let regex =
+                compiled.get_or_init(|| Regex::new(rule.pattern).expect("the rules are valid"));
+            for value in regex.captures_iter(&text[line.clone()]).filter_map(|groups| groups.get(1))
+            {
+                if (rule.looks_real)(value.as_str()) {
+                    found.push((line.start + value.start()..line.start + value.end(), rule.kind));
+                }
+            }
         }
     }
     found.sort_by_key(|(range, _)| range.start);
@@ -181,6 +206,23 @@ mod tests {
     #[case("postgres://app:a/", 9, "@db/main", "URL")]
     #[case("\"password\": \"", 12, "\"", "password")]
     #[case("Authorization: Bearer ", 32, "", "token")]
+    #[case("Authorization: Basic ", 16, "", "header")]
+    #[case("**token**: ", 32, "", "token")]
+    #[case("API key: ", 32, "", "key")]
+    #[case("`API_KEY`: ", 32, "", "key")]
+    #[case("PRIVATE_KEY=", 32, "", "key")]
+    #[case("SECRET_KEY_BASE=", 64, "", "key")]
+    #[case("https://", 32, "@example.com/x", "URL")]
+    #[case("ghs_123456_eyJ", 60, "", "GitHub")]
+    #[case("glcbt-", 24, "", "GitLab")]
+    #[case("https://hooks.slack.com/triggers/", 30, "", "Slack")]
+    #[case("sk_prod_", 24, "", "Stripe")]
+    #[case("ABSK", 110, "", "Bedrock")]
+    #[case("hf_", 34, "", "Hugging Face")]
+    #[case("sk-or-v1-", 64, "", "OpenRouter")]
+    #[case("pypi-AgEI", 60, "", "PyPI")]
+    #[case("hvs.", 90, "", "Vault")]
+    #[case("AccountKey=", 86, "==", "Azure")]
     fn a_secret_is_refused_and_masked(
         #[case] before: &str,
         #[case] length: usize,
