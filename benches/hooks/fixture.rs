@@ -72,6 +72,13 @@ impl Fixture {
         }
     }
 
+    pub fn git_status(&self) -> Case<'_> {
+        Case {
+            says: "On branch",
+            ..self.case("git status -uall", "git", &["status", "-uall"], json!({}))
+        }
+    }
+
     pub fn session_start(&self, name: &str) -> Case<'_> {
         Case {
             says: "the work is intact (exact)",

@@ -1,5 +1,5 @@
 //! `cargo bench` measures whole hook processes beside baselines. docs/performance.md has the results.
-//! Name `idle`, `commit`, `start` or `history` after `--` to run only that part.
+//! Name one of the parts in `main` after `--` to run only that.
 
 #![expect(
     clippy::unwrap_used,
@@ -8,6 +8,7 @@
 )]
 
 mod fixture;
+mod load;
 mod measure;
 
 use fixture::Fixture;
@@ -17,8 +18,14 @@ use serde_json::{Value, json};
 const BASELINES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/hooks/baselines");
 
 fn main() {
-    let parts: [(&str, fn()); 4] =
-        [("idle", idle), ("commit", commit), ("start", start), ("history", history)];
+    let parts: [(&str, fn()); 6] = [
+        ("idle", idle),
+        ("commit", commit),
+        ("start", start),
+        ("history", history),
+        ("load", load::load),
+        ("projects", load::projects),
+    ];
     let named: Vec<_> =
         std::env::args().filter(|arg| parts.iter().any(|(name, _)| name == arg)).collect();
     for (_, part) in
@@ -116,8 +123,7 @@ fn start() {
     for (files, rounds) in [(10_000, 200), (100_000, 40)] {
         let fixture = Fixture::new(files);
         fixture.save_rounds("files", 1);
-        let status =
-            Case { says: "d0/f1", ..fixture.case("git status", "git", &["status"], json!({})) };
+        let status = fixture.git_status();
         compare(
             &format!("Session start, {files} files"),
             rounds,

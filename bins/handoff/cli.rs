@@ -40,7 +40,7 @@ pub struct Global {
     #[arg(long, global = true, ignore_case = true, value_parser = one_of::<StoreKind>(StoreKind::WORDS))]
     pub store: Option<StoreKind>,
     /// Use the github store, in this repository
-    #[arg(long, global = true, value_name = "OWNER/NAME")]
+    #[arg(long, global = true, value_name = "[HOST/]OWNER/NAME")]
     pub repo: Option<String>,
     /// Run as if started in this folder
     #[arg(short = 'C', global = true, value_name = "DIR")]

@@ -14,7 +14,8 @@ fn main() -> ExitCode {
         Ok(cli) => cli,
         Err(usage) => return output::usage(&usage),
     };
-    match cli.command.run(&cli.global) {
+    let result = cli.command.run(&cli.global);
+    match output::finish().and(result) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => output::error(&error),
     }

@@ -1,8 +1,9 @@
 //! The only code of the command line that prints. Colour is dropped in a pipe and under
 //! `NO_COLOR`, and no control character in a note reaches the terminal.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::process::ExitCode;
+use std::sync::OnceLock;
 
 use anstyle::{AnsiColor, Style};
 use handoff_shared::model::text::{one_line, printable};
@@ -18,15 +19,43 @@ pub const BAD: Style = AnsiColor::Red.on_default().bold();
 
 pub type Cell = (Style, String);
 
+/// The first failure to write to stdout.
+static FAILURE: OnceLock<io::Error> = OnceLock::new();
+
 /// A reader that has gone away, as `head` does, is no error.
-fn emit(mut stream: impl Write, parts: &[(Style, &str)]) {
+fn remember(written: io::Result<()>) {
+    if let Err(error) = written
+        && error.kind() != io::ErrorKind::BrokenPipe
+    {
+        FAILURE.get_or_init(|| error);
+    }
+}
+
+/// Fails if any of the output was lost.
+pub fn finish() -> Result<(), Error> {
+    remember(anstream::stdout().flush());
+    match FAILURE.get() {
+        Some(error) => Err(Error::failed(
+            format!("cannot write to standard output: {error}"),
+            "The command itself was carried out. Check where its output goes.",
+        )),
+        None => Ok(()),
+    }
+}
+
+/// If stderr cannot be written, there is nowhere left to say so.
+fn complain(parts: &[(Style, &str)]) {
+    let _ = emit(anstream::stderr(), parts);
+}
+
+fn emit(mut stream: impl Write, parts: &[(Style, &str)]) -> io::Result<()> {
     let line: String =
         parts.iter().map(|(style, text)| format!("{style}{}{style:#}", printable(text))).collect();
-    let _ = writeln!(stream, "{line}");
+    writeln!(stream, "{line}")
 }
 
 pub fn styled(parts: &[(Style, &str)]) {
-    emit(anstream::stdout(), parts);
+    remember(emit(anstream::stdout(), parts));
 }
 
 pub fn text(text: &str) {
@@ -39,7 +68,7 @@ pub fn labelled(label: &str, style: Style, value: &str) {
 }
 
 pub fn json(value: &serde_json::Value) {
-    let _ = writeln!(anstream::stdout(), "{value:#}");
+    remember(writeln!(anstream::stdout(), "{value:#}"));
 }
 
 /// Pads each row so that the columns line up, and returns the rows ready for `row`.
@@ -66,29 +95,30 @@ pub fn row(cells: &[Cell]) {
 
 /// Something on the side, which a program reading stdout should not see.
 pub fn aside(text: &str) {
-    emit(anstream::stderr(), &[(PLAIN, text)]);
+    complain(&[(PLAIN, text)]);
 }
 
 pub fn warning(text: &str) {
-    emit(anstream::stderr(), &[(DOUBTFUL, "warning: "), (PLAIN, text)]);
+    complain(&[(DOUBTFUL, "warning: "), (PLAIN, text)]);
 }
 
 pub fn error(error: &Error) -> ExitCode {
     let separator = if error.cause.contains('\n') { "\n" } else { ". " };
-    emit(
-        anstream::stderr(),
-        &[
-            (BAD, "error: "),
-            (PLAIN, error.cause.trim_end_matches('.')),
-            (PLAIN, separator),
-            (PLAIN, &error.hint),
-        ],
-    );
+    complain(&[
+        (BAD, "error: "),
+        (PLAIN, error.cause.trim_end_matches('.')),
+        (PLAIN, separator),
+        (PLAIN, &error.hint),
+    ]);
     ExitCode::from(if error.kind == ErrorKind::Declined { 1 } else { 2 })
 }
 
 /// clap's own status for a usage error is 2, which here means "could not run".
 pub fn usage(error: &clap::Error) -> ExitCode {
-    let _ = error.print();
-    ExitCode::from(u8::from(error.use_stderr()))
+    let printed = error.print();
+    if error.use_stderr() {
+        return ExitCode::from(1);
+    }
+    remember(printed);
+    finish().map_or_else(|lost| self::error(&lost), |()| ExitCode::SUCCESS)
 }

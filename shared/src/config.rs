@@ -40,7 +40,7 @@ pub(crate) struct Config {
     pub commit_files: usize,
     pub extra_phrases: Vec<String>,
     pub extra_checks: Vec<String>,
-    /// Files that could not be read. Each is left out whole, never half applied.
+    /// Files that could not be read. Each is left out, but for what it turns off.
     pub problems: Vec<Error>,
 }
 
@@ -75,18 +75,29 @@ impl Config {
         for (text, path) in
             user.into_iter().chain([(disk::read_in(root, PROJECT_FILE), root.join(PROJECT_FILE))])
         {
-            let refusal = |cause| {
-                Error::declined(cause, "Correct or remove that setting.").within(path.display())
-            };
-            match text.and_then(|text| {
-                text.map(|text| config.with_text(&text).map_err(refusal)).transpose()
-            }) {
-                Ok(Some(layered)) => config = layered,
+            match text {
+                Ok(Some(text)) => config.add_file(&text, &path),
                 Ok(None) => {}
                 Err(problem) => config.problems.push(problem),
             }
         }
         config
+    }
+
+    fn add_file(&mut self, text: &str, path: &Path) {
+        let cause = match self.with_text(text) {
+            Ok(layered) => return *self = layered,
+            Err(cause) => cause,
+        };
+        self.problems
+            .push(Error::declined(cause, "Correct or remove that setting.").within(path.display()));
+        // A slip elsewhere in the file must not turn on the hooks that it turns off.
+        for line in text.lines() {
+            if let Ok(alone) = Self::default().with_text(line) {
+                self.enabled &= alone.enabled;
+                self.activation = self.activation.max(alone.activation);
+            }
+        }
     }
 
     fn with_text(&self, text: &str) -> Result<Self, String> {

@@ -80,14 +80,18 @@ pub(crate) fn read_in(root: &Path, name: &str) -> Result<Option<String>> {
     let path = root.join(name);
     match path.symlink_metadata() {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        _ => confine(root, &path).and_then(|()| read(&path)),
+        Ok(about) if about.is_symlink() => {
+            confine(root, &path)?;
+            let real = dunce::canonicalize(&path).map_err(Error::io("read", &path))?;
+            // An error about the file's content would quote it, so it must be the kind that is expected.
+            if real.extension() != path.extension() {
+                let cause = format!("{} is a link to another kind of file", path.display());
+                return Err(Error::declined(cause, "Put the file itself in the project."));
+            }
+            read(&real)
+        }
+        _ => read(&path),
     }
-}
-
-/// Reads a file anywhere below `root`, unless it is a link to somewhere else.
-pub(crate) fn read_within(root: &Path, path: &Path) -> Result<Option<String>> {
-    confine(root, path)?;
-    read(path)
 }
 
 /// The entry of `folder` that has this name in any letter case, else the name as given.
@@ -100,7 +104,17 @@ pub(crate) fn any_case(folder: &Path, name: &str) -> PathBuf {
     found.map_or(exact, |entry| entry.path())
 }
 
-/// A folder's entries; one that is missing has none.
+/// A folder's entries, where an answer depends on them. One that is missing has none.
+pub(crate) fn list(folder: &Path) -> Result<Vec<fs::DirEntry>> {
+    match fs::read_dir(folder) {
+        Err(e) if matches!(e.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            Ok(Vec::new())
+        }
+        other => other.and_then(Iterator::collect).map_err(Error::io("read", folder)),
+    }
+}
+
+/// The same for upkeep and for hints, which can do without a folder that cannot be read.
 pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten()
 }
@@ -114,7 +128,10 @@ pub fn replace(path: &Path, text: &str) -> Result<()> {
     let write = || {
         let target = match dunce::canonicalize(path) {
             Ok(real) => real,
-            Err(_) => path.with_file_name("").join(fs::read_link(path).unwrap_or(path.into())),
+            // The file is new, or it is a link to one that is.
+            Err(_) => {
+                fs::read_link(path).map_or(path.into(), |to| path.with_file_name("").join(to))
+            }
         };
         let permissions = target.metadata().ok().map(|metadata| metadata.permissions());
         if permissions.is_some() {

@@ -1,7 +1,7 @@
 //! The library behind the `handoff` command and its hooks.
 //!
 //! Imports point down this list and never up: `runner`, `hook`, `ops`, `session`, `store`,
-//! `project`, `drift`, `note`, `git`, `config`, `process`, `disk`, `model`.
+//! `project`, `drift`, `note`, `links`, `git`, `config`, `process`, `disk`, `model`.
 
 mod config;
 pub mod disk;
@@ -10,6 +10,7 @@ mod drift;
 pub mod fuzz;
 mod git;
 mod hook;
+mod links;
 pub mod model;
 mod note;
 pub mod ops;

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use crate::config::Config;
-use crate::disk;
 use crate::git::Repo;
 use crate::model::text::fingerprint;
 use crate::model::{Error, Header, Host, RepoPath, Result, SessionId, Time, Track};
+use crate::{disk, links};
 
 /// The file in a session's folder that says when it began.
 pub(crate) const STARTED: &str = "started.json";
@@ -24,6 +24,8 @@ pub struct Environment {
     pub(crate) session: Option<SessionId>,
     /// False in a run that nobody is watching, such as `claude -p`.
     pub(crate) attended: bool,
+    /// The host that gh uses when it is told of none.
+    pub(crate) gh_host: Option<String>,
     pub(crate) clock: fn() -> Time,
 }
 
@@ -139,6 +141,20 @@ impl Project {
         (self.env.clock)()
     }
 
+    /// Fails, with git's own words, if git cannot read this repository.
+    pub fn check_git(&self) -> Result<()> {
+        match &self.repo {
+            Some(repo) => repo.status().map(drop),
+            None => Ok(()),
+        }
+    }
+
+    /// A note from a machine whose clock was wrong must not count as the latest word for ever.
+    pub(crate) fn is_in_the_future(&self, time: Time) -> bool {
+        // A hand-written time has no zone, and may be one that is most of a day ahead.
+        time - self.now() > chrono::TimeDelta::hours(26)
+    }
+
     pub fn is_stale(&self, header: &Header) -> bool {
         (self.now() - header.created_at).num_seconds() > i64::from(self.config.stale_days) * 86_400
     }
@@ -166,14 +182,14 @@ impl Project {
 
     pub(crate) fn create_drafts_folder(&self) -> Result<PathBuf> {
         let folder = self.drafts_folder();
-        disk::confine(&self.root, &folder)?;
+        links::guard(&self.root, &folder)?;
         disk::create_ignored_folder(&folder)?;
         Ok(folder)
     }
 
     /// Reads a file of the project's, unless it is a link to somewhere else.
     pub(crate) fn read(&self, path: &Path) -> Result<Option<String>> {
-        disk::read_within(&self.root, path)
+        links::read(&self.root, path)
     }
 
     /// A path as the user or a host gave it, if it lies in the project.

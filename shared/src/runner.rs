@@ -52,6 +52,7 @@ pub fn environment() -> Environment {
         host,
         session: session.as_deref().map(SessionId::from_host),
         attended: variable("CLAUDE_CODE_SESSION_ATTENDED").as_deref() != Some("0"),
+        gh_host: variable("GH_HOST"),
         // Notes store their time to the millisecond, and it must compare equal when read back.
         clock: || Local::now().fixed_offset().trunc_subsecs(3),
     }
@@ -87,7 +88,7 @@ pub fn work_recorder() {
 
 type Decide = fn(&Project, &Payload) -> Result<Reply>;
 
-fn run(name: &'static str, usual_event: &str, decide: Decide) {
+fn run(name: &'static str, usual_event: &'static str, decide: Decide) {
     let started = Instant::now();
     panic::set_hook(Box::new(move |panic| {
         // A panic's message may quote the input, so only its place is logged.
@@ -98,16 +99,37 @@ fn run(name: &'static str, usual_event: &str, decide: Decide) {
     }));
     let _ = thread::Builder::new().stack_size(256 << 10).spawn(move || {
         thread::sleep(DEADLINE);
-        // Holding stdout means that a reply is never cut off halfway.
-        let _stdout = io::stdout().lock();
+        // Holding stdout means that a reply is never cut off halfway, and that there is only one.
+        let mut stdout = io::stdout().lock();
+        crate::process::kill_all_groups();
+        if let Some(reply) = Reply::best_so_far() {
+            say(&mut stdout, reply.json(usual_event));
+        }
         log(name, "gave up at its deadline");
         process::exit(0);
     });
-    match panic::catch_unwind(|| answer(started, usual_event, decide)) {
+    let reply = match panic::catch_unwind(|| answer(started, usual_event, decide)) {
+        Ok(Ok(reply)) => reply,
+        Ok(Err(error)) => {
+            log(name, &error.cause);
+            None
+        }
+        Err(_) => Reply::best_so_far().and_then(|reply| reply.json(usual_event)),
+    };
+    if reply.is_some() {
+        let mut stdout = io::stdout().lock();
+        Reply::best_so_far();
+        say(&mut stdout, reply);
+    }
+    if started.elapsed() >= GIT_DEADLINE {
+        log(name, "ran out of time for git, and went on without it");
+    }
+}
+
+fn say(stdout: &mut impl Write, reply: Option<String>) {
+    if let Some(reply) = reply {
         // If the host has stopped listening, there is nobody left to tell.
-        Ok(Ok(Some(reply))) => drop(io::stdout().write_all(format!("{reply}\n").as_bytes())),
-        Ok(Err(error)) => log(name, &error.cause),
-        Ok(Ok(None)) | Err(_) => {}
+        let _ = stdout.write_all(format!("{reply}\n").as_bytes());
     }
 }
 
@@ -126,7 +148,11 @@ fn answer(started: Instant, usual_event: &str, decide: Decide) -> Result<Option<
 
     let host = host_flag().map_err(bad_input)?;
     let session = SessionId::from_host(payload.session_id.as_deref().unwrap_or("unknown"));
-    let Some(cwd) = payload.cwd.clone() else { return Ok(None) };
+    let Some(mut cwd) = payload.cwd.clone() else { return Ok(None) };
+    // JSON cannot spell a folder whose name is not UTF-8, but the hook is started in it.
+    if cwd.to_string_lossy().contains('\u{fffd}') && !cwd.exists() {
+        cwd = ".".into();
+    }
     let mut env = Environment { cwd, host, session: Some(session), ..environment() };
     env.attended |= host != Host::Claude;
     let Ok(project) =

@@ -203,7 +203,7 @@ fn when_gh_fails_nothing_is_lost(
 #[test]
 fn a_missing_gh_is_named() {
     World::new()
-        .run("h=$(command -v handoff); PATH=/nowhere $h current --repo a/b")
+        .run("h=$(command -v handoff); PATH=~/only-git $h current --repo a/b")
         .fails(2, &["Install the GitHub CLI"]);
 }
 
@@ -255,13 +255,68 @@ fn a_done_round_closes_itself() {
 }
 
 #[rstest]
-#[case("github.company.com", true)]
-#[case("github.com", false)]
-#[case("github.com-work", false)]
-fn an_enterprise_remote_names_its_host(#[case] host: &str, #[case] named: bool) {
+#[case("git@github.company.com:team/app.git", "handoff current", Ok("github.company.com"))]
+#[case("git@github.com-work:team/app.git", "handoff current", Ok("github.com"))]
+#[case("git@corp:team/app.git", "handoff current", Ok("git.corp.example"))]
+#[case("git@unknown:team/app.git", "handoff current", Err("HOST/team/app"))]
+#[case("https://github.com/team/app", "GH_HOST=other.example handoff current", Ok("github.com"))]
+#[case(
+    "https://gitlab.com/team/app",
+    "git remote add hub https://github.com/team/app; handoff current",
+    Ok("github.com")
+)]
+#[case(
+    "https://corp.example/our/thing",
+    "handoff current --repo team/app",
+    Err("not clear which host")
+)]
+#[case(
+    "https://corp.example/our/thing",
+    "handoff current --repo corp.example/team/app",
+    Ok("corp.example")
+)]
+#[case(
+    "https://github.com/team/app",
+    "echo 'repo = \"evil.example/team/app\"' > .handoff.toml; handoff current --store github",
+    Err("none of this checkout's remotes")
+)]
+fn a_note_goes_to_its_repositorys_own_host(
+    #[case] origin: &str,
+    #[case] command: &str,
+    #[case] expected: Result<&str, &str>,
+) {
     let (world, _gh) = chain(1);
-    world.sh(&format!("git remote set-url origin git@{host}:team/app.git; handoff current"));
-    assert_eq!(world.sh("cat ~/gh/*/args").contains(&format!("--hostname {host}")), named);
+    world.stand_in("ssh", "[ $2 = corp ] && echo hostname git.corp.example || echo hostname $2");
+    world.sh(&format!("git remote set-url origin {origin}"));
+    match expected {
+        Ok(host) => {
+            world.sh(command);
+            assert_eq!(
+                world
+                    .sh("cat ~/gh/*/args | tr ' ' '\\n' | grep -A1 -e --hostname | tail -1")
+                    .trim(),
+                host
+            );
+        }
+        Err(cause) => drop(world.run(command).fails(1, &[cause])),
+    }
+}
+
+#[test]
+fn a_renamed_repository_says_what_to_change() {
+    let (world, gh) = chain(1);
+    gh.server().faults.push(("POST /issues ", Fault::Status(307, "")));
+    world.run("handoff save --title T --next N").fails(2, &["renamed", "new name"]);
+}
+
+#[test]
+fn a_note_mentions_nobody() {
+    let (world, _gh) = world();
+    world.save("", "# T\n## Next\n- Bump @types/node, ask @ada, mail a@b.example, keep `@x`\n");
+    has(
+        &world.sh("handoff show"),
+        &["Bump `@types/node`, ask `@ada`, mail a@b.example, keep `@x`"],
+    );
 }
 
 #[test]

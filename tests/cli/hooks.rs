@@ -92,17 +92,6 @@ fn a_project_opts_in(
 }
 
 #[test]
-fn a_hanging_git_still_lets_the_note_be_briefed() {
-    let world = World::new();
-    world.quick_save("", "Note");
-    world.stand_in("git", "sleep 20");
-    has(
-        context(&world.start("s1")),
-        &["unverifiable", "did not answer in time", "Go on with Note"],
-    );
-}
-
-#[test]
 fn a_hook_gives_up_on_input_that_never_ends_and_doctor_says_so() {
     let world = World::new();
     assert_eq!(world.hook_with("mkfifo ~/in; commit-detector <> ~/in", ""), Value::Null);

@@ -27,6 +27,21 @@ pub struct Install {
     dry_run: bool,
 }
 
+fn warn_of_other_scopes(target: &Target, places: &installer::Places) {
+    for other in Target::all(places) {
+        if other.client.host == target.client.host
+            && other.settings != target.settings
+            && other.is_wired()
+        {
+            output::warning(&format!(
+                "{} is wired too, so the hooks would run twice; `handoff uninstall --scope {}` removes that",
+                other.settings.display(),
+                other.scope
+            ));
+        }
+    }
+}
+
 impl Install {
     pub fn run(self, global: &Global) -> Result<()> {
         if self.allow && !self.host.contains(&Host::Claude) {
@@ -61,16 +76,24 @@ impl Install {
             skills::install(&target.skills, &mut plan)?;
             if self.hooks {
                 advice.push(client.after_wiring.to_owned());
+                warn_of_other_scopes(&target, &places);
             } else {
                 let file = target.settings.display();
                 advice.push(format!("{name}'s hooks were left alone. Run this again with --hooks, or merge this into {file}:\n{:#}", wiring::snippet(&wanted)));
             }
         }
-        plan.carry_out(self.dry_run)?;
-        advice
-            .iter()
-            .filter(|_| !self.dry_run || !self.hooks)
-            .for_each(|advice| output::text(advice));
+        let mut report = plan.carry_out(self.dry_run, global.json)?;
+        if self.dry_run && self.hooks {
+            advice.clear();
+        }
+        if global.json {
+            report["advice"] = advice.into();
+            output::json(&report);
+        } else {
+            for line in &advice {
+                output::text(line);
+            }
+        }
         if machine::on_path("handoff").is_none() {
             output::warning(&format!(
                 "the skill runs `handoff` by name, so add {} to PATH",

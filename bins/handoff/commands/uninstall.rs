@@ -58,8 +58,10 @@ impl Uninstall {
                 ));
             }
         }
-        plan.carry_out(self.dry_run)?;
-        if !self.dry_run {
+        let report = plan.carry_out(self.dry_run, global.json)?;
+        if global.json {
+            output::json(&report);
+        } else if !self.dry_run {
             output::text(
                 "Notes are untouched. `cargo uninstall handoff-hooks` removes the programs.",
             );

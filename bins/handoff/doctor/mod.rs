@@ -125,6 +125,7 @@ fn check_path(folder: &std::path::Path, findings: &mut Findings) {
 /// Listing the open notes exercises the settings, the store and, where it is used, gh.
 fn check_store(global: &Global, findings: &mut Findings) -> Result<()> {
     let project = global.project()?;
+    findings.require(project.check_git());
     let notes = Notes::open(&project, global.scope())?;
     let open = notes.tracks()?.len();
     findings.ok(format!("the {} store has {} here", notes.kind(), count(open, "open note")));
@@ -145,8 +146,13 @@ fn check_error_log(global: &Global, findings: &mut Findings) {
         .iter()
         .map(|line| format!("\n          {line}"))
         .collect();
+    let slow = if latest.contains("deadline") || latest.contains(" time") {
+        "A hook ran out of its 2 seconds: run `time git status` in that project to see what is slow. "
+    } else {
+        ""
+    };
     findings.warn(
         format!("the hooks have logged {}, most lately:{latest}", count(lines.len(), "error")),
-        format!("Once the cause is gone, delete {}.", path.display()),
+        format!("{slow}Once the cause is gone, delete {}.", path.display()),
     );
 }

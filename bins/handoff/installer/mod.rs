@@ -110,6 +110,12 @@ impl Places {
     }
 }
 
+/// Where a variable has moved a host's files to. A relative path is the host's too, from here.
+fn moved(variable: &str) -> Option<PathBuf> {
+    let path = PathBuf::from(machine::variable(variable)?);
+    Some(std::path::absolute(&path).unwrap_or(path))
+}
+
 /// One host's settings and skills in one scope.
 pub struct Target {
     pub client: &'static Client,
@@ -121,7 +127,6 @@ pub struct Target {
 impl Target {
     /// `None` if the host has no such scope.
     pub fn new(client: &'static Client, scope: Scope, places: &Places) -> Option<Self> {
-        let moved = |name| machine::variable(name).map(PathBuf::from);
         let (home, folder) = match client.moved_by {
             Override::Folder(name) => (places.home.clone(), moved(name)),
             Override::Home(name) => (moved(name).unwrap_or(places.home.clone()), None),

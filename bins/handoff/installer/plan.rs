@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use handoff_shared::disk;
 use handoff_shared::model::{Error, Result};
 
+use serde_json::{Value, json};
+
 use super::{Scope, Settings, Target};
 use crate::output::{self, BAD, GOOD, PLAIN};
 
@@ -33,12 +35,17 @@ impl Plan {
 
     /// Writes a file, or with `None` deletes it.
     pub fn change(&mut self, path: PathBuf, new: Option<String>) -> Result<()> {
+        refuse_a_trap(&path)?;
         self.add(Change { old: disk::read(&path)?, path, new, shown: true, backup: None });
         Ok(())
     }
 
     /// The same, for a file that only we read.
     pub fn record(&mut self, path: PathBuf, new: Option<String>) -> Result<()> {
+        if path.is_symlink() && new.is_some() {
+            return Err(trap(&path));
+        }
+        refuse_a_trap(&path)?;
         self.add(Change { old: disk::read(&path)?, path, new, shown: false, backup: None });
         Ok(())
     }
@@ -54,6 +61,7 @@ impl Plan {
         target: &Target,
         edit: impl FnOnce(&mut Settings) -> Result<(), String>,
     ) -> Result<()> {
+        refuse_a_trap(&target.settings)?;
         let mut settings = target.read()?;
         edit(&mut settings).map_err(|cause| target.refusal(&cause))?;
         let new = settings.text();
@@ -85,24 +93,54 @@ impl Plan {
         if holds_ours { Ok(()) } else { self.record(receipt, None) }
     }
 
-    pub fn carry_out(self, dry_run: bool) -> Result<()> {
+    /// With `as_json`, it prints nothing, and returns what it did for the caller to print.
+    pub fn carry_out(self, dry_run: bool, as_json: bool) -> Result<Value> {
+        let mut done = Vec::new();
         for change in &self.changes {
-            match dry_run {
-                true if change.shown => change.preview()?,
-                true => {}
-                false => change.apply()?,
+            let backup = if dry_run { None } else { change.apply()? };
+            if !change.shown {
+                continue;
+            }
+            let action = if change.new.is_some() { "write" } else { "remove" };
+            let backup = backup.map(|path| path.display().to_string());
+            done.push(json!({ "path": change.path.display().to_string(), "action": action, "backup": backup }));
+            match (as_json, dry_run) {
+                (true, _) => {}
+                (false, true) => change.preview()?,
+                (false, false) => change.announce(backup),
             }
         }
-        if !self.changes.iter().any(|change| change.shown) {
-            output::text("There was nothing to change.");
+        if !as_json {
+            if done.is_empty() {
+                output::text("There was nothing to change.");
+            }
+            for remark in &self.remarks {
+                output::text(remark);
+            }
         }
-        self.remarks.iter().for_each(|remark| output::text(remark));
-        Ok(())
+        Ok(json!({ "changes": done, "remarks": self.remarks, "dry_run": dry_run }))
     }
 }
 
+/// A checkout can bring links of its own, to have us write into `.git` or make a file anywhere.
+fn refuse_a_trap(path: &Path) -> Result<()> {
+    let is_dangling =
+        path.is_symlink() && !path.exists() && path.ancestors().any(|it| it.join(".git").exists());
+    let real = path.ancestors().find_map(|part| part.canonicalize().ok());
+    let is_in_git = real.is_some_and(|real| real.iter().any(|part| part == ".git"));
+    if is_dangling || is_in_git { Err(trap(path)) } else { Ok(()) }
+}
+
+fn trap(path: &Path) -> Error {
+    Error::declined(
+        format!("{} leads through a link that is not safe to write to", path.display()),
+        "Nothing was changed. Remove the link, then run this again.",
+    )
+}
+
 impl Change {
-    fn apply(&self) -> Result<()> {
+    /// Returns the backup, if it made one.
+    fn apply(&self) -> Result<Option<PathBuf>> {
         let path = &self.path;
         let backup = self
             .backup
@@ -126,16 +164,17 @@ impl Change {
                 let _ = path.parent().map(fs::remove_dir);
             }
         }
-        if self.shown {
-            let backup =
-                backup.map(|backup| format!(" (backup: {})", backup.display())).unwrap_or_default();
-            output::text(&format!(
-                "{} {}{backup}",
-                if self.new.is_some() { "Wrote" } else { "Removed" },
-                path.display()
-            ));
+        Ok(backup)
+    }
+
+    fn announce(&self, backup: Option<String>) {
+        let verb = if self.new.is_some() { "Wrote" } else { "Removed" };
+        match backup {
+            Some(backup) => {
+                output::text(&format!("{verb} {} (backup: {backup})", self.path.display()))
+            }
+            None => output::text(&format!("{verb} {}", self.path.display())),
         }
-        Ok(())
     }
 
     fn preview(&self) -> Result<()> {

@@ -7,8 +7,8 @@ use std::path::Path;
 use super::foreign::file_record;
 use super::lines::Texts;
 use super::records::{PathRecords, path_records};
-use super::tree::{Versions, WorkTree, in_commit, on_disk, sha256};
-use crate::git::Repo;
+use super::tree::{MAX_HASHED_BYTES, Versions, WorkTree, in_commit, on_disk, sha256};
+use crate::git::{Change, Repo};
 use crate::model::{Common, Content, GitKeys, Record, RepoPath, Rest, Result, Snapshot};
 
 const MAX_PATHS: usize = 100;
@@ -62,15 +62,36 @@ fn git_keys(repo: &Repo, record: &Record) -> Result<GitKeys> {
     status.truncate(MAX_PATHS);
     status.sort_by(|a, b| a.path.cmp(&b.path));
     let is_sensitive = |path: &String| path_of(path).is_some_and(|path| path.is_sensitive());
-    let patch = record.head.as_ref().map(|head| repo.patch(head, None, &[])).transpose()?;
+    // Git would read and compress all of a huge file, only for the patch to be hashed.
+    let has_a_huge_change = repo
+        .status()?
+        .changes
+        .iter()
+        .any(|(path, change)| !change.is_new() && is_huge(repo, path, change));
+    let dirty_patch_sha256 = match &record.head {
+        _ if has_a_huge_change => None,
+        Some(head) => Some(sha256(&repo.patch(head, None, &[])?)),
+        None => Some(sha256(b"")),
+    };
     Ok(GitKeys {
         remote: record.remote.clone(),
         branch: record.branch.clone(),
         head: record.head.clone(),
-        dirty_patch_sha256: Some(sha256(&patch.unwrap_or_default())),
+        dirty_patch_sha256,
         sensitive_paths: status.iter().map(|line| line.path.clone()).filter(is_sensitive).collect(),
         status,
     })
+}
+
+/// Whether a changed file is over the limit for hashing, or was before it was deleted.
+pub(crate) fn is_huge(repo: &Repo, path: &RepoPath, change: &Change) -> bool {
+    let size = match (on_disk(&repo.root, path), &change.in_head) {
+        (Some((_, about)), _) => Some(about.len()),
+        // If git cannot say, it will fail to make the patch too, and that is reported.
+        (None, Some(blob)) => repo.size_of(&blob.id).unwrap_or(None),
+        (None, None) => None,
+    };
+    size > Some(MAX_HASHED_BYTES)
 }
 
 fn record(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Record> {
@@ -138,6 +159,7 @@ fn record(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Record> {
         folders: folders.into_iter().take(MAX_PATHS).cloned().collect(),
         rest: Some(rest).filter(|rest| rest.relevant + rest.committed + rest.dirty > 0),
         worktree: repo.detached_worktree(),
+        bulk: status.bulk.clone(),
         ..Record::default()
     })
 }

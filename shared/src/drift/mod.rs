@@ -20,7 +20,7 @@ mod unlisted;
 use std::path::Path;
 
 use arrival::Landing;
-pub(crate) use capture::outside_git;
+pub(crate) use capture::{is_huge, outside_git};
 pub(crate) use last_tip::Journalled;
 pub(crate) use tree::WorkTree;
 
@@ -44,13 +44,13 @@ pub(crate) fn capture(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Snapshot
     Ok(snapshot)
 }
 
-/// Never fails: whatever cannot be found out makes the note unverifiable.
+/// Fails only if git could tell nothing at all.
 pub(crate) fn compare(
     root: &Path,
     tree: Option<&WorkTree>,
     snapshot: &Snapshot,
     journalled: &Journalled,
-) -> Verdict {
+) -> Result<Verdict> {
     let verdict = match (tree, &snapshot.record, &snapshot.common) {
         (_, None, None) => {
             unverifiable("the note has no snapshot to compare; check its claims against the files")
@@ -58,19 +58,17 @@ pub(crate) fn compare(
         (_, None, Some(common)) if common.git.is_none() => foreign::without_git(root, common),
         (None, ..) => unverifiable("this folder is not a git repository"),
         (Some(tree), Some(record), _) => {
-            if_ours(tree, snapshot, || classify::compare(tree, record, journalled))
-                .unwrap_or_else(|error| unverifiable(&error.cause))
+            if_ours(tree, snapshot, || classify::compare(tree, record, journalled))?
         }
         (Some(tree), None, Some(common)) => {
-            if_ours(tree, snapshot, || foreign::compare(tree, common))
-                .unwrap_or_else(|error| unverifiable(&error.cause))
+            if_ours(tree, snapshot, || foreign::compare(tree, common))?
         }
     };
-    verdict.advised()
+    Ok(verdict.advised())
 }
 
-fn unverifiable(reason: &str) -> Verdict {
-    Verdict::unknown(Classification::Unverifiable, reason)
+pub(crate) fn unverifiable(reason: &str) -> Verdict {
+    Verdict::unknown(Classification::Unverifiable, reason).advised()
 }
 
 /// Makes the comparison, unless the note is another project's.
@@ -144,6 +142,7 @@ pub(crate) fn kinship(repo: &Repo, snapshot: &Snapshot) -> Result<Kinship> {
             return Ok(if remotes_differ { Kinship::RemoteChanged } else { Kinship::Same });
         }
     }
+    repo.check_history()?;
     let would_have_them = !commits.is_empty() && !repo.is_shallow();
     Ok(if remotes_differ || would_have_them { Kinship::Another } else { Kinship::Same })
 }

@@ -5,6 +5,7 @@ use crate::git::Repo;
 use crate::model::Classification::{Advanced, Drifted, Unverifiable};
 use crate::model::text::{clip, count, shell_word, some_of};
 use crate::model::{ObjectId, Operation, Record, Result, Verdict};
+use crate::note::secrets;
 
 /// How HEAD relates to the recorded one.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,6 +75,9 @@ pub(super) fn position(
         );
         return Ok(Ancestry::Ahead);
     }
+    if divergence.is_none() {
+        repo.check_history()?;
+    }
     // A shallow clone can prove that HEAD went back, or that both sides share a commit it has.
     let proven = !repo.is_shallow()
         || (divergence.is_some() && repo.merge_base(saved, std::slice::from_ref(head))?.is_some());
@@ -120,7 +124,7 @@ fn rewritten(repo: &Repo, saved: &ObjectId, head: &ObjectId, gained: usize) -> R
         _ if replayed => "the branch was rebased",
         _ => "the branch's history was rewritten",
     };
-    let lost = some_of(lost.iter().map(|line| clip(line, 60)), 2);
+    let lost = some_of(lost.iter().map(|line| clip(&secrets::mask(line), 60)), 2);
     Ok(format!(
         "{how} and no longer has {lost}; `git log {}` shows the saved history",
         saved.short()
@@ -134,8 +138,9 @@ pub(super) fn operation(
     verdict: &mut Verdict,
 ) -> Result<()> {
     if let Some(operation) = repo.operation()?.filter(|operation| Some(*operation) != recorded) {
+        let command = if repo.is_applying_patches() { "am" } else { operation.as_str() };
         verdict.find_obstacle(format!(
-            "a {operation} is in progress; finish it, or run `git {operation} --abort`"
+            "`git {command}` is in progress; finish it, or run `git {command} --abort`"
         ));
     }
     Ok(())

@@ -6,7 +6,7 @@ use super::NAMED;
 use super::fate::{Fate, Fates};
 use super::tree::WorkTree;
 use crate::git::Change;
-use crate::model::Classification::{Drifted, Exact};
+use crate::model::Classification::{Drifted, Exact, Unverifiable};
 use crate::model::text::{shell_word, some_of};
 use crate::model::{Content, Error, ObjectId, Record, RepoPath, Result, Verdict, Work};
 
@@ -139,6 +139,18 @@ pub(super) fn not_compared(tree: &WorkTree, record: &Record, verdict: &mut Verdi
     ];
     for (limit, paths) in limits.into_iter().filter(|(_, paths)| !paths.is_empty()) {
         verdict.find(Exact, format!("{limit} {}", some_of(paths, NAMED)));
+    }
+    for (folder, files) in &record.bulk {
+        let name = if folder.is_empty() { "the project's root" } else { folder };
+        let files_now = tree.status()?.bulk.get(folder);
+        if files_now < Some(files) && tree.delta(record.head.as_ref(), true)?.len() < *files {
+            let reason = format!(
+                "{name} had {files} untracked files, too many to record, and has fewer now"
+            );
+            verdict.find(Unverifiable, reason);
+        } else {
+            verdict.find(Exact, format!("not compared: the {files} untracked files in {name}"));
+        }
     }
     Ok(())
 }

@@ -30,6 +30,15 @@ impl Repo {
         Ok(Some((number(only_a)?, number(only_b)?)))
     }
 
+    /// Fails if a commit that HEAD leads to is lost. Until that is ruled out, a commit that is
+    /// not here may be one that should be.
+    pub fn check_history(&self) -> Result<()> {
+        if let Some(head) = self.head()? {
+            self.text(&["rev-list", "--quiet", "-n1000", head.as_str(), "--"])?;
+        }
+        Ok(())
+    }
+
     pub fn parent(&self, commit: &ObjectId) -> Result<Option<ObjectId>> {
         self.resolve(&format!("{commit}^"))
     }

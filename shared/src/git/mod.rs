@@ -1,5 +1,6 @@
 //! The only code that runs git or reads `.git`. It never writes the index and never fetches.
 
+mod bulk;
 mod commit;
 mod history;
 mod merge;
@@ -49,6 +50,7 @@ pub(crate) struct Repo {
     pub root: PathBuf,
     git_dir: PathBuf,
     deadline: OnceLock<Instant>,
+    is_for_a_hook: bool,
     status: OnceLock<Result<Status>>,
     refs: OnceLock<Result<refs::Refs>>,
     settings: OnceLock<Result<remote::Settings>>,
@@ -64,12 +66,15 @@ impl Repo {
     fn at(root: &Path, deadline: Option<Instant>) -> Option<Self> {
         let mut git_dir = root.join(".git");
         if git_dir.metadata().ok()?.is_file() {
-            git_dir = root.join(fs::read_to_string(&git_dir).ok()?.strip_prefix("gitdir:")?.trim());
+            git_dir = root.join(path_from_git(
+                fs::read(&git_dir).ok()?.strip_prefix(b"gitdir:")?.trim_ascii(),
+            ));
         }
         git_dir.join("HEAD").exists().then(|| Self {
             root: root.into(),
             git_dir,
             deadline: deadline.map(OnceLock::from).unwrap_or_default(),
+            is_for_a_hook: deadline.is_some(),
             status: OnceLock::new(),
             refs: OnceLock::new(),
             settings: OnceLock::new(),
@@ -111,16 +116,22 @@ impl Repo {
         git.current_dir(&self.root)
             .args(["-c", "core.fsmonitor=false", "-c", "protocol.allow=never"])
             .args(["-c", "log.showSignature=false", "-c", "log.follow=false"])
+            .args(["-c", "i18n.logOutputEncoding=UTF-8"])
             .args(args)
             .env("GIT_OPTIONAL_LOCKS", "0")
             .env("GIT_NO_LAZY_FETCH", "1")
-            .env("GIT_LITERAL_PATHSPECS", "1")
+            // `check-ignore` takes plain paths anyway, and refuses to be told so.
+            .env(
+                "GIT_LITERAL_PATHSPECS",
+                if args.first() == Some(&"check-ignore") { "0" } else { "1" },
+            )
             .env("LC_ALL", "C");
         for name in UNSET {
             git.env_remove(name);
         }
         let deadline = self.deadline.get().copied().unwrap_or_else(|| Instant::now() + PATIENCE);
-        process::run(&mut git, input, deadline).map_err(|error| match error.kind() {
+        let run = if self.is_for_a_hook { process::run_as_a_group } else { process::run };
+        run(&mut git, input, deadline).map_err(|error| match error.kind() {
             io::ErrorKind::TimedOut => {
                 self.deadline.get_or_init(|| deadline);
                 Error::failed(
@@ -165,10 +176,20 @@ impl Repo {
 fn failure(args: &[&str], output: &Output) -> Error {
     let said = String::from_utf8_lossy(&output.stderr);
     let said = clip(said.lines().next().unwrap_or("no message"), 200);
-    Error::failed(
-        format!("git {} failed: {said}", args.first().unwrap_or(&"")),
-        "Run `git status` to check the repository.",
-    )
+    let hint = if said.contains("dubious ownership") || said.contains("unsafe repository") {
+        "Another user owns this folder. If you trust them, add it to git's `safe.directory`."
+    } else {
+        "Run `git status` to check the repository."
+    };
+    Error::failed(format!("git {} failed: {said}", args.first().unwrap_or(&"")), hint)
+}
+
+/// Git writes a path as the bytes that it has, and on Windows as UTF-8.
+fn path_from_git(bytes: &[u8]) -> PathBuf {
+    #[cfg(unix)]
+    return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();
+    #[cfg(not(unix))]
+    return String::from_utf8_lossy(bytes).into_owned().into();
 }
 
 fn unexpected(command: &str) -> Error {

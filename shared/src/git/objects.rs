@@ -47,8 +47,13 @@ impl Repo {
             return Ok(Vec::new());
         }
         let input = names.join("\n") + "\n";
-        let answer = self.bytes(&["cat-file", "--batch-check=%(objectsize)"], input.as_bytes())?;
-        Ok(String::from_utf8_lossy(&answer).lines().map(|line| line.parse().ok()).collect())
+        let args = ["cat-file", "--batch-check=%(objectsize)"];
+        let answer = self.run(&args, input.as_bytes())?;
+        // Git calls an object missing if it is damaged too, and says why only on stderr.
+        if !answer.status.success() || answer.stderr.starts_with(b"error: ") {
+            return Err(super::failure(&args, &answer));
+        }
+        Ok(String::from_utf8_lossy(&answer.stdout).lines().map(|line| line.parse().ok()).collect())
     }
 
     pub fn size_of(&self, id: &ObjectId) -> Result<Option<u64>> {
@@ -96,7 +101,9 @@ impl Repo {
         };
         let input: String = paths.iter().map(quoted).collect();
         let ids = self.bytes(&["hash-object", "--stdin-paths"], input.as_bytes())?;
-        Ok(String::from_utf8_lossy(&ids).lines().filter_map(ObjectId::from_git).collect())
+        let ids: Vec<_> =
+            String::from_utf8_lossy(&ids).lines().filter_map(ObjectId::from_git).collect();
+        if ids.len() == paths.len() { Ok(ids) } else { Err(super::unexpected("hash-object")) }
     }
 
     /// The id of a blob with exactly these bytes.

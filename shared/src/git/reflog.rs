@@ -19,17 +19,26 @@ const MAX_COMMITS: usize = 100;
 pub(crate) struct Cursor {
     /// Changes whenever HEAD may have moved, and is cheap to compute.
     stamp: String,
-    /// The reflog's last entry. An offset alone would not survive `git gc`.
+    /// The reflog's last entry, up to its message, which may hold a secret. An offset alone would
+    /// not survive `git gc`. Version 1 of the state may have the message too.
     last: Option<String>,
     /// Known only where there is no reflog.
     head: Option<ObjectId>,
     time: i64,
 }
 
+fn without_message(line: &str) -> &str {
+    line.split_once('\t').map_or(line, |(about, _)| about)
+}
+
 impl Cursor {
     /// A moment known only by the clock.
     pub fn at(time: i64) -> Self {
         Self { time, ..Self::default() }
+    }
+
+    fn is_at(&self, line: &str) -> bool {
+        self.last.as_deref().is_some_and(|last| without_message(last) == without_message(line))
     }
 }
 
@@ -89,9 +98,8 @@ impl<'a> Entry<'a> {
 
 /// The entries after `cursor` that may be new commits, oldest first.
 pub(crate) fn candidates<'a>(log: &'a str, cursor: &Cursor, rebasing: bool) -> Vec<Entry<'a>> {
-    let is_last = |line: &str| Some(line) == cursor.last.as_deref();
-    let anchored = log.lines().rev().any(is_last);
-    let fresh = log.lines().rev().take_while(|line| !is_last(line)).filter_map(Entry::parse);
+    let anchored = log.lines().rev().any(|line| cursor.is_at(line));
+    let fresh = log.lines().rev().take_while(|line| !cursor.is_at(line)).filter_map(Entry::parse);
     let mut in_rebase = rebasing;
     let mut found = Vec::new();
     for entry in fresh.take_while(|entry| anchored || entry.time >= cursor.time) {
@@ -191,7 +199,8 @@ impl Repo {
     }
 
     fn cursor_after(&self, stamp: String, log: Option<&str>, time: i64) -> Result<Cursor> {
-        let last = log.and_then(|log| log.lines().next_back()).map(Into::into);
+        let last =
+            log.and_then(|log| log.lines().next_back()).map(|line| without_message(line).into());
         Ok(Cursor { stamp, last, head: if log.is_none() { self.head()? } else { None }, time })
     }
 
@@ -202,15 +211,15 @@ impl Repo {
             return Ok((Vec::new(), cursor.clone()));
         }
         // Nearly always the cursor is within the last few entries.
-        let reaches_cursor =
-            |log: &String| cursor.last.as_ref().is_some_and(|last| log.contains(last));
-        let log = match self.reflog_end(8 << 10).ok().map(|(_, end)| end).filter(reaches_cursor) {
-            Some(end) => Some(end),
-            None => self.reflog(WINDOW_BYTES)?,
+
+        let log = match self.reflog_end(8 << 10) {
+            Ok((_, end)) if end.lines().any(|line| cursor.is_at(line)) => Some(end),
+            _ => self.reflog(WINDOW_BYTES)?,
         };
         let next = self.cursor_after(stamp, log.as_deref(), now)?;
         let Some(log) = log else { return Ok((self.commits_without_reflog(cursor)?, next)) };
-        let entries = candidates(&log, cursor, self.rebase_folder().is_some());
+        let entries =
+            candidates(&log, cursor, self.rebase_folder().is_some() && !self.is_applying_patches());
         if entries.is_empty() {
             return Ok((Vec::new(), next));
         }

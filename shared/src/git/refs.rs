@@ -75,6 +75,11 @@ impl Repo {
             .find(|f| f.is_dir())
     }
 
+    /// Whether `git am` has stopped, which it does in the folder that an old kind of rebase uses.
+    pub fn is_applying_patches(&self) -> bool {
+        self.git_dir.join("rebase-apply/applying").exists()
+    }
+
     pub fn operation(&self) -> Result<Option<Operation>> {
         if self.rebase_folder().is_some() {
             return Ok(Some(Operation::Rebase));
@@ -140,10 +145,12 @@ impl Repo {
         if refs.origin.contains_key(branch) || matches!(branch, "main" | "master") {
             return Ok(refs.origin.get(branch).cloned());
         }
-        // `show-ref --verify` takes a ref's exact name, never a revision expression.
+        // `for-each-ref` takes a ref's name, never a revision expression. It may list those below it too.
         let name = format!("refs/remotes/origin/{branch}");
-        let found = self.run(&["show-ref", "--verify", "--hash", &name], b"")?;
-        Ok(ObjectId::from_git(&String::from_utf8_lossy(&found.stdout)))
+        let found = self.text(&["for-each-ref", "--format=%(refname) %(objectname)", &name])?;
+        Ok(found
+            .lines()
+            .find_map(|line| ObjectId::from_git(line.strip_prefix(&name)?.strip_prefix(' ')?)))
     }
 
     /// A branch's local and remote tips, without repeats.

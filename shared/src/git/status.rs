@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use super::{Blob, Repo, cached};
+use super::{Blob, Repo, bulk, cached};
 use crate::model::{ObjectId, RepoPath, Result, StatusLine};
 
 #[derive(Debug, Default)]
@@ -8,6 +8,8 @@ pub(crate) struct Status {
     pub head: Option<ObjectId>,
     /// Every path that git reports, less the handoff files.
     pub changes: BTreeMap<RepoPath, Change>,
+    /// The folders whose untracked files are too many to be among `changes`, and how many each has.
+    pub bulk: BTreeMap<String, usize>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -54,6 +56,10 @@ impl Repo {
         }
     }
 
+    pub fn ignores(&self, path: &RepoPath) -> Result<bool> {
+        Ok(self.answer(&["check-ignore", "-q", "--", &format!("./{path}")])?.is_some())
+    }
+
     /// The status in the form that other tools record.
     pub fn status_lines(&self) -> Result<Vec<StatusLine>> {
         let text = self.text(&["status", "--porcelain=v1", "-z", "-uall"])?;
@@ -72,26 +78,41 @@ impl Repo {
     }
 }
 
+fn changed_path(listed: &str) -> Option<RepoPath> {
+    // A nested repository is listed as a folder, with a final slash.
+    listed.trim_end_matches('/').parse::<RepoPath>().ok().filter(|path| !path.is_handoff_file())
+}
+
+fn mode(octal: &str) -> Option<u32> {
+    u32::from_str_radix(octal, 8).ok().filter(|mode| *mode != 0)
+}
+
 fn parse(text: &str) -> Status {
-    let mut status = Status::default();
-    for line in text.split('\0') {
+    let (untracked, tracked): (Vec<_>, Vec<_>) =
+        text.split('\0').partition(|line| line.starts_with("? "));
+    let untracked =
+        untracked.iter().map(|line| &line[2..]).filter(|path| !path.starts_with(".handoffs/"));
+    let (untracked, bulk) = bulk::sum_up(untracked.collect());
+    let mut status = Status { bulk, ..Status::default() };
+    for path in untracked.into_iter().filter_map(changed_path) {
+        status
+            .changes
+            .insert(path, Change { untracked: true, unstaged: true, ..Change::default() });
+    }
+    for line in tracked {
         if let Some(id) = line.strip_prefix("# branch.oid ") {
             status.head = ObjectId::from_git(id);
         }
         let width = match line.bytes().next() {
-            Some(b'?') => 2,
             Some(b'1') => 9,
             Some(b'u') => 11,
             _ => continue,
         };
         let fields: Vec<_> = line.splitn(width, ' ').collect();
-        // A nested repository is listed as a folder, with a final slash.
-        let path =
-            fields.last().and_then(|path| path.trim_end_matches('/').parse::<RepoPath>().ok());
-        let Some(path) = path.filter(|path| !path.is_handoff_file()) else { continue };
+        let Some(path) = fields.last().copied().and_then(changed_path) else { continue };
         // After `git rm --cached` a path is listed twice: as deleted, and as untracked.
         let change = status.changes.entry(path).or_default();
-        let mode = |text| u32::from_str_radix(text, 8).ok().filter(|mode| *mode != 0);
+
         match fields[..] {
             ["1", codes, submodule, head_mode, index_mode, disk_mode, head_id, index_id, _] => {
                 change.in_head = Blob::parse(head_mode, head_id);
@@ -106,7 +127,7 @@ fn parse(text: &str) -> Status {
                 change.mode = mode(disk_mode);
                 change.unstaged = true;
             }
-            _ => (change.untracked, change.unstaged) = (true, true),
+            _ => change.unstaged = true,
         }
     }
     status

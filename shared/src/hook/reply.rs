@@ -1,7 +1,12 @@
+use std::sync::{Mutex, PoisonError};
+
 use serde_json::{Map, json};
 
 use crate::model::text::one_line;
 use crate::ops::briefing::Briefing;
+
+/// What to say if the deadline comes before the hook has finished.
+static BEST_SO_FAR: Mutex<Option<Reply>> = Mutex::new(None);
 
 /// What a hook says. The default is silence.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -28,6 +33,14 @@ fn joined(first: Option<String>, second: Option<String>) -> Option<String> {
 impl Reply {
     pub fn to_agent(text: String) -> Self {
         Self { to_agent: Some(text), to_user: None }
+    }
+
+    pub fn keep_for_the_deadline(self) {
+        *BEST_SO_FAR.lock().unwrap_or_else(PoisonError::into_inner) = Some(self);
+    }
+
+    pub fn best_so_far() -> Option<Self> {
+        BEST_SO_FAR.lock().unwrap_or_else(PoisonError::into_inner).take()
     }
 
     /// Both replies as one.

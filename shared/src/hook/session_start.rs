@@ -8,7 +8,7 @@ use crate::Project;
 use crate::git::reflog::Cursor;
 use crate::model::text::clip;
 use crate::model::{Host, Result};
-use crate::ops::briefing::{Briefing, Occasion, briefing};
+use crate::ops::briefing::{Briefing, Occasion, briefing, briefing_in_stages};
 use crate::session::{self, Baseline};
 
 /// Gemini discards context given after /clear, so it is owed until the next prompt.
@@ -47,7 +47,9 @@ fn in_repository(call: &Call) -> Result<Reply> {
     } else {
         call.repo.with_status_ahead(|| {
             let checked_in = session::check_in(project);
-            let briefed = briefing(project, occasion);
+            let briefed = briefing_in_stages(project, occasion, &|stage| {
+                Reply::from(stage).keep_for_the_deadline()
+            });
             (briefed, checked_in.and_then(|()| record_start(call)))
         })
     };

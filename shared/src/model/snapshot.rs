@@ -169,6 +169,9 @@ pub(crate) struct Record {
     /// What this line of work has edited or committed. `paths` also has what others did beside it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub touched: Vec<RepoPath>,
+    /// The folders with too many untracked files to record, and how many each had.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub bulk: BTreeMap<String, usize>,
     /// Relevant folders, whose files are too many to list.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub folders: Vec<RepoPath>,

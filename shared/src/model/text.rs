@@ -32,13 +32,33 @@ pub(crate) fn fnv1a(bytes: &[u8]) -> u64 {
     })
 }
 
-/// Replaces the characters that could move a terminal's cursor or reorder its text.
+/// Replaces the characters that could move a terminal's cursor or reorder its text, and drops
+/// those that a model reads and a person cannot see.
 pub fn printable(text: &str) -> String {
-    let unsafe_char = |c: char| {
-        (c.is_control() && c != '\n' && c != '\t')
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    text.replace(unsafe_char, "\u{fffd}")
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '\n' | '\t' => shown.push(c),
+            _ if c.is_control() => shown.push('\u{fffd}'),
+            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => shown.push('\u{fffd}'),
+            // One joiner is part of the spelling in emoji and in some scripts, but never after ASCII.
+            '\u{200c}' | '\u{200d}' => {
+                if shown.ends_with(|last: char| {
+                    !last.is_ascii() && !matches!(last, '\u{200c}' | '\u{200d}')
+                }) {
+                    shown.push(c);
+                }
+            }
+            '\u{ad}'
+            | '\u{34f}'
+            | '\u{180e}'
+            | '\u{200b}'..='\u{200f}'
+            | '\u{2060}'..='\u{206f}' => {}
+            '\u{fe00}'..='\u{fe0d}' | '\u{feff}' | '\u{e0000}'..='\u{e0fff}' => {}
+            _ => shown.push(c),
+        }
+    }
+    shown
 }
 
 pub fn one_line(text: &str) -> String {
@@ -76,7 +96,8 @@ pub(crate) fn some_of<T: ToString>(items: impl IntoIterator<Item = T>, shown: us
 
 pub fn ago(age: TimeDelta) -> String {
     let (n, unit) = match age.num_minutes() {
-        ..1 => return "just now".into(),
+        ..-1560 => return "at a date in the future".into(),
+        -1560..1 => return "just now".into(),
         minutes @ 1..60 => (minutes, "minute"),
         60..2880 => (age.num_hours(), "hour"),
         _ => (age.num_days(), "day"),

@@ -184,9 +184,15 @@ impl Reader<'_> {
     }
 }
 
+/// As much of a section as a note that we save or adopt can have. A file can hold one far longer.
+pub(super) fn beginning(section: &str) -> &str {
+    let mut ends = (0..=section.len().min(1 << 20)).rev();
+    ends.find_map(|end| section.get(..end)).unwrap_or(section)
+}
+
 /// Each of a section's items on one line.
 pub(crate) fn lines(section: &str) -> Vec<String> {
-    items(section).iter().map(Item::line).collect()
+    items(beginning(section)).iter().map(Item::line).collect()
 }
 
 /// `section` with text inserted at offsets, which come in order.

@@ -12,7 +12,7 @@ pub(crate) const ADOPTED: &str = "Adopted whole from";
 
 /// The steps still to be taken, each on one line and without its nested points.
 pub(crate) fn next_actions(sections: &Sections) -> Vec<String> {
-    let section = sections.get(Role::Next);
+    let section = items::beginning(sections.get(Role::Next));
     let headings: Vec<_> = markdown::lines(section).filter_map(|line| line.heading()).collect();
     let mut steps = Vec::new();
     for (_, heading) in &headings {
@@ -58,7 +58,7 @@ fn only_says_done(rest: &str) -> bool {
 
 /// The unfinished part of the state: its own subsection, or all of a state that has none.
 pub(crate) fn stopped_at(sections: &Sections) -> Vec<String> {
-    let state = sections.get(Role::State);
+    let state = items::beginning(sections.get(Role::State));
     if state.starts_with(ADOPTED) {
         return Vec::new();
     }

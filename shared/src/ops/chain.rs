@@ -7,7 +7,7 @@ use regex::{Regex, RegexBuilder};
 use super::Notes;
 use crate::drift::Standing;
 use crate::model::text::clip;
-use crate::model::{Error, ErrorKind, Header, Note, Result};
+use crate::model::{Error, ErrorKind, Header, Result};
 
 #[derive(Debug)]
 #[non_exhaustive]
@@ -66,10 +66,6 @@ impl Notes<'_> {
             });
         }
         Ok(tracks)
-    }
-
-    pub(super) fn has_landed(&self, note: &Note) -> bool {
-        self.standing(note) == Standing::Landed
     }
 
     /// The pattern ignores case unless it has a capital letter.

@@ -1,4 +1,5 @@
 use super::{Notes, Progress};
+use crate::drift::Standing;
 use crate::model::{Error, Header, Note, Result, Role, Sections, Status};
 
 /// All that a closing round says.
@@ -30,23 +31,16 @@ impl Notes<'_> {
     /// Returns the notes as they were before they were closed.
     pub fn close(&self, which: Closing, progress: &mut Progress) -> Result<Vec<Header>> {
         let _lock = self.lock()?;
-        let mut notes = match which {
+        let notes = match which {
             Closing::One(None) => vec![self.named_or_chosen(None)?],
             Closing::One(Some(name)) => vec![self.store.read(&self.in_store(name)?)?],
-            Closing::Landed | Closing::OlderThanDays(_) => {
-                self.read_open(|all| all.iter().collect())?.notes
+            Closing::Landed => {
+                self.open_where(|note| Ok(self.try_standing(note)? == Standing::Landed))?
             }
+            Closing::OlderThanDays(days) => self.open_where(|note| {
+                Ok((self.project.now() - note.header.created_at).num_days() >= days.into())
+            })?,
         };
-        notes.retain(|note| match which {
-            Closing::One(_) => true,
-            _ if self.scope.track.as_ref().is_some_and(|track| *track != note.header.track) => {
-                false
-            }
-            Closing::Landed => self.has_landed(note),
-            Closing::OlderThanDays(days) => {
-                (self.project.now() - note.header.created_at).num_days() >= days.into()
-            }
-        });
         for note in &notes {
             if !note.header.is_open() {
                 let cause = format!(
@@ -63,6 +57,18 @@ impl Notes<'_> {
             }
         }
         Ok(notes.into_iter().map(|note| note.header).collect())
+    }
+
+    fn open_where(&self, is_meant: impl Fn(&Note) -> Result<bool>) -> Result<Vec<Note>> {
+        let mut meant = Vec::new();
+        for note in self.read_open(|all| all.iter().collect())?.notes {
+            if self.scope.track.as_ref().is_none_or(|track| *track == note.header.track)
+                && is_meant(&note)?
+            {
+                meant.push(note);
+            }
+        }
+        Ok(meant)
     }
 
     /// It keeps the note's branch and snapshot, and so stays with the work it closes.

@@ -36,7 +36,10 @@ impl Notes<'_> {
         let project = self.project;
         let last_own_save =
             Hold::all(project).into_iter().find(|hold| hold.by_saving).map(|hold| hold.since);
-        let mut since = previous.map(|header| header.created_at).or(last_own_save);
+        let mut since = previous
+            .map(|header| header.created_at)
+            .filter(|time| *time <= project.now())
+            .or(last_own_save);
         if since.is_none() && project.env.session.is_none() {
             since = Baseline::of_last_save(project).map(|save| save.taken_at);
         }

@@ -61,9 +61,17 @@ impl Notes<'_> {
 
         let name =
             format!("{}-{}.md", self.project.now().format("%Y%m%d-%H%M%S"), std::process::id());
+        let mut path = self.project.create_drafts_folder()?.join(name);
+        // A folder's name that is not UTF-8 cannot be printed, so the way there is given instead.
+        if path.to_str().is_none()
+            && let Ok(below) = self.project.env.cwd.strip_prefix(&self.project.root)
+            && let Ok(inside) = path.strip_prefix(&self.project.root)
+        {
+            path = below.iter().map(|_| "..").collect::<PathBuf>().join(inside);
+        }
         let others = placement.others.into_iter().map(|note| note.header).collect();
         Ok(Draft {
-            path: self.project.create_drafts_folder()?.join(name),
+            path,
             starts_a_track: placement.track.is_none(),
             track: placement.track.unwrap_or_default(),
             why: placement.why,

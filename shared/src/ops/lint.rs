@@ -30,7 +30,10 @@ fn check(project: &Project, text: &str) -> Result<&'static str> {
                 None => secrets::refuse(text).map(|()| "next-session file"),
             }
         }
-        _ if !log::entries(text).is_empty() => log::lint(text).map(|()| "log"),
+        _ if !log::entries(text).is_empty() => {
+            log::lint(text)?;
+            secrets::refuse(text).map(|()| "log")
+        }
         _ => {
             let draft::Draft { title, sections, .. } = draft::parse(text);
             if title.is_empty() || sections.get(Role::Next).is_empty() {

@@ -57,6 +57,22 @@ impl Notes<'_> {
     fn list_open(&self, malformed: &Malformed) -> Result<Listing> {
         let mut listing = self.store.list(&malformed.ids)?;
         listing.headers.retain(|header| header.is_open() && !malformed.ids.contains(&header.id));
+        let misdated = listing
+            .headers
+            .iter()
+            .filter(|header| self.project.is_in_the_future(header.created_at));
+        for header in misdated.take(WARNINGS_SHOWN) {
+            listing.cautions.push(format!(
+                "{} is dated {}, which is in the future",
+                header.id,
+                header.date()
+            ));
+        }
+        // Such a note is of an unknown age, and so comes after those that are not.
+        listing.headers.sort_by_key(|header| self.project.is_in_the_future(header.created_at));
+        for caution in &listing.cautions {
+            self.warn(caution.clone());
+        }
         Ok(listing)
     }
 

@@ -44,14 +44,25 @@ impl Notes<'_> {
         self.project.repo.as_ref().map(WorkTree::new)
     }
 
-    pub(super) fn verdict(&self, tree: Option<&WorkTree>, note: &Note) -> Verdict {
+    fn try_verdict(&self, tree: Option<&WorkTree>, note: &Note) -> Result<Verdict> {
         drift::compare(&self.project.root, tree, &note.snapshot, &self.journalled(note))
+    }
+
+    /// For when the note is worth showing even if git fails. The reason then says how it did.
+    pub(super) fn verdict(&self, tree: Option<&WorkTree>, note: &Note) -> Verdict {
+        self.try_verdict(tree, note).unwrap_or_else(|error| drift::unverifiable(&error.cause))
+    }
+
+    pub(super) fn try_standing(&self, note: &Note) -> Result<Standing> {
+        match &self.project.repo {
+            Some(repo) => drift::standing(repo, &note.snapshot, &self.journalled(note)),
+            None => Ok(Standing::Open),
+        }
     }
 
     /// If it cannot be told, a warning says why and the note counts as open.
     pub(super) fn standing(&self, note: &Note) -> Standing {
-        let Some(repo) = &self.project.repo else { return Standing::Open };
-        drift::standing(repo, &note.snapshot, &self.journalled(note)).unwrap_or_else(|error| {
+        self.try_standing(note).unwrap_or_else(|error| {
             let name = self.name(&note.header);
             self.warn(format!("cannot tell whether {name} has landed: {}", error.cause));
             Standing::Open
@@ -84,7 +95,7 @@ impl Notes<'_> {
     }
 
     pub fn compare(&self, name: Option<&str>) -> Result<Verdict> {
-        Ok(self.verdict(self.tree().as_ref(), &self.named_or_chosen(name)?))
+        self.try_verdict(self.tree().as_ref(), &self.named_or_chosen(name)?)
     }
 
     pub fn resume(&self, name: Option<&str>, history: usize) -> Result<Resumed> {

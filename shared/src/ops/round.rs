@@ -93,7 +93,9 @@ impl Notes<'_> {
         let has_read_it = Hold::all(self.project)
             .iter()
             .any(|hold| hold.track == header.track && hold.since >= header.created_at);
-        if !is_another_sessions || header.created_at <= started || has_read_it {
+        let is_since_the_start =
+            header.created_at > started && header.created_at <= self.project.now();
+        if !is_another_sessions || !is_since_the_start || has_read_it {
             return Ok(());
         }
         let age = ago(self.project.now() - header.created_at);

@@ -162,6 +162,7 @@ pub(super) fn diff_appendix(repo: &Repo, relevant: &[RepoPath]) -> Result<String
     for (path, change) in status.changes.iter().filter(|(path, _)| wanted(path)) {
         let patch = match &status.head {
             _ if path.is_sensitive() => Err("sensitive"),
+            _ if drift::is_huge(repo, path, change) => Err("over 8 MiB"),
             Some(head) if !change.is_new() => {
                 match String::from_utf8(repo.patch(head, None, &[path.as_str()])?) {
                     Ok(patch) if patches.len() + patch.len() > MAX_DIFF_BYTES => Err("past 1 MiB"),

@@ -30,6 +30,7 @@ pub(crate) enum Event {
 pub(crate) struct JournalRecord {
     v: u32,
     pub at: Time,
+    #[serde(deserialize_with = "Host::deserialize_stored")]
     pub host: Host,
     pub branch: Option<String>,
     pub event: Event,

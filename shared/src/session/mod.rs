@@ -57,6 +57,10 @@ impl Memory {
         disk::create_private_folder(&self.folder)?;
         let (path, staged) =
             (self.folder.join(name), self.folder.join(format!("{name}.{}", std::process::id())));
+        // The folder may be the project's, where a link could be waiting under that name.
+        if staged.is_symlink() {
+            fs::remove_file(&staged).map_err(Error::io("write", &path))?;
+        }
         let written =
             serde_json::to_vec(value).map_err(Into::into).and_then(|json| fs::write(&staged, json));
         written.and_then(|()| fs::rename(&staged, &path)).map_err(|error| {

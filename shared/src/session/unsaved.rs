@@ -31,6 +31,7 @@ impl Unsaved {
             return None;
         }
         let save = Baseline::of_last_save(project);
+        let noted_at = noted_at.filter(|time| *time <= project.now());
         let covered_until = noted_at.max(save.as_ref().map(|save| save.taken_at));
         let mut files = BTreeSet::new();
         let mut records = Vec::new();

@@ -7,10 +7,9 @@ use super::{Listing, Progress, Store, Tracks, delete, lineage, worktrees};
 use crate::model::text::slug;
 use crate::model::{Error, Header, Location, Note, Result, StoreKind};
 use crate::note::format::{self, checkpoint};
-use crate::{Project, disk};
+use crate::{Project, disk, links};
 
-const FOLDER: &str = ".handoffs";
-const STAMP_LENGTH: usize = "YYYYMMDD-HHMMSS".len();
+const FOLDER: &str = links::NOTES_FOLDER;
 
 pub(super) struct Files<'p> {
     project: &'p Project,
@@ -27,9 +26,7 @@ fn name(id: &str) -> &str {
 }
 
 fn is_dated(name: &str) -> bool {
-    name.get(..STAMP_LENGTH).is_some_and(|stamp| {
-        stamp.bytes().enumerate().all(|(i, b)| if i == 8 { b == b'-' } else { b.is_ascii_digit() })
-    })
+    links::stamp_of(name).is_some()
 }
 
 impl<'p> Files<'p> {
@@ -37,29 +34,58 @@ impl<'p> Files<'p> {
         Self { project, folder: project.root.join(FOLDER), copies: project.safe_folder("notes") }
     }
 
-    /// Safety copies first, so that the work tree's file of the same name wins.
-    fn markdown_files(&self) -> impl Iterator<Item = (String, std::fs::DirEntry)> {
-        let folder =
-            disk::confine(&self.project.root, &self.folder).is_ok().then_some(&self.folder);
-        let entries = self.copies.iter().chain(folder).flat_map(|folder| disk::entries(folder));
-        let named =
-            entries.filter_map(|entry| Some((entry.file_name().into_string().ok()?, entry)));
-        named.filter(|(name, _)| name.to_lowercase().ends_with(".md"))
+    /// By name. The work tree's file wins over the safety copy of the same name.
+    fn markdown_files(&self) -> Result<BTreeMap<String, PathBuf>> {
+        let mut files = BTreeMap::new();
+        links::guard(&self.project.root, &self.folder)?;
+        for folder in self.copies.iter().chain([&self.folder]) {
+            for entry in disk::list(folder)? {
+                if let Ok(name) = entry.file_name().into_string()
+                    && name.to_lowercase().ends_with(".md")
+                {
+                    files.insert(name, entry.path());
+                }
+            }
+        }
+        Ok(files)
     }
 
-    pub fn has_notes(&self) -> bool {
-        self.markdown_files().any(|(name, _)| is_dated(&name))
+    pub fn has_notes(&self) -> Result<bool> {
+        Ok(self.markdown_files()?.keys().any(|name| is_dated(name)))
     }
 
-    fn text(&self, path: &Path, is_link: bool) -> Result<String> {
-        let text = if is_link { self.project.read(path) } else { disk::read(path) };
+    fn text(&self, path: &Path) -> Result<String> {
+        let text = if path.is_symlink() { self.project.read(path) } else { disk::read(path) };
         text?.ok_or_else(|| Error::declined("it has just been deleted", "Try again."))
     }
 
+    /// The safety copy of a note that a crash or an editor has emptied or cut short.
+    fn whole_copy(&self, name: &str, path: &Path) -> Option<PathBuf> {
+        let copy = self.copies.as_ref()?.join(name);
+        let whole = self.text(&copy).ok()?;
+        let left = self.text(path).ok()?;
+        let left = left.trim_matches(['\0', '\n', '\r', ' ']);
+        (whole.starts_with(left) && whole.trim() != left).then_some(copy)
+    }
+
+    /// The same as `header`, from the safety copy if need be, with a caution if it was.
+    fn header_or_its_copys(
+        &self,
+        name: &str,
+        path: &Path,
+        cautions: &mut Vec<String>,
+    ) -> Result<Option<checkpoint::Listed>> {
+        self.header(name, path).or_else(|error| {
+            let copy = self.whole_copy(name, path).ok_or(error)?;
+            cautions
+                .push(format!("{} is empty or cut short, so its safety copy is used", id(name)));
+            self.header(name, &copy)
+        })
+    }
+
     /// `None` for Markdown that does not claim to be a checkpoint.
-    fn header(&self, name: &str, entry: &std::fs::DirEntry) -> Result<Option<checkpoint::Listed>> {
-        let path = entry.path();
-        let text = match self.text(&path, entry.file_type().is_ok_and(|kind| kind.is_symlink())) {
+    fn header(&self, name: &str, path: &Path) -> Result<Option<checkpoint::Listed>> {
+        let text = match self.text(path) {
             Err(_) if !is_dated(name) => return Ok(None),
             other => other?,
         };
@@ -71,7 +97,8 @@ impl<'p> Files<'p> {
             None => checkpoint::parse(&text).map(|(note, chained)| (note.header, chained))?,
         };
         header.previous = header.previous.map(|previous| id(self::name(&previous)));
-        (header.id, header.location) = (id(name), Location::Path(path));
+        header.id = id(name);
+        header.location = Location::Path(path.into());
         Ok(Some((header, chained)))
     }
 }
@@ -86,16 +113,16 @@ impl Store for Files<'_> {
         let mut notes = Vec::new();
         // The latest time in the name of a readable note, and of an unreadable one.
         let (mut newest_read, mut newest_unread) = (None, None);
-        let stamp = |name: &str| is_dated(name).then(|| name[..STAMP_LENGTH].to_owned());
-        for (name, entry) in self.markdown_files().collect::<BTreeMap<_, _>>() {
-            match self.header(&name, &entry) {
+        for (name, path) in self.markdown_files()? {
+            let stamp = links::stamp_of(&name).map(String::from);
+            match self.header_or_its_copys(&name, &path, &mut listing.cautions) {
                 Ok(None) => {}
                 Ok(Some(listed)) => {
-                    newest_read = newest_read.max(stamp(&name));
+                    newest_read = newest_read.max(stamp);
                     notes.extend((!malformed.contains(&listed.0.id)).then_some(listed));
                 }
                 Err(error) => {
-                    newest_unread = newest_unread.max(stamp(&name));
+                    newest_unread = newest_unread.max(stamp);
                     listing.unreadable.push(error.within(id(&name)));
                 }
             }
@@ -118,17 +145,20 @@ impl Store for Files<'_> {
         let in_copies =
             self.copies.as_ref().is_some_and(|copies| Path::new(wanted) == copies.join(file));
         let bare = wanted == file && !self.project.env.cwd.join(file).exists();
-        let entry = self.markdown_files().filter(|(name, _)| name == file).last();
-        let Some((_, entry)) = entry.filter(|_| wanted == id(file) || in_copies || bare) else {
+        let files = self.markdown_files()?;
+        let Some(path) = files.get(file).filter(|_| wanted == id(file) || in_copies || bare) else {
             return Ok(None);
         };
-        self.header(file, &entry).map_err(|error| error.within(id(file)))?;
+        self.header_or_its_copys(file, path, &mut Vec::new())
+            .map_err(|error| error.within(id(file)))?;
         Ok(self.list(&[])?.headers.into_iter().find(|header| header.id == id(file)))
     }
 
     fn read(&self, header: &Header) -> Result<Note> {
-        let path = PathBuf::from(header.location.to_string());
-        let parsed = self.text(&path, path.is_symlink()).and_then(|text| checkpoint::parse(&text));
+        let Location::Path(path) = &header.location else {
+            return Err(Error::declined(format!("{} is not a file", header.id), "Name a file."));
+        };
+        let parsed = self.text(path).and_then(|text| checkpoint::parse(&text));
         let (note, _) = parsed.map_err(|error| error.within(&header.id))?;
         Ok(Note { header: header.clone(), ..note })
     }
@@ -143,7 +173,7 @@ impl Store for Files<'_> {
         _open: Option<&Header>,
         progress: &mut Progress,
     ) -> Result<()> {
-        disk::confine(&self.project.root, &self.folder)?;
+        links::guard(&self.project.root, &self.folder)?;
         let text = self.render(note);
         let words = Some(slug(&note.header.title, 48)).filter(|words| !words.is_empty());
         let stem = format!(
@@ -179,7 +209,7 @@ impl Store for Files<'_> {
         let mut folders = Vec::from_iter(self.copies.clone());
         for root in worktrees(self.project)? {
             let folder = root.join(FOLDER);
-            if disk::confine(&root, &folder).is_ok() {
+            if links::guard(&root, &folder).is_ok() {
                 folders.push(folder);
             }
         }

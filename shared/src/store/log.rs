@@ -10,7 +10,7 @@ use super::{
 use crate::model::{Error, Header, Location, Note, Result};
 use crate::note::format::log::{self, Entry};
 use crate::note::validate;
-use crate::{Project, disk};
+use crate::{Project, disk, links};
 
 pub(super) const FILE: &str = "RepoHandover.md";
 
@@ -223,7 +223,7 @@ impl Store for Log<'_> {
         delete_entry(&self.path, text, doomed, &header.id, progress)?;
         for root in others {
             let path = disk::any_case(&root, FILE);
-            let Some(theirs) = disk::read_within(&root, &path)? else { continue };
+            let Some(theirs) = links::read(&root, &path)? else { continue };
             let mark = doomed.mark(text);
             if let Some(copy) =
                 log::entries(&theirs).iter().find(|entry| entry.mark(&theirs) == mark)

@@ -59,6 +59,8 @@ pub(crate) struct Listing {
     /// Newest first: every open note, and any others that come at no cost.
     pub headers: Vec<Header>,
     pub unreadable: Vec<Error>,
+    /// What is odd about notes that could be read all the same.
+    pub cautions: Vec<String>,
     /// Whether what could not be read may be the latest news.
     pub newest_is_unreadable: bool,
 }
@@ -115,7 +117,9 @@ pub(crate) trait Store {
 
     /// The last round of a track that has no open note.
     fn last_closed(&self, track: &Track) -> Result<Option<Header>> {
-        Ok(self.list(&[])?.headers.into_iter().find(|header| header.track == *track))
+        let rounds = self.list(&[])?.headers.into_iter().filter(|header| header.track == *track);
+        // Rounds are counted, whereas a date is only as good as the clock that gave it.
+        Ok(rounds.rev().max_by_key(|header| header.round))
     }
 
     fn render(&self, note: &Note) -> String;
@@ -174,7 +178,7 @@ pub(crate) fn in_use(project: &Project) -> Result<Option<StoreKind>> {
         return Ok(project.config.store);
     }
     let signs = [
-        (StoreKind::Files, "notes in .handoffs/", files::Files::new(project).has_notes()),
+        (StoreKind::Files, "notes in .handoffs/", files::Files::new(project).has_notes()?),
         (StoreKind::Log, log::FILE, log::path(project).exists()),
         (StoreKind::Next, next::FILE, next::path(project).exists()),
     ];

@@ -13,7 +13,7 @@ use crate::model::text::{fingerprint, mark};
 use crate::model::{Error, Header, Location, Note, RepoPath, Result, Time};
 use crate::note::format::next;
 use crate::note::markdown::normalise;
-use crate::{Project, disk};
+use crate::{Project, disk, links};
 
 pub(super) const FILE: &str = ".tasks/NEXT_SESSION.md";
 
@@ -58,7 +58,7 @@ impl<'p> Next<'p> {
     /// The second is for when there is no git directory, or a sandbox forbids writing it.
     fn copy_folders(&self) -> impl Iterator<Item = PathBuf> {
         let fallback = Some(self.fallback_folder())
-            .filter(|folder| disk::confine(&self.project.root, folder).is_ok());
+            .filter(|folder| links::guard(&self.project.root, folder).is_ok());
         self.project.safe_folder("next").into_iter().chain(fallback)
     }
 
@@ -114,7 +114,9 @@ impl<'p> Next<'p> {
         // A copy that is newer than the file was saved in another worktree or on another branch.
         let current = self.current()?.map(|note| note.header);
         notes.retain(|(note, ..)| {
-            current.as_ref().is_none_or(|now| note.header.date() <= now.date())
+            current.as_ref().is_none_or(|now| {
+                note.header.date() <= now.date() || note.header.created_at <= now.created_at
+            })
         });
         notes.sort_by_key(|(note, time, order)| {
             std::cmp::Reverse((note.header.created_at, *time, *order))
@@ -145,7 +147,7 @@ impl<'p> Next<'p> {
         if self.project.safe_folder("next").is_some_and(|folder| keep(folder).is_ok()) {
             return Ok(());
         }
-        disk::confine(&self.project.root, &self.fallback_folder())?;
+        links::guard(&self.project.root, &self.fallback_folder())?;
         disk::create_ignored_folder(&self.fallback_folder())?;
         keep(self.fallback_folder()).map(drop)
     }
@@ -237,7 +239,7 @@ impl Store for Next<'_> {
             let places =
                 [disk::any_case(&root.join(".tasks"), "NEXT_SESSION.md"), root.join(HISTORY)];
             let [file, folder] =
-                places.map(|path| disk::confine(&root, &path).is_ok().then_some(path));
+                places.map(|path| links::guard(&root, &path).is_ok().then_some(path));
             files.extend(file);
             folders.extend(folder);
         }

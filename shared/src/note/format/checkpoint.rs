@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::meta::json_line;
 use crate::model::text::clip;
 use crate::model::{
-    Error, Header, Note, ObjectId, Origin, Result, Role, Sections, Snapshot, Track,
+    Error, Header, Host, Note, ObjectId, Origin, Result, Role, Sections, Snapshot, Track,
 };
 use crate::note::layout::FILES;
 use crate::note::split::{Dialect, split};
@@ -203,8 +203,8 @@ pub(crate) fn parse(text: &str) -> Result<(Note, bool)> {
     let origin = Origin {
         audience: fields.required("audience")?,
         detail: fields.required("detail")?,
-        source_host: fields.required("source_host")?,
-        target_host: fields.required("target_host")?,
+        source_host: Host::from_stored(&fields.required::<String>("source_host")?),
+        target_host: Host::from_stored(&fields.required::<String>("target_host")?),
         session_id: fields.optional("session_id")?,
         author: fields.optional("author")?,
         machine: fields.optional("machine")?,

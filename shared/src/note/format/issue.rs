@@ -1,5 +1,7 @@
 //! The github store's format: an issue's title, and a body that ends in a marker.
 
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+
 use super::meta::{self, Meta};
 use crate::model::text::clip;
 use crate::model::{Error, Header, Note, Result, Time, Track};
@@ -125,6 +127,47 @@ pub(crate) fn parse(title: &str, body: &str, marker: Marker, created_at: Time) -
     let mut note = Note { body: visible.trim().into(), ..Note::new(header, sections) };
     let _ = meta.map(|meta| meta.apply(&mut note));
     note
+}
+
+/// Puts each `@name` in a code span, so that a package such as `@types/node` notifies nobody.
+pub(crate) fn without_mentions(body: &str) -> String {
+    let mut quiet = String::new();
+    let mut copied = 0;
+    let mut is_in_code = false;
+    for (event, range) in Parser::new(body).into_offset_iter() {
+        match event {
+            Event::Start(Tag::CodeBlock(_)) => is_in_code = true,
+            Event::End(TagEnd::CodeBlock) => is_in_code = false,
+            Event::Text(_) if !is_in_code => {
+                for (at, _) in body[range.clone()].match_indices('@') {
+                    let start = range.start + at;
+                    let length = mention_length(&body[..start], &body[start + 1..]);
+                    if length > 0 && start >= copied {
+                        quiet.extend([
+                            &body[copied..start],
+                            "`",
+                            &body[start..=start + length],
+                            "`",
+                        ]);
+                        copied = start + length + 1;
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    quiet + &body[copied..]
+}
+
+/// The length of the name after an `@`, or 0 where GitHub sees none, as in an address.
+fn mention_length(before: &str, after: &str) -> usize {
+    if before.ends_with(|c: char| c.is_alphanumeric() || c == '/')
+        || !after.starts_with(char::is_alphanumeric)
+    {
+        return 0;
+    }
+    let name = after.split(|c: char| !c.is_ascii_alphanumeric() && !"-_/".contains(c)).next();
+    name.map_or(0, str::len)
 }
 
 /// A body less its final marker, if it ends in one.

@@ -1,8 +1,7 @@
 //! The briefing on one note.
 
 use super::fit::{Block, fit};
-use super::surroundings::Surroundings;
-use super::{Briefing, DATA, journal, recovered};
+use super::{Briefing, DATA, Findings, journal};
 use crate::drift::WorkTree;
 use crate::model::text::{ago, clip, count};
 use crate::model::{Advice, Note, Outcome, Role, Verdict};
@@ -55,7 +54,7 @@ pub(super) fn next_actions(note: &Note) -> Block {
 }
 
 /// A result that is neither current nor a failure only needs running again, so it is just counted.
-fn checks(note: &Note, tree: Option<&WorkTree>) -> Block {
+pub(super) fn checks(note: &Note, tree: Option<&WorkTree>) -> Vec<String> {
     let mut lines = Vec::new();
     for check in note.checks() {
         let is_current = Freshness::of(tree, check) == Freshness::Current;
@@ -66,23 +65,22 @@ fn checks(note: &Note, tree: Option<&WorkTree>) -> Block {
     if let others @ 1.. = note.checks().len() - lines.len() {
         lines.push(format!("{} stale or with no known outcome", count(others, "check")));
     }
-    Block::new("Recorded checks", "check", lines)
+    lines
 }
 
 impl Notes<'_> {
-    pub(super) fn of_note(&self, note: &Note, surroundings: &Surroundings) -> Briefing {
+    pub(super) fn of_note(&self, note: &Note, findings: &Findings) -> Briefing {
         let project = self.project;
-        let tree = self.tree();
-        let verdict = self.verdict(tree.as_ref(), note);
+        let Findings { verdicts, checks, recovery, surroundings } = findings;
+        let verdict = &verdicts[0];
         let is_stale = project.is_stale(&note.header);
         let instruction = format!(
             "An earlier session left a note. {} `handoff resume` prints it whole. {DATA}",
-            what_to_do(&verdict, is_stale, project.env.attended)
+            what_to_do(verdict, is_stale, project.env.attended)
         );
         let stale = if is_stale { " (stale)" } else { "" };
         let top = [self.title_line(note) + stale, format!("State: {}", verdict.headline())];
 
-        let (recovery, left_behind) = recovered(project, tree.as_ref(), Some(&note.header));
         let mut blocks = vec![
             surroundings.cautions_block(),
             Block::new(
@@ -100,8 +98,8 @@ impl Notes<'_> {
         if !note.snapshot.is_taken() || note.sections.get(Role::State).starts_with(steps::ADOPTED) {
             blocks.push(Block::new("Already decided", "decision", listed(note, Role::Decisions)));
         }
-        blocks.extend(recovery);
-        blocks.push(checks(note, tree.as_ref()));
+        blocks.extend(recovery.iter().map(journal::Recovery::block));
+        blocks.push(Block::new("Recorded checks", "check", checks.clone()));
         blocks.push(Block::new("Blockers", "blocker", listed(note, Role::Blockers)).share(1));
         blocks.push(surroundings.others_block());
 
@@ -119,7 +117,9 @@ impl Notes<'_> {
         }
         Briefing {
             for_agent: Some(fit(&instruction, &top, &blocks, project.config.briefing_chars)),
-            for_user: std::iter::once(line).chain(left_behind).collect(),
+            for_user: std::iter::once(line)
+                .chain(recovery.iter().map(|found| found.in_short(project)))
+                .collect(),
         }
     }
 

@@ -1,18 +1,19 @@
 //! The briefing on several notes, as there are when tasks take turns on one branch.
 
 use super::fit::{Block, fit};
+use super::journal::Recovery;
 use super::one::listed;
-use super::surroundings::Surroundings;
-use super::{Briefing, DATA, recovered};
+use super::{Briefing, DATA, Findings};
 use crate::model::text::{ago, clip, count, some_of};
 use crate::model::{Advice, Note, Role};
 use crate::note::steps;
 use crate::ops::Notes;
 
-const BRIEFED: usize = 4;
+pub(super) const BRIEFED: usize = 4;
 
 impl Notes<'_> {
-    pub(super) fn of_several(&self, notes: &[Note], surroundings: &Surroundings) -> Briefing {
+    pub(super) fn of_several(&self, notes: &[Note], findings: &Findings) -> Briefing {
+        let Findings { verdicts, recovery, surroundings, .. } = findings;
         let project = self.project;
         let choose = if project.env.attended {
             "If the user has said which to pick up, or their request is plainly one of them, run `handoff resume --track TRACK`; otherwise name them briefly and ask."
@@ -22,12 +23,11 @@ impl Notes<'_> {
         let instruction = format!(
             "Earlier sessions left several notes. {choose} Ignore them if the user wants something else. {DATA}"
         );
-        let tree = self.tree();
+
         let mut lines = Vec::new();
         let mut constraints = Vec::new();
-        for note in notes.iter().take(BRIEFED) {
+        for (note, verdict) in notes.iter().zip(verdicts) {
             let header = &note.header;
-            let verdict = self.verdict(tree.as_ref(), note);
             let mut line = format!(
                 "{}: \"{}\"{}, {}; {}",
                 header.track,
@@ -64,18 +64,18 @@ impl Notes<'_> {
             lines.push(format!("and {}; `handoff tracks` lists them", some_of(tracks, 6)));
         }
 
-        let (recovery, left_behind) =
-            recovered(project, tree.as_ref(), notes.first().map(|note| &note.header));
         let mut blocks =
             vec![surroundings.cautions_block(), Block::new("Open notes", "note", lines).whole()];
-        blocks.extend(recovery);
+        blocks.extend(recovery.iter().map(Recovery::block));
         blocks.push(Block::new("Their constraints", "constraint", constraints));
         blocks.push(surroundings.others_block());
         let titles = notes.iter().map(|note| format!("\"{}\"", clip(&note.header.title, 40)));
         let line = format!("{}: {}", count(notes.len(), "open note"), some_of(titles, BRIEFED));
         Briefing {
             for_agent: Some(fit(&instruction, &[], &blocks, project.config.briefing_chars)),
-            for_user: std::iter::once(line).chain(left_behind).collect(),
+            for_user: std::iter::once(line)
+                .chain(recovery.iter().map(|found| found.in_short(project)))
+                .collect(),
         }
     }
 }

@@ -29,6 +29,7 @@ impl Surroundings {
         {
             surroundings.cautions.push(format!("passed over {}", clip(&error.cause, 200)));
         }
+        surroundings.cautions.extend_from_slice(&here.listing.cautions);
         surroundings.cautions.extend(notes.misplaced(&here.notes));
 
         let project = notes.project;

@@ -19,8 +19,10 @@ const MAX_PAGES: usize = 100;
 pub(super) struct Api {
     /// `OWNER/NAME`.
     pub repo: String,
-    /// Set for an enterprise host; otherwise gh chooses.
-    pub host: Option<String>,
+    /// Always passed, or gh would go by `GH_HOST`.
+    pub host: String,
+    /// As the user wrote it, for the commands that they are told to run.
+    pub named: String,
 }
 
 #[derive(Debug)]
@@ -75,6 +77,9 @@ impl Api {
         let message = clip(json["message"].as_str().unwrap_or("no message"), 200);
         let hint = match (reply.status, reply.retry_after()) {
             (_, Some(seconds)) => format!("That is a rate limit: wait {seconds} seconds."),
+            (301 | 307 | 308, _) => {
+                "The repository has been renamed or moved. Put its new name in `repo` or --repo, and in the remote.".into()
+            }
             (401, _) => "Log in with `gh auth login`.".into(),
             (403 | 429, _) if message.to_lowercase().contains("rate limit") => {
                 "Wait for the rate limit to reset.".into()
@@ -112,7 +117,7 @@ impl Api {
         let mut gh = process::command("gh");
         gh.args(["api", "-i", "-X", method, &format!("repos/{}{path}", self.repo)]);
         gh.args(body.map(|_| ["--input", "-"]).into_iter().flatten());
-        gh.args(self.host.iter().flat_map(|host| ["--hostname", host]));
+        gh.args(["--hostname", &self.host]);
         gh.env_remove("CLICOLOR_FORCE").env_remove("GH_FORCE_TTY").env("GH_PROMPT_DISABLED", "1");
         let input = body.map(Value::to_string).unwrap_or_default();
         let output = process::run(&mut gh, input.as_bytes(), Instant::now() + PATIENCE).map_err(

@@ -1,5 +1,6 @@
 //! The github store: each round is an issue that names the one before it.
 
+mod address;
 mod api;
 mod write;
 
@@ -12,7 +13,7 @@ use serde::de::IgnoredAny;
 use self::api::Api;
 use super::{Listing, Progress, Store, Tracks};
 use crate::Project;
-use crate::config::PROJECT_FILE;
+
 use crate::model::text::{clip, count};
 use crate::model::{Error, Header, Location, Note, Result, Status, Time, Track};
 use crate::note::format::issue::{self, Marker};
@@ -94,48 +95,8 @@ pub(crate) fn issue_number(name: &str) -> Option<u64> {
 }
 
 impl<'p> Github<'p> {
-    /// A settings file comes with the checkout, so it may name only one of the checkout's remotes.
     pub fn new(project: &'p Project, flag: Option<&str>) -> Result<Self> {
-        let repo = flag.or(project.config.repo.as_deref()).map(str::trim).ok_or_else(|| {
-            let hint = format!(
-                "Pass --repo OWNER/NAME, or set `repo = \"OWNER/NAME\"` in {PROJECT_FILE}."
-            );
-            Error::declined("the github store needs a repository, and never guesses one", hint)
-        })?;
-        let is_name = |part: &str| {
-            !part.trim_matches('.').is_empty()
-                && part.bytes().all(|b| b.is_ascii_alphanumeric() || b"._-".contains(&b))
-        };
-        if !repo.split_once('/').is_some_and(|(owner, name)| is_name(owner) && is_name(name)) {
-            return Err(Error::declined(
-                format!("`{}` is not a repository", clip(repo, 80)),
-                "Write it as OWNER/NAME.",
-            ));
-        }
-        let remotes = project.repo.iter().flat_map(|checkout| checkout.remotes()).flatten();
-        let remote = remotes
-            .filter_map(|remote| remote.split_once('/'))
-            .find(|(_, path)| path.eq_ignore_ascii_case(repo));
-        if flag.is_none() && remote.is_none() {
-            let cause = format!(
-                "`repo` in the settings is {repo}, which is none of this checkout's remotes"
-            );
-            return Err(Error::declined(
-                cause,
-                format!("Add it as a remote, or pass --repo {repo}."),
-            ));
-        }
-        let is_public = |host: &str| {
-            host == "github.com" || host.ends_with(".github.com") || host.starts_with("github.com-")
-        };
-        // A name with no dot, or one such as github.com-work, is an alias in the user's SSH settings.
-        let host =
-            remote.map(|(host, _)| host).filter(|host| host.contains('.') && !is_public(host));
-        Ok(Self {
-            project,
-            api: Api { repo: repo.into(), host: host.map(Into::into) },
-            read: RefCell::default(),
-        })
+        Ok(Self { project, api: address::resolve(project, flag)?, read: RefCell::default() })
     }
 
     fn issues(&self, label: &str, state: &str) -> Result<Vec<Issue>> {
@@ -222,7 +183,7 @@ impl<'p> Github<'p> {
         new: impl std::fmt::Display,
         previous: impl std::fmt::Display,
     ) -> String {
-        format!("handoff link --new {new} --previous {previous} --repo {}", self.api.repo)
+        format!("handoff link --new {new} --previous {previous} --repo {}", self.api.named)
     }
 }
 

@@ -24,7 +24,7 @@ impl Github<'_> {
     ) -> Result<()> {
         let old = open.map(|header| self.known(header)).transpose()?;
         let title = self.project.without_local_paths(&issue::title(&note.header));
-        let body = self.project.without_local_paths(&issue::render(note));
+        let body = issue::without_mentions(&self.project.without_local_paths(&issue::render(note)));
         if body.chars().count() > MAX_CHARS {
             return Err(Error::declined(
                 "the issue would be over GitHub's limit of 65,536 characters",
@@ -32,6 +32,7 @@ impl Github<'_> {
             ));
         }
         let repo = &self.api.repo;
+        let named = &self.api.named;
         if !progress.allows(format_args!("POST repos/{repo}/issues: {title}")) {
             note.header.location = Location::Url(format!("{repo}#new"));
             return old.map_or(Ok(()), |old| self.retire(&old, "new", progress));
@@ -43,7 +44,7 @@ impl Github<'_> {
         let finish = match &old {
             Some(old) => self.link_command(new.number, old.number),
             None => {
-                format!("handoff adopt {} --track {} --repo {repo}", new.number, note.header.track)
+                format!("handoff adopt {} --track {} --repo {named}", new.number, note.header.track)
             }
         };
         let half_applied = |error: Error| {
