@@ -203,7 +203,7 @@ fn when_gh_fails_nothing_is_lost(
 #[test]
 fn a_missing_gh_is_named() {
     World::new()
-        .run("h=$(command -v handoff); PATH=~/only-git $h current --repo a/b")
+        .run("mkdir ~/only-git; ln -s $(command -v git) ~/only-git; h=$(command -v handoff); PATH=~/only-git $h current --repo a/b")
         .fails(2, &["Install the GitHub CLI"]);
 }
 
