@@ -7,7 +7,7 @@ set -eu
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 seconds=${1:-600}
 [ $# -eq 0 ] || shift
-[ $# -gt 0 ] || set -- notes marker reflog checks phrases
+[ $# -gt 0 ] || set -- notes marker reflog checks phrases export
 
 # The manifest is generated, because a second one with a binary breaks `cargo install --git`.
 work=$checkout/target/fuzz

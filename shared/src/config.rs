@@ -31,6 +31,7 @@ pub(crate) struct Config {
     pub repo: Option<String>,
     pub enabled: bool,
     pub share: bool,
+    pub keep: bool,
     pub activation: Activation,
     pub offer: Offer,
     pub stale_days: u32,
@@ -51,6 +52,7 @@ impl Default for Config {
             repo: None,
             enabled: true,
             share: true,
+            keep: true,
             activation: Activation::Always,
             offer: Offer::User,
             stale_days: 7,
@@ -95,6 +97,7 @@ impl Config {
         for line in text.lines() {
             if let Ok(alone) = Self::default().with_text(line) {
                 self.enabled &= alone.enabled;
+                self.keep &= alone.keep;
                 self.activation = self.activation.max(alone.activation);
             }
         }
@@ -120,6 +123,7 @@ impl Config {
             "store" => self.store = Some(typed(value)?),
             "repo" => self.repo = Some(typed(value)?),
             "enabled" => self.enabled = typed(value)?,
+            "keep" => self.keep = typed(value)?,
             "share" => self.share = typed(value)?,
             "activation" => self.activation = typed(value)?,
             "offer" => self.offer = typed(value)?,
@@ -136,7 +140,7 @@ impl Config {
             "extra_checks" => self.extra_checks = typed(value)?,
             _ => {
                 return Err(
-                    "no such setting; there are store, repo, share, enabled, activation, offer, \
+                    "no such setting; there are store, repo, share, keep, enabled, activation, offer, \
                     stale_days, briefing_chars, noise_prefixes, commit_body_chars, commit_files, \
                     extra_phrases and extra_checks"
                         .into(),

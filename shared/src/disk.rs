@@ -10,7 +10,7 @@ use tempfile::NamedTempFile;
 use crate::model::{Error, Result};
 
 pub(crate) const MAX_FILE_BYTES: u64 = 16 << 20;
-const TEMPORARY_PREFIX: &str = ".handoff-tmp-";
+pub(crate) const TEMPORARY_PREFIX: &str = ".handoff-tmp-";
 
 /// The file's exact text, or `None` if there is no such file.
 pub fn read(path: &Path) -> Result<Option<String>> {
@@ -138,7 +138,7 @@ pub fn replace(path: &Path, text: &str) -> Result<()> {
             // A rename would get past a file's own write protection, so that is tried first.
             fs::OpenOptions::new().write(true).open(&target)?;
         }
-        stage(&target, text, permissions)?.persist(&target)?;
+        stage(&target, text.as_bytes(), permissions)?.persist(&target)?;
         Ok(())
     };
     write().map_err(Error::io("write", path))
@@ -146,7 +146,15 @@ pub fn replace(path: &Path, text: &str) -> Result<()> {
 
 /// Writes a whole new file in one step. Returns false, and changes nothing, if the name is taken.
 pub fn create(path: &Path, text: &str, permissions: Option<fs::Permissions>) -> Result<bool> {
-    let staged = stage(path, text, permissions).map_err(Error::io("write", path))?;
+    create_bytes(path, text.as_bytes(), permissions)
+}
+
+pub(crate) fn create_bytes(
+    path: &Path,
+    bytes: &[u8],
+    permissions: Option<fs::Permissions>,
+) -> Result<bool> {
+    let staged = stage(path, bytes, permissions).map_err(Error::io("write", path))?;
     match staged.persist_noclobber(path) {
         Ok(_) => Ok(true),
         Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
@@ -154,7 +162,7 @@ pub fn create(path: &Path, text: &str, permissions: Option<fs::Permissions>) -> 
     }
 }
 
-fn stage(path: &Path, text: &str, mode: Option<fs::Permissions>) -> io::Result<NamedTempFile> {
+fn stage(path: &Path, bytes: &[u8], mode: Option<fs::Permissions>) -> io::Result<NamedTempFile> {
     let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
     fs::create_dir_all(folder)?;
     sweep(folder);
@@ -165,13 +173,13 @@ fn stage(path: &Path, text: &str, mode: Option<fs::Permissions>) -> io::Result<N
     if let Some(permissions) = mode {
         file.as_file().set_permissions(permissions)?;
     }
-    file.as_file_mut().write_all(text.as_bytes())?;
+    file.as_file_mut().write_all(bytes)?;
     file.as_file().sync_all()?;
     Ok(file)
 }
 
 /// Removes what killed writers left behind. No live writer takes a minute.
-fn sweep(folder: &Path) {
+pub(crate) fn sweep(folder: &Path) {
     for entry in entries(folder) {
         if entry.file_name().to_string_lossy().starts_with(TEMPORARY_PREFIX)
             && age(&entry.path()).is_some_and(|age| age.as_secs() > 60)

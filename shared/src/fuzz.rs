@@ -5,6 +5,7 @@ use chrono::DateTime;
 
 use crate::git::reflog::{Cursor, candidates};
 use crate::hook::wrap_up::intent;
+use crate::keep::archive::Archive;
 use crate::model::{Outcome, Role, Sections, Time};
 use crate::note::format::{self, checkpoint, draft, issue, log, next};
 use crate::note::{carry, evidence, items, reading, secrets, steps, validate};
@@ -18,6 +19,7 @@ pub const TARGETS: &[Target] = &[
     ("reflog", reflog),
     ("checks", commands),
     ("phrases", phrases),
+    ("export", export),
 ];
 
 fn time() -> Time {
@@ -80,6 +82,22 @@ fn commands(text: &str) {
         line.checks(&Ending { succeeded, output: output.into(), ..Ending::default() });
     }
     let _ = (line.could_commit(), line.could_change_files(), secrets::mask(text));
+}
+
+/// The text is read as it is, and again with a true checksum, which a fuzzer would never hit on.
+fn export(text: &str) {
+    let signed = format!("{text}{}", crate::model::text::sha256(text.as_bytes()));
+    for archive in
+        [text, &signed].into_iter().filter_map(|text| Archive::parse(text.as_bytes()).ok())
+    {
+        let paths = archive.contents.keep.iter().flat_map(|keep| keep.files.keys());
+        let mut parts = paths.flat_map(|path| path.as_str().split('/'));
+        assert!(
+            parts
+                .all(|part| !part.eq_ignore_ascii_case(".git") && part != ".." && !part.is_empty())
+        );
+        assert_eq!(Archive::parse(&archive.to_bytes()), Ok(archive));
+    }
 }
 
 fn phrases(text: &str) {

@@ -1,6 +1,6 @@
 //! The library behind the `handoff` command and its hooks.
 //!
-//! Imports point down this list and never up: `runner`, `hook`, `ops`, `session`, `store`,
+//! Imports point down this list and never up: `runner`, `hook`, `ops`, `session`, `store`, `keep`,
 //! `project`, `drift`, `note`, `links`, `git`, `config`, `process`, `disk`, `model`.
 
 mod config;
@@ -10,6 +10,7 @@ mod drift;
 pub mod fuzz;
 mod git;
 mod hook;
+mod keep;
 mod links;
 pub mod model;
 mod note;

@@ -7,8 +7,9 @@ use std::path::Path;
 use super::foreign::file_record;
 use super::lines::Texts;
 use super::records::{PathRecords, path_records};
-use super::tree::{MAX_HASHED_BYTES, Versions, WorkTree, in_commit, on_disk, sha256};
+use super::tree::{MAX_HASHED_BYTES, Versions, WorkTree, in_commit, on_disk};
 use crate::git::{Change, Repo};
+use crate::model::text::sha256;
 use crate::model::{Common, Content, GitKeys, Record, RepoPath, Rest, Result, Snapshot};
 
 const MAX_PATHS: usize = 100;

@@ -8,7 +8,7 @@ use super::last_tip::Journalled;
 use super::position::{Ancestry, is_gone, operation, position};
 use super::records::{PathRecords, path_records, with_committed};
 use super::tree::{WorkTree, in_commit};
-use super::{reasons, unlisted};
+use super::{Restorable, reasons, unlisted};
 use crate::model::Classification::{Drifted, Exact, Unverifiable};
 use crate::model::{Advice, Content, ObjectId, Record, RepoPath, Result, Verdict, Work};
 
@@ -19,6 +19,7 @@ pub(super) fn compare(
     tree: &WorkTree,
     record: &Record,
     journalled: &Journalled,
+    restorable: Restorable,
 ) -> Result<Verdict> {
     let mut verdict = Verdict::exact();
     // These two come first because they can run while the status is being fetched.
@@ -38,13 +39,21 @@ pub(super) fn compare(
             "all of the work has reached {default}; `handoff close --landed` retires the note"
         )];
     } else {
-        let comparison = Comparison { tree, record, ancestry, differing: &differing };
+        let comparison = Comparison { tree, record, ancestry, differing: &differing, restorable };
         if let Err(error) = comparison.find_the_work(&in_folders, &landing, &mut verdict) {
             verdict.work = Work::Unknown;
             verdict.find(Unverifiable, reasons::not_followed(&differing, &error));
         }
         verdict.work = verdict.work.max(unlisted.work);
         verdict.reasons.extend(unlisted.reasons);
+        let lost_unlisted = unlisted.work == Work::Unknown
+            && record.rest.as_ref().is_some_and(|rest| rest.dirty > 0);
+        if lost_unlisted && !verdict.restorable && !restorable().is_empty() {
+            verdict.restorable = true;
+            verdict.reasons.push(
+                "they are kept, and `handoff restore --dry-run` shows any that are lost".into(),
+            );
+        }
     }
     verdict.classification = verdict.classification.max(unlisted.classification);
     match landing {
@@ -71,6 +80,7 @@ struct Comparison<'a> {
     ancestry: Ancestry,
     /// The relevant and uncommitted paths whose content here is not the recorded one.
     differing: &'a [&'a RepoPath],
+    restorable: Restorable<'a>,
 }
 
 impl Comparison<'_> {
@@ -144,7 +154,7 @@ impl Comparison<'_> {
                 _ => {}
             }
         }
-        reasons::explain(&fates, self.record, self.differing, verdict);
+        reasons::explain(&fates, self.record, self.differing, self.restorable, verdict);
         Ok(())
     }
 

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use super::NAMED;
 use super::position::{Ancestry, operation, position};
-use super::tree::{WorkTree, is_opaque, on_disk, sha256};
+use super::tree::{WorkTree, is_opaque, on_disk};
 use crate::model::Classification::{Drifted, Exact, Unverifiable};
-use crate::model::text::{shell_word, some_of};
+use crate::model::text::{sha256, shell_word, some_of};
 use crate::model::{Common, FileRecord, GitKeys, ObjectId, RepoPath, Result, Verdict, Work};
 
 pub(super) fn file_record(root: &Path, path: &RepoPath, tracked: bool) -> FileRecord {

@@ -8,8 +8,9 @@ use std::num::Wrapping;
 use git2::{DiffOptions, Patch};
 
 use super::telling::{Lines, line_sum};
-use super::tree::{MAX_HASHED_BYTES, Source, Version, sha256};
+use super::tree::{MAX_HASHED_BYTES, Source, Version};
 use crate::git::{Repo, merge};
+use crate::model::text::sha256;
 use crate::model::{Content, ObjectId, Result};
 
 /// The blobs of some versions, read in one go.

@@ -44,12 +44,22 @@ pub(crate) fn capture(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Snapshot
     Ok(snapshot)
 }
 
+/// Gives the uncommitted paths that can be brought back. It is called only if some work is lost.
+pub(crate) type Restorable<'a> = &'a dyn Fn() -> Vec<RepoPath>;
+
+/// Whether `now` has every telling line of the change from `old` to `new`.
+pub(crate) fn has_whole_edit(old: &[u8], new: &[u8], now: &[u8]) -> bool {
+    let [old, new, now] = [old, new, now].map(telling::Lines::of);
+    now.has_all_of(&old.edit_to(&new))
+}
+
 /// Fails only if git could tell nothing at all.
 pub(crate) fn compare(
     root: &Path,
     tree: Option<&WorkTree>,
     snapshot: &Snapshot,
     journalled: &Journalled,
+    restorable: Restorable,
 ) -> Result<Verdict> {
     let verdict = match (tree, &snapshot.record, &snapshot.common) {
         (_, None, None) => {
@@ -58,7 +68,7 @@ pub(crate) fn compare(
         (_, None, Some(common)) if common.git.is_none() => foreign::without_git(root, common),
         (None, ..) => unverifiable("this folder is not a git repository"),
         (Some(tree), Some(record), _) => {
-            if_ours(tree, snapshot, || classify::compare(tree, record, journalled))?
+            if_ours(tree, snapshot, || classify::compare(tree, record, journalled, restorable))?
         }
         (Some(tree), None, Some(common)) => {
             if_ours(tree, snapshot, || foreign::compare(tree, common))?

@@ -1,22 +1,33 @@
 //! Puts into words where the work is, and what could not be compared.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
-use super::NAMED;
 use super::fate::{Fate, Fates};
 use super::tree::WorkTree;
+use super::{NAMED, Restorable};
 use crate::git::Change;
 use crate::model::Classification::{Drifted, Exact, Unverifiable};
 use crate::model::text::{shell_word, some_of};
 use crate::model::{Content, Error, ObjectId, Record, RepoPath, Result, Verdict, Work};
+
+/// Where the saved version of a path can be had.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Saved {
+    Committed,
+    Kept,
+    Nowhere,
+}
 
 /// The reasons about the work go first, the worst of them at the top.
 pub(super) fn explain(
     fates: &Fates,
     record: &Record,
     differing: &[&RepoPath],
+    restorable: Restorable,
     verdict: &mut Verdict,
 ) {
+    let restorable = LazyCell::new(restorable);
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for (path, fate) in fates {
         verdict.work = verdict.work.max(fate.work());
@@ -26,30 +37,32 @@ pub(super) fn explain(
             verdict.classification = Drifted;
         }
         if *fate != Fate::SameLines || differing.contains(&path) {
-            let was_uncommitted = saved.is_some_and(|saved| saved.dirty);
-            let depends_on_it = matches!(fate, Fate::Absent | Fate::Reverted | Fate::Changed);
-            groups.entry((fate, was_uncommitted && depends_on_it)).or_default().push(path);
+            let is_lost = matches!(fate, Fate::Absent | Fate::Reverted | Fate::Changed);
+            let version = match saved {
+                Some(saved) if saved.dirty && is_lost && restorable.contains(path) => Saved::Kept,
+                Some(saved) if saved.dirty && is_lost => Saved::Nowhere,
+                _ => Saved::Committed,
+            };
+            verdict.restorable |= version == Saved::Kept;
+            groups.entry((fate, version)).or_default().push(path);
         }
     }
     let saved_at = record.head.as_ref().map_or("HEAD", ObjectId::short);
-    let reasons = groups.iter().filter_map(|((fate, was_uncommitted), paths)| {
-        reason(fate, paths, *was_uncommitted, saved_at)
-    });
+    let reasons = groups
+        .iter()
+        .filter_map(|((fate, version), paths)| reason(fate, paths, *version, saved_at));
     verdict.reasons.splice(..0, reasons);
 }
 
-fn reason(
-    fate: &Fate,
-    paths: &[&RepoPath],
-    was_uncommitted: bool,
-    saved_at: &str,
-) -> Option<String> {
+fn reason(fate: &Fate, paths: &[&RepoPath], version: Saved, saved_at: &str) -> Option<String> {
     let is = if paths.len() == 1 { "is" } else { "are" };
     let has = if paths.len() == 1 { "has" } else { "have" };
-    let remedy = if was_uncommitted {
-        "the saved version was uncommitted, so look where the note was written or redo it".into()
-    } else {
-        format!("`git restore --source {saved_at} PATH` brings the saved version back")
+    let remedy = match version {
+        Saved::Committed => format!("`git restore --source {saved_at} PATH` brings the saved version back"),
+        Saved::Kept => "the saved version is kept, and `handoff restore` brings it back".into(),
+        Saved::Nowhere => {
+            "the saved version was uncommitted and is not kept here; `handoff export` brings it from where the note was written".into()
+        }
     };
     let paths = some_of(paths, NAMED);
     Some(match fate {
@@ -71,7 +84,10 @@ fn reason(
         Fate::UndoneBy(commit) => {
             format!("commit {0} undid the work on {paths}; `git show {0}` says why", commit.short())
         }
-        Fate::Changed if was_uncommitted => format!(
+        Fate::Changed if version == Saved::Kept => format!(
+            "{paths} {has} changed since the note; its uncommitted version is kept, and `handoff restore` merges that back in"
+        ),
+        Fate::Changed if version == Saved::Nowhere => format!(
             "{paths} {has} changed since the note, which recorded an uncommitted version; read what is there now"
         ),
         Fate::Changed => {

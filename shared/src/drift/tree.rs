@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use sha2::{Digest, Sha256};
+use crate::model::text::sha256;
 
 use crate::disk;
 use crate::git::{Blob, Change, GITLINK, Repo, SYMLINK, Status, Step};
@@ -63,10 +63,6 @@ pub(super) fn in_commit(
 /// The versions that some changes leave behind.
 pub(super) fn after(changes: impl IntoIterator<Item = (RepoPath, Step)>) -> Versions {
     changes.into_iter().map(|(path, step)| (path, Version::of(step.new.as_ref()))).collect()
-}
-
-pub(super) fn sha256(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// The metadata of a path, unless it is missing or a link on the way leads out of `root`.

@@ -150,6 +150,11 @@ impl Repo {
         if output.status.success() { Ok(output.stdout) } else { Err(failure(args, &output)) }
     }
 
+    /// For `keep`, which is the one part that may have git write: it packs and unpacks commits.
+    pub fn run_for_kept_work(&self, args: &[&str], input: &[u8]) -> Result<Vec<u8>> {
+        self.bytes(args, input)
+    }
+
     fn text(&self, args: &[&str]) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.bytes(args, b"")?).into_owned())
     }

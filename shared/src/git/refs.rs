@@ -21,6 +21,7 @@ pub(super) struct Refs {
 #[derive(Debug)]
 pub(crate) struct Stash {
     pub name: String,
+    pub time: i64,
     pub commit: ObjectId,
     pub parent: ObjectId,
     pub untracked: Option<ObjectId>,
@@ -178,15 +179,22 @@ impl Repo {
             "log",
             "-g",
             "-n1000",
-            "--format=%H %P",
+            "--format=%ct %H %P",
             "--ignore-missing",
             "refs/stash",
             "--",
         ])?;
         let stash = |(index, line): (usize, &str)| {
-            let mut ids = line.split(' ').filter_map(ObjectId::from_git);
+            let (time, ids) = line.split_once(' ')?;
+            let mut ids = ids.split(' ').filter_map(ObjectId::from_git);
             let name = format!("stash@{{{index}}}");
-            Some(Stash { name, commit: ids.next()?, parent: ids.next()?, untracked: ids.nth(1) })
+            Some(Stash {
+                name,
+                time: time.parse().ok()?,
+                commit: ids.next()?,
+                parent: ids.next()?,
+                untracked: ids.nth(1),
+            })
         };
         Ok(text.lines().enumerate().filter_map(stash).collect())
     }

@@ -1,6 +1,7 @@
 //! Words and numbers as they are shown to people.
 
 use chrono::TimeDelta;
+use sha2::{Digest, Sha256};
 
 /// Lower-case words joined by hyphens.
 pub(crate) fn slug(text: &str, max_chars: usize) -> String {
@@ -24,6 +25,10 @@ pub fn fingerprint(bytes: &[u8]) -> String {
 pub(crate) fn mark(identity: &str) -> String {
     let hash = fnv1a(identity.as_bytes());
     format!("{:06x}", (hash ^ (hash >> 24) ^ (hash >> 48)) & 0xff_ffff)
+}
+
+pub(crate) fn sha256(bytes: &[u8]) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 pub(crate) fn fnv1a(bytes: &[u8]) -> u64 {

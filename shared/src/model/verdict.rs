@@ -45,6 +45,8 @@ pub struct Verdict {
     pub classification: Classification,
     pub work: Work,
     pub advice: Advice,
+    /// Whether `handoff restore` can bring back uncommitted work that is missing or changed.
+    pub restorable: bool,
     pub reasons: Vec<String>,
 }
 
@@ -54,6 +56,7 @@ impl Verdict {
             classification: Classification::Exact,
             work: Work::Intact,
             advice: Advice::Continue,
+            restorable: false,
             reasons: Vec::new(),
         }
     }

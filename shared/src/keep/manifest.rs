@@ -1,0 +1,136 @@
+//! What one keep holds.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::text::sha256;
+use crate::model::{ObjectId, RepoPath, Time, words};
+
+words! {
+    pub(crate) enum Occasion {
+        Start = "start",
+        Stop = "stop",
+        Save = "save",
+        /// What a restore was about to change.
+        Restore = "restore",
+        Import = "import",
+    }
+}
+
+/// The SHA-256 of some bytes, which is also the name of the file that holds them.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct Digest(String);
+
+impl Digest {
+    pub fn of(bytes: &[u8]) -> Self {
+        Self(sha256(bytes))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl TryFrom<String> for Digest {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let is_valid = text.len() == 64 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        if is_valid { Ok(Self(text)) } else { Err("not a SHA-256") }
+    }
+}
+
+pub(crate) type Blobs = BTreeMap<Digest, Vec<u8>>;
+
+/// What is at a path.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Kind {
+    Absent,
+    File {
+        bytes: Digest,
+        permissions: u32,
+    },
+    /// Its bytes are the path that it points to.
+    Link {
+        bytes: Digest,
+    },
+}
+
+impl Kind {
+    pub fn digest(&self) -> Option<&Digest> {
+        match self {
+            Self::Absent => None,
+            Self::File { bytes, .. } | Self::Link { bytes } => Some(bytes),
+        }
+    }
+
+    /// The mode that git would give it.
+    pub fn git_mode(&self) -> Option<u32> {
+        match self {
+            Self::Absent => None,
+            Self::File { permissions, .. } if permissions & 0o100 != 0 => Some(0o100_755),
+            Self::File { .. } => Some(0o100_644),
+            Self::Link { .. } => Some(crate::git::SYMLINK),
+        }
+    }
+
+    /// Whether git would see no difference between the two.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.digest() == other.digest() && self.git_mode() == other.git_mode()
+    }
+}
+
+/// The version that a kept file is a change to.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Base {
+    Committed {
+        mode: u32,
+        id: ObjectId,
+    },
+    /// Absent for a new file. In the keep that undoes a restore, it is what the restore wrote.
+    Kept(Kind),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct KeptFile {
+    pub kind: Kind,
+    pub base: Base,
+    /// The file's size and times. While they stand, it is not read again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stamp: Option<String>,
+}
+
+/// A work tree's uncommitted files at one moment.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Keep {
+    pub at: Time,
+    pub occasion: Occasion,
+    pub branch: Option<String>,
+    pub head: Option<ObjectId>,
+    pub files: BTreeMap<RepoPath, KeptFile>,
+    /// What it does not hold, and why, in words.
+    pub left_out: Vec<String>,
+}
+
+impl Keep {
+    pub fn digests(&self) -> impl Iterator<Item = &Digest> {
+        let bases = self.files.values().filter_map(|file| match &file.base {
+            Base::Kept(kind) => kind.digest(),
+            Base::Committed { .. } => None,
+        });
+        self.files.values().filter_map(|file| file.kind.digest()).chain(bases)
+    }
+
+    pub fn has_the_same_work_as(&self, other: &Self) -> bool {
+        self.files.keys().eq(other.files.keys())
+            && self
+                .files
+                .values()
+                .zip(other.files.values())
+                .all(|(a, b)| a.kind == b.kind && a.base == b.base)
+    }
+}

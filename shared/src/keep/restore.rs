@@ -1,0 +1,267 @@
+//! Works out what a restore would do to each file, and then does it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use super::files::{self, MAX_FILE_BYTES};
+use super::{Base, Blobs, Digest, Keep, KeptFile, Kind, Occasion, Shelf};
+use crate::drift;
+use crate::git::{self, Repo};
+use crate::model::{Error, RepoPath, Result, Time};
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Action {
+    /// The file has the kept work already.
+    Nothing,
+    /// Put this at the path. `merged` says that it has later edits in it too.
+    Write { kind: Kind, bytes: Vec<u8>, merged: bool },
+    /// Leave the file alone, for this reason.
+    Conflict(&'static str),
+}
+
+pub(crate) type Plan = BTreeMap<RepoPath, Action>;
+
+/// `older` has the versions that earlier keeps hold, which the kept work has grown out of.
+pub(crate) fn plan(
+    repo: &Repo,
+    keep: &Keep,
+    blobs: &Blobs,
+    older: &BTreeSet<(RepoPath, Digest)>,
+) -> Result<Plan> {
+    let mut base_ids = Vec::new();
+    for file in keep.files.values() {
+        if let Base::Committed { id, .. } = &file.base {
+            base_ids.push(id);
+        }
+    }
+    let status = repo.status()?;
+    let planner = Planner {
+        repo,
+        blobs,
+        older,
+        bases: repo.read_blobs(&base_ids, MAX_FILE_BYTES)?,
+        in_head: match &status.head {
+            Some(head) => repo.blobs_in(head, &keep.files.keys().collect::<Vec<_>>())?,
+            None => BTreeMap::new(),
+        },
+    };
+    let mut plan = Plan::new();
+    // What is deleted goes first, since a file may be to take the place of a folder, or the reverse.
+    for deleting in [true, false] {
+        for (path, file) in
+            keep.files.iter().filter(|(_, file)| (file.kind == Kind::Absent) == deleting)
+        {
+            let action = match blocked(repo, keep, path, &plan) {
+                Some(why) if !deleting => Action::Conflict(why),
+                _ => planner.action(path, file)?,
+            };
+            plan.insert(path.clone(), action);
+        }
+    }
+    Ok(plan)
+}
+
+fn is_deleted_by(plan: &Plan, root: &Path, file: &Path) -> bool {
+    let action = RepoPath::below(root, file).and_then(|path| plan.get(&path));
+    matches!(action, Some(Action::Write { kind: Kind::Absent, .. }))
+}
+
+/// Why nothing can be written at a path, even after the deletions that are planned.
+fn blocked(repo: &Repo, keep: &Keep, path: &RepoPath, plan: &Plan) -> Option<&'static str> {
+    let root = &repo.root;
+    let is_below_a_kept_file = keep
+        .files
+        .iter()
+        .any(|(other, file)| file.kind != Kind::Absent && path.is_under(other.as_str()));
+    if files::may_reach_git(path) || is_below_a_kept_file {
+        return Some("its path leads through a link or into .git");
+    }
+    match files::obstacle(root, path) {
+        Some(obstacle) if is_deleted_by(plan, root, &obstacle) => None,
+        Some(_) => Some("a file or a link stands where its folder was"),
+        None => {
+            let file = root.join(path.as_str());
+            let is_a_folder =
+                file.symlink_metadata().is_ok_and(|about| !about.is_file() && !about.is_symlink());
+            (is_a_folder && !will_be_emptied(plan, root, &file))
+                .then_some("a folder stands in its place")
+        }
+    }
+}
+
+fn will_be_emptied(plan: &Plan, root: &Path, folder: &Path) -> bool {
+    crate::disk::list(folder).is_ok_and(|entries| {
+        entries.iter().all(|entry| match entry.file_type() {
+            Ok(kind) if kind.is_dir() => will_be_emptied(plan, root, &entry.path()),
+            _ => is_deleted_by(plan, root, &entry.path()),
+        })
+    })
+}
+
+struct Planner<'a> {
+    repo: &'a Repo,
+    blobs: &'a Blobs,
+    older: &'a BTreeSet<(RepoPath, Digest)>,
+    bases: BTreeMap<crate::model::ObjectId, Vec<u8>>,
+    in_head: BTreeMap<RepoPath, git::Blob>,
+}
+
+impl Planner<'_> {
+    fn bytes(&self, kind: &Kind) -> &[u8] {
+        kind.digest().map_or(&[], |digest| &self.blobs[digest])
+    }
+
+    fn action(&self, path: &RepoPath, file: &KeptFile) -> Result<Action> {
+        if files::metadata(&self.repo.root, path).is_some_and(|about| about.len() > MAX_FILE_BYTES)
+        {
+            return Ok(Action::Conflict("it is now over 8 MiB"));
+        }
+        let (now, bytes_now) = files::read(&self.repo.root, path)?;
+        if now.is_like(&file.kind) {
+            return Ok(Action::Nothing);
+        }
+        let is_outgrown = now.digest().is_some_and(|digest| {
+            Some(digest) != file.kind.digest()
+                && self.older.contains(&(path.clone(), digest.clone()))
+        });
+        if now == Kind::Absent || is_outgrown || self.is_at_its_base(path, file, &now)? {
+            return Ok(Action::Write {
+                kind: file.kind.clone(),
+                bytes: self.bytes(&file.kind).into(),
+                merged: false,
+            });
+        }
+        Ok(self.merged(file, &now, &bytes_now))
+    }
+
+    fn is_at_its_base(&self, path: &RepoPath, file: &KeptFile, now: &Kind) -> Result<bool> {
+        Ok(match &file.base {
+            Base::Kept(kind) => now.is_like(kind),
+            Base::Committed { mode, id } => {
+                let is_clean = !self.repo.status()?.changes.contains_key(path);
+                let is_the_blob = now.git_mode() == Some(*mode)
+                    && self
+                        .bases
+                        .get(id)
+                        .is_some_and(|bytes| Some(&Digest::of(bytes)) == now.digest());
+                // A filter makes a clean file differ from its blob, and git is then believed.
+                let is_filtered = is_clean
+                    && self
+                        .in_head
+                        .get(path)
+                        .is_some_and(|blob| blob.id == *id && blob.mode == *mode)
+                    && self.repo.hash_files(&[path]).is_ok_and(|ids| ids == [id.clone()]);
+                is_the_blob || is_filtered
+            }
+        })
+    }
+
+    fn merged(&self, file: &KeptFile, now: &Kind, bytes_now: &[u8]) -> Action {
+        let (Kind::File { permissions: kept_permissions, .. }, Kind::File { permissions, .. }) =
+            (&file.kind, now)
+        else {
+            return Action::Conflict("it has been changed since");
+        };
+        let (base_mode, base) = match &file.base {
+            Base::Kept(kind) => (kind.git_mode(), Some(self.bytes(kind))),
+            Base::Committed { mode, id } => (Some(*mode), self.bases.get(id).map(Vec::as_slice)),
+        };
+        let Some(base) = base else {
+            return Action::Conflict("the version that it was a change to is gone");
+        };
+        let kept = self.bytes(&file.kind);
+        let base = with_endings_of(bytes_now, base);
+        let bytes = if kept == bytes_now || kept == base {
+            bytes_now.into()
+        } else if base == bytes_now {
+            kept.into()
+        } else {
+            match git::merge(&base, bytes_now, kept) {
+                Some(merged) => merged,
+                None if drift::has_whole_edit(&base, kept, bytes_now) => return Action::Nothing,
+                None => return Action::Conflict("later edits conflict with it"),
+            }
+        };
+        let permissions =
+            if now.git_mode() == base_mode { *kept_permissions } else { *permissions };
+        let kind = Kind::File { bytes: Digest::of(&bytes), permissions };
+        if kind.is_like(now) {
+            Action::Nothing
+        } else {
+            Action::Write { kind, bytes, merged: true }
+        }
+    }
+}
+
+/// Git stores line feeds where the work tree may have CRLF.
+fn with_endings_of(model: &[u8], text: &[u8]) -> Vec<u8> {
+    if text.contains(&b'\r') || text.contains(&0) || !model.ends_with(b"\r\n") {
+        return text.into();
+    }
+    text.split(|byte| *byte == b'\n').collect::<Vec<_>>().join(&b"\r\n"[..])
+}
+
+/// Keeps the files that are about to change, then changes them. Returns the id of that keep.
+pub(crate) fn carry_out(repo: &Repo, plan: &Plan, now: Time) -> Result<Option<String>> {
+    let mut writes = Vec::new();
+    let mut before = BTreeMap::new();
+    let mut blobs = Blobs::new();
+    for (path, action) in plan {
+        let Action::Write { kind, bytes, .. } = action else { continue };
+        let (present, bytes_now) = files::read(&repo.root, path)?;
+        blobs.extend(present.digest().map(|digest| (digest.clone(), bytes_now)));
+        blobs.extend(kind.digest().map(|digest| (digest.clone(), bytes.clone())));
+        before.insert(
+            path.clone(),
+            KeptFile { kind: present, base: Base::Kept(kind.clone()), stamp: None },
+        );
+        writes.push((path, kind, bytes));
+    }
+    if writes.is_empty() {
+        return Ok(None);
+    }
+    let head = repo.status()?.head.clone();
+    let undo = Keep {
+        at: now,
+        occasion: Occasion::Restore,
+        branch: repo.branch(),
+        head,
+        files: before,
+        left_out: Vec::new(),
+    };
+    let id = Shelf::of(repo).add(&undo, &blobs, None)?;
+    writes.sort_by_key(|(_, kind, _)| **kind != Kind::Absent);
+    for (path, kind, bytes) in writes {
+        files::write(&repo.root, path, kind, bytes)?;
+    }
+    Ok(Some(id))
+}
+
+/// Writes the kept versions below another folder, where nothing is overwritten.
+pub(crate) fn copy_to(folder: &Path, keep: &Keep, blobs: &Blobs, dry_run: bool) -> Result<Plan> {
+    let real = folder.ancestors().find_map(|part| dunce::canonicalize(part).ok());
+    if real.iter().flatten().chain(folder).any(|part| part.eq_ignore_ascii_case(".git")) {
+        return Err(Error::declined(
+            format!("{} is inside .git", folder.display()),
+            "Name another folder.",
+        ));
+    }
+    let mut plan = Plan::new();
+    for (path, file) in &keep.files {
+        let Some(digest) = file.kind.digest() else { continue };
+        let is_taken = folder.join(path.as_str()).symlink_metadata().is_ok()
+            || files::obstacle(folder, path).is_some();
+        let action = if !is_taken {
+            if !dry_run {
+                files::write(folder, path, &file.kind, &blobs[digest])?;
+            }
+            Action::Write { kind: file.kind.clone(), bytes: Vec::new(), merged: false }
+        } else if files::read(folder, path)?.0.is_like(&file.kind) {
+            Action::Nothing
+        } else {
+            Action::Conflict("something is there already")
+        };
+        plan.insert(path.clone(), action);
+    }
+    Ok(plan)
+}
