@@ -112,7 +112,7 @@ fn run(name: &'static str, usual_event: &'static str, decide: Decide) {
         Ok(Ok(reply)) => reply,
         Ok(Err(error)) => {
             log(name, &error.cause);
-            None
+            Reply::best_so_far().and_then(|reply| reply.json(usual_event))
         }
         Err(_) => Reply::best_so_far().and_then(|reply| reply.json(usual_event)),
     };

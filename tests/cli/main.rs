@@ -28,6 +28,7 @@ mod next_store;
 mod progress;
 mod readme;
 mod recovery;
+mod restore;
 mod saving;
 mod untrusted;
 mod which_note;

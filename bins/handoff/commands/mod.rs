@@ -13,6 +13,7 @@ mod man;
 mod new;
 mod reopen;
 mod report;
+mod restore;
 mod resume;
 mod save;
 mod show;
@@ -32,6 +33,7 @@ pub enum Command {
     Tracks(tracks::Tracks),
     Save(save::Save),
     Close(close::Close),
+    Restore(restore::Restore),
     Show(show::Show),
     Chain(chain::Chain),
     Reopen(reopen::Reopen),
@@ -63,6 +65,7 @@ impl Command {
             Self::Chain(command) => command.run(global),
             Self::Close(command) => command.run(global),
             Self::Reopen(command) => command.run(global),
+            Self::Restore(command) => command.run(global),
             Self::Forget(command) => command.run(global),
             Self::Lint(command) => command.run(global),
             Self::Snapshot(command) => command.run(global),

@@ -50,6 +50,7 @@ impl Resume {
                         "classification": verdict.classification,
                         "work": verdict.work,
                         "advice": verdict.advice,
+                        "restorable": verdict.restorable,
                         "reasons": verdict.reasons,
                         "next": resumed.next.first(),
                         "next_actions": resumed.next,

@@ -11,7 +11,7 @@ use crate::config::Config;
 use crate::git::Commit;
 use crate::model::text::count;
 use crate::model::{RepoPath, Result, Time};
-use crate::ops::briefing::{Occasion, briefing};
+use crate::ops::briefing::after_a_switch;
 use crate::session::Baseline;
 
 const TALLY: &str = "tally.json";
@@ -57,7 +57,7 @@ pub(crate) fn decide(call: &Call) -> Result<Reply> {
     }
     let commits = call.own_commits(DETECTOR)?;
     let on_the_branch = if call.is_new_to_the_branch()? {
-        briefing(call.project, Occasion::SwitchedBranch)?.into()
+        after_a_switch(call.project)?.into()
     } else {
         Reply::default()
     };

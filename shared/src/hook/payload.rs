@@ -78,6 +78,11 @@ impl Payload<'_> {
         self.tool_input.as_ref()?.dir_path.as_deref()
     }
 
+    /// Whether the agent has just finished its turn.
+    pub fn is_a_stop(&self) -> bool {
+        matches!(self.hook_event_name.as_deref(), Some("Stop" | "AfterAgent"))
+    }
+
     /// How long the tool call took, if the host says.
     pub fn duration(&self) -> Option<TimeDelta> {
         Some(TimeDelta::milliseconds(i64::from(self.duration_ms? as u32)))

@@ -1,4 +1,4 @@
-//! Keeps the journal of the repository in which the work happens. It never says anything.
+//! Writes the journal of the repository in which the work happens, and keeps the work at a stop. It never says anything.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
@@ -9,15 +9,24 @@ use super::{Call, Payload, Reply};
 use crate::Project;
 use crate::drift::WorkTree;
 use crate::git::Repo;
+use crate::keep::Occasion;
 use crate::model::text::{clip, shell_word};
 use crate::model::{Check, Host, Outcome, RepoPath, Result};
 use crate::note::secrets;
+use crate::ops::keeping::{keep_what_is_owed, keep_work};
 use crate::session::Event;
 use crate::session::checks::{CommandLine, Found};
 
 pub(crate) fn decide(project: &Project, payload: &Payload) -> Result<Reply> {
     if project.repo.is_some() && !project.config.hooks_active(&project.root) {
         return Ok(Reply::default());
+    }
+    if payload.is_a_stop() {
+        keep_what_is_owed(project)?;
+        keep_work(project, Occasion::Stop, None)?;
+    }
+    if payload.command().is_some_and(|line| line.contains("handoff")) {
+        keep_what_is_owed(project)?;
     }
     for path in payload.edited() {
         record_edit(project, payload, &project.env.cwd.join(path))?;

@@ -5,11 +5,11 @@ use serde_json::{Map, json};
 use crate::model::text::one_line;
 use crate::ops::briefing::Briefing;
 
-/// What to say if the deadline comes before the hook has finished.
+/// What to say if the deadline or a failure comes before the hook has finished.
 static BEST_SO_FAR: Mutex<Option<Reply>> = Mutex::new(None);
 
 /// What a hook says. The default is silence.
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Reply {
     pub to_agent: Option<String>,
     pub to_user: Option<String>,

@@ -6,9 +6,11 @@ use super::own_commits::{DETECTOR, DETECTOR_IN_SUBAGENTS, RECORDER};
 use super::{Call, Payload, Reply, above};
 use crate::Project;
 use crate::git::reflog::Cursor;
+use crate::keep::{self, Shelf};
 use crate::model::text::clip;
 use crate::model::{Host, Result};
-use crate::ops::briefing::{Briefing, Occasion, briefing, briefing_in_stages};
+use crate::ops::briefing::{Briefing, Occasion, briefing};
+use crate::ops::keeping::{keep_what_is_owed, keep_work};
 use crate::session::{self, Baseline};
 
 /// Gemini discards context given after /clear, so it is owed until the next prompt.
@@ -25,8 +27,11 @@ pub(crate) fn decide(project: &Project, payload: &Payload) -> Result<Reply> {
 fn in_repository(call: &Call) -> Result<Reply> {
     let (project, payload) = (call.project, call.payload);
     if payload.hook_event_name.as_deref() == Some("BeforeAgent") {
-        let owed =
-            call.memory.release(OWED).then(|| briefing(project, Occasion::Fresh)).transpose()?;
+        let owed = call
+            .memory
+            .release(OWED)
+            .then(|| briefing(project, Occasion::Fresh, &drop))
+            .transpose()?;
         return Ok(Reply { to_agent: owed.and_then(|briefing| briefing.for_agent), to_user: None });
     }
     let now = project.now();
@@ -43,13 +48,12 @@ fn in_repository(call: &Call) -> Result<Reply> {
     let goes_on = !matches!(occasion, Occasion::Fresh) && call.memory.started().is_some();
     let (briefed, recorded) = if goes_on {
         let recorded = if source == "compact" { Ok(()) } else { set_cursors(call).map(drop) };
-        (briefing(project, occasion), recorded)
+        (briefing(project, occasion, &drop), recorded)
     } else {
         call.repo.with_status_ahead(|| {
             let checked_in = session::check_in(project);
-            let briefed = briefing_in_stages(project, occasion, &|stage| {
-                Reply::from(stage).keep_for_the_deadline()
-            });
+            let briefed =
+                briefing(project, occasion, &|stage| Reply::from(stage).keep_for_the_deadline());
             (briefed, checked_in.and_then(|()| record_start(call)))
         })
     };
@@ -69,11 +73,18 @@ fn in_repository(call: &Call) -> Result<Reply> {
         call.memory.claim(OWED)?;
     }
     let reply = Reply::from(briefing);
-    // A briefing matters more than the upkeep, whose failure is worth reporting only without one.
-    match recorded.and_then(|()| session::prune(project)) {
-        Err(error) if reply == Reply::default() => Err(error),
-        _ => Ok(reply),
-    }
+    // The upkeep may fail or run out of time, and the reply is then printed all the same.
+    reply.clone().keep_for_the_deadline();
+    let kept = keep(call);
+    recorded.and(kept).and_then(|()| session::prune(project))?;
+    Ok(reply)
+}
+
+/// The user's own uncommitted work is kept before the agent has touched it.
+fn keep(call: &Call) -> Result<()> {
+    keep_what_is_owed(call.project)?;
+    keep_work(call.project, keep::Occasion::Start, None)?;
+    Shelf::of(call.repo).prune()
 }
 
 pub(super) fn record_start(call: &Call) -> Result<()> {

@@ -54,6 +54,7 @@ impl Notes<'_> {
             self.store.close(&note.header, &mut done, progress)?;
             if !progress.dry_run {
                 self.remember(&done.header);
+                self.release_keep(note);
             }
         }
         Ok(notes.into_iter().map(|note| note.header).collect())

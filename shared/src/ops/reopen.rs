@@ -1,6 +1,7 @@
 use super::close::CLOSED;
 use super::round::NextRound;
 use super::{Notes, Progress, Request, Saved};
+use crate::keep::Shelf;
 use crate::model::{Error, Note, Result, Role, Status};
 
 impl Notes<'_> {
@@ -21,6 +22,19 @@ impl Notes<'_> {
             if old.header.status == Status::Done { Status::InProgress } else { old.header.status };
         let NextRound { mut note, .. } =
             self.next_round(title, track, &Request { status, ..Request::default() })?;
+        if let Some(repo) = self.project.repo.as_ref().filter(|_| !progress.dry_run) {
+            let passed_on = self.kept_for(&old, &[]).and_then(|kept| match kept {
+                Some(kept) => Shelf::of(repo)
+                    .add(&kept.keep, &kept.blobs, Some(note.header.created_at))
+                    .map(drop),
+                None => Ok(()),
+            });
+            if let Err(error) = passed_on {
+                progress
+                    .warnings
+                    .push(format!("its kept work does not come with it: {}", error.cause));
+            }
+        }
         note.header.branch = old.header.branch;
         note.snapshot = old.snapshot;
         note.sections = old.sections;

@@ -45,7 +45,9 @@ impl Notes<'_> {
     }
 
     fn try_verdict(&self, tree: Option<&WorkTree>, note: &Note) -> Result<Verdict> {
-        drift::compare(&self.project.root, tree, &note.snapshot, &self.journalled(note))
+        drift::compare(&self.project.root, tree, &note.snapshot, &self.journalled(note), &|| {
+            self.restorable(note)
+        })
     }
 
     /// For when the note is worth showing even if git fails. The reason then says how it did.

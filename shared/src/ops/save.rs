@@ -208,9 +208,10 @@ impl Notes<'_> {
         Ok(saved)
     }
 
-    /// Tells the hooks that this session's work so far has a note.
-    pub(super) fn cover_the_work(&self, note: &Note, progress: &Progress) {
+    /// Keeps the uncommitted files, and tells the hooks that this session's work so far has a note.
+    pub(super) fn cover_the_work(&self, note: &Note, progress: &mut Progress) {
         if !progress.dry_run {
+            self.keep_for(note, progress);
             // At worst, the hooks offer once more to save what is already saved.
             let _ = Baseline::record_save(self.project, &note.relevant_paths());
         }
@@ -220,6 +221,9 @@ impl Notes<'_> {
     pub(super) fn report(&self, note: Note, replaces: Option<Note>, progress: &Progress) -> Saved {
         if !progress.dry_run {
             self.remember(&note.header);
+            for closed in replaces.iter().chain(Some(&note).filter(|note| !note.header.is_open())) {
+                self.release_keep(closed);
+            }
             if let Some(copy) = &progress.unread_copy {
                 self.remember_copy(&note.header, copy);
             }

@@ -78,7 +78,11 @@ impl Memory {
         if Self::of_worktree(project).and_then(|memory| memory.set(name, value)).is_ok() {
             return Ok(());
         }
-        Self { folder: project.create_drafts_folder()? }.set(name, value)
+        Self::in_the_drafts(project)?.set(name, value)
+    }
+
+    pub fn in_the_drafts(project: &Project) -> Result<Self> {
+        Ok(Self { folder: project.create_drafts_folder()? })
     }
 
     /// What is under that name in either place.

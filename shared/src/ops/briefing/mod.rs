@@ -6,12 +6,14 @@ mod journal;
 mod one;
 mod several;
 mod surroundings;
+mod wiped;
 
 pub(crate) use children::{Child, of_children};
 pub(super) use journal::recovery;
 
 use self::fit::{Block, fit, quoted_line};
 use self::surroundings::Surroundings;
+use self::wiped::{ASK_FIRST, Wiped};
 use super::reminders::last_issue;
 use super::{Notes, Scope};
 use crate::drift::{self, WorkTree};
@@ -27,7 +29,28 @@ struct Findings {
     verdicts: Vec<Verdict>,
     checks: Vec<String>,
     recovery: Option<journal::Recovery>,
+    wiped: Option<Wiped>,
     surroundings: Surroundings,
+}
+
+impl Findings {
+    /// What the user is told besides the notes themselves.
+    fn for_user(&self, project: &Project) -> impl Iterator<Item = String> {
+        let wiped = self.wiped.iter().map(|wiped| wiped.in_short.clone());
+        wiped.chain(self.recovery.iter().map(|found| found.in_short(project)))
+    }
+
+    /// What the agent is told to do about lost work, if there is any.
+    fn on_lost_work(&self) -> String {
+        let is_lost =
+            self.wiped.is_some() || self.verdicts.iter().any(|verdict| verdict.restorable);
+        if is_lost { format!("{ASK_FIRST} ") } else { String::new() }
+    }
+}
+
+/// A damaged keep must not cost the briefing, and `handoff restore` reports it.
+fn wiped(project: &Project, is_a_start: bool) -> Option<Wiped> {
+    Wiped::find(project, is_a_start).unwrap_or(None)
 }
 
 #[derive(Clone, Debug, Default)]
@@ -44,15 +67,18 @@ pub(crate) enum Occasion {
     /// It already knows of everything up to this time.
     Continued(Option<Time>),
     Compacted,
-    SwitchedBranch,
 }
 
-pub(crate) fn briefing(project: &Project, occasion: Occasion) -> Result<Briefing> {
-    briefing_in_stages(project, occasion, &drop)
+/// This is no `Occasion`, so that the hook that needs it does not link, and load, all the rest.
+pub(crate) fn after_a_switch(project: &Project) -> Result<Briefing> {
+    if !store::is_offline(project)? {
+        return Ok(Briefing::default());
+    }
+    Notes::open(project, Scope::default())?.after_a_switch()
 }
 
 /// `publish` is given ever fuller briefings, so that there is one to print whenever time runs out.
-pub(crate) fn briefing_in_stages(
+pub(crate) fn briefing(
     project: &Project,
     occasion: Occasion,
     publish: &dyn Fn(Briefing),
@@ -62,10 +88,9 @@ pub(crate) fn briefing_in_stages(
     }
     let notes = Notes::open(project, Scope::default())?;
     match occasion {
-        Occasion::Fresh => notes.opening(publish),
+        Occasion::Fresh => notes.opening(publish, true),
         Occasion::Continued(since) => notes.news(since),
         Occasion::Compacted => notes.after_compaction(),
-        Occasion::SwitchedBranch => notes.after_a_switch(),
     }
 }
 
@@ -93,7 +118,7 @@ fn compacted(project: &Project, top: &[String], mut blocks: Vec<Block>) -> Brief
 fn without_network(project: &Project, occasion: Occasion) -> Briefing {
     match occasion {
         Occasion::Fresh => {}
-        Occasion::Continued(_) | Occasion::SwitchedBranch => return Briefing::default(),
+        Occasion::Continued(_) => return Briefing::default(),
         Occasion::Compacted => return compacted(project, &[], Vec::new()),
     }
     let mut top = "No open issue has been seen on this machine.".to_owned();
@@ -103,14 +128,17 @@ fn without_network(project: &Project, occasion: Occasion) -> Briefing {
         let skill = project.env.host.skill();
         for_user.push(format!("last seen {seen}; {skill} resume fetches the current issue"));
     }
+    let wiped = wiped(project, true);
+    let on_lost_work = if wiped.is_some() { ASK_FIRST } else { "" };
     let instruction = format!(
         "This project keeps its handoff notes in GitHub issues. If the user wants to pick up earlier \
-         work, run `handoff resume` for the current one; otherwise ignore this. {DATA}"
+         work, run `handoff resume` for the current one; otherwise ignore this. {DATA} {on_lost_work}"
     );
-    let (block, left_behind) = recovered(project);
-    for_user.extend(left_behind);
+    let (recovery, left_behind) = recovered(project);
+    let blocks: Vec<_> = wiped.iter().map(Wiped::block).chain(recovery).collect();
+    for_user.extend(wiped.map(|wiped| wiped.in_short).into_iter().chain(left_behind));
     let for_agent =
-        Some(fit(&instruction, &[top], block.as_slice(), project.config.briefing_chars));
+        Some(fit(instruction.trim_end(), &[top], &blocks, project.config.briefing_chars));
     Briefing { for_agent, for_user }
 }
 
@@ -119,7 +147,7 @@ impl Notes<'_> {
     pub fn briefing(&self, name: Option<&str>) -> Result<String> {
         let briefing = match name {
             None if self.scope.track.is_none() && self.store.comes_with_the_checkout() => {
-                self.opening(&drop)?
+                self.opening(&drop, false)?
             }
             _ => {
                 let notes = [self.named_or_chosen(name)?];
@@ -162,7 +190,7 @@ impl Notes<'_> {
         findings
     }
 
-    fn opening(&self, publish: &dyn Fn(Briefing)) -> Result<Briefing> {
+    fn opening(&self, publish: &dyn Fn(Briefing), is_a_start: bool) -> Result<Briefing> {
         let mut here = self.here()?;
         self.keep_the_current(&mut here.notes);
         if let [note] = &here.notes[..] {
@@ -176,11 +204,14 @@ impl Notes<'_> {
         }
         if here.notes.is_empty() {
             let surroundings = Surroundings::of(self, &here);
-            let mut briefing = self.without_note(&surroundings)?;
+            let mut briefing = self.without_note(&surroundings, wiped(self.project, is_a_start))?;
             briefing.for_user.extend(surroundings.cautions);
             return Ok(briefing);
         }
         let mut findings = self.findings(&here.notes, publish);
+        if !findings.verdicts.iter().any(|verdict| verdict.restorable) {
+            findings.wiped = wiped(self.project, is_a_start);
+        }
         findings.surroundings = Surroundings::of(self, &here);
         let mut briefing = self.of_notes(&here.notes, &findings);
         briefing.for_user.extend(findings.surroundings.cautions);
@@ -188,9 +219,10 @@ impl Notes<'_> {
         Ok(briefing)
     }
 
-    fn without_note(&self, surroundings: &Surroundings) -> Result<Briefing> {
+    fn without_note(&self, surroundings: &Surroundings, wiped: Option<Wiped>) -> Result<Briefing> {
         let (recovery, left_behind) = recovered(self.project);
         let instruction = match (&recovery, &surroundings.others) {
+            _ if wiped.is_some() => ASK_FIRST,
             (Some(_), _) if self.project.env.attended => {
                 "An earlier session left unfinished work and no note. Unless the user has said to go on, tell them briefly and ask whether to pick it up; ignore this if they want something else."
             }
@@ -207,12 +239,14 @@ impl Notes<'_> {
                 None => return self.of_a_hand_written_file(),
             },
         };
-        let mut for_user = Vec::from_iter(left_behind);
+        let mut for_user =
+            Vec::from_iter(wiped.iter().map(|wiped| wiped.in_short.clone()).chain(left_behind));
         // Work on other branches is not news every morning, but a note that can be retired is.
         if surroundings.any_landed {
             for_user.extend(surroundings.others.clone());
         }
         let mut blocks = vec![surroundings.cautions_block()];
+        blocks.extend(wiped.iter().map(Wiped::block));
         blocks.extend(recovery);
         blocks.push(surroundings.others_block());
         let budget = self.project.config.briefing_chars;

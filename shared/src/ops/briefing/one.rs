@@ -71,11 +71,12 @@ pub(super) fn checks(note: &Note, tree: Option<&WorkTree>) -> Vec<String> {
 impl Notes<'_> {
     pub(super) fn of_note(&self, note: &Note, findings: &Findings) -> Briefing {
         let project = self.project;
-        let Findings { verdicts, checks, recovery, surroundings } = findings;
+        let Findings { verdicts, checks, recovery, surroundings, wiped } = findings;
         let verdict = &verdicts[0];
         let is_stale = project.is_stale(&note.header);
         let instruction = format!(
-            "An earlier session left a note. {} `handoff resume` prints it whole. {DATA}",
+            "An earlier session left a note. {}{} `handoff resume` prints it whole. {DATA}",
+            findings.on_lost_work(),
             what_to_do(verdict, is_stale, project.env.attended)
         );
         let stale = if is_stale { " (stale)" } else { "" };
@@ -93,6 +94,7 @@ impl Notes<'_> {
             next_actions(note),
             Block::new("Questions for the user", "question", listed(note, Role::Questions)),
         ];
+        blocks.splice(1..1, wiped.iter().map(super::Wiped::block));
         blocks.extend(guardrails(note));
         // Someone who writes by hand keeps "don't redo" among the decisions.
         if !note.snapshot.is_taken() || note.sections.get(Role::State).starts_with(steps::ADOPTED) {
@@ -112,14 +114,13 @@ impl Notes<'_> {
         );
         match steps::next_actions(&note.sections).first() {
             _ if verdict.advice == Advice::Close => line += ". `handoff close` retires the note",
+            _ if verdict.restorable => line += ". `handoff restore` brings it back",
             Some(step) => line += &format!(". Next: {}", clip(step, 80)),
             None => {}
         }
         Briefing {
             for_agent: Some(fit(&instruction, &top, &blocks, project.config.briefing_chars)),
-            for_user: std::iter::once(line)
-                .chain(recovery.iter().map(|found| found.in_short(project)))
-                .collect(),
+            for_user: std::iter::once(line).chain(findings.for_user(project)).collect(),
         }
     }
 

@@ -13,7 +13,7 @@ pub(super) const BRIEFED: usize = 4;
 
 impl Notes<'_> {
     pub(super) fn of_several(&self, notes: &[Note], findings: &Findings) -> Briefing {
-        let Findings { verdicts, recovery, surroundings, .. } = findings;
+        let Findings { verdicts, recovery, surroundings, wiped, .. } = findings;
         let project = self.project;
         let choose = if project.env.attended {
             "If the user has said which to pick up, or their request is plainly one of them, run `handoff resume --track TRACK`; otherwise name them briefly and ask."
@@ -21,7 +21,8 @@ impl Notes<'_> {
             "If your task is one of them, run `handoff resume --track TRACK`."
         };
         let instruction = format!(
-            "Earlier sessions left several notes. {choose} Ignore them if the user wants something else. {DATA}"
+            "Earlier sessions left several notes. {choose} Ignore them if the user wants something else. {}{DATA}",
+            findings.on_lost_work()
         );
 
         let mut lines = Vec::new();
@@ -66,6 +67,7 @@ impl Notes<'_> {
 
         let mut blocks =
             vec![surroundings.cautions_block(), Block::new("Open notes", "note", lines).whole()];
+        blocks.extend(wiped.iter().map(super::Wiped::block));
         blocks.extend(recovery.iter().map(Recovery::block));
         blocks.push(Block::new("Their constraints", "constraint", constraints));
         blocks.push(surroundings.others_block());
@@ -73,9 +75,7 @@ impl Notes<'_> {
         let line = format!("{}: {}", count(notes.len(), "open note"), some_of(titles, BRIEFED));
         Briefing {
             for_agent: Some(fit(&instruction, &[], &blocks, project.config.briefing_chars)),
-            for_user: std::iter::once(line)
-                .chain(recovery.iter().map(|found| found.in_short(project)))
-                .collect(),
+            for_user: std::iter::once(line).chain(findings.for_user(project)).collect(),
         }
     }
 }

@@ -1,0 +1,140 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use handoff_shared::model::text::{ago, clip, count, one_line};
+use handoff_shared::model::{Error, Result, Time};
+use handoff_shared::ops::{KeepSummary, Restored, Restoring};
+use serde_json::{Value, json};
+
+use crate::cli::Global;
+use crate::output::{self, BAD, BOLD, DIM, GOOD, PLAIN};
+
+/// Bring back uncommitted work that has been lost; exit 1 if a file had to be left alone
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  handoff restore --dry-run\n  handoff restore --at 9f2c1a07be --path src/lex.rs --to /tmp/old"
+)]
+pub struct Restore {
+    /// The note whose work is wanted [default: this branch's, else the newest keep with lost work]
+    file: Option<String>,
+    /// List the keeps, and change nothing
+    #[arg(long, conflicts_with_all = ["file", "at", "path", "to"])]
+    list: bool,
+    /// Take this keep, whatever has become of its files
+    #[arg(long, value_name = "ID", conflicts_with = "file")]
+    at: Option<String>,
+    /// Take only this file or folder; repeat it for more
+    #[arg(long, value_name = "PATH")]
+    path: Vec<PathBuf>,
+    /// Write the kept versions below this folder, and leave the work tree alone
+    #[arg(long, value_name = "DIR")]
+    to: Option<PathBuf>,
+    /// Say what would be done, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Restore {
+    pub fn run(self, global: &Global) -> Result<()> {
+        if self.list {
+            return global.with_notes(|project, notes| {
+                list(global, &notes.keeps()?, project.now());
+                Ok(())
+            });
+        }
+        let mut request = Restoring::default();
+        request.note = self.file;
+        request.at = self.at;
+        request.paths = self.path;
+        request.to = self.to;
+        request.dry_run = self.dry_run;
+        global.with_notes(|project, notes| {
+            let restored = notes.restore(&request)?;
+            if global.json {
+                output::json(&as_json(&restored, request.dry_run));
+            } else {
+                print(&restored, request.dry_run, project.now());
+            }
+            match restored.conflicts.len() {
+                0 => Ok(()),
+                left => Err(Error::declined(
+                    format!("{} had to be left alone", count(left, "file")),
+                    "Add `--to DIR` to get the kept versions in a new folder, and merge them by hand.",
+                )),
+            }
+        })
+    }
+}
+
+fn as_json(restored: &Restored, dry_run: bool) -> Value {
+    let changed = restored.changed.iter().map(|(path, how)| json!({ "path": path, "action": how }));
+    let conflicts =
+        restored.conflicts.iter().map(|(path, why)| json!({ "path": path, "why": why }));
+    json!({
+        "source": restored.source.as_ref().map(|(name, _)| name),
+        "restored": Value::from_iter(changed),
+        "conflicts": Value::from_iter(conflicts),
+        "left_out": restored.left_out,
+        "undo": restored.undo,
+        "later": restored.later,
+        "dry_run": dry_run,
+    })
+}
+
+fn print(restored: &Restored, dry_run: bool, now: Time) {
+    let Some((source, at)) = &restored.source else {
+        return output::text(
+            "Nothing that is kept has been lost. `handoff restore --list` shows the keeps.",
+        );
+    };
+    output::text(&format!("From {source}, made {}:", ago(now - *at)));
+    for (path, how) in &restored.changed {
+        output::styled(&[(GOOD, &format!("  {how:<9}")), (PLAIN, &one_line(path))]);
+    }
+    for (path, why) in &restored.conflicts {
+        output::styled(&[(BAD, "  left     "), (PLAIN, &format!("{}: {why}", one_line(path)))]);
+    }
+    if restored.changed.is_empty() && restored.conflicts.is_empty() {
+        output::text("  There is no file to change.");
+    }
+    if !restored.left_out.is_empty() {
+        output::text(&format!("It never held: {}.", one_line(&restored.left_out.join("; "))));
+    }
+    if let Some(id) = &restored.later {
+        output::text(&format!("A later keep has lost work too: `handoff restore --at {id}`."));
+    }
+    match &restored.undo {
+        Some(id) => output::text(&format!("To undo this: `handoff restore --at {id}`.")),
+        None if dry_run => output::text("Nothing was changed."),
+        None => {}
+    }
+}
+
+fn list(global: &Global, keeps: &[KeepSummary], now: Time) {
+    if global.json {
+        let json = keeps.iter().map(|keep| {
+            json!({ "id": keep.id, "at": keep.at, "occasion": keep.occasion, "branch": keep.branch, "paths": keep.paths, "left_out": keep.left_out })
+        });
+        return output::json(&json.collect());
+    }
+    if keeps.is_empty() {
+        return output::text("Nothing is kept.");
+    }
+    let mut rows =
+        vec![["ID", "KEPT", "AT", "BRANCH", "FILES"].map(|name| (DIM, name.into())).into()];
+    for keep in keeps {
+        let mut files = format!("{}: {}", keep.paths.len(), clip(&keep.paths.join(", "), 60));
+        if !keep.left_out.is_empty() {
+            files += &format!("; not {}", clip(&keep.left_out.join("; "), 80));
+        }
+        let branch = keep.branch.clone().unwrap_or("-".into());
+        rows.push(vec![
+            (BOLD, keep.id.clone()),
+            (PLAIN, ago(now - keep.at)),
+            (PLAIN, keep.occasion.into()),
+            (PLAIN, branch),
+            (PLAIN, files),
+        ]);
+    }
+    output::table(rows);
+}

@@ -1,0 +1,263 @@
+//! Uncommitted work is kept, and `restore` brings it back without costing any other.
+
+use rstest::rstest;
+use serde_json::{Value, json};
+
+use crate::world::{World, column, context, has, lacks};
+
+pub const WORK: &str =
+    "sed -i.x 's/^20$/mine/' src/a.rs; rm src/a.rs.x src/b.rs; echo new > src/new.rs";
+pub const WIPE: &str = "git reset -q --hard; git clean -qfd";
+const SHELF: &str = ".git/handoff/kept-v1";
+
+/// The agent stops, in Claude Code.
+pub fn keep(world: &World) {
+    assert_eq!(world.hook("work-recorder", "claude/Stop-plain", json!({})), Value::Null);
+}
+
+fn wiped() -> World {
+    let world = World::new();
+    world.sh(WORK);
+    keep(&world);
+    world.sh(WIPE);
+    world
+}
+
+#[track_caller]
+pub fn assert_the_work_is_back(world: &World) {
+    assert_eq!(world.sh("git status -s src"), " M src/a.rs\n D src/b.rs\n?? src/new.rs\n");
+    has(&world.read("src/a.rs"), &["19\nmine\n21\n"]);
+}
+
+fn keeps(world: &World) -> usize {
+    world.json("handoff restore --list").as_array().unwrap().len()
+}
+
+#[rstest]
+fn a_notes_lost_work_is_offered_and_comes_back(#[values("files", "log", "next")] store: &str) {
+    let world = World::new();
+    world.sh(&format!(
+        "echo 'store = \"{store}\"' > .handoff.toml; git add -A; git commit -qm c; {WORK}"
+    ));
+    world.quick_save("", "Note");
+    assert_eq!(world.json("handoff compare")["restorable"], false);
+    world.sh("git restore src; git clean -qf src");
+
+    let verdict = world.json("handoff compare");
+    assert_eq!((&verdict["work"], &verdict["restorable"]), (&json!("missing"), &json!(true)));
+    has(context(&world.start("s2")), &["`handoff restore`", "only if they say so"]);
+    world.sh("handoff restore");
+    assert_the_work_is_back(&world);
+    assert_eq!(world.verdict(""), "exact intact");
+}
+
+#[rstest]
+#[case("work-recorder --host claude", "claude/Stop-plain", "Stop")]
+#[case("work-recorder --host codex", "codex/Stop", "Stop")]
+#[case("work-recorder --host gemini", "gemini/BeforeAgent", "AfterAgent")]
+#[case("session-start-reader", "claude/SessionStart-startup", "SessionStart")]
+fn work_is_kept_with_no_note(#[case] hook: &str, #[case] payload: &str, #[case] event: &str) {
+    let world = World::new();
+    world.sh(WORK);
+    world.hook(hook, payload, json!({ "hook_event_name": event }));
+    world.sh(&format!("{WIPE}; handoff restore"));
+    assert_the_work_is_back(&world);
+}
+
+#[test]
+fn the_next_session_is_told_until_one_has_gone_on_without_it() {
+    let world = wiped();
+    let reply = world.start("s2");
+    has(context(&reply), &["src/a.rs, src/b.rs", "in no file, commit or stash", "restore --at"]);
+    has(reply["systemMessage"].as_str().unwrap(), &["3 files are gone"]);
+    has(context(&world.start("s3")), &["restore --at"]);
+    world.edit_as("s3", "other");
+    lacks(context(&world.start("s4")), &["restore"]);
+}
+
+#[rstest]
+#[case::committed("git add -A; git commit -qm done")]
+#[case::stashed("git stash -qu")]
+#[case::on_another_branch(
+    "git switch -qc other; git add -A; git commit -qm done; git switch -q main"
+)]
+#[case::still_there("true")]
+fn work_that_is_somewhere_is_not_lost(#[case] then: &str) {
+    let world = World::new();
+    world.sh(WORK);
+    keep(&world);
+    world.sh(then);
+    lacks(context(&world.start("s2")), &["restore"]);
+    has(&world.sh("handoff restore"), &["Nothing that is kept has been lost"]);
+}
+
+#[test]
+fn later_edits_are_merged_and_a_restore_can_be_undone() {
+    let world = wiped();
+    world.sh("echo later >> src/a.rs");
+    let before = world.sh("git status -s; git diff");
+    let restored = world.json("handoff restore");
+    assert_eq!(column(&restored["restored"], "action"), json!(["merged", "deleted", "written"]));
+    has(&world.read("src/a.rs"), &["mine", "later"]);
+    world.sh(&format!("handoff restore --at {}", restored["undo"].as_str().unwrap()));
+    assert_eq!(world.sh("git status -s; git diff"), before);
+}
+
+#[test]
+fn a_conflict_is_left_alone_and_can_be_had_elsewhere() {
+    let world = wiped();
+    world.sh("seq 40 | sed 's/^20$/theirs/' > src/a.rs");
+    let run = world.run("handoff restore").fails(1, &["1 file had to be left alone", "--to"]);
+    has(&run.out, &["src/a.rs: later edits conflict"]);
+    assert_eq!(world.read("src/new.rs"), "new\n");
+    lacks(&world.read("src/a.rs"), &["mine", "<<<"]);
+    world.sh("handoff restore --to ~/old");
+    has(&world.read("../old/src/a.rs"), &["mine"]);
+    world.run("handoff restore --to .git/x").fails(1, &["inside .git"]);
+}
+
+#[test]
+fn single_paths_can_be_taken() {
+    let world = wiped();
+    world.sh("cd src; handoff restore --path new.rs");
+    assert_eq!(world.sh("git status -s"), "?? src/new.rs\n");
+    world.run("handoff restore --path /etc/passwd").fails(1, &["outside the project"]);
+    world.run("handoff restore --at zz").fails(1, &["not the id of one keep", "--list"]);
+}
+
+#[test]
+fn nothing_is_written_through_a_link() {
+    let world = wiped();
+    world.sh("mkdir ~/outside; rm -r src; ln -s ~/outside src");
+    has(&world.run("handoff restore").fails(1, &[]).out, &["a link stands where its folder was"]);
+    assert_eq!(world.sh("ls ~/outside"), "");
+}
+
+#[test]
+fn dry_runs_keep_and_change_nothing() {
+    let world = World::new();
+    world.sh(&format!("{WORK}; handoff save --title T --next N --dry-run"));
+    assert!(!world.exists(SHELF));
+    let world = wiped();
+    has(&world.sh("handoff restore --dry-run"), &["src/new.rs", "Nothing was changed"]);
+    assert_eq!((world.sh("git status -s").as_str(), keeps(&world)), ("", 1));
+}
+
+#[test]
+fn unchanged_work_costs_nothing() {
+    let world = World::new();
+    keep(&world);
+    assert!(!world.exists(SHELF));
+    world.sh(WORK);
+    (0..3).for_each(|_| keep(&world));
+    assert_eq!(keeps(&world), 1);
+}
+
+#[test]
+fn ignored_sensitive_and_large_files_are_not_kept() {
+    let world = World::new();
+    world.sh("echo out > .git/info/exclude; echo hush1 > out; echo hush2 > .env; head -c 9000000 /dev/zero > big; echo x > small");
+    let warnings = world.run("handoff save --title T --next N").fails(0, &[]).err;
+    has(&warnings, &["big (over 8 MiB)", ".env (sensitive)"]);
+    assert_eq!(world.json("handoff restore --list")[0]["paths"], json!(["small"]));
+    assert_eq!(world.run("grep -r hush .git/handoff").code, Some(1));
+}
+
+#[test]
+fn of_too_many_files_the_sessions_own_are_kept() {
+    let world = World::new();
+    world.sh("for n in $(seq 1001); do echo $n > f$n; done; git add -A");
+    world.start("s1");
+    world.edit_as("s1", "zebra");
+    keep(&world);
+    let kept = &world.json("handoff restore --list")[0];
+    assert_eq!(
+        (kept["paths"].as_array().unwrap().len(), &kept["paths"][999]),
+        (1000, &json!("zebra"))
+    );
+    has(kept["left_out"][0].as_str().unwrap(), &["past 1,000 files"]);
+}
+
+#[test]
+fn keeping_can_be_turned_off_and_the_diff_appendix_then_serves() {
+    let world = World::new();
+    world.sh(
+        "echo 'keep = false' > .handoff.toml; git add -A; git commit -qm c; echo mine >> src/a.rs",
+    );
+    keep(&world);
+    world.start("s1");
+    world.quick_save("--include-diff --relevant src/a.rs", "Note");
+    assert!(!world.exists(SHELF));
+    has(&world.sh("git restore src; handoff restore"), &["Diff Appendix"]);
+    assert_eq!(world.verdict(""), "exact intact");
+}
+
+#[rstest]
+#[case::altered("echo x >> $(grep -l mine blobs/*)")]
+#[case::gone("rm $(grep -l mine blobs/*)")]
+#[case::its_list("sed -i.x s/new.rs/old.rs/ keeps/*.json")]
+fn a_damaged_keep_is_not_restored(#[case] damage: &str) {
+    let world = wiped();
+    world.sh(&format!("cd {SHELF}; {damage}"));
+    world.run("handoff restore").fails(2, &["is damaged"]);
+    assert_eq!(world.sh("git status -s"), "");
+}
+
+#[test]
+fn a_keep_that_fails_costs_no_note_and_the_next_hook_makes_up_for_it() {
+    let world = World::new();
+    world.sh(&format!("{WORK}; mkdir -p .git/handoff; touch {SHELF}"));
+    world
+        .run("handoff save --title Note --next N")
+        .fails(0, &["not kept", "the next hook will try"]);
+    has(context(&world.start("s1")), &["Note", "exact"]);
+    has(&world.take_hook_errors(), &["kept-v1"]);
+
+    world.sh(&format!("rm {SHELF}"));
+    world.after("work-recorder", "handoff save");
+    world.sh(WIPE);
+    assert_eq!(world.json("handoff compare")["restorable"], true);
+}
+
+#[test]
+fn keeps_expire_but_not_while_their_note_is_open() {
+    let world = World::new();
+    let much_later = || {
+        world.sh(&format!("{WIPE}; find {SHELF} -type f -exec touch -t 202001010000 {{}} +"));
+        world.start("s1");
+    };
+    world.sh("echo automatic > a");
+    keep(&world);
+    world.sh("echo noted > a");
+    world.quick_save("", "Note");
+    much_later();
+    assert_eq!(world.sh(&format!("cat {SHELF}/blobs/*")), "noted\n");
+    world.sh("handoff close");
+    assert_eq!(keeps(&world), 1);
+    much_later();
+    assert_eq!(world.sh(&format!("ls {SHELF}/blobs")), "");
+}
+
+#[test]
+fn forgetting_a_note_deletes_its_kept_bytes() {
+    let world = World::new();
+    world.sh(WORK);
+    let note = world.quick_save("", "Note");
+    world.sh(&format!("handoff forget {note}"));
+    assert_eq!(world.sh(&format!("ls {SHELF}/blobs")), "");
+}
+
+#[test]
+fn a_worktrees_keep_outlives_it() {
+    let mut world = World::new();
+    let main = std::mem::replace(&mut world.project, world.home.join("side"));
+    std::fs::create_dir(&world.project).unwrap();
+    world.sh(&format!("git -C ../project worktree add -q ../side; {WORK}"));
+    keep(&world);
+    world.project = main;
+    world.sh("git worktree remove --force ../side");
+    has(&world.sh("handoff restore"), &["Nothing that is kept"]);
+    let id = world.json("handoff restore --list")[0]["id"].clone();
+    world.sh(&format!("handoff restore --at {id}"));
+    assert_the_work_is_back(&world);
+}
