@@ -5,7 +5,9 @@ mod compare;
 mod completions;
 mod current;
 mod draft;
+mod export;
 mod forget;
+mod import;
 mod install;
 mod link;
 mod lint;
@@ -38,6 +40,8 @@ pub enum Command {
     Chain(chain::Chain),
     Reopen(reopen::Reopen),
     Adopt(adopt::Adopt),
+    Export(export::Export),
+    Import(import::Import),
     Forget(forget::Forget),
     Draft(draft::Draft),
     Compare(compare::Compare),
@@ -66,6 +70,8 @@ impl Command {
             Self::Close(command) => command.run(global),
             Self::Reopen(command) => command.run(global),
             Self::Restore(command) => command.run(global),
+            Self::Export(command) => command.run(global),
+            Self::Import(command) => command.run(global),
             Self::Forget(command) => command.run(global),
             Self::Lint(command) => command.run(global),
             Self::Snapshot(command) => command.run(global),

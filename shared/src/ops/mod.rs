@@ -20,6 +20,7 @@ mod restore;
 mod resume;
 mod round;
 mod save;
+mod transfer;
 mod working_set;
 
 pub use chain::{Chain, OpenTrack, Round};
@@ -30,6 +31,7 @@ pub use lint::lint;
 pub use restore::{KeepSummary, Restored, Restoring};
 pub use resume::Resumed;
 pub use save::{Options, Request, Saved, Source};
+pub use transfer::{Exported, Imported};
 pub use working_set::snapshot;
 
 pub use crate::store::Progress;

@@ -1,0 +1,286 @@
+//! Carries a note, its unpushed commits and its kept work to another machine.
+
+use std::fs;
+use std::path::Path;
+
+use super::keeping::Kept;
+use super::round::NextRound;
+use super::{Notes, Progress, Request, Saved};
+use crate::disk;
+use crate::git::Repo;
+use crate::keep::archive::{self, Archive, Contents};
+use crate::keep::{self, Blobs, Occasion, Shelf, bundle};
+use crate::model::text::{count, shell_word};
+use crate::model::{Classification, Error, Header, Note, ObjectId, Result, Role};
+use crate::note::format::checkpoint;
+use crate::note::secrets;
+
+/// What `export` wrote.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Exported {
+    pub header: Header,
+    pub commits: usize,
+    pub files: usize,
+    /// The uncommitted files that are not in it, and why.
+    pub left_out: Vec<String>,
+}
+
+/// What `import` stored.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Imported {
+    pub saved: Saved,
+    /// The commands that make this work tree as the note found its own, in order.
+    pub then: Vec<String>,
+}
+
+fn over_the_limit(what: &str) -> Error {
+    Error::declined(
+        format!("{what} over the limit of 256 MiB"),
+        "Push the commits, so that the export need not carry them.",
+    )
+}
+
+impl Notes<'_> {
+    /// Writes one new file with a note, its unpushed commits and its kept work.
+    pub fn export_to(
+        &self,
+        name: Option<&str>,
+        output: &Path,
+        progress: &mut Progress,
+    ) -> Result<Exported> {
+        let repo = self.repository()?;
+        let note = self.named_or_chosen(name)?;
+        let record = note.record().ok_or_else(|| {
+            Error::declined(
+                format!("{} has no snapshot of ours", self.name(&note.header)),
+                "Save a note first.",
+            )
+        })?;
+        let mut contents = Contents {
+            note: checkpoint::render(&note),
+            roots: Vec::new(),
+            needs: Vec::new(),
+            keep: None,
+        };
+        secrets::refuse(&contents.note).map_err(|error| error.within("the note"))?;
+        let mut exported =
+            Exported { header: note.header.clone(), commits: 0, files: 0, left_out: Vec::new() };
+        let mut bundle = Vec::new();
+        if let Some(head) = &record.head {
+            let unpushed = bundle::unpushed(repo, head)?;
+            contents.roots = repo.roots(head)?;
+            contents.needs = unpushed.needs;
+            exported.commits = unpushed.commits;
+            bundle = unpushed.bundle;
+        }
+        let mut blobs = Blobs::new();
+        match self.work_to_export(repo, &note)? {
+            Some(mut kept) => {
+                leave_out_secrets(&mut kept);
+                exported.files = kept.keep.files.len();
+                exported.left_out.clone_from(&kept.keep.left_out);
+                blobs = kept.blobs;
+                contents.keep = Some(kept.keep);
+            }
+            None if record.paths.values().any(|path| path.dirty) => {
+                exported.left_out.push(
+                    "all of the note's uncommitted work (not kept, and changed since)".into(),
+                );
+            }
+            None => {}
+        }
+
+        let bytes = Archive { contents, bundle, blobs }.to_bytes();
+        if bytes.len() as u64 > archive::MAX_BYTES {
+            return Err(over_the_limit("the export would be"));
+        }
+        let path = self.project.env.cwd.join(output);
+        let is_free = path.symlink_metadata().is_err();
+        if !is_free
+            || (progress.allows(format_args!("write {}", output.display()))
+                && !disk::create_bytes(&path, &bytes, None)?)
+        {
+            return Err(Error::declined(
+                format!("{} already exists", output.display()),
+                "Give --output a new file's name; nothing is overwritten.",
+            ));
+        }
+        Ok(exported)
+    }
+
+    /// Without a keep, the work tree will do for as long as it is as the note found it.
+    fn work_to_export(&self, repo: &Repo, note: &Note) -> Result<Option<Kept>> {
+        let has_a_keep = !Shelf::of(repo).of_note(note.header.created_at)?.is_empty();
+        if !has_a_keep
+            && self.verdict(self.tree().as_ref(), note).classification == Classification::Exact
+        {
+            let (keep, blobs) = keep::gather(repo, note.header.created_at)?;
+            return Ok(Some(Kept { name: "the work tree".into(), keep, blobs }));
+        }
+        self.kept_for(note, &[])
+    }
+
+    /// Stores what `export_to` wrote. It changes no file of the work and moves no ref.
+    pub fn import(&self, file: &Path, progress: &mut Progress) -> Result<Imported> {
+        let repo = self.repository()?;
+        let (archive, note) =
+            self.read_export(repo, file).map_err(|error| error.within(file.display()))?;
+        self.keep_to_one_store()?;
+        let _lock = self.lock()?;
+        let head = note.record().and_then(|record| record.head.clone());
+        let mut then = Vec::from_iter(way_to(repo, &note)?);
+        let stored = self.same_note(&note)?;
+        let round = match &stored {
+            Some(_) => None,
+            None => Some(self.round_for(&note)?),
+        };
+
+        let lacks_the_commits =
+            head.as_ref().map(|head| repo.has(head)).transpose()? == Some(false);
+        if lacks_the_commits
+            && !archive.bundle.is_empty()
+            && progress.allows("add its commits to git's objects")
+        {
+            bundle::take_in(repo, &archive.bundle)?;
+        }
+        if let Some(mut keep) = archive.contents.keep.filter(|keep| !keep.files.is_empty()) {
+            then.push("handoff restore".into());
+            keep.occasion = Occasion::Import;
+            keep.at = note.header.created_at.min(self.project.now());
+            for file in keep.files.values_mut() {
+                file.stamp = None;
+            }
+            if progress.allows(format_args!("keep {}", count(keep.files.len(), "file"))) {
+                Shelf::of(repo).add(&keep, &archive.blobs, Some(note.header.created_at))?;
+            }
+        }
+        let saved = match (round, stored) {
+            (Some(NextRound { mut note, replaces }), _) => {
+                self.store.append(
+                    &mut note,
+                    replaces.as_ref().map(|open| &open.header),
+                    progress,
+                )?;
+                self.report(note, replaces, progress)
+            }
+            (None, stored) => Saved::of(stored.unwrap_or(note.header)),
+        };
+        Ok(Imported { saved, then })
+    }
+
+    fn read_export(&self, repo: &Repo, file: &Path) -> Result<(Archive, Note)> {
+        let path = self.project.env.cwd.join(file);
+        let about = path.metadata().ok().filter(fs::Metadata::is_file);
+        let about =
+            about.ok_or_else(|| Error::declined("there is no such file", "Check the name."))?;
+        if about.len() > archive::MAX_BYTES {
+            return Err(over_the_limit("it is"));
+        }
+        let archive = Archive::parse(&fs::read(&path).map_err(Error::io("read", &path))?)?;
+        let (note, _) = checkpoint::parse(&archive.contents.note)?;
+        secrets::refuse(&archive.contents.note)?;
+        let has_its_remote = repo
+            .remotes()?
+            .any(|remote| note.snapshot.remote().is_some_and(|it| it.eq_ignore_ascii_case(remote)));
+        let Contents { roots, needs, .. } = &archive.contents;
+        let shares_a_commit = first_missing(repo, roots)?.is_none()
+            || (!needs.is_empty() && first_missing(repo, needs)?.is_none());
+        if !has_its_remote && !shares_a_commit && repo.head()?.is_some() {
+            return Err(Error::declined(
+                format!(
+                    "it is from another project ({})",
+                    note.snapshot.remote().unwrap_or("no remote")
+                ),
+                "Nothing was stored. Import it in a clone of that one.",
+            ));
+        }
+        if let Some(missing) = first_missing(repo, needs)? {
+            return Err(Error::declined(
+                format!("it builds on commit {missing}, which this clone lacks"),
+                "Nothing was stored. Run `git fetch`, then import it again.",
+            ));
+        }
+        Ok((archive, note))
+    }
+
+    fn same_note(&self, note: &Note) -> Result<Option<Header>> {
+        for header in self.store.every_round()? {
+            if header.title == note.header.title
+                && self
+                    .store
+                    .read(&header)
+                    .is_ok_and(|stored| stored.header.created_at == note.header.created_at)
+            {
+                return Ok(Some(header));
+            }
+        }
+        Ok(None)
+    }
+
+    /// It follows its track's open note only if it is plainly a later round of the same author's.
+    fn round_for(&self, note: &Note) -> Result<NextRound> {
+        let header = &note.header;
+        let mut track = self.scope.track.clone().unwrap_or(header.track.clone());
+        if self.store.tracks() == crate::store::Tracks::OnlyDefault {
+            track = self.own_track();
+        } else if let Some(open) = self.open_on(&track)? {
+            let is_later =
+                header.round > open.header.round && header.created_at > open.header.created_at;
+            if !is_later || open.origin.author != note.origin.author {
+                track = self.new_track(&header.title)?;
+            }
+        }
+        let request = Request { status: header.status, supersede: true, ..Request::default() };
+        let mut round = self.next_round(&header.title, track, &request)?;
+        let header = Header {
+            created_at: header.created_at,
+            branch: header.branch.clone(),
+            ..round.note.header
+        };
+        round.note = Note { header, body: String::new(), ..note.clone() };
+        round.note.sections.take(Role::Bootstrap);
+        Ok(round)
+    }
+}
+
+fn first_missing<'a>(repo: &Repo, commits: &'a [ObjectId]) -> Result<Option<&'a ObjectId>> {
+    for commit in commits.iter().take(100) {
+        if !repo.has(commit)? {
+            return Ok(Some(commit));
+        }
+    }
+    Ok(None)
+}
+
+fn leave_out_secrets(kept: &mut Kept) {
+    let Kept { keep, blobs, .. } = kept;
+    keep.files.retain(|path, file| {
+        let has_a_secret = file
+            .kind
+            .digest()
+            .is_some_and(|it| secrets::holds_one(&String::from_utf8_lossy(&blobs[it])));
+        if has_a_secret {
+            keep.left_out.push(format!("{path} (holds a likely secret)"));
+        }
+        !has_a_secret
+    });
+    blobs.retain(|digest, _| keep.digests().any(|needed| needed == digest));
+}
+
+/// The git command that reaches a note's commit, on its branch. It never discards a commit.
+fn way_to(repo: &Repo, note: &Note) -> Result<Option<String>> {
+    let Some(head) = note.record().and_then(|record| record.head.as_ref()) else { return Ok(None) };
+    let Some(branch) = note.header.branch.as_ref().filter(|name| !name.starts_with('-')) else {
+        return Ok(Some(format!("git switch --detach {head}")));
+    };
+    let name = shell_word(branch);
+    let is_on_it = repo.branch().as_ref() == Some(branch);
+    Ok(match repo.local_tip(branch)? {
+        None => Some(format!("git switch -c {name} {head}")),
+        Some(tip) if tip == head => (!is_on_it).then(|| format!("git switch {name}")),
+        Some(_) if is_on_it => Some(format!("git merge --ff-only {head}")),
+        Some(_) => Some(format!("git switch {name} && git merge --ff-only {head}")),
+    })
+}

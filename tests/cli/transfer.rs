@@ -1,0 +1,146 @@
+//! `export` and `import` carry a note and its work to another clone.
+
+use rstest::rstest;
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+use crate::restore::{WORK, assert_the_work_is_back};
+use crate::world::{World, has, token};
+
+pub const TWO_CLONES: &str = "git clone -q --bare . ~/origin; git remote add origin ~/origin; git fetch -q
+    git clone -q --no-local ~/origin ~/second; git switch -qc feat; echo c > c; git add c; git commit -qm unpushed";
+
+/// Works in the second clone, with the export in `~/out`.
+fn exported(store: &str) -> World {
+    let mut world = World::new();
+    world.sh(&format!("{TWO_CLONES}; {WORK}"));
+    world.quick_save(&format!("--store {store}"), "Lexer");
+    has(&world.sh("handoff export --output ~/out"), &["1 unpushed commit, 3 uncommitted files"]);
+    world.project = world.home.join("second");
+    world
+}
+
+/// Imports `~/out`, and runs the commands that it prints.
+pub fn import_and_go_on(world: &World, flags: &str) {
+    let imported = world.json(&format!("handoff import ~/out {flags}"));
+    for command in imported["then"].as_array().unwrap_or_else(|| panic!("{imported}")) {
+        world.sh(command.as_str().unwrap());
+    }
+}
+
+fn everything(world: &World) -> String {
+    world.sh("find . -type f | sort; git for-each-ref")
+}
+
+#[rstest]
+#[case("files", "files")]
+#[case("log", "next")]
+#[case("next", "log")]
+fn the_note_reads_exact_in_the_second_clone(#[case] from: &str, #[case] to: &str) {
+    let world = exported(from);
+    import_and_go_on(&world, &format!("--store {to}"));
+    assert_the_work_is_back(&world);
+    assert_eq!(world.sh("git log -1 --format='%D %s'"), "HEAD -> feat unpushed\n");
+    assert_eq!(world.verdict(""), "exact intact");
+    has(&world.sh("handoff resume"), &["Go on with Lexer"]);
+}
+
+#[test]
+fn an_import_moves_nothing_and_is_safe_to_repeat() {
+    let world = exported("files");
+    let before = everything(&world);
+    world.sh("handoff import ~/out --dry-run");
+    assert_eq!(everything(&world), before);
+    let refs = world.sh("git for-each-ref; git status -s src");
+    world.sh("handoff import ~/out");
+    assert_eq!(world.sh("git for-each-ref; git status -s src"), refs);
+    let once = everything(&world);
+    world.sh("handoff import ~/out");
+    assert_eq!(everything(&world), once);
+}
+
+#[test]
+fn the_work_can_come_back_as_the_next_round() {
+    let mut world = exported("files");
+    import_and_go_on(&world, "");
+    world.sh("git add -A; git commit -qm more; echo wip > wip");
+    world.quick_save("", "Parser");
+    world.sh("rm ~/out; handoff export --output ~/out");
+    world.project = world.home.join("project");
+    world.sh("git stash -qu");
+    import_and_go_on(&world, "");
+    assert_eq!(world.open_titles(), ["Parser"]);
+    assert_eq!(world.verdict(""), "exact intact");
+}
+
+#[test]
+fn a_file_with_a_secret_is_left_out_and_nothing_is_overwritten() {
+    let world = World::new();
+    world.sh(&format!("echo 'key = {}' > conf; echo fine > other", token()));
+    world.quick_save("", "Note");
+    let exported = world.json("handoff export --output ~/out");
+    assert_eq!(exported["left_out"], json!(["conf (holds a likely secret)"]));
+    assert_eq!(world.run(&format!("grep {} ~/out", token())).code, Some(1));
+    world.run("handoff export --output other").fails(1, &["already exists"]);
+    assert_eq!(world.read("other"), "fine\n");
+}
+
+#[rstest]
+#[case::cut_in_its_table("head -c 100 ~/out > ~/bad", "cut off")]
+#[case::cut_near_its_end("head -c $(($(wc -c < ~/out) - 70)) ~/out > ~/bad", "cut off")]
+#[case::altered("LC_ALL=C sed s/Lexer/Lexor/ ~/out > ~/bad", "altered")]
+#[case::added_to("(cat ~/out; echo) > ~/bad", "altered")]
+#[case::later("(echo 'handoff export 2'; echo) > ~/bad", "later release")]
+#[case::no_export("echo hello > ~/bad", "not an export")]
+#[case::missing("true", "no such file")]
+#[case::huge("dd if=/dev/null of=$HOME/bad bs=1 seek=300000000 2>&1", "limit of 256 MiB")]
+#[case::another_project(
+    "cp ~/out ~/bad; rm -rf .git; git init -q; git commit -q --allow-empty -m other",
+    "another project"
+)]
+fn a_bad_export_is_refused_by_cause(#[case] prepare: &str, #[case] cause: &str) {
+    let world = exported("files");
+    world.sh(prepare);
+    let before = everything(&world);
+    world.run("handoff import ~/bad").fails(1, &[cause]);
+    assert_eq!(everything(&world), before);
+}
+
+#[test]
+fn a_missing_base_commit_is_named() {
+    let mut world = World::new();
+    let pushed = world.sh(&format!("{TWO_CLONES}; git push -q origin feat; git rev-parse HEAD"));
+    world.quick_save("", "Note");
+    world.sh("handoff export --output ~/out");
+    world.project = world.home.join("second");
+    world.run("handoff import ~/out").fails(1, &[pushed.trim(), "git fetch"]);
+    world.sh("git fetch -q; handoff import ~/out");
+}
+
+#[rstest]
+fn a_path_cannot_leave_the_project_or_enter_git(
+    #[values(
+        "../outside",
+        "/tmp/outside",
+        ".git/config",
+        "src/.GIT/x",
+        "GIT~1/x",
+        "src/a.rs/x",
+        "a\\\\..\\\\..\\\\x"
+    )]
+    path: &str,
+) {
+    let world = exported("files");
+    let bytes = std::fs::read(world.home.join("out")).unwrap();
+    let old = br#""src/new.rs":{"kind""#;
+    let at = bytes.windows(old.len()).position(|window| window == old).unwrap();
+    let new = format!(r#""{path}":{{"kind""#);
+    let signed = [&bytes[..at], new.as_bytes(), &bytes[at + old.len()..bytes.len() - 64]].concat();
+    let checksum: String =
+        Sha256::digest(&signed).iter().map(|byte| format!("{byte:02x}")).collect();
+    world.write("../bad", [signed, checksum.into_bytes()].concat());
+    let before = everything(&world);
+    let refusal = world.run("handoff import ~/bad").fails(1, &["Nothing was stored"]).err;
+    assert!(!refusal.contains("altered"), "{refusal}");
+    assert_eq!(everything(&world), before);
+}
