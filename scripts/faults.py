@@ -107,6 +107,86 @@ def kill_saves(store: str, kills: int) -> None:
     print(f"save, {store} store: {landed} kills; the chain was whole after each")
 
 
+STOP = """echo '{"cwd": ".", "hook_event_name": "Stop"}' | work-recorder"""
+WIPE = "git reset -q --hard; git clean -qfd -e .handoffs"
+
+
+def new_work(m: Machine) -> dict[str, bytes]:
+    work = {name: random.randbytes(20_000) for name in ["a", *(f"new{n}" for n in range(9))]}
+    for name, content in work.items():
+        (m.project / name).write_bytes(content)
+    return work
+
+
+def has_work(m: Machine, work: dict[str, bytes]) -> bool:
+    return all((m.project / name).exists() and (m.project / name).read_bytes() == work[name] for name in work)
+
+
+def kill_keeps(kills: int) -> None:
+    """After a kill, the keep before it is whole and the next keep works."""
+    landed = 0
+    while landed < kills:
+        with machine() as m:
+            (m.home / "stop").write_text(STOP)
+            for _ in range(20):
+                earlier = new_work(m)
+                span = m.seconds(STOP)
+                last = json.loads(m.ok("handoff restore --list --json"))[0]["id"]
+                work = new_work(m)
+                landed += m.kill_after("sh ../stop", random.uniform(0, span * 1.1))
+                require(has_work(m, work), "keeping changed a file")
+                m.ok(f"{STOP}; {WIPE}; handoff restore")
+                require(has_work(m, work), "the next keep is not whole")
+                m.ok(f"{WIPE}; handoff restore --at {last}")
+                require(has_work(m, earlier), "the earlier keep is not whole")
+    print(f"keeping: {landed} kills; the earlier keep and the next were whole after each")
+
+
+def kill_restores(kills: int) -> None:
+    landed = 0
+    while landed < kills:
+        with machine() as m:
+            work = new_work(m)
+            m.ok(f"{STOP}; {WIPE}")
+            span = m.seconds("handoff restore")
+            for _ in range(20):
+                m.ok(WIPE)
+                landed += m.kill_after("handoff restore", random.uniform(0, span * 1.1))
+                require((m.project / "a").read_bytes() in (b"a\n", work["a"]), "a file is torn")
+                m.ok("handoff restore")
+                require(has_work(m, work), "the next restore did not finish it")
+                require(len(m.ok("git status -s").splitlines()) == len(work), m.ok("git status -s"))
+    print(f"restore: {landed} kills; no file was torn, and the next restore finished it")
+
+
+def kill_imports(kills: int) -> None:
+    with machine() as m:
+        m.ok("git clone -q . ~/clone; git remote add origin ~/clone; git fetch -q; git switch -qc feat")
+        m.ok("git -c user.name=T -c user.email=t@example.com commit -qm unpushed --allow-empty")
+        work = new_work(m)
+        m.ok(f"{save('files', 'Note')}; handoff export --output ~/out")
+        fresh = "find . -mindepth 1 -delete; cp -a ~/clone/. ."
+        m.ok(fresh)
+        span, landed = m.seconds("handoff import ../out"), 0
+        while landed < kills:
+            m.ok(fresh)
+            landed += m.kill_after("handoff import ../out", random.uniform(0, span * 1.1))
+            m.ok("; ".join(json.loads(m.ok("handoff import ../out --json"))["then"]) + "; git fsck")
+            require(has_work(m, work) and m.titles() == ["Note"], "the next import did not finish it")
+    print(f"import: {landed} kills; the next import finished it, with one note")
+
+
+def no_room_to_keep() -> None:
+    with tempfile.TemporaryDirectory() as home:
+        subprocess.run(["mount", "-t", "tmpfs", "-o", "size=2m", "tmpfs", home], check=True)
+        m = Machine(Path(home))
+        saved = m.run(f"head -c 1200000 /dev/urandom > big; {save('files', 'Note')}")
+        require(saved.returncode == 0 and "not kept" in saved.stderr, saved)
+        require("Note" in m.ok("""echo '{"cwd": "."}' | session-start-reader"""), "no briefing")
+        subprocess.run(["umount", home], check=True)
+    print("no room for a keep: the note was saved and briefed")
+
+
 def kill_installs(kills: int) -> None:
     install, old = "handoff install --hooks --allow", '{\n\t"hooks": {},\n\t"model": "mine"\n}'
     with machine() as m:
@@ -201,6 +281,10 @@ def main() -> None:
         kill_saves(store, kills)
         broken_disk(store, "full", "cat /dev/zero > ~/filler || true", "rm ~/filler")
         broken_disk(store, "read-only", "mount -o remount,ro ~", "mount -o remount,rw ~")
+    kill_keeps(kills)
+    kill_restores(kills)
+    kill_imports(kills)
+    no_room_to_keep()
     kill_installs(kills)
     limits()
 

@@ -81,6 +81,19 @@ class Wired(Loop, Machine):
         self.claude("Hello.")
         self.assert_sent(0, "Edited: src/new.txt", "`make test`: failed (2 failed)")
 
+    def test_wiped_work_is_told_of_and_comes_back(self):
+        self.write("project/src/a.txt", "the user's\n")
+        edit = Call("Write", {"file_path": str(self.project / "src/new.txt"), "content": "the agent's\n"})
+        self.claude("Work.", edit, flags=ANY_TOOL)
+        self.claude("Tidy up.", bash("git reset --hard; git clean -fdx"), flags=["--continue", *ANY_TOOL])
+        self.assertEqual(self.sh("git status -s"), "")
+        self.sh("handoff install --allow")
+        result = self.claude("Hello.", bash("handoff restore"), flags=["--output-format", "json"])
+        self.assert_sent(0, "src/a.txt, src/new.txt", "handoff restore", "only if they say so")
+        self.assertEqual(len(json.loads(result)["permission_denials"]), 1)
+        self.sh("handoff restore")
+        self.assertEqual(self.sh("cat src/a.txt src/new.txt"), "the user's\nthe agent's\n")
+
     def test_compaction_brings_back_a_dead_end_from_two_rounds_earlier(self):
         self.claude("Hello.")
         self.write("draft.md", DRAFT)
