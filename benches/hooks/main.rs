@@ -8,6 +8,7 @@
 )]
 
 mod fixture;
+mod keeping;
 mod load;
 mod measure;
 
@@ -18,11 +19,12 @@ use serde_json::{Value, json};
 const BASELINES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/hooks/baselines");
 
 fn main() {
-    let parts: [(&str, fn()); 6] = [
+    let parts: [(&str, fn()); 7] = [
         ("idle", idle),
         ("commit", commit),
         ("start", start),
         ("history", history),
+        ("keeping", keeping::keeping),
         ("load", load::load),
         ("projects", load::projects),
     ];
@@ -108,7 +110,8 @@ fn idle() {
 fn commit() {
     let fixture = session("true");
     let before = "for f in d0/f1?; do echo x >> $f; done; git commit -qam 'Change ten files'";
-    let detector = fixture.case("commit-detector", "commit-detector", &[], shell_call());
+    let call = json!({ "tool_name": "Bash", "tool_input": { "command": "git commit -a" }, "tool_response": {} });
+    let detector = fixture.case("commit-detector", "commit-detector", &[], call);
     compare(
         "A new commit",
         200,
