@@ -5,11 +5,12 @@ use chrono::DateTime;
 
 use crate::git::reflog::{Cursor, candidates};
 use crate::hook::wrap_up::intent;
+use crate::host::Ending;
 use crate::keep::archive::Archive;
 use crate::model::{Outcome, Role, Sections, Time};
 use crate::note::format::{self, checkpoint, draft, issue, log, next};
 use crate::note::{carry, evidence, items, reading, secrets, steps, validate};
-use crate::session::checks::{CommandLine, Ending};
+use crate::session::checks::CommandLine;
 
 type Target = (&'static str, fn(&str));
 

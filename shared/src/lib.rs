@@ -1,7 +1,7 @@
 //! The library behind the `handoff` command and its hooks.
 //!
 //! Imports point down this list and never up: `runner`, `hook`, `ops`, `session`, `store`, `keep`,
-//! `project`, `drift`, `note`, `links`, `git`, `config`, `process`, `disk`, `model`.
+//! `project`, `drift`, `note`, `links`, `git`, `config`, `host`, `process`, `disk`, `model`.
 
 mod config;
 pub mod disk;
@@ -10,6 +10,7 @@ mod drift;
 pub mod fuzz;
 mod git;
 mod hook;
+mod host;
 mod keep;
 mod links;
 pub mod model;
@@ -21,4 +22,5 @@ pub mod runner;
 mod session;
 mod store;
 
+pub use host::Layout;
 pub use project::{Environment, Project};

@@ -10,7 +10,8 @@ use std::{env, fs, panic, process, thread};
 use chrono::{Local, SubsecRound};
 
 use crate::hook::input::{bad_input, read_object};
-use crate::hook::{self, Call, Payload, Reply};
+use crate::hook::{self, Call, Reply};
+use crate::host::Payload;
 use crate::model::text::clip;
 use crate::model::{Host, Result, SessionId};
 use crate::project::Search;
@@ -28,30 +29,19 @@ fn variable(name: &str) -> Option<String> {
 
 /// The environment of a command that a user or an agent's shell tool runs.
 pub fn environment() -> Environment {
-    // Codex and Gemini pass on the variables of a Claude Code that started them.
-    let (host, session) = if let Some(id) = variable("CODEX_THREAD_ID") {
-        (Host::Codex, Some(id))
-    } else if variable("GEMINI_CLI").is_some() {
-        (Host::Gemini, None)
-    } else {
-        let id = variable("CLAUDE_CODE_SESSION_ID");
-        (
-            if id.is_some() || variable("CLAUDECODE").is_some() {
-                Host::Claude
-            } else {
-                Host::Generic
-            },
-            id,
-        )
-    };
+    environment_in(Host::around(variable))
+}
+
+fn environment_in(host: Host) -> Environment {
+    let dialect = host.dialect();
     Environment {
         cwd: ".".into(),
         home: dirs::home_dir(),
         config_dir: dirs::config_dir(),
         state_dir: dirs::state_dir().or_else(dirs::data_local_dir),
         host,
-        session: session.as_deref().map(SessionId::from_host),
-        attended: variable("CLAUDE_CODE_SESSION_ATTENDED").as_deref() != Some("0"),
+        session: dialect.session_variable.and_then(variable).as_deref().map(SessionId::from_host),
+        attended: dialect.attended_variable.and_then(variable).as_deref() != Some("0"),
         gh_host: variable("GH_HOST"),
         // Notes store their time to the millisecond, and it must compare equal when read back.
         clock: || Local::now().fixed_offset().trunc_subsecs(3),
@@ -138,7 +128,7 @@ fn answer(started: Instant, usual_event: &str, decide: Decide) -> Result<Option<
     if variable("HANDOFF_DISABLE").is_some_and(|value| value != "0") {
         return Ok(None);
     }
-    let payload: Payload = serde_json::from_slice(&input).map_err(|error| {
+    let mut payload: Payload = serde_json::from_slice(&input).map_err(|error| {
         bad_input(format!(
             "its input is not a hook's JSON ({:?} error at column {})",
             error.classify(),
@@ -146,15 +136,14 @@ fn answer(started: Instant, usual_event: &str, decide: Decide) -> Result<Option<
         ))
     })?;
 
-    let host = host_flag().map_err(bad_input)?;
+    payload.host = host_flag().map_err(bad_input)?;
     let session = SessionId::from_host(payload.session_id.as_deref().unwrap_or("unknown"));
     let Some(mut cwd) = payload.cwd.clone() else { return Ok(None) };
     // JSON cannot spell a folder whose name is not UTF-8, but the hook is started in it.
     if cwd.to_string_lossy().contains('\u{fffd}') && !cwd.exists() {
         cwd = ".".into();
     }
-    let mut env = Environment { cwd, host, session: Some(session), ..environment() };
-    env.attended |= host != Host::Claude;
+    let env = Environment { cwd, session: Some(session), ..environment_in(payload.host) };
     let Ok(project) =
         Project::open_leniently(env, Search::ForTheSession, Some(started + GIT_DEADLINE))
     else {
@@ -168,7 +157,10 @@ fn host_flag() -> Result<Host, String> {
     let args: Vec<_> =
         env::args_os().skip(1).map(|arg| arg.to_string_lossy().into_owned()).collect();
     let mut words = args.iter().flat_map(|arg| arg.splitn(2, '='));
-    words.find(|word| *word == "--host").and(words.next()).map_or(Ok(Host::Claude), str::parse)
+    words
+        .find(|word| *word == "--host")
+        .and(words.next())
+        .map_or(Ok(Host::UNLESS_NAMED), str::parse)
 }
 
 /// Appends to the log that `handoff doctor` shows. The older half is dropped as it fills.

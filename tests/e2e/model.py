@@ -12,6 +12,16 @@ class Call(NamedTuple):
     arguments: dict
 
 
+class Using(NamedTuple):
+    """A step whose request is reported as this many tokens, as are the next, until a compaction."""
+
+    tokens: int
+    step: object
+
+
+RATE_LIMIT = object()
+
+
 def strings(value):
     """Every string in a JSON value, joined, so that a test can search what the model was sent."""
     if isinstance(value, dict):
@@ -21,14 +31,14 @@ def strings(value):
     return value if isinstance(value, str) else ""
 
 
-def anthropic(step, request):
+def anthropic(step, request, tokens):
     key = uuid.uuid4().hex
     if isinstance(step, Call):
         block = {"type": "tool_use", "id": f"toolu_{key}", "name": step.tool, "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(step.arguments)}
     else:
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": step}
-    usage = {"input_tokens": 1, "output_tokens": 1}
+    usage = {"input_tokens": tokens, "output_tokens": 1}
     message = {"id": f"msg_{key}", "type": "message", "role": "assistant", "content": []}
     reason = "tool_use" if isinstance(step, Call) else "end_turn"
     return [
@@ -41,8 +51,9 @@ def anthropic(step, request):
     ]
 
 
-def openai(step, _request):
+def openai(step, _request, tokens):
     key = uuid.uuid4().hex
+    usage = {"input_tokens": tokens, "output_tokens": 1, "total_tokens": tokens + 1}
     if isinstance(step, Call):
         item = {"type": "function_call", "call_id": key, "name": step.tool, "arguments": json.dumps(step.arguments)}
     else:
@@ -50,13 +61,15 @@ def openai(step, _request):
     return [
         {"type": "response.created", "response": {"id": key}},
         {"type": "response.output_item.done", "item": item},
-        {"type": "response.completed", "response": {"id": key}},
+        {"type": "response.completed", "response": {"id": key, "usage": usage}},
     ]
 
 
-def gemini(step, _request):
+def gemini(step, _request, tokens):
     part = {"functionCall": {"name": step.tool, "args": step.arguments}} if isinstance(step, Call) else {"text": step}
-    return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
+    usage = {"promptTokenCount": tokens, "candidatesTokenCount": 1, "totalTokenCount": tokens + 1}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    return [{"candidates": [candidate], "usageMetadata": usage}]
 
 
 PROTOCOLS = {"/v1/messages": anthropic, "/v1/responses": openai, ":streamGenerateContent": gemini}
@@ -66,7 +79,7 @@ class Model:
     """Answers each turn with the next step: text, a `Call`, or a function of the request's text."""
 
     def __init__(self):
-        self.steps, self.turns, self.requests = [], [], 0
+        self.script([])
         model = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -77,7 +90,12 @@ class Model:
                 model.requests += 1
                 if protocol is None:
                     return self.send_error(404)
-                events = protocol(model.answer(request), request)
+                step = model.answer(request)
+                if step is RATE_LIMIT:
+                    self.send_response(429)
+                    self.send_header("x-should-retry", "false")
+                    return self.end_headers()
+                events = protocol(step, request, model.tokens)
                 self.send_response(200)
                 self.send_header("Content-Type", "text/event-stream")
                 self.end_headers()
@@ -95,14 +113,20 @@ class Model:
 
     def script(self, steps):
         self.steps, self.turns, self.requests = list(steps), [], 0
+        self.tokens, self.compactions = 1, []
 
     def answer(self, request):
         text = strings({key: value for key, value in request.items() if key != "tools"})
+        if "create a detailed summary" in text:
+            self.compactions.append((len(self.turns), text))
+            self.tokens = 1
         # Titles and compaction are side requests, which take no step.
         if not request.get("tools") or "create a detailed summary" in text:
             return "<summary>Earlier work.</summary>"
         self.turns.append(text)
         step = self.steps.pop(0) if self.steps else "Done."
+        if isinstance(step, Using):
+            self.tokens, step = step
         return step(text) if callable(step) else step
 
     def close(self):

@@ -2,7 +2,7 @@ use clap::Args;
 use handoff_shared::model::text::shell_word;
 use handoff_shared::model::{Error, Host, Result};
 
-use crate::cli::{Global, one_of};
+use crate::cli::Global;
 use crate::installer::{self, Plan, Scope, Target, skills, wiring};
 use crate::{machine, output};
 
@@ -17,7 +17,7 @@ pub struct Install {
     #[arg(long)]
     allow: bool,
     /// The agent to install for; repeat it for more
-    #[arg(long, default_value = "claude", value_parser = one_of::<Host>(installer::HOST_WORDS))]
+    #[arg(long, default_value = "claude", value_parser = installer::host_parser())]
     host: Vec<Host>,
     /// Whose settings: yours, the project's shared ones, or yours in this project
     #[arg(long, default_value = "user")]
@@ -44,7 +44,8 @@ fn warn_of_other_scopes(target: &Target, places: &installer::Places) {
 
 impl Install {
     pub fn run(self, global: &Global) -> Result<()> {
-        if self.allow && !self.host.contains(&Host::Claude) {
+        let clients = || installer::clients().filter(|client| self.host.contains(&client.host));
+        if self.allow && !clients().any(|client| client.layout.takes_allow_rules) {
             return Err(Error::declined(
                 "--allow has rules only for Claude Code",
                 "Drop it, or add --host claude.",
@@ -53,7 +54,7 @@ impl Install {
         let programs = wiring::program_folder()?;
         let places = installer::Places::find(global)?;
         let (mut plan, mut advice) = (Plan::default(), Vec::new());
-        for client in installer::CLIENTS.iter().filter(|client| self.host.contains(&client.host)) {
+        for client in clients() {
             let name = client.host.product_name();
             let target = Target::new(client, self.scope, &places).ok_or_else(|| {
                 Error::declined(
@@ -64,7 +65,7 @@ impl Install {
             // A project's settings are shared, and a teammate's programs are somewhere else.
             let wanted =
                 wiring::wanted(client, (self.scope != Scope::Project).then_some(&programs));
-            let allow = self.allow && client.host == Host::Claude;
+            let allow = self.allow && client.layout.takes_allow_rules;
             if self.hooks || allow {
                 plan.edit_settings(&target, |settings| {
                     if self.hooks {
@@ -75,7 +76,7 @@ impl Install {
             }
             skills::install(&target.skills, &mut plan)?;
             if self.hooks {
-                advice.push(client.after_wiring.to_owned());
+                advice.push(client.layout.after_wiring.to_owned());
                 warn_of_other_scopes(&target, &places);
             } else {
                 let file = target.settings.display();

@@ -1,7 +1,7 @@
 use clap::Args;
 use handoff_shared::model::{Host, Result};
 
-use crate::cli::{Global, one_of};
+use crate::cli::Global;
 use crate::installer::{self, Plan, Scope, Target, skills, wiring};
 use crate::output;
 
@@ -10,7 +10,7 @@ use crate::output;
 #[command(after_help = "Example:\n  handoff uninstall --host codex --dry-run")]
 pub struct Uninstall {
     /// The agent to remove it from; repeat it for more [default: all]
-    #[arg(long, value_parser = one_of::<Host>(installer::HOST_WORDS))]
+    #[arg(long, value_parser = installer::host_parser())]
     host: Vec<Host>,
     /// Whose settings: yours, the project's shared ones, or yours in this project
     #[arg(long, default_value = "user")]

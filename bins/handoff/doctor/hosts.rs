@@ -9,7 +9,7 @@ use super::Findings;
 use super::scratch::Scratch;
 use crate::installer::skills::{self, State};
 use crate::installer::wiring::{self, Wire};
-use crate::installer::{CLIENTS, Places, Scope, Target};
+use crate::installer::{self, Places, Scope, Target};
 use crate::machine;
 
 fn install_command(target: &Target) -> String {
@@ -21,14 +21,14 @@ pub(super) fn check(places: &Places, scratch: &Scratch, findings: &mut Findings)
     // Run in the home folder, the project's settings are the user's.
     targets.dedup_by(|a, b| a.settings == b.settings);
     let mut in_use = false;
-    for client in &CLIENTS {
+    for client in installer::clients() {
         let mut sources = BTreeMap::<_, Vec<String>>::new();
         for target in targets.iter().filter(|target| target.client.host == client.host) {
             let file = target.settings.display();
             let settings = match target.read() {
                 Ok(settings) => settings,
                 // Gemini allows comments, so what we refuse to edit may be fine by its host.
-                Err(error) if !target.may_hold_ours() && client.host != CLIENTS[0].host => {
+                Err(error) if !target.may_hold_ours() && !client.layout.takes_allow_rules => {
                     findings.warn(error.cause, "Correct that before installing for this host.");
                     continue;
                 }

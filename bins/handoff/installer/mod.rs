@@ -11,15 +11,14 @@ pub mod wiring;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use handoff_shared::model::{Error, Host, Result};
-use handoff_shared::{Project, disk};
+use handoff_shared::{Layout, Project, disk};
 pub use plan::Plan;
 pub use settings::Settings;
 
 use crate::cli::Global;
 use crate::machine;
-
-pub const HOST_WORDS: &[&str] = &["claude", "codex", "gemini"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Scope {
@@ -34,65 +33,31 @@ impl std::fmt::Display for Scope {
     }
 }
 
-/// Where a host keeps things.
+/// A host that can be installed for.
+#[derive(Clone, Copy)]
 pub struct Client {
     pub host: Host,
-    /// Its folder's name, in the home folder and in a project.
-    folder: &'static str,
-    moved_by: Override,
-    settings: &'static str,
-    local_settings: Option<&'static str>,
-    /// Whether its skills are in the shared `.agents` folder instead of its own.
-    shared_skills: bool,
-    /// Whether it can run a hook without a shell, which saves a process on every call.
-    runs_directly: bool,
+    pub layout: &'static Layout,
     snippet: &'static str,
-    pub after_wiring: &'static str,
 }
 
-/// The variable that moves a host's files.
-enum Override {
-    Folder(&'static str),
-    Home(&'static str),
-}
-
-pub static CLIENTS: [Client; 3] = [
-    Client {
-        host: Host::Claude,
-        folder: ".claude",
-        moved_by: Override::Folder("CLAUDE_CONFIG_DIR"),
-        settings: "settings.json",
-        local_settings: Some("settings.local.json"),
-        shared_skills: false,
-        runs_directly: true,
-        snippet: include_str!("../../../settings-snippets/claude.json"),
-        after_wiring: "Claude Code uses the hooks from its next session on. Type /handoff there to save a note.",
-    },
-    Client {
-        host: Host::Codex,
-        folder: ".codex",
-        moved_by: Override::Folder("CODEX_HOME"),
-        settings: "hooks.json",
-        local_settings: None,
-        shared_skills: true,
-        runs_directly: false,
-        snippet: include_str!("../../../settings-snippets/codex.json"),
-        after_wiring: "Codex runs a hook only once you trust it: start `codex` and approve them when asked. \
-            Until then `codex exec` skips them silently. Type $handoff there to save a note.",
-    },
-    Client {
-        host: Host::Gemini,
-        folder: ".gemini",
-        moved_by: Override::Home("GEMINI_CLI_HOME"),
-        settings: "settings.json",
-        local_settings: None,
-        shared_skills: true,
-        runs_directly: false,
-        snippet: include_str!("../../../settings-snippets/gemini.json"),
-        after_wiring: "Gemini CLI runs hooks only in folders that you trust: start `gemini` in the project \
-            and trust it when asked. Type /handoff there to save a note.",
-    },
+/// They are here and not with each host because the library's package cannot hold them.
+const SNIPPETS: [(Host, &str); 3] = [
+    (Host::Claude, include_str!("../../../settings-snippets/claude.json")),
+    (Host::Codex, include_str!("../../../settings-snippets/codex.json")),
+    (Host::Gemini, include_str!("../../../settings-snippets/gemini.json")),
 ];
+
+pub fn clients() -> impl Iterator<Item = Client> {
+    SNIPPETS
+        .into_iter()
+        .filter_map(|(host, snippet)| Some(Client { host, layout: host.layout()?, snippet }))
+}
+
+pub fn host_parser() -> impl TypedValueParser<Value = Host> {
+    PossibleValuesParser::new(clients().map(|client| client.host.as_str()))
+        .try_map(|word| word.parse())
+}
 
 pub struct Places {
     pub home: PathBuf,
@@ -118,7 +83,7 @@ fn moved(variable: &str) -> Option<PathBuf> {
 
 /// One host's settings and skills in one scope.
 pub struct Target {
-    pub client: &'static Client,
+    pub client: Client,
     pub scope: Scope,
     pub settings: PathBuf,
     pub skills: PathBuf,
@@ -126,30 +91,28 @@ pub struct Target {
 
 impl Target {
     /// `None` if the host has no such scope.
-    pub fn new(client: &'static Client, scope: Scope, places: &Places) -> Option<Self> {
-        let (home, folder) = match client.moved_by {
-            Override::Folder(name) => (places.home.clone(), moved(name)),
-            Override::Home(name) => (moved(name).unwrap_or(places.home.clone()), None),
-        };
+    pub fn new(client: Client, scope: Scope, places: &Places) -> Option<Self> {
+        let layout = client.layout;
+        let home = layout.home_variable.and_then(moved).unwrap_or(places.home.clone());
+        let folder = layout.folder_variable.and_then(moved);
         let (own, in_project) =
-            (folder.unwrap_or(home.join(client.folder)), places.project.join(client.folder));
+            (folder.unwrap_or(home.join(layout.folder)), places.project.join(layout.folder));
         let settings = match scope {
-            Scope::User => own.join(client.settings),
-            Scope::Project => in_project.join(client.settings),
-            Scope::Local => in_project.join(client.local_settings?),
+            Scope::User => own.join(layout.settings),
+            Scope::Project => in_project.join(layout.settings),
+            Scope::Local => in_project.join(layout.local_settings?),
         };
         // There is no private place for skills in a project, so the local scope uses the user's.
         let (base, folder) =
             if scope == Scope::Project { (&places.project, in_project) } else { (&home, own) };
         let skills =
-            if client.shared_skills { base.join(".agents") } else { folder }.join("skills");
+            if layout.shared_skills { base.join(".agents") } else { folder }.join("skills");
         Some(Self { client, scope, settings, skills })
     }
 
     pub fn all(places: &Places) -> Vec<Self> {
         let scopes = [Scope::User, Scope::Project, Scope::Local];
-        CLIENTS
-            .iter()
+        clients()
             .flat_map(|client| scopes.map(|scope| Self::new(client, scope, places)))
             .flatten()
             .collect()

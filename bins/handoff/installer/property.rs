@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
-use super::{CLIENTS, Settings, wiring};
+use super::{Settings, clients, wiring};
 
 fn object(
     keys: &'static [&'static str],
@@ -74,7 +74,7 @@ proptest! {
     fn install_only_adds_and_uninstall_restores(value in settings(), style: u8, client in 0..3_usize) {
         let text = layout(&value, style);
         let install = |folder: &str| {
-            let wanted = wiring::wanted(&CLIENTS[client], Some(&folder.into()));
+            let wanted = wiring::wanted(clients().nth(client).unwrap(), Some(&folder.into()));
             move |settings: &mut Settings| wiring::wire(settings, &wanted).and_then(|()| wiring::allow(settings))
         };
         let first = edit(&Settings::parse(Some(text.clone()), Default::default()).unwrap(), install("/a b/it's"));
@@ -85,7 +85,7 @@ proptest! {
 
         let moved = edit(&first, install("/second"));
         let wires = wiring::wired(&moved);
-        prop_assert_eq!(wires.len(), wiring::wanted(&CLIENTS[client], None).len());
+        prop_assert_eq!(wires.len(), wiring::wanted(clients().nth(client).unwrap(), None).len());
         prop_assert!(wires.iter().all(|wire| wire.program.starts_with("/second")));
         for installed in [first, moved] {
             prop_assert_eq!(edit(&installed, wiring::remove).text(), Some(text.clone()));

@@ -120,12 +120,12 @@ pub fn wired(settings: &Settings) -> Vec<Wire> {
 }
 
 /// The host's snippet, with its programs in `folder`, or looked up on PATH if there is none.
-pub fn wanted(client: &Client, folder: Option<&PathBuf>) -> Vec<Wire> {
+pub fn wanted(client: Client, folder: Option<&PathBuf>) -> Vec<Wire> {
     let mut wires = wires_in(&serde_json::from_str(client.snippet).unwrap_or_default());
     let Some(folder) = folder else { return wires };
     for wire in &mut wires {
         wire.program = machine::program_in(folder, wire.hook).to_string_lossy().into();
-        if client.runs_directly {
+        if client.layout.runs_directly {
             wire.entry["command"] = wire.program.as_str().into();
             wire.entry["args"] = json!(["--host", client.host]);
         } else {

@@ -4,7 +4,7 @@ mod above;
 pub(crate) mod commit;
 pub(crate) mod input;
 mod own_commits;
-mod payload;
+
 pub(crate) mod record;
 mod reply;
 pub(crate) mod session_start;
@@ -12,11 +12,11 @@ mod significance;
 pub(crate) mod stop;
 pub(crate) mod wrap_up;
 
-pub(crate) use payload::Payload;
 pub(crate) use reply::Reply;
 
 use crate::Project;
 use crate::git::Repo;
+use crate::host::Payload;
 use crate::model::text::fingerprint;
 use crate::model::{Result, SessionId};
 use crate::session::Memory;

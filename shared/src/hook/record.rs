@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
 use super::own_commits::RECORDER;
-use super::payload::Ran;
 use super::{Call, Payload, Reply};
 use crate::Project;
 use crate::drift::WorkTree;
 use crate::git::Repo;
+use crate::host::{self, Ending};
 use crate::keep::Occasion;
 use crate::model::text::{clip, shell_word};
-use crate::model::{Check, Host, Outcome, RepoPath, Result};
+use crate::model::{Check, Outcome, RepoPath, Result};
 use crate::note::secrets;
 use crate::ops::keeping::{keep_what_is_owed, keep_work};
 use crate::session::Event;
@@ -21,7 +21,7 @@ pub(crate) fn decide(project: &Project, payload: &Payload) -> Result<Reply> {
     if project.repo.is_some() && !project.config.hooks_active(&project.root) {
         return Ok(Reply::default());
     }
-    if payload.is_a_stop() {
+    if payload.event() == Some(host::Event::Stop) {
         keep_what_is_owed(project)?;
         keep_work(project, Occasion::Stop, None)?;
     }
@@ -117,10 +117,10 @@ fn record_checks(project: &Project, payload: &Payload, line: &CommandLine) -> Re
     if !line.has_checks() {
         return Ok(());
     }
-    let ran = payload.ran(project.env.host);
+    let ending = payload.ending();
     let mut by_root = BTreeMap::<_, Vec<_>>::new();
-    for found in line.checks(&ran.ending) {
-        let Some(folder) = folder_of(project, payload, &found, &ran) else { continue };
+    for found in line.checks(&ending) {
+        let Some(folder) = folder_of(project, payload, &found, &ending) else { continue };
         let aim = real(folder.join(found.aimed_at.as_deref().unwrap_or(".")));
         let root = match RepoPath::below(&project.root, &aim) {
             Some(_) if project.repo.is_some() && !is_in_a_linked_worktree(project, &aim) => {
@@ -176,7 +176,12 @@ fn real(path: PathBuf) -> PathBuf {
 }
 
 /// The folder that a check ran in, if that can be told.
-fn folder_of(project: &Project, payload: &Payload, check: &Found, ran: &Ran) -> Option<PathBuf> {
+fn folder_of(
+    project: &Project,
+    payload: &Payload,
+    check: &Found,
+    ending: &Ending,
+) -> Option<PathBuf> {
     let mut moved = PathBuf::new();
     for folder in &check.folders {
         match folder.strip_prefix("~/") {
@@ -191,12 +196,12 @@ fn folder_of(project: &Project, payload: &Payload, check: &Found, ran: &Ran) -> 
     if moved.is_absolute() {
         return Some(real(moved));
     }
-    if ran.left_the_project {
+    if ending.left_the_project {
         return None;
     }
-    // Claude Code reports the folder that the shell ended up in, and the others where it began.
     let start = project.env.cwd.join(payload.start_folder().unwrap_or_default());
-    let climbed = ran.ending.succeeded == Some(true) && moved.iter().all(|part| part == "..");
-    let is_there_already = project.env.host == Host::Claude && (climbed || start.ends_with(&moved));
+    let climbed = ending.succeeded == Some(true) && moved.iter().all(|part| part == "..");
+    let is_there_already =
+        project.env.host.dialect().reports_the_final_folder && (climbed || start.ends_with(&moved));
     Some(real(if is_there_already { start } else { start.join(moved) }))
 }

@@ -6,27 +6,28 @@ use super::own_commits::{DETECTOR, DETECTOR_IN_SUBAGENTS, RECORDER};
 use super::{Call, Payload, Reply, above};
 use crate::Project;
 use crate::git::reflog::Cursor;
+use crate::host::Event;
 use crate::keep::{self, Shelf};
+use crate::model::Result;
 use crate::model::text::clip;
-use crate::model::{Host, Result};
 use crate::ops::briefing::{Briefing, Occasion, briefing};
 use crate::ops::keeping::{keep_what_is_owed, keep_work};
 use crate::session::{self, Baseline};
 
-/// Gemini discards context given after /clear, so it is owed until the next prompt.
+/// A briefing that the host would discard is owed until the next prompt.
 const OWED: &str = "briefing-owed";
 
 pub(crate) fn decide(project: &Project, payload: &Payload) -> Result<Reply> {
     match project.repo {
         Some(_) => Call::answer(project, payload, in_repository),
-        None if payload.hook_event_name.as_deref() == Some("BeforeAgent") => Ok(Reply::default()),
+        None if payload.event() == Some(Event::Prompt) => Ok(Reply::default()),
         None => above::start(project, payload),
     }
 }
 
 fn in_repository(call: &Call) -> Result<Reply> {
     let (project, payload) = (call.project, call.payload);
-    if payload.hook_event_name.as_deref() == Some("BeforeAgent") {
+    if payload.event() == Some(Event::Prompt) {
         let owed = call
             .memory
             .release(OWED)
@@ -68,7 +69,9 @@ fn in_repository(call: &Call) -> Result<Reply> {
         .iter()
         .map(|problem| format!("ignoring {}", clip(&problem.cause, 300)));
     briefing.for_user.extend(problems);
-    if project.env.host == Host::Gemini && source == "clear" && briefing.for_agent.take().is_some()
+    if project.env.host.dialect().drops_context_after_clear
+        && source == "clear"
+        && briefing.for_agent.take().is_some()
     {
         call.memory.claim(OWED)?;
     }

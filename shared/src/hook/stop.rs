@@ -49,10 +49,10 @@ fn has_uncovered_work(call: &Call) -> Result<bool> {
     }) || baseline.has_changed_files(call.repo)?)
 }
 
-/// Only Claude Code takes context on Stop; the other hosts' users get the line instead.
+/// Where the host takes no context at a stop, the user gets the line instead.
 fn wording(offer: Offer, host: Host) -> Reply {
     let skill = host.skill();
-    if offer == Offer::Agent && host == Host::Claude {
+    if offer == Offer::Agent && host.dialect().takes_context_at_a_stop {
         return Reply::to_agent(format!(
             "[handoff:offer] This session has work that no handoff note covers. Tell the user in one \
              sentence that {skill} saves it for next time. Do not save one unasked."

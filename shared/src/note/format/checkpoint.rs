@@ -88,7 +88,7 @@ fn with_instructions(note: &Note) -> Sections {
         sections.set(Role::Directive, &directive);
     }
     let host = note.origin.target_host;
-    let command = match host.reopen() {
+    let command = match host.dialect().reopen {
         Some(_) => format!("In {}, type `{} resume`", host.product_name(), host.skill()),
         None => "Run `handoff resume`".into(),
     };

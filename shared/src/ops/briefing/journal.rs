@@ -108,7 +108,7 @@ fn last_activity(session: &PastSession, age: TimeDelta) -> String {
     if age < STILL_RUNNING {
         line += ", so it may still be running";
     }
-    if let Some(command) = session.host.reopen() {
+    if let Some(command) = session.host.dialect().reopen {
         line += &format!("; `{command} {}` reopens that session", session.id);
     }
     line

@@ -12,7 +12,9 @@ mod status;
 mod tests;
 mod view;
 
-pub(crate) use outcome::{Ending, Settled};
+pub(crate) use outcome::Settled;
+
+use crate::host::Ending;
 
 use self::effects::{could_commit, leaves_files_alone};
 use self::invocation::{Program, core};

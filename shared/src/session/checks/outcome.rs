@@ -4,20 +4,9 @@ use super::closing::{Reading, plain_lines};
 use super::invocation::{Program, core, program_name};
 use super::status::{by_exit_status, is_needed_for, is_set_up, may_be_skipped, pipeline_end};
 use super::view::{Sections, Shown, echoed, shown};
+use crate::host::Ending;
 use crate::model::Outcome;
 use crate::session::shell::{Join, Simple};
-
-/// How a command line ended, as its host reports it.
-#[derive(Debug, Default)]
-pub(crate) struct Ending {
-    /// `None` unless the host says that the line ran to its end, and how.
-    pub succeeded: Option<bool>,
-    pub output: String,
-    /// Whether the output stops short: it was cut, or the line was stopped or is still running.
-    pub lacks_its_end: bool,
-    /// Whether the two streams were put one after the other, so that their order is lost.
-    pub is_out_of_order: bool,
-}
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Settled {

@@ -1,0 +1,65 @@
+//! Gemini CLI. docs/hosts.md says which version this was observed in.
+
+use super::ending::{end_of, exited};
+use super::{Dialect, Ending, Event, Layout, Payload};
+
+pub(super) const DIALECT: Dialect = Dialect {
+    product_name: "Gemini CLI",
+    skill: "/handoff",
+    reopen: Some("gemini --resume"),
+    marks: &["GEMINI_CLI"],
+    session_variable: None,
+    attended_variable: None,
+    events: &[("BeforeAgent", Event::Prompt), ("AfterAgent", Event::Stop)],
+    shell_tool: "run_shell_command",
+    reports_the_final_folder: false,
+    takes_context_at_a_stop: false,
+    drops_context_after_clear: true,
+    edited,
+    ending,
+};
+
+pub(super) const LAYOUT: Layout = Layout {
+    folder: ".gemini",
+    folder_variable: None,
+    home_variable: Some("GEMINI_CLI_HOME"),
+    settings: "settings.json",
+    local_settings: None,
+    shared_skills: true,
+    runs_directly: false,
+    takes_allow_rules: false,
+    after_wiring: "Gemini CLI runs hooks only in folders that you trust: start `gemini` in the project \
+        and trust it when asked. Type /handoff there to save a note.",
+};
+
+fn edited<'p>(payload: &'p Payload) -> Vec<&'p str> {
+    let has_written =
+        matches!(payload.tool(), "write_file" | "replace") && payload.response()["error"].is_null();
+    Vec::from_iter(payload.input().file_path.as_deref().filter(|_| has_written))
+}
+
+fn ending(payload: &Payload) -> Ending {
+    let content = end_of(&payload.response()["llmContent"]);
+    let ours = [
+        "<untrusted_context>",
+        "</untrusted_context>",
+        "Process Group PGID:",
+        "Exit Code:",
+        "(empty)",
+    ];
+    let text = content.replacen("Output: ", "", 1);
+    let lines: Vec<_> =
+        text.lines().filter(|line| !ours.iter().any(|start| line.starts_with(start))).collect();
+    exited(exit_code(&content), &lines.join("\n"))
+}
+
+/// Gemini's own lines follow the output, and it leaves out an exit code of zero.
+fn exit_code(content: &str) -> Option<i32> {
+    let mut trailer = content.lines().rev().skip_while(|line| line.starts_with("</"));
+    trailer.next().filter(|line| line.starts_with("Process Group PGID:"))?;
+    let line = trailer.find(|line| !line.starts_with("Background PIDs:"))?;
+    match line.strip_prefix("Exit Code: ") {
+        Some(code) => code.trim().parse().ok(),
+        None => (!line.starts_with("Signal:") && !line.starts_with("Error:")).then_some(0),
+    }
+}

@@ -1,0 +1,14 @@
+//! Any other client, or someone at a terminal.
+
+use super::{Dialect, claude};
+
+/// Other clients copy Claude Code's payloads, so those are read. Nothing else of it is assumed.
+pub(super) const DIALECT: Dialect = Dialect {
+    product_name: "any agent",
+    reopen: None,
+    marks: &[],
+    session_variable: None,
+    attended_variable: None,
+    takes_context_at_a_stop: false,
+    ..claude::DIALECT
+};

@@ -1,0 +1,107 @@
+//! What differs between the agent clients. Each has one file here, and a snippet in
+//! `settings-snippets/`; the rest of the code asks its `Dialect`, and names no host.
+
+mod claude;
+mod codex;
+mod ending;
+mod gemini;
+mod generic;
+mod payload;
+
+pub(crate) use ending::Ending;
+pub(crate) use payload::{Event, Payload};
+
+use crate::model::Host;
+
+/// Reads an environment variable. An empty one is not set.
+pub(crate) type Variables = fn(&str) -> Option<String>;
+
+pub(crate) struct Dialect {
+    product_name: &'static str,
+    /// What the user types to invoke the skill.
+    skill: &'static str,
+    /// The command that reopens a session, less the session's id.
+    pub reopen: Option<&'static str>,
+    /// Any of these variables shows that a command was run by its shell tool.
+    marks: &'static [&'static str],
+    pub session_variable: Option<&'static str>,
+    /// The variable that is 0 when nobody is watching.
+    pub attended_variable: Option<&'static str>,
+    events: &'static [(&'static str, Event)],
+    shell_tool: &'static str,
+    /// Whether a payload has the folder that the shell ended up in, and not the one where it began.
+    pub reports_the_final_folder: bool,
+    pub takes_context_at_a_stop: bool,
+    /// Whether a briefing that is given after /clear has to be given again at the next prompt.
+    pub drops_context_after_clear: bool,
+    /// The files that a tool call changed.
+    edited: for<'p> fn(&'p Payload) -> Vec<&'p str>,
+    ending: fn(&Payload) -> Ending,
+}
+
+/// Where a host's files are, for the installer.
+#[non_exhaustive]
+pub struct Layout {
+    /// Its folder's name, in the home folder and in a project.
+    pub folder: &'static str,
+    /// The variable that moves that folder.
+    pub folder_variable: Option<&'static str>,
+    /// The variable that it takes for the home folder.
+    pub home_variable: Option<&'static str>,
+    pub settings: &'static str,
+    pub local_settings: Option<&'static str>,
+    /// Whether its skills are in the shared `.agents` folder instead of its own.
+    pub shared_skills: bool,
+    /// Whether it can run a hook without a shell, which saves a process on every call.
+    pub runs_directly: bool,
+    pub takes_allow_rules: bool,
+    pub after_wiring: &'static str,
+}
+
+/// Codex and Gemini pass on the variables of a Claude Code that started them, so they come first.
+const BY_THEIR_MARKS: [Host; 3] = [Host::Codex, Host::Gemini, Host::Claude];
+
+impl Host {
+    /// The host of a hook that is wired with no `--host`.
+    pub(crate) const UNLESS_NAMED: Self = Self::Claude;
+
+    pub(crate) fn dialect(self) -> &'static Dialect {
+        match self {
+            Self::Claude => &claude::DIALECT,
+            Self::Codex => &codex::DIALECT,
+            Self::Gemini => &gemini::DIALECT,
+            Self::Generic => &generic::DIALECT,
+        }
+    }
+
+    /// `None` for a host that cannot be installed for.
+    pub fn layout(self) -> Option<&'static Layout> {
+        match self {
+            Self::Claude => Some(&claude::LAYOUT),
+            Self::Codex => Some(&codex::LAYOUT),
+            Self::Gemini => Some(&gemini::LAYOUT),
+            Self::Generic => None,
+        }
+    }
+
+    /// The host whose shell tool is running this command.
+    pub(crate) fn around(variable: Variables) -> Self {
+        let is_marked =
+            |host: &Self| host.dialect().marks.iter().any(|name| variable(name).is_some());
+        BY_THEIR_MARKS.into_iter().find(is_marked).unwrap_or_default()
+    }
+
+    pub fn product_name(self) -> &'static str {
+        self.dialect().product_name
+    }
+
+    /// What the user types to invoke the skill.
+    pub fn skill(self) -> &'static str {
+        self.dialect().skill
+    }
+
+    /// Whether it is an agent whose shell tool has no way to say which session is saving.
+    pub(crate) fn hides_its_session_id(self) -> bool {
+        !self.dialect().marks.is_empty() && self.dialect().session_variable.is_none()
+    }
+}
