@@ -8,6 +8,7 @@ use std::time::Duration;
 use tempfile::NamedTempFile;
 
 use crate::model::{Error, Result};
+use crate::watchdog;
 
 pub(crate) const MAX_FILE_BYTES: u64 = 16 << 20;
 pub(crate) const TEMPORARY_PREFIX: &str = ".handoff-tmp-";
@@ -26,6 +27,9 @@ pub fn read(path: &Path) -> Result<Option<String>> {
     }
     if metadata.len() > MAX_FILE_BYTES {
         return Err(too_large(path));
+    }
+    if metadata.len() > watchdog::SMALL_BYTES {
+        watchdog::wake();
     }
     read_from(File::open(path).map_err(Error::io("read", path))?, path).map(Some)
 }
@@ -50,6 +54,9 @@ pub(crate) fn read_end(path: &Path, bytes: u64) -> io::Result<(u64, Vec<u8>)> {
         return Err(io::ErrorKind::InvalidInput.into());
     }
     let length = metadata.len();
+    if length.min(bytes) > watchdog::SMALL_BYTES {
+        watchdog::wake();
+    }
     let mut file = File::open(path)?;
     file.seek(SeekFrom::Start(length.saturating_sub(bytes)))?;
     let mut end = vec![0; length.min(bytes) as usize];
@@ -211,6 +218,7 @@ pub struct Lock(#[expect(dead_code, reason = "closing the file releases the lock
 /// Locking the folder itself needs no write access, which a sandbox may deny, and leaves no
 /// file behind. Windows and NFS cannot lock a folder, so there a file in it stands in.
 pub fn lock(folder: &Path) -> Result<Lock> {
+    watchdog::wake();
     let hold = |file: File| fs2::FileExt::lock_exclusive(&file).map(|()| Lock(file));
     File::open(folder)
         .and_then(hold)

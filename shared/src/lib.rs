@@ -1,7 +1,7 @@
 //! The library behind the `handoff` command and its hooks.
 //!
 //! Imports point down this list and never up: `runner`, `hook`, `ops`, `session`, `store`, `keep`,
-//! `project`, `drift`, `note`, `links`, `git`, `config`, `host`, `process`, `disk`, `model`.
+//! `project`, `drift`, `note`, `links`, `git`, `config`, `host`, `process`, `disk`, `watchdog`, `model`.
 
 mod config;
 pub mod disk;
@@ -21,6 +21,7 @@ mod project;
 pub mod runner;
 mod session;
 mod store;
+mod watchdog;
 
 pub use host::Layout;
 pub use project::{Environment, Project};

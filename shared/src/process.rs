@@ -70,6 +70,7 @@ fn spawn(command: &mut Command, input: &[u8], deadline: Instant) -> io::Result<C
     if Instant::now() >= deadline {
         return Err(io::ErrorKind::TimedOut.into());
     }
+    crate::watchdog::wake();
     let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
     command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()
 }

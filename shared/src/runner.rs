@@ -3,7 +3,7 @@
 
 #![expect(clippy::disallowed_methods, reason = "this is their one home")]
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::time::{Duration, Instant};
 use std::{env, fs, panic, process, thread};
 
@@ -15,7 +15,7 @@ use crate::host::Payload;
 use crate::model::text::clip;
 use crate::model::{Host, Result, SessionId};
 use crate::project::Search;
-use crate::{Environment, Project, disk};
+use crate::{Environment, Project, disk, watchdog};
 
 /// Git is given up on early enough for a hook to still say what it knows.
 const GIT_DEADLINE: Duration = Duration::from_millis(1500);
@@ -87,8 +87,8 @@ fn run(name: &'static str, usual_event: &'static str, decide: Decide) {
             &panic.location().map_or("panicked".into(), |place| format!("panicked at {place}")),
         );
     }));
-    let _ = thread::Builder::new().stack_size(256 << 10).spawn(move || {
-        thread::sleep(DEADLINE);
+    watchdog::post(Box::new(move || {
+        thread::sleep(DEADLINE.saturating_sub(started.elapsed()));
         // Holding stdout means that a reply is never cut off halfway, and that there is only one.
         let mut stdout = io::stdout().lock();
         crate::process::kill_all_groups();
@@ -97,7 +97,7 @@ fn run(name: &'static str, usual_event: &'static str, decide: Decide) {
         }
         log(name, "gave up at its deadline");
         process::exit(0);
-    });
+    }));
     let reply = match panic::catch_unwind(|| answer(started, usual_event, decide)) {
         Ok(Ok(reply)) => reply,
         Ok(Err(error)) => {
@@ -123,8 +123,27 @@ fn say(stdout: &mut impl Write, reply: Option<String>) {
     }
 }
 
+/// Stdin, which wakes the watchdog before a read that might wait, and once it has given much.
+#[derive(Default)]
+struct WatchedStdin {
+    bytes_read: u64,
+}
+
+impl Read for WatchedStdin {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        #[cfg(unix)]
+        let is_ready = rustix::io::ioctl_fionread(io::stdin()).is_ok_and(|bytes| bytes > 0);
+        #[cfg(not(unix))]
+        let is_ready = false;
+        if !is_ready || self.bytes_read > watchdog::SMALL_BYTES {
+            watchdog::wake();
+        }
+        io::stdin().read(buffer).inspect(|bytes| self.bytes_read += *bytes as u64)
+    }
+}
+
 fn answer(started: Instant, usual_event: &str, decide: Decide) -> Result<Option<String>> {
-    let input = read_object(io::stdin().lock())?;
+    let input = read_object(WatchedStdin::default())?;
     if variable("HANDOFF_DISABLE").is_some_and(|value| value != "0") {
         return Ok(None);
     }
