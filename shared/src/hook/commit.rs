@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::own_commits::{DETECTOR, DETECTOR_IN_SUBAGENTS};
 use super::significance::{self, Substance};
-use super::{Call, Reply};
+use super::{Call, Reply, reader};
 use crate::config::Config;
 use crate::git::Commit;
 use crate::model::text::count;
 use crate::model::{RepoPath, Result, Time};
-use crate::ops::briefing::after_a_switch;
+
 use crate::session::Baseline;
 
 const TALLY: &str = "tally.json";
@@ -57,7 +57,7 @@ pub(crate) fn decide(call: &Call) -> Result<Reply> {
     }
     let commits = call.own_commits(DETECTOR)?;
     let on_the_branch = if call.is_new_to_the_branch()? {
-        after_a_switch(call.project)?.into()
+        reader::ask(call, reader::AFTER_A_SWITCH)?
     } else {
         Reply::default()
     };

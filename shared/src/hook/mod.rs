@@ -5,6 +5,7 @@ pub(crate) mod commit;
 pub(crate) mod input;
 mod own_commits;
 
+mod reader;
 pub(crate) mod record;
 mod reply;
 pub(crate) mod session_start;

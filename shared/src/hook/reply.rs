@@ -1,6 +1,6 @@
 use std::sync::{Mutex, PoisonError};
 
-use serde_json::{Map, json};
+use serde_json::{Map, Value, json};
 
 use crate::model::text::one_line;
 use crate::ops::briefing::Briefing;
@@ -48,6 +48,13 @@ impl Reply {
         Self {
             to_agent: joined(self.to_agent, other.to_agent),
             to_user: joined(self.to_user, other.to_user),
+        }
+    }
+
+    pub fn from_json(reply: &Value) -> Self {
+        Self {
+            to_agent: reply["hookSpecificOutput"]["additionalContext"].as_str().map(Into::into),
+            to_user: reply["systemMessage"].as_str().map(Into::into),
         }
     }
 

@@ -3,8 +3,7 @@
 use chrono::TimeDelta;
 
 use super::own_commits::{DETECTOR, DETECTOR_IN_SUBAGENTS, RECORDER};
-use super::{Call, Payload, Reply, above};
-use crate::Project;
+use super::{Call, Payload, Reply, above, reader};
 use crate::git::reflog::Cursor;
 use crate::host::Event;
 use crate::keep::{self, Shelf};
@@ -13,11 +12,15 @@ use crate::model::text::clip;
 use crate::ops::briefing::{Briefing, Occasion, briefing};
 use crate::ops::keeping::{keep_what_is_owed, keep_work};
 use crate::session::{self, Baseline};
+use crate::{Project, watchdog};
 
 /// A briefing that the host would discard is owed until the next prompt.
 const OWED: &str = "briefing-owed";
 
 pub(crate) fn decide(project: &Project, payload: &Payload) -> Result<Reply> {
+    if payload.event() != Some(Event::Prompt) {
+        watchdog::wake();
+    }
     match project.repo {
         Some(_) => Call::answer(project, payload, in_repository),
         None if payload.event() == Some(Event::Prompt) => Ok(Reply::default()),
@@ -41,6 +44,9 @@ fn in_repository(call: &Call) -> Result<Reply> {
         .seconds_since_last_response
         .and_then(|seconds| now.checked_sub_signed(TimeDelta::try_seconds(seconds as i64)?));
     let occasion = match source {
+        reader::AFTER_A_SWITCH => {
+            return briefing(project, Occasion::SwitchedBranch, &drop).map(Reply::from);
+        }
         "compact" => Occasion::Compacted,
         "resume" | "fork" => Occasion::Continued(call.memory.started().or(last_active)),
         _ => Occasion::Fresh,

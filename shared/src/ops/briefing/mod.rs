@@ -67,14 +67,7 @@ pub(crate) enum Occasion {
     /// It already knows of everything up to this time.
     Continued(Option<Time>),
     Compacted,
-}
-
-/// This is no `Occasion`, so that the hook that needs it does not link, and load, all the rest.
-pub(crate) fn after_a_switch(project: &Project) -> Result<Briefing> {
-    if !store::is_offline(project)? {
-        return Ok(Briefing::default());
-    }
-    Notes::open(project, Scope::default())?.after_a_switch()
+    SwitchedBranch,
 }
 
 /// `publish` is given ever fuller briefings, so that there is one to print whenever time runs out.
@@ -91,6 +84,7 @@ pub(crate) fn briefing(
         Occasion::Fresh => notes.opening(publish, true),
         Occasion::Continued(since) => notes.news(since),
         Occasion::Compacted => notes.after_compaction(),
+        Occasion::SwitchedBranch => notes.after_a_switch(),
     }
 }
 
@@ -118,7 +112,7 @@ fn compacted(project: &Project, top: &[String], mut blocks: Vec<Block>) -> Brief
 fn without_network(project: &Project, occasion: Occasion) -> Briefing {
     match occasion {
         Occasion::Fresh => {}
-        Occasion::Continued(_) => return Briefing::default(),
+        Occasion::Continued(_) | Occasion::SwitchedBranch => return Briefing::default(),
         Occasion::Compacted => return compacted(project, &[], Vec::new()),
     }
     let mut top = "No open issue has been seen on this machine.".to_owned();
