@@ -10,7 +10,8 @@ use super::{Keep, Label, Shelf};
 use crate::disk;
 use crate::model::{Error, Result, Time};
 
-const MAX_BYTES: u64 = 256 << 20;
+/// The limit of 256 MiB, less room for the folders themselves.
+const MAX_BYTES: u64 = 255 << 20;
 /// Once full, it is cut back to this, so that the next stops have room.
 const AFTER_A_CUT: u64 = MAX_BYTES / 4 * 3;
 const DAY: Duration = Duration::from_secs(86_400);
