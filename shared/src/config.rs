@@ -32,6 +32,8 @@ pub(crate) struct Config {
     pub enabled: bool,
     pub share: bool,
     pub keep: bool,
+    pub keep_last_reply: bool,
+    pub context_percent: u8,
     pub activation: Activation,
     pub offer: Offer,
     pub stale_days: u32,
@@ -53,6 +55,8 @@ impl Default for Config {
             enabled: true,
             share: true,
             keep: true,
+            keep_last_reply: false,
+            context_percent: 80,
             activation: Activation::Always,
             offer: Offer::User,
             stale_days: 7,
@@ -124,6 +128,11 @@ impl Config {
             "repo" => self.repo = Some(typed(value)?),
             "enabled" => self.enabled = typed(value)?,
             "keep" => self.keep = typed(value)?,
+            "keep_last_reply" => self.keep_last_reply = typed(value)?,
+            "context_percent" => match typed(value)? {
+                percent @ 0..=99 => self.context_percent = percent,
+                _ => return Err("must be between 1 and 99, or 0 for off".into()),
+            },
             "share" => self.share = typed(value)?,
             "activation" => self.activation = typed(value)?,
             "offer" => self.offer = typed(value)?,
@@ -142,7 +151,7 @@ impl Config {
                 return Err(
                     "no such setting; there are store, repo, share, keep, enabled, activation, offer, \
                     stale_days, briefing_chars, noise_prefixes, commit_body_chars, commit_files, \
-                    extra_phrases and extra_checks"
+                    context_percent, keep_last_reply, extra_phrases and extra_checks"
                         .into(),
                 );
             }

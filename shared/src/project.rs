@@ -27,6 +27,8 @@ pub struct Environment {
     /// The host that gh uses when it is told of none.
     pub(crate) gh_host: Option<String>,
     pub(crate) clock: fn() -> Time,
+    /// For the variables that only a host's dialect knows of.
+    pub(crate) variable: crate::host::Variables,
 }
 
 impl Environment {

@@ -11,7 +11,7 @@ use chrono::{Local, SubsecRound};
 
 use crate::hook::input::{bad_input, read_object};
 use crate::hook::{self, Call, Reply};
-use crate::host::Payload;
+use crate::host::{Event, Payload};
 use crate::model::text::clip;
 use crate::model::{Host, Result, SessionId};
 use crate::project::Search;
@@ -45,6 +45,7 @@ fn environment_in(host: Host) -> Environment {
         gh_host: variable("GH_HOST"),
         // Notes store their time to the millisecond, and it must compare equal when read back.
         clock: || Local::now().fixed_offset().trunc_subsecs(3),
+        variable,
     }
 }
 
@@ -74,6 +75,12 @@ pub fn wrap_up_detector() {
 
 pub fn work_recorder() {
     run("work-recorder", "PostToolUse", hook::record::decide);
+}
+
+pub fn context_guard() {
+    run("context-guard", "PostToolUse", |project, payload| {
+        Call::answer(project, payload, hook::context::decide)
+    });
 }
 
 type Decide = fn(&Project, &Payload) -> Result<Reply>;
@@ -169,7 +176,12 @@ fn answer(started: Instant, usual_event: &str, decide: Decide) -> Result<Option<
         // The folder has gone, as a removed worktree's has.
         return Ok(None);
     };
-    Ok(decide(&project, &payload)?.json(payload.hook_event_name.as_deref().unwrap_or(usual_event)))
+    let reply = decide(&project, &payload)?;
+    Ok(match payload.event() {
+        // Only plain text joins the prompt for the summary.
+        Some(Event::BeforeCompaction) => reply.to_agent,
+        _ => reply.json(payload.hook_event_name.as_deref().unwrap_or(usual_event)),
+    })
 }
 
 fn host_flag() -> Result<Host, String> {

@@ -107,7 +107,7 @@ fn a_second_location_replaces_the_first_and_its_hooks_run() {
         &world.sh(&format!("{second} {all}")),
         &["Codex runs a hook only once you trust it", "folders that you trust"],
     );
-    assert_eq!(world.read(SETTINGS).matches("it's a shim/").count(), 8);
+    assert_eq!(world.read(SETTINGS).matches("it's a shim/").count(), 12);
     lacks(
         &world.sh("cat ~/.claude/settings.json ~/.codex/hooks.json ~/.gemini/settings.json"),
         &[programs().to_str().unwrap()],
@@ -115,9 +115,9 @@ fn a_second_location_replaces_the_first_and_its_hooks_run() {
     has(
         &world.sh("handoff doctor"),
         &[
+            "settings.json: ran 12 wired hooks",
+            "hooks.json: ran 7 wired hooks",
             "settings.json: ran 8 wired hooks",
-            "hooks.json: ran 6 wired hooks",
-            "settings.json: ran 7 wired hooks",
         ],
     );
 

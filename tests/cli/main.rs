@@ -10,6 +10,7 @@
 mod briefing;
 mod carried;
 mod commit_detector;
+mod context;
 mod contract;
 mod drift;
 mod drift_property;

@@ -8,8 +8,14 @@ use std::process::{Command, Stdio};
 use assert_fs::TempDir;
 use serde_json::{Value, json};
 
-pub const HOOKS: [&str; 5] =
-    ["session-start-reader", "commit-detector", "stop-offer", "wrap-up-detector", "work-recorder"];
+pub const HOOKS: [&str; 6] = [
+    "session-start-reader",
+    "commit-detector",
+    "stop-offer",
+    "wrap-up-detector",
+    "work-recorder",
+    "context-guard",
+];
 
 pub fn programs() -> &'static Path {
     Path::new(env!("CARGO_BIN_EXE_handoff")).parent().unwrap()

@@ -120,7 +120,10 @@ fn check_wires(
         .map(|w| format!("{} on {}", w.hook, w.event))
         .collect();
     if !missing.is_empty() {
-        findings.warn(format!("{file} lacks {}", missing.join(", ")), fix);
+        findings.warn(
+            format!("{file} lacks {}", missing.join(", ")),
+            format!("{fix} It adds them, and what is wired works without."),
+        );
     }
 }
 

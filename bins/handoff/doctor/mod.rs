@@ -126,6 +126,12 @@ fn check_path(folder: &std::path::Path, findings: &mut Findings) {
 fn check_store(global: &Global, findings: &mut Findings) -> Result<()> {
     let project = global.project()?;
     findings.require(project.check_git());
+    if let Some(host) = project.host_with_unread_usage() {
+        findings.warn(
+            format!("the last {} session here got no warning of a full context: its transcript had no token counts that could be read", host.product_name()),
+            "Upgrade handoff if the host is newer, and check that it keeps transcripts. Meanwhile, save notes yourself.",
+        );
+    }
     let notes = Notes::open(&project, global.scope())?;
     let open = notes.tracks()?.len();
     findings.ok(format!("the {} store has {} here", notes.kind(), count(open, "open note")));

@@ -94,7 +94,10 @@ impl Scratch {
             )?,
             None => self.run("sh", &["-c", command], &input)?,
         };
-        let is_reply = reply.trim().is_empty() || serde_json::from_str::<Value>(&reply).is_ok();
+        // That one event takes plain text.
+        let is_reply = reply.trim().is_empty()
+            || event == "PreCompact"
+            || serde_json::from_str::<Value>(&reply).is_ok();
         if is_reply { Ok(()) } else { Err("printed something that is not JSON".into()) }
     }
 

@@ -9,8 +9,14 @@ use serde_json::{Value, json};
 use super::{Client, Settings};
 use crate::machine;
 
-pub const HOOKS: [&str; 5] =
-    ["session-start-reader", "commit-detector", "stop-offer", "wrap-up-detector", "work-recorder"];
+pub const HOOKS: [&str; 6] = [
+    "session-start-reader",
+    "commit-detector",
+    "stop-offer",
+    "wrap-up-detector",
+    "work-recorder",
+    "context-guard",
+];
 const PERMISSIONS: &str = include_str!("../../../settings-snippets/claude-permissions.json");
 
 /// One of our hooks on one event.
@@ -49,7 +55,7 @@ impl Wire {
 pub fn program_folder() -> Result<PathBuf, Error> {
     let is_complete =
         |folder: &PathBuf| HOOKS.iter().all(|hook| machine::program_in(folder, hook).is_file());
-    let cause = "the five hook programs are not beside `handoff`";
+    let cause = "the six hook programs are not beside `handoff`";
     machine::own_folders()
         .find(is_complete)
         .ok_or_else(|| Error::failed(cause, "Install them all with install/install.sh."))

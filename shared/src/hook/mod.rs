@@ -2,6 +2,7 @@
 
 mod above;
 pub(crate) mod commit;
+pub(crate) mod context;
 pub(crate) mod input;
 mod own_commits;
 

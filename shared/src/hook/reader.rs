@@ -11,6 +11,7 @@ use crate::process;
 
 /// Each is sent as the `source` of a session start, where no host would send it.
 pub(super) const AFTER_A_SWITCH: &str = "handoff:switch";
+pub(super) const FOR_A_SUBAGENT: &str = "handoff:subagent";
 
 const PATIENCE: Duration = Duration::from_millis(1500);
 

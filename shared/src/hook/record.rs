@@ -10,20 +10,27 @@ use crate::drift::WorkTree;
 use crate::git::Repo;
 use crate::host::{self, Ending};
 use crate::keep::Occasion;
-use crate::model::text::{clip, shell_word};
+use crate::model::text::{clip, shell_word, tail};
 use crate::model::{Check, Outcome, RepoPath, Result};
 use crate::note::secrets;
 use crate::ops::keeping::{keep_what_is_owed, keep_work};
-use crate::session::Event;
 use crate::session::checks::{CommandLine, Found};
+use crate::session::{Event, Failure, LastTurn};
+
+const REPLY_BYTES: usize = 400;
 
 pub(crate) fn decide(project: &Project, payload: &Payload) -> Result<Reply> {
     if project.repo.is_some() && !project.config.hooks_active(&project.root) {
         return Ok(Reply::default());
     }
-    if payload.event() == Some(host::Event::Stop) {
+    if matches!(payload.event(), Some(host::Event::Stop | host::Event::Failure)) {
+        let recorded = in_project(project, payload, &project.root, record_end_of_turn);
         keep_what_is_owed(project)?;
         keep_work(project, Occasion::Stop, None)?;
+        return recorded.map(|()| Reply::default());
+    }
+    if let Some(plan) = payload.approved_plan() {
+        in_project(project, payload, &project.root, |call| call.memory.set_plan(&plan))?;
     }
     if payload.command().is_some_and(|line| line.contains("handoff")) {
         keep_what_is_owed(project)?;
@@ -55,6 +62,27 @@ fn in_project(
         Some(call) => work(&call),
         None => Ok(()),
     }
+}
+
+fn record_end_of_turn(call: &Call) -> Result<()> {
+    let (project, payload) = (call.project, call.payload);
+    let mut turn = LastTurn { at: project.now(), failure: None, reply: None };
+    if payload.event() == Some(host::Event::Failure) {
+        // A subagent's failure does not end the session's turn.
+        if payload.agent_id.is_some() {
+            return Ok(());
+        }
+        call.memory.mark_active(project.env.host)?;
+        turn.failure = Some(Failure {
+            is_a_usage_limit: payload.is_a_usage_limit(),
+            transcript: payload.transcript_path.clone(),
+        });
+    } else if project.config.keep_last_reply {
+        // It is masked before it is cut, since half a token is no longer recognised.
+        let masked = payload.last_reply.as_deref().map(secrets::mask);
+        turn.reply = masked.map(|reply| tail(reply.trim(), REPLY_BYTES).into());
+    }
+    call.memory.end_turn(&turn)
 }
 
 /// The root of the repository that holds `path`, which need not exist.

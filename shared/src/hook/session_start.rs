@@ -11,7 +11,7 @@ use crate::model::Result;
 use crate::model::text::clip;
 use crate::ops::briefing::{Briefing, Occasion, briefing};
 use crate::ops::keeping::{keep_what_is_owed, keep_work};
-use crate::session::{self, Baseline};
+use crate::session::{self, Baseline, Cycle};
 use crate::{Project, watchdog};
 
 /// A briefing that the host would discard is owed until the next prompt.
@@ -46,6 +46,9 @@ fn in_repository(call: &Call) -> Result<Reply> {
     let occasion = match source {
         reader::AFTER_A_SWITCH => {
             return briefing(project, Occasion::SwitchedBranch, &drop).map(Reply::from);
+        }
+        reader::FOR_A_SUBAGENT => {
+            return briefing(project, Occasion::Subagent, &drop).map(Reply::from);
         }
         "compact" => Occasion::Compacted,
         "resume" | "fork" => Occasion::Continued(call.memory.started().or(last_active)),
@@ -84,6 +87,9 @@ fn in_repository(call: &Call) -> Result<Reply> {
     let reply = Reply::from(briefing);
     // The upkeep may fail or run out of time, and the reply is then printed all the same.
     reply.clone().keep_for_the_deadline();
+    if matches!(occasion, Occasion::Compacted) {
+        Cycle::after_compaction().store(&call.memory)?;
+    }
     let kept = keep(call);
     recorded.and(kept).and_then(|()| session::prune(project))?;
     Ok(reply)

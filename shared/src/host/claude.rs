@@ -1,16 +1,23 @@
 //! Claude Code. docs/hosts.md says which version this was observed in.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::ending::{OUTPUT_BYTES, end_of, exited};
-use super::{Dialect, Ending, Event, Layout, Payload};
+use super::{Dialect, Ending, Event, Layout, Payload, Places, Usage, transcript};
 use crate::disk;
 
 /// It gives hooks no more of a command's output than this.
 const OUTPUT_CHARS: usize = 30_000;
 const CWD_RESET: &str = "Shell cwd was reset";
+/// Unless another is set, it compacts within this window, however large the model's is.
+const DEFAULT_WINDOW: u64 = 400_000;
+/// It compacts this far short of the window.
+const MARGIN: u64 = 33_000;
+/// A percentage override is of the window less this.
+const RESERVED_FOR_OUTPUT: u64 = 20_000;
 
 pub(super) const DIALECT: Dialect = Dialect {
     product_name: "Claude Code",
@@ -19,13 +26,23 @@ pub(super) const DIALECT: Dialect = Dialect {
     marks: &["CLAUDE_CODE_SESSION_ID", "CLAUDECODE"],
     session_variable: Some("CLAUDE_CODE_SESSION_ID"),
     attended_variable: Some("CLAUDE_CODE_SESSION_ATTENDED"),
-    events: &[("UserPromptSubmit", Event::Prompt), ("Stop", Event::Stop)],
+    events: &[
+        ("UserPromptSubmit", Event::Prompt),
+        ("Stop", Event::Stop),
+        ("StopFailure", Event::Failure),
+        ("PreCompact", Event::BeforeCompaction),
+        ("SubagentStart", Event::SubagentStart),
+    ],
     shell_tool: "Bash",
     reports_the_final_folder: true,
     takes_context_at_a_stop: true,
     drops_context_after_clear: false,
     edited,
     ending,
+    approved_plan,
+    usage_limits: &["rate_limit", "billing_error"],
+    usage,
+    saves_unasked,
 };
 
 pub(super) const LAYOUT: Layout = Layout {
@@ -92,4 +109,101 @@ fn success(response: &Value) -> Ending {
 
 fn is_cut(output: &str) -> bool {
     output.contains(" truncated] ...") || output.encode_utf16().count() >= OUTPUT_CHARS
+}
+
+fn approved_plan(payload: &Payload) -> Option<String> {
+    if payload.tool() != "ExitPlanMode" {
+        return None;
+    }
+    payload.response()["filePath"].as_str().map(Into::into)
+}
+
+fn usage(payload: &Payload, places: &Places) -> Option<Usage> {
+    #[derive(Deserialize)]
+    struct Window {
+        context_window_size: u64,
+    }
+    let window: Window = serde_json::from_str(payload.context_window?.get()).ok()?;
+    let tokens = tokens_in_use(payload)?;
+    Some(Usage { tokens, compacts_at: compaction_point(window.context_window_size, places)? })
+}
+
+fn tokens_in_use(payload: &Payload) -> Option<u64> {
+    #[derive(Deserialize)]
+    struct Record {
+        #[serde(default, rename = "isSidechain")]
+        is_a_subagents: bool,
+        message: Message,
+    }
+    #[derive(Deserialize)]
+    struct Message {
+        usage: Tokens,
+    }
+    #[derive(Deserialize)]
+    struct Tokens {
+        input_tokens: u32,
+        cache_creation_input_tokens: Option<u32>,
+        cache_read_input_tokens: Option<u32>,
+    }
+    transcript::last(payload, "\"usage\"", |record: Record| {
+        let used = record.message.usage;
+        let parts = [
+            Some(used.input_tokens),
+            used.cache_creation_input_tokens,
+            used.cache_read_input_tokens,
+        ];
+        let tokens = parts.into_iter().flatten().map(u64::from).sum();
+        // The records that it makes up itself have a usage of zero.
+        (tokens > 0 && !record.is_a_subagents).then_some(tokens)
+    })
+}
+
+fn compaction_point(models_window: u64, places: &Places) -> Option<u64> {
+    let number = |name| (places.variable)(name)?.trim().parse::<u64>().ok().filter(|it| *it > 0);
+    let configured = number("CLAUDE_CODE_AUTO_COMPACT_WINDOW").or_else(|| {
+        settings_with("autoCompactWindow", places).find_map(|it| it["autoCompactWindow"].as_u64())
+    });
+    let point = models_window.min(configured.unwrap_or(DEFAULT_WINDOW)).checked_sub(MARGIN)?;
+    let usable = models_window.min(configured.unwrap_or(models_window)) - RESERVED_FOR_OUTPUT;
+    let lowered =
+        number("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE").map(|percent| usable / 100 * percent.min(100));
+    Some(point.min(lowered.unwrap_or(point)))
+}
+
+/// Its settings files that mention `word`, the one that counts most first. It ignores one that does
+/// not parse, and so do we.
+fn settings_with(word: &str, places: &Places) -> impl Iterator<Item = Value> {
+    let project =
+        (places.variable)("CLAUDE_PROJECT_DIR").map_or(places.project.into(), PathBuf::from);
+    let project = project.join(LAYOUT.folder);
+    let user = LAYOUT.folder_variable.and_then(places.variable).map(PathBuf::from);
+    let user = user.or(places.home.map(|home| home.join(LAYOUT.folder)));
+    let files = [
+        LAYOUT.local_settings.map(|name| project.join(name)),
+        Some(project.join(LAYOUT.settings)),
+        user.map(|folder| folder.join(LAYOUT.settings)),
+    ];
+    let texts = files.into_iter().flatten().filter_map(|path| disk::read(&path).ok()?);
+    texts
+        .filter(move |text| text.contains(word))
+        .filter_map(|text| serde_json::from_str(text.trim_start_matches('\u{feff}')).ok())
+}
+
+fn saves_unasked(payload: &Payload, places: &Places) -> bool {
+    match payload.permission_mode.as_deref() {
+        Some("plan") => return false,
+        Some("bypassPermissions" | "auto") => return true,
+        _ => {}
+    }
+    let settings: Vec<_> = settings_with("allow", places).collect();
+    let rules = settings.iter().filter_map(|it| it["permissions"]["allow"].as_array()).flatten();
+    let rules: Vec<_> = rules.filter_map(Value::as_str).collect();
+    // Each step of a save, with the rules that allow it.
+    let steps: [&[&str]; 4] = [
+        &["Skill(handoff)", "Skill(handoff:handoff)", "Skill"],
+        &["Bash(handoff draft *)", "Bash(handoff *)", "Bash(handoff:*)", "Bash"],
+        &["Bash(handoff save *)", "Bash(handoff *)", "Bash(handoff:*)", "Bash"],
+        &["Edit(//**/.handoffs/drafts/**)", "Edit"],
+    ];
+    steps.iter().all(|step| step.iter().any(|rule| rules.contains(rule)))
 }

@@ -1,7 +1,12 @@
 //! Codex CLI. docs/hosts.md says which version this was observed in.
 
-use super::ending::end_of;
-use super::{Dialect, Ending, Event, Layout, Payload};
+use serde::Deserialize;
+
+use super::ending::{end_of, exited};
+use super::{Dialect, Ending, Event, Layout, Payload, Places, Usage, transcript};
+
+/// It compacts at about this share of the model's window.
+const COMPACTS_AT_PERCENT: u64 = 95;
 
 pub(super) const DIALECT: Dialect = Dialect {
     product_name: "Codex",
@@ -17,6 +22,11 @@ pub(super) const DIALECT: Dialect = Dialect {
     drops_context_after_clear: false,
     edited,
     ending,
+    approved_plan: |_| None,
+    usage_limits: &[],
+    usage,
+    // Its usual sandbox lets the agent write in the project without asking.
+    saves_unasked: |payload, _| payload.permission_mode.as_deref() != Some("plan"),
 };
 
 pub(super) const LAYOUT: Layout = Layout {
@@ -39,7 +49,52 @@ fn edited<'p>(payload: &'p Payload) -> Vec<&'p str> {
     lines.filter_map(|line| actions.iter().find_map(|action| line.strip_prefix(action))).collect()
 }
 
-/// Its payloads have no exit status.
+#[derive(Deserialize)]
+struct Record<Body> {
+    payload: Body,
+}
+
+/// Its payloads have no exit status, but its transcript has it by the time that the hook runs.
 fn ending(payload: &Payload) -> Ending {
-    Ending { output: end_of(&payload.response()), ..Ending::default() }
+    #[derive(Deserialize)]
+    struct Completed {
+        item: Command,
+    }
+    #[derive(Deserialize)]
+    struct Command {
+        id: String,
+        exit_code: i32,
+    }
+    let output = end_of(&payload.response());
+    let code = payload.tool_use_id.as_ref().and_then(|id| {
+        transcript::last(payload, id, |record: Record<Completed>| {
+            let command = record.payload.item;
+            (command.id == *id).then_some(command.exit_code)
+        })
+    });
+    match code {
+        Some(code) => exited(Some(code), &output),
+        None => Ending { output, ..Ending::default() },
+    }
+}
+
+fn usage(payload: &Payload, _: &Places) -> Option<Usage> {
+    #[derive(Deserialize)]
+    struct Count {
+        info: Info,
+    }
+    #[derive(Deserialize)]
+    struct Info {
+        last_token_usage: Tokens,
+        model_context_window: u64,
+    }
+    #[derive(Deserialize)]
+    struct Tokens {
+        total_tokens: u64,
+    }
+    transcript::last(payload, "token_count", |record: Record<Count>| {
+        let Info { last_token_usage, model_context_window } = record.payload.info;
+        let compacts_at = model_context_window / 100 * COMPACTS_AT_PERCENT;
+        (compacts_at > 0).then_some(Usage { tokens: last_token_usage.total_tokens, compacts_at })
+    })
 }

@@ -1,7 +1,12 @@
 //! Gemini CLI. docs/hosts.md says which version this was observed in.
 
+use serde::Deserialize;
+
 use super::ending::{end_of, exited};
-use super::{Dialect, Ending, Event, Layout, Payload};
+use super::{Dialect, Ending, Event, Layout, Payload, Places, Usage, transcript};
+
+/// Half the window of its Gemini models.
+const COMPACTS_AT: u64 = 1_048_576 / 2;
 
 pub(super) const DIALECT: Dialect = Dialect {
     product_name: "Gemini CLI",
@@ -17,6 +22,11 @@ pub(super) const DIALECT: Dialect = Dialect {
     drops_context_after_clear: true,
     edited,
     ending,
+    approved_plan: |_| None,
+    usage_limits: &[],
+    usage,
+    // It does not tell hooks whether it would ask, and a note is worth a prompt.
+    saves_unasked: |_, _| true,
 };
 
 pub(super) const LAYOUT: Layout = Layout {
@@ -62,4 +72,18 @@ fn exit_code(content: &str) -> Option<i32> {
         Some(code) => code.trim().parse().ok(),
         None => (!line.starts_with("Signal:") && !line.starts_with("Error:")).then_some(0),
     }
+}
+
+fn usage(payload: &Payload, _: &Places) -> Option<Usage> {
+    #[derive(Deserialize)]
+    struct Record {
+        tokens: Tokens,
+    }
+    #[derive(Deserialize)]
+    struct Tokens {
+        input: u64,
+    }
+    transcript::last(payload, "\"tokens\"", |Record { tokens }| {
+        (tokens.input > 0).then_some(Usage { tokens: tokens.input, compacts_at: COMPACTS_AT })
+    })
 }

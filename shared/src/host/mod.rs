@@ -7,6 +7,9 @@ mod ending;
 mod gemini;
 mod generic;
 mod payload;
+mod transcript;
+
+use std::path::Path;
 
 pub(crate) use ending::Ending;
 pub(crate) use payload::{Event, Payload};
@@ -15,6 +18,20 @@ use crate::model::Host;
 
 /// Reads an environment variable. An empty one is not set.
 pub(crate) type Variables = fn(&str) -> Option<String>;
+
+/// Where a host's own settings can be found.
+pub(crate) struct Places<'a> {
+    pub home: Option<&'a Path>,
+    pub project: &'a Path,
+    pub variable: Variables,
+}
+
+/// How full a session's context is, in tokens.
+#[derive(Clone, Copy)]
+pub(crate) struct Usage {
+    pub tokens: u64,
+    pub compacts_at: u64,
+}
 
 pub(crate) struct Dialect {
     product_name: &'static str,
@@ -37,6 +54,12 @@ pub(crate) struct Dialect {
     /// The files that a tool call changed.
     edited: for<'p> fn(&'p Payload) -> Vec<&'p str>,
     ending: fn(&Payload) -> Ending,
+    approved_plan: fn(&Payload) -> Option<String>,
+    /// The errors of a failed turn that mean that the user has run out.
+    usage_limits: &'static [&'static str],
+    pub usage: fn(&Payload, &Places) -> Option<Usage>,
+    /// Whether the agent can save a note without a prompt for permission.
+    pub saves_unasked: fn(&Payload, &Places) -> bool,
 }
 
 /// Where a host's files are, for the installer.

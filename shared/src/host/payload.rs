@@ -17,6 +17,10 @@ pub(crate) enum Event {
     Prompt,
     /// The agent has finished its turn.
     Stop,
+    /// The turn was ended by a usage limit or an error.
+    Failure,
+    BeforeCompaction,
+    SubagentStart,
 }
 
 /// The fields of all the hosts. What a hook does not need is skipped without being copied.
@@ -42,6 +46,13 @@ pub(crate) struct Payload<'a> {
     pub(super) error: Option<String>,
     pub(super) is_interrupt: Option<bool>,
     duration_ms: Option<f64>,
+    pub transcript_path: Option<PathBuf>,
+    #[serde(rename = "last_assistant_message", alias = "prompt_response")]
+    pub last_reply: Option<String>,
+    pub(super) tool_use_id: Option<String>,
+    pub(super) permission_mode: Option<String>,
+    #[serde(borrow)]
+    pub(super) context_window: Option<&'a RawValue>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -107,6 +118,15 @@ impl Payload<'_> {
     /// The files that an edit tool changed.
     pub fn edited(&self) -> Vec<&str> {
         if self.error.is_some() { Vec::new() } else { (self.host.dialect().edited)(self) }
+    }
+
+    /// The file of a plan that the user has just approved.
+    pub fn approved_plan(&self) -> Option<String> {
+        (self.host.dialect().approved_plan)(self)
+    }
+
+    pub fn is_a_usage_limit(&self) -> bool {
+        self.error.as_deref().is_some_and(|error| self.host.dialect().usage_limits.contains(&error))
     }
 
     /// How the shell command ended.

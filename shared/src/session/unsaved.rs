@@ -36,12 +36,16 @@ impl Unsaved {
         let mut files = BTreeSet::new();
         let mut records = Vec::new();
         let mut latest = None;
-        for session in sessions {
+        for (index, session) in sessions.into_iter().enumerate() {
             let known = files.len() + records.len();
             files.extend(left_by(repo, &session, save.as_ref()));
             let later = session.records.iter().filter(|record| Some(record.at) > covered_until);
             records.extend(later.cloned());
-            if latest.is_none() && files.len() + records.len() > known {
+            let was_cut_short = index == 0
+                && session
+                    .last_turn()
+                    .is_some_and(|turn| turn.failure.is_some() && Some(turn.at) > covered_until);
+            if latest.is_none() && (files.len() + records.len() > known || was_cut_short) {
                 latest = Some(session);
             }
         }

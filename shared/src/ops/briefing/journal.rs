@@ -8,7 +8,7 @@ use crate::drift::WorkTree;
 use crate::model::text::{ago, clip, count, some_of};
 use crate::model::{Check, Header, Outcome, RepoPath, Time};
 use crate::ops::resume::Freshness;
-use crate::session::{Activity, JournalRecord, PastSession, Unsaved};
+use crate::session::{Activity, Failure, JournalRecord, PastSession, Unsaved};
 
 /// A session that did something this lately may be open in another terminal.
 const STILL_RUNNING: TimeDelta = TimeDelta::minutes(10);
@@ -53,18 +53,19 @@ pub(crate) struct Recovery {
     /// Such as "2 uncommitted files, 1 failing check".
     pub left: String,
     pub last_active: Time,
+    may_be_running: bool,
 }
 
 impl Recovery {
     /// A few words on it for the user.
     pub(super) fn in_short(&self, project: &Project) -> String {
         let age = project.now() - self.last_active;
-        let running = if age < STILL_RUNNING { ", and may still be running" } else { "" };
+        let running = if self.may_be_running { ", and may still be running" } else { "" };
         format!("a session {} left work with no note ({}){running}", ago(age), self.left)
     }
     pub(super) fn block(&self) -> Block {
         let heading = "Since the last handoff, recorded automatically";
-        Block::new(heading, "record", self.lines.clone()).share(5)
+        Block::new(heading, "record", self.lines.clone()).share(6)
     }
 }
 
@@ -83,14 +84,27 @@ pub(crate) fn recovery(
         activity.checks.iter().filter(|(_, check)| check.outcome == Outcome::Failed).count();
     // Finished work needs no note, but it does outdate one.
     let outdates_the_note = note.is_some() && !activity.commits.is_empty();
-    if unsaved.files.is_empty() && failing == 0 && !outdates_the_note {
+    let age = project.now() - unsaved.session.last_active;
+    let (failure, reply) =
+        unsaved.session.last_turn().map_or((None, None), |turn| (turn.failure, turn.reply));
+    let was_cut_short = failure.is_some() && age < NEWS;
+    if unsaved.files.is_empty() && failing == 0 && !outdates_the_note && !was_cut_short {
         return None;
     }
 
-    let age = project.now() - unsaved.session.last_active;
-    let mut all = vec![last_activity(&unsaved.session, age)];
+    let may_be_running = age < STILL_RUNNING && failure.is_none();
+    let mut all = vec![last_activity(&unsaved.session, age, may_be_running)];
+    if let Some(failure) = &failure {
+        let transcript =
+            failure.transcript.iter().map(|path| format!("; its transcript is {}", path.display()));
+        all.push(format!("It was {}{}", why_it_stopped(failure), transcript.collect::<String>()));
+    }
+    all.extend(
+        unsaved.session.plan().map(|path| format!("Its approved plan is {}", path.display())),
+    );
     all.extend(lines(&unsaved.files, &activity, tree));
-    let mut left = Vec::new();
+    all.extend(reply.map(|end| format!("Its last reply ended: {end}")));
+    let mut left = Vec::from_iter(failure.iter().map(|failure| why_it_stopped(failure).into()));
     for (number, noun) in [
         (unsaved.files.len(), "uncommitted file"),
         (failing, "failing check"),
@@ -100,12 +114,21 @@ pub(crate) fn recovery(
             left.push(count(number, noun));
         }
     }
-    Some(Recovery { lines: all, left: left.join(", "), last_active: unsaved.session.last_active })
+    Some(Recovery {
+        lines: all,
+        left: left.join(", "),
+        last_active: unsaved.session.last_active,
+        may_be_running,
+    })
 }
 
-fn last_activity(session: &PastSession, age: TimeDelta) -> String {
+fn why_it_stopped(failure: &Failure) -> &'static str {
+    if failure.is_a_usage_limit { "stopped by a usage limit" } else { "stopped by an error" }
+}
+
+fn last_activity(session: &PastSession, age: TimeDelta, may_be_running: bool) -> String {
     let mut line = format!("Last activity {}", ago(age));
-    if age < STILL_RUNNING {
+    if may_be_running {
         line += ", so it may still be running";
     }
     if let Some(command) = session.host.dialect().reopen {

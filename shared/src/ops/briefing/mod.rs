@@ -1,6 +1,7 @@
 //! What a session is told when it starts.
 
 mod children;
+mod compacted;
 mod fit;
 mod journal;
 mod one;
@@ -11,6 +12,7 @@ mod wiped;
 pub(crate) use children::{Child, of_children};
 pub(super) use journal::recovery;
 
+use self::compacted::compacted;
 use self::fit::{Block, fit, quoted_line};
 use self::surroundings::Surroundings;
 use self::wiped::{ASK_FIRST, Wiped};
@@ -68,6 +70,7 @@ pub(crate) enum Occasion {
     Continued(Option<Time>),
     Compacted,
     SwitchedBranch,
+    Subagent,
 }
 
 /// `publish` is given ever fuller briefings, so that there is one to print whenever time runs out.
@@ -85,6 +88,7 @@ pub(crate) fn briefing(
         Occasion::Continued(since) => notes.news(since),
         Occasion::Compacted => notes.after_compaction(),
         Occasion::SwitchedBranch => notes.after_a_switch(),
+        Occasion::Subagent => notes.for_a_subagent(),
     }
 }
 
@@ -96,24 +100,13 @@ fn recovered(project: &Project) -> (Option<Block>, Option<String>) {
         .unzip()
 }
 
-fn compacted(project: &Project, top: &[String], mut blocks: Vec<Block>) -> Briefing {
-    let tree = project.repo.as_ref().map(WorkTree::new);
-    blocks.push(journal::this_session(project, tree.as_ref()));
-    if top.is_empty() && blocks.iter().all(Block::is_empty) {
-        return Briefing::default();
-    }
-    let instruction = format!(
-        "The conversation was compacted. If you are still on this work, keep to what follows and carry on. {DATA}"
-    );
-    let for_agent = Some(fit(&instruction, top, &blocks, project.config.briefing_chars));
-    Briefing { for_agent, for_user: Vec::new() }
-}
-
 fn without_network(project: &Project, occasion: Occasion) -> Briefing {
     match occasion {
         Occasion::Fresh => {}
-        Occasion::Continued(_) | Occasion::SwitchedBranch => return Briefing::default(),
-        Occasion::Compacted => return compacted(project, &[], Vec::new()),
+        Occasion::Continued(_) | Occasion::SwitchedBranch | Occasion::Subagent => {
+            return Briefing::default();
+        }
+        Occasion::Compacted => return compacted(project, None, Vec::new()),
     }
     let mut top = "No open issue has been seen on this machine.".to_owned();
     let mut for_user = Vec::new();
@@ -263,24 +256,6 @@ impl Notes<'_> {
             )),
             for_user: vec![format!("{name} looks like a note; `handoff adopt {name}` takes it in")],
         })
-    }
-
-    /// Next actions are left out, since the session may have carried them out already.
-    fn after_compaction(&self) -> Result<Briefing> {
-        let Some(note) = self.note_in_hand()? else {
-            return Ok(compacted(self.project, &[], Vec::new()));
-        };
-        Ok(compacted(self.project, &[self.title_line(&note)], one::guardrails(&note).into()))
-    }
-
-    /// Of several tracks on this branch, only one that this session holds is surely its own.
-    fn note_in_hand(&self) -> Result<Option<Note>> {
-        let mut notes = self.here()?.notes;
-        if let Some(held) = self.held_among(&notes) {
-            return Ok(Some(notes.swap_remove(held)));
-        }
-        self.keep_the_current(&mut notes);
-        Ok(if notes.len() == 1 { notes.pop() } else { None })
     }
 
     fn is_this_sessions(&self, note: &Note) -> bool {

@@ -1,0 +1,85 @@
+//! What a context that lacks the conversation is told: a session after compaction, or a subagent.
+
+use super::fit::{Block, fit};
+use super::{Briefing, DATA, journal, one};
+use crate::Project;
+use crate::drift::WorkTree;
+use crate::model::{Note, Result};
+use crate::ops::Notes;
+use crate::session::{Cycle, JournalRecord, Memory};
+
+const SUBAGENT_CHARS: usize = 800;
+
+/// `note` is the title line of the note that `blocks` are from, if there is one.
+pub(super) fn compacted(
+    project: &Project,
+    note: Option<String>,
+    mut blocks: Vec<Block>,
+) -> Briefing {
+    let tree = project.repo.as_ref().map(WorkTree::new);
+    blocks.push(journal::this_session(project, tree.as_ref()));
+    if note.is_none() && blocks.iter().all(Block::is_empty) {
+        return Briefing::default();
+    }
+    let pointer = if note.is_some() { " `handoff resume` prints the whole note." } else { "" };
+    let instruction = format!(
+        "The conversation was compacted. If you are still on this work, keep to what follows and carry on, \
+         repeating nothing that is done.{pointer} {DATA}"
+    );
+    let for_agent =
+        Some(fit(&instruction, note.as_slice(), &blocks, project.config.briefing_chars));
+    Briefing { for_agent, for_user: Vec::new() }
+}
+
+impl Notes<'_> {
+    /// An older note's next actions are left out, since the session may have carried them out.
+    pub(super) fn after_compaction(&self) -> Result<Briefing> {
+        let Some(note) = self.note_in_hand()? else {
+            return Ok(compacted(self.project, None, Vec::new()));
+        };
+        let mut blocks = vec![one::objective(&note), one::stopped_at(&note)];
+        if self.was_saved_for_this_compaction(&note)? {
+            blocks.push(one::next_actions(&note));
+        }
+        blocks.extend(one::guardrails(&note));
+        Ok(compacted(self.project, Some(self.title_line(&note)), blocks))
+    }
+
+    /// It was saved on the signal, or the session has recorded nothing since.
+    fn was_saved_for_this_compaction(&self, note: &Note) -> Result<bool> {
+        let session = self.project.env.session.as_ref().filter(|_| self.is_this_sessions(note));
+        let Some(session) = session else { return Ok(false) };
+        let saved_at = note.header.created_at;
+        let cycle = Cycle::of(&Memory::of_session(self.project, session)?);
+        if cycle.signalled_at().is_some_and(|signal| signal <= saved_at) {
+            return Ok(true);
+        }
+        let is_later = |record: &JournalRecord| {
+            record.session.as_ref() == Some(session) && record.at > saved_at
+        };
+        Ok(!JournalRecord::recent(self.project).iter().any(is_later))
+    }
+
+    /// Of several tracks on this branch, only one that this session holds is surely its own.
+    fn note_in_hand(&self) -> Result<Option<Note>> {
+        let mut notes = self.here()?.notes;
+        if let Some(held) = self.held_among(&notes) {
+            return Ok(Some(notes.swap_remove(held)));
+        }
+        self.keep_the_current(&mut notes);
+        Ok(if notes.len() == 1 { notes.pop() } else { None })
+    }
+
+    pub(super) fn for_a_subagent(&self) -> Result<Briefing> {
+        let notes = self.here()?.notes;
+        let Some(held) = self.held_among(&notes) else { return Ok(Briefing::default()) };
+        let [dead_ends, constraints] = one::guardrails(&notes[held]);
+        let blocks = [constraints.whole(), dead_ends];
+        if blocks.iter().all(Block::is_empty) {
+            return Ok(Briefing::default());
+        }
+        let instruction = format!("These hold for the work that your task is part of. {DATA}");
+        let for_agent = Some(fit(&instruction, &[], &blocks, SUBAGENT_CHARS));
+        Ok(Briefing { for_agent, for_user: Vec::new() })
+    }
+}

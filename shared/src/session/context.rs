@@ -1,0 +1,67 @@
+//! Where a session stands between two compactions of its context.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Memory, PastSession};
+use crate::Project;
+use crate::model::{Host, Result, Time};
+
+const FILE: &str = "context.json";
+/// A transcript lags, so its first few readings are expected to find nothing.
+const MISSES: u8 = 5;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Cycle {
+    signal: Option<Signal>,
+    /// Until a low figure shows up, the transcript still has the one from before the compaction.
+    just_compacted: bool,
+    /// How many readings in a row have found no figure.
+    misses: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Signal {
+    at: Time,
+    tokens: u64,
+}
+
+impl Project {
+    /// The host of the last session that worked here, if how full its context was could not be told.
+    pub fn host_with_unread_usage(&self) -> Option<Host> {
+        let last = PastSession::all(self).into_iter().next()?;
+        (Cycle::of(&last.memory).misses >= MISSES).then_some(last.host)
+    }
+}
+
+impl Cycle {
+    pub fn of(memory: &Memory) -> Self {
+        memory.get(FILE).unwrap_or_default()
+    }
+
+    pub fn store(&self, memory: &Memory) -> Result<()> {
+        memory.set(FILE, self)
+    }
+
+    pub fn signalled_at(&self) -> Option<Time> {
+        self.signal.map(|signal| signal.at)
+    }
+
+    pub fn after_compaction() -> Self {
+        Self { just_compacted: true, ..Self::default() }
+    }
+
+    pub fn after_a_miss(&self) -> Self {
+        Self { misses: MISSES.min(self.misses.saturating_add(1)), ..self.clone() }
+    }
+
+    /// Not every host reports a compaction, so usage that has halved counts as one.
+    pub fn after_a_reading(&self, tokens: u64, threshold: u64, now: impl Fn() -> Time) -> Self {
+        let is_high = tokens >= threshold;
+        let signal = match self.signal {
+            Some(signal) if is_high || tokens > signal.tokens / 2 => Some(signal),
+            None if is_high && !self.just_compacted => Some(Signal { at: now(), tokens }),
+            _ => None,
+        };
+        Self { signal, just_compacted: self.just_compacted && is_high, misses: 0 }
+    }
+}

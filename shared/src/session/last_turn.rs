@@ -1,0 +1,54 @@
+//! How a session's last turn ended, and the plan that it was following.
+
+use std::path::PathBuf;
+
+use chrono::TimeDelta;
+use serde::{Deserialize, Serialize};
+
+use super::{Memory, PastSession};
+use crate::model::{Result, Time};
+
+const LAST_TURN: &str = "last-turn.json";
+const PLAN: &str = "plan.json";
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct LastTurn {
+    pub at: Time,
+    pub failure: Option<Failure>,
+    /// The end of the agent's reply, masked. It is kept only with `keep_last_reply`.
+    pub reply: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Failure {
+    pub is_a_usage_limit: bool,
+    pub transcript: Option<PathBuf>,
+}
+
+impl Memory {
+    /// A turn with nothing to tell only takes away what an earlier one left.
+    pub fn end_turn(&self, turn: &LastTurn) -> Result<()> {
+        if turn.failure.is_none() && turn.reply.is_none() {
+            self.release(LAST_TURN);
+            return Ok(());
+        }
+        self.set(LAST_TURN, turn)
+    }
+
+    pub fn set_plan(&self, path: &str) -> Result<()> {
+        self.set(PLAN, &path)
+    }
+}
+
+impl PastSession {
+    /// `None` if the session has gone on since.
+    pub fn last_turn(&self) -> Option<LastTurn> {
+        let turn: LastTurn = self.memory.get(LAST_TURN)?;
+        (self.last_active - turn.at < TimeDelta::seconds(2)).then_some(turn)
+    }
+
+    /// The file of the last plan that the user approved, if it is still there.
+    pub fn plan(&self) -> Option<PathBuf> {
+        self.memory.get::<PathBuf>(PLAN).filter(|path| path.is_file())
+    }
+}
