@@ -46,7 +46,7 @@ fn session(prepare: &str) -> Fixture {
     let fixture = Fixture::new(100);
     let payload = "printf '{\"cwd\":\"%s\",\"session_id\":\"bench\",\"tool_name\":\"Edit\",\"tool_input\":{\"file_path\":\"new\"}}' $PWD";
     fixture.sh(&format!(
-        "{payload} | work-recorder; {prepare}
+        "{payload} | work-recorder; handoff install --hooks --allow; {prepare}
          {payload} | session-start-reader; touch new; {payload} | stop-offer | grep -q finish"
     ));
     fixture
@@ -68,13 +68,23 @@ fn empty_program(fixture: &Fixture) -> Case<'_> {
     fixture.case("empty Rust program", program.to_str().unwrap(), &[], shell_call())
 }
 
-fn idle_hooks<'a>(fixture: &'a Fixture, remark: &str) -> [Case<'a>; 4] {
+fn idle_hooks<'a>(fixture: &'a Fixture, remark: &str) -> [Case<'a>; 5] {
+    let transcript = fixture.home().join("transcript");
+    let turn = [
+        json!({ "type": "assistant", "message": { "usage": { "input_tokens": 100_000 }, "content": "word ".repeat(300) } }),
+        json!({ "type": "user", "message": { "content": "a line of output\n".repeat(500) } }),
+    ]
+    .map(|record| format!("{record}\n"))
+    .concat();
+    std::fs::write(&transcript, turn.repeat(50_000_000 / turn.len())).unwrap();
+    let batch = json!({ "transcript_path": transcript, "context_window": { "context_window_size": 1_000_000 } });
     let prompt = json!({ "prompt": "Please fix the failing test in the lexer." });
     let hooks = [
         ("commit-detector", shell_call()),
         ("work-recorder", shell_call()),
         ("wrap-up-detector", prompt),
         ("stop-offer", json!({})),
+        ("context-guard", batch),
     ];
     hooks.map(|(hook, payload)| {
         fixture.case(&format!("{hook}{remark}"), hook, &["--host", "claude"], payload)

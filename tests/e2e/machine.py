@@ -120,6 +120,11 @@ class Machine(unittest.TestCase):
         self.tmux("new-session", "-d", "-x", "140", "-y", "50", shlex.join(map(str, argv)))
         self.addCleanup(self.tmux, "kill-server")
 
+    def open_claude(self, *flags):
+        state = {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": [KEY[-20:]]}}
+        self.write(".claude.json", {**state, "projects": {str(self.project): {"hasTrustDialogAccepted": True}}})
+        self.open_terminal(CLAUDE, "--permission-mode", "default", *flags)
+
     def screen(self):
         return self.tmux("capture-pane", "-p", "-S", "-50")
 

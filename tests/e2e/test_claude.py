@@ -4,7 +4,7 @@ import json
 import re
 import threading
 
-from machine import CHECKOUT, CLAUDE, KEY, Machine, bash
+from machine import CHECKOUT, CLAUDE, Machine, bash
 from model import Call
 
 DRAFT = "# Lexer\n## Next Actions\n1. Handle raw strings\n## What not to repeat\n- Regexes backtrack\n"
@@ -105,10 +105,8 @@ class Wired(Loop, Machine):
 
     def test_the_user_sees_the_start_line_and_the_offer(self):
         self.sh("handoff save --title Lexer --next 'Handle raw strings'")
-        state = {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": [KEY[-20:]]}}
-        self.write(".claude.json", {**state, "projects": {str(self.project): {"hasTrustDialogAccepted": True}}})
         self.model.script([COMMIT, "Committed."])
-        self.open_terminal(CLAUDE, "--permission-mode", "default", *ANY_TOOL)
+        self.open_claude(*ANY_TOOL)
         self.see("the work is intact (exact). Next: Handle raw strings")
         self.type("Commit it.")
         self.see("When you finish, /handoff saves this work for next time.")
