@@ -76,3 +76,22 @@ fn stored_wiring_is_recognised_and_undone() {
     world.sh("handoff uninstall");
     assert_eq!(world.read("../.claude/settings.json"), "{\"hooks\": { }}");
 }
+
+#[test]
+fn a_stored_keep_is_restored() {
+    let world = repository();
+    world.sh(&format!("git restore .; mkdir .git/handoff; cp -R '{FIXTURES}/kept-v1' .git/handoff"));
+    world.sh("handoff restore");
+    assert_eq!(world.sh("tail -n 1 lex.rs; cat new.rs"), "uncommitted\nnew\n");
+}
+
+#[test]
+fn a_stored_export_is_imported() {
+    let world = repository();
+    world.sh("git restore .; git switch -q main; git branch -qD strings");
+    world.sh("git reflog expire --expire=now --all; git gc -q --prune=now");
+    world.sh(&format!("cp '{FIXTURES}/export-v1.handoff' ~/out"));
+    crate::transfer::import_and_go_on(&world, "");
+    assert_eq!(world.verdict(""), "exact intact");
+    assert_eq!(world.sh("tail -n 2 lex.rs; cat new.rs"), "committed\nuncommitted\nnew\n");
+}
