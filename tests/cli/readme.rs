@@ -1,10 +1,16 @@
-//! The README's examples are what the programs print.
+//! The README's and the guide's examples are what the programs print.
+
+use rstest::rstest;
 
 use crate::world::World;
 
-fn block(language: &str) -> &'static str {
-    let readme = include_str!("../../README.md");
-    readme.split_once(&format!("```{language}\n")).unwrap().1.split_once("```").unwrap().0
+const README: &str = include_str!("../../README.md");
+const GUIDE: &str = include_str!("../../docs/guide.md");
+
+/// All of a page's code blocks in one language, joined.
+fn blocks(page: &str, language: &str) -> String {
+    let fence = format!("```{language}\n");
+    page.split(&fence).skip(1).map(|rest| rest.split_once("```").unwrap().0).collect()
 }
 
 /// Hides times and commit ids, which are the runs of six or more hexadecimal digits.
@@ -24,15 +30,18 @@ fn timeless(text: &str) -> String {
 #[test]
 fn the_briefing_is_the_one_doctor_shows() {
     let report = World::bare().json("handoff doctor");
-    assert_eq!(timeless(report["briefing"].as_str().unwrap()), timeless(block("text").trim_end()));
+    assert_eq!(timeless(report["briefing"].as_str().unwrap()), timeless(blocks(README, "text").trim_end()));
 }
 
-#[test]
-fn the_session_goes_as_shown() {
+#[rstest]
+#[case::readme(README)]
+#[case::guide(GUIDE)]
+fn the_session_goes_as_shown(#[case] page: &str) {
+    let shown = blocks(page, "console");
     let world = World::new();
     world.sh("echo intro > README.md; git add -A; git commit -qm readme");
-    let commands = block("console").lines().filter_map(|line| line.strip_prefix("$ "));
+    let commands = shown.lines().filter_map(|line| line.strip_prefix("$ "));
     let session: String =
         commands.map(|command| format!("$ {command}\n{}", world.sh(command))).collect();
-    assert_eq!(timeless(&session), timeless(block("console")));
+    assert_eq!(timeless(&session), timeless(&shown));
 }
