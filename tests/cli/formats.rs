@@ -80,7 +80,8 @@ fn stored_wiring_is_recognised_and_undone() {
 #[test]
 fn a_stored_keep_is_restored() {
     let world = repository();
-    world.sh(&format!("git restore .; mkdir .git/handoff; cp -R '{FIXTURES}/kept-v1' .git/handoff"));
+    world
+        .sh(&format!("git restore .; mkdir .git/handoff; cp -R '{FIXTURES}/kept-v1' .git/handoff"));
     world.sh("handoff restore");
     assert_eq!(world.sh("tail -n 1 lex.rs; cat new.rs"), "uncommitted\nnew\n");
 }

@@ -30,7 +30,10 @@ fn timeless(text: &str) -> String {
 #[test]
 fn the_briefing_is_the_one_doctor_shows() {
     let report = World::bare().json("handoff doctor");
-    assert_eq!(timeless(report["briefing"].as_str().unwrap()), timeless(blocks(README, "text").trim_end()));
+    assert_eq!(
+        timeless(report["briefing"].as_str().unwrap()),
+        timeless(blocks(README, "text").trim_end())
+    );
 }
 
 #[rstest]

@@ -53,7 +53,8 @@ impl Install {
         }
         let programs = wiring::program_folder()?;
         let places = installer::Places::find(global)?;
-        let (mut plan, mut advice) = (Plan::default(), Vec::new());
+        let mut plan = Plan::default();
+        let mut advice = Vec::new();
         for client in clients() {
             let name = client.host.product_name();
             let target = Target::new(client, self.scope, &places).ok_or_else(|| {

@@ -22,7 +22,8 @@ impl Man {
 /// One page for everything, with a section for each subcommand.
 fn page() -> std::io::Result<String> {
     let command = Cli::command();
-    let (main, mut roff) = (clap_mangen::Man::new(command.clone()), Vec::new());
+    let main = clap_mangen::Man::new(command.clone());
+    let mut roff = Vec::new();
     main.render_title(&mut roff)?;
     main.render_name_section(&mut roff)?;
     main.render_synopsis_section(&mut roff)?;
@@ -31,8 +32,8 @@ fn page() -> std::io::Result<String> {
     let mut page = String::from_utf8_lossy(&roff).replace(".SH EXTRA", ".SH NOTES");
     for subcommand in command.get_subcommands() {
         let name = format!("handoff {}", subcommand.get_name());
-        let (part, mut roff) =
-            (clap_mangen::Man::new(subcommand.clone().bin_name(&name)), Vec::new());
+        let part = clap_mangen::Man::new(subcommand.clone().bin_name(&name));
+        let mut roff = Vec::new();
         part.render_synopsis_section(&mut roff)?;
         part.render_description_section(&mut roff)?;
         part.render_options_section(&mut roff)?;

@@ -40,7 +40,8 @@ impl Resume {
                 unsaved_work(global, &notes.unsaved_work());
             }
             let resumed = resumed?;
-            let (header, verdict) = (&resumed.header, &resumed.verdict);
+            let header = &resumed.header;
+            let verdict = &resumed.verdict;
             if global.json {
                 let history: Vec<_> =
                     resumed.history.iter().map(|h| report::note_json(h, json!({}))).collect();

@@ -84,7 +84,8 @@ fn check_wires(
     if wires.is_empty() {
         return;
     }
-    let (file, fix) = (target.settings.display(), format!("Run {}.", install_command(target)));
+    let file = target.settings.display();
+    let fix = format!("Run {}.", install_command(target));
     let mut all_run = true;
     for wire in wires {
         let program = Path::new(&wire.program);

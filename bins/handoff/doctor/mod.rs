@@ -60,7 +60,8 @@ impl Findings {
 
 impl Doctor {
     pub fn run(self, global: &Global) -> Result<()> {
-        let (places, scratch) = (Places::find(global)?, Scratch::new()?);
+        let places = Places::find(global)?;
+        let scratch = Scratch::new()?;
         let mut findings = Findings::default();
         let git = findings.require(scratch.git_version()).map(|version| findings.ok(version));
         let programs = findings.require(wiring::program_folder());

@@ -82,10 +82,8 @@ impl Scratch {
 
     /// Runs a settings entry the way its host would.
     pub fn try_entry(&self, entry: &Value, event: &str) -> Result<(), String> {
-        let (command, input) = (
-            entry["command"].as_str().unwrap_or_default(),
-            self.payload("probe", event, json!({})),
-        );
+        let command = entry["command"].as_str().unwrap_or_default();
+        let input = self.payload("probe", event, json!({}));
         let reply = match entry["args"].as_array() {
             Some(args) => self.run(
                 command,

@@ -95,8 +95,8 @@ impl Target {
         let layout = client.layout;
         let home = layout.home_variable.and_then(moved).unwrap_or(places.home.clone());
         let folder = layout.folder_variable.and_then(moved);
-        let (own, in_project) =
-            (folder.unwrap_or(home.join(layout.folder)), places.project.join(layout.folder));
+        let own = folder.unwrap_or(home.join(layout.folder));
+        let in_project = places.project.join(layout.folder);
         let settings = match scope {
             Scope::User => own.join(layout.settings),
             Scope::Project => in_project.join(layout.settings),

@@ -68,8 +68,8 @@ impl Plan {
         if new == settings.original {
             return Ok(());
         }
-        let (receipt, backup) =
-            (target.beside_settings("receipt"), target.beside_settings("backup"));
+        let receipt = target.beside_settings("receipt");
+        let backup = target.beside_settings("backup");
         let ignore = receipt.with_file_name(".gitignore");
         if target.scope != Scope::User && ignore.symlink_metadata().is_err() {
             self.record(ignore, Some("*\n".into()))?;
@@ -208,7 +208,8 @@ impl Change {
 /// No backup is ever replaced, and none is more readable than the file it is of.
 fn back_up(file: &Path, name: &Path, text: &str) -> Result<PathBuf> {
     let permissions = file.metadata().map_err(Error::io("read", file))?.permissions();
-    let (mut path, mut number) = (name.to_owned(), 1);
+    let mut path = name.to_owned();
+    let mut number = 1;
     while disk::read(&path)?.as_deref() != Some(text)
         && !disk::create(&path, text, Some(permissions.clone()))?
     {

@@ -25,7 +25,9 @@ fn report(verdict: &mut Verdict, work: Work, what: &str, paths: &[&str]) {
 }
 
 fn relevant_files(root: &Path, common: &Common, verdict: &mut Verdict) {
-    let (mut missing, mut changed, mut unread) = (Vec::new(), Vec::new(), Vec::new());
+    let mut missing = Vec::new();
+    let mut changed = Vec::new();
+    let mut unread = Vec::new();
     for (path, saved) in common.relevant_files.iter().filter(|(path, _)| !path.is_handoff_file()) {
         let now = file_record(root, path, saved.tracked);
         match (&saved.sha256, &now.sha256) {
@@ -63,7 +65,8 @@ pub(super) fn compare(tree: &WorkTree, common: &Common) -> Result<Verdict> {
     operation(repo, None, &mut verdict)?;
     relevant_files(&repo.root, common, &mut verdict);
 
-    let (mut tracked, mut untracked) = (Vec::new(), Vec::new());
+    let mut tracked = Vec::new();
+    let mut untracked = Vec::new();
     for line in &git.status {
         let paths = std::iter::once(&line.path)
             .chain(&line.original_path)

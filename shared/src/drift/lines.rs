@@ -71,12 +71,14 @@ impl Texts {
 
     /// `None` where nothing changed, or where the change has no lines, as in a binary file.
     pub fn change(&self, old: &Version, new: &Version) -> Option<String> {
-        let (before, after) = (self.bytes(old)?, self.bytes(new)?);
+        let before = self.bytes(old)?;
+        let after = self.bytes(new)?;
         let mut options = DiffOptions::new();
         let mut patch =
             Patch::from_buffers(&before, None, &after, None, Some(options.context_lines(0)))
                 .ok()?;
-        let (mut removed, mut added) = (Vec::new(), Vec::new());
+        let mut removed = Vec::new();
+        let mut added = Vec::new();
         let mut collect = |_: git2::DiffDelta, _: Option<git2::DiffHunk>, line: git2::DiffLine| {
             match line.origin() {
                 '-' => removed.extend(line.content()),

@@ -25,7 +25,8 @@ pub(super) fn position(
     verdict: &mut Verdict,
 ) -> Result<Ancestry> {
     let repo = tree.repo;
-    let (current, head) = (repo.branch(), tree.status()?.head.as_ref());
+    let current = repo.branch();
+    let head = tree.status()?.head.as_ref();
     let moved_away = current.as_deref() != branch;
     if moved_away {
         let name = |branch: Option<&str>| branch.unwrap_or("a detached HEAD").to_owned();

@@ -291,7 +291,8 @@ fn steps(text: &str) -> impl Iterator<Item = (RepoPath, Step)> {
             if let (Some(path), [old_mode, new_mode, old, new, _]) =
                 (path, &raw.split(' ').collect::<Vec<_>>()[..])
             {
-                let (old, new) = (Blob::parse(old_mode, old), Blob::parse(new_mode, new));
+                let old = Blob::parse(old_mode, old);
+                let new = Blob::parse(new_mode, new);
                 return Some((path, Step { commit: commit.clone(), old, new }));
             }
         }

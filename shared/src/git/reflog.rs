@@ -57,7 +57,8 @@ impl<'a> Entry<'a> {
         let (action, subject) =
             message.split_once(": ").unwrap_or((message.trim_end_matches(':'), ""));
         let mut ids = about.split(' ');
-        let (old, new) = (ObjectId::from_git(ids.next()?), ObjectId::from_git(ids.next()?)?);
+        let old = ObjectId::from_git(ids.next()?);
+        let new = ObjectId::from_git(ids.next()?)?;
         Some(Self { old, new, time: about.rsplit(' ').nth(1)?.parse().ok()?, action, subject })
     }
 

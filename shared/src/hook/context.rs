@@ -20,7 +20,8 @@ pub(crate) fn decide(call: &Call) -> Result<Reply> {
 }
 
 fn watch(call: &Call) -> Result<Reply> {
-    let (project, env) = (call.project, &call.project.env);
+    let project = call.project;
+    let env = &call.project.env;
     let places =
         Places { home: env.home.as_deref(), project: &project.root, variable: env.variable };
     let usage = (env.host.dialect().usage)(call.payload, &places);

@@ -65,7 +65,8 @@ fn in_project(
 }
 
 fn record_end_of_turn(call: &Call) -> Result<()> {
-    let (project, payload) = (call.project, call.payload);
+    let project = call.project;
+    let payload = call.payload;
     let mut turn = LastTurn { at: project.now(), failure: None, reply: None };
     if payload.event() == Some(host::Event::Failure) {
         // A subagent's failure does not end the session's turn.

@@ -29,7 +29,8 @@ pub(crate) fn decide(project: &Project, payload: &Payload) -> Result<Reply> {
 }
 
 fn in_repository(call: &Call) -> Result<Reply> {
-    let (project, payload) = (call.project, call.payload);
+    let project = call.project;
+    let payload = call.payload;
     if payload.event() == Some(Event::Prompt) {
         let owed = call
             .memory

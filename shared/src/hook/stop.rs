@@ -10,7 +10,8 @@ use crate::session::{Baseline, Claims};
 const OFFERED: &str = "offered";
 
 pub(crate) fn decide(call: &Call) -> Result<Reply> {
-    let (env, offer) = (&call.project.env, call.project.config.offer);
+    let env = &call.project.env;
+    let offer = call.project.config.offer;
     let due = may_offer(call.payload, offer, env.attended)
         && !call.memory.has(OFFERED)
         && has_uncovered_work(call)?
@@ -26,7 +27,8 @@ fn may_offer(payload: &Payload, offer: Offer, attended: bool) -> bool {
 }
 
 fn has_uncovered_work(call: &Call) -> Result<bool> {
-    let (start, save) = (call.memory.baseline(), Baseline::of_last_save(call.project));
+    let start = call.memory.baseline();
+    let save = Baseline::of_last_save(call.project);
     let save =
         save.filter(|save| start.as_ref().is_none_or(|start| save.taken_at >= start.taken_at));
     let Some(baseline) = save.as_ref().or(start.as_ref()) else {

@@ -131,7 +131,8 @@ pub(crate) fn fenced(language: &str, text: &str) -> String {
 }
 
 pub(crate) fn code_span(text: &str) -> String {
-    let (ticks, pad) = (backticks_around(text, 1), if text.contains('`') { " " } else { "" });
+    let ticks = backticks_around(text, 1);
+    let pad = if text.contains('`') { " " } else { "" };
     format!("{ticks}{pad}{text}{pad}{ticks}")
 }
 

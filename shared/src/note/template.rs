@@ -82,8 +82,8 @@ pub(crate) fn template(detail: Detail, audience: Audience, mid_task: bool) -> St
     {
         let mut body = guidance(role, detail);
         if role == Role::State && mid_task {
-            let (task, place) =
-                (ask("the active task"), ask("the file, the step and what comes next"));
+            let task = ask("the active task");
+            let place = ask("the file, the step and what comes next");
             body = format!("- left mid-task: {task}\n- where_stopped: {place}\n\n{body}");
         }
         section(role, &body);

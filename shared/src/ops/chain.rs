@@ -122,7 +122,9 @@ impl Notes<'_> {
     ) -> Result<Chain> {
         let listed: HashMap<_, _> =
             self.store.list(&[])?.headers.into_iter().map(|h| (h.id.clone(), h)).collect();
-        let (mut chain, mut seen, mut next) = (Chain::default(), HashSet::new(), Some(start));
+        let mut chain = Chain::default();
+        let mut seen = HashSet::new();
+        let mut next = Some(start);
         let is_full = |chain: &Chain| limit.is_some_and(|limit| chain.rounds.len() >= limit);
         while let Some(header) = next.take().filter(|_| !is_full(&chain)) {
             let name = self.name(&header);

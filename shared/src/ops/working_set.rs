@@ -66,7 +66,8 @@ fn path_named(project: &Project, name: &str) -> Result<Option<RepoPath>> {
         Some(wildcard) => name[..wildcard].rsplit_once('/').map_or(".", |(folder, _)| folder),
         None => name.split([':', '#']).next().unwrap_or(name),
     };
-    let (from_root, from_cwd) = (project.root.join(name), project.env.cwd.join(name));
+    let from_root = project.root.join(name);
+    let from_cwd = project.env.cwd.join(name);
     // `/api/users` is a route, and `/etc/hosts` is a file.
     let top_exists = exists(&Path::new(name).iter().take(2).collect::<PathBuf>());
     let looks_like_path = name.contains('/')
@@ -158,7 +159,8 @@ pub(super) fn diff_appendix(repo: &Repo, relevant: &[RepoPath]) -> Result<String
     let wanted = |path: &RepoPath| {
         relevant.iter().any(|named| path == named || path.is_under(named.as_str()))
     };
-    let (mut patches, mut left_out) = (String::new(), Vec::new());
+    let mut patches = String::new();
+    let mut left_out = Vec::new();
     for (path, change) in status.changes.iter().filter(|(path, _)| wanted(path)) {
         let patch = match &status.head {
             _ if path.is_sensitive() => Err("sensitive"),

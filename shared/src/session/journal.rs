@@ -56,7 +56,8 @@ impl Memory {
         if events.is_empty() {
             return Ok(());
         }
-        let (at, host) = (project.now(), project.env.host);
+        let at = project.now();
+        let host = project.env.host;
         let branch = project.repo.as_ref().and_then(|repo| repo.branch_hint());
         let record = |event| JournalRecord {
             v: VERSION,

@@ -59,8 +59,8 @@ impl Memory {
     /// Atomic but not synced: it is not worth a hook's wait for the disk.
     pub fn set(&self, name: &str, value: &impl Serialize) -> Result<()> {
         disk::create_private_folder(&self.folder)?;
-        let (path, staged) =
-            (self.folder.join(name), self.folder.join(format!("{name}.{}", std::process::id())));
+        let path = self.folder.join(name);
+        let staged = self.folder.join(format!("{name}.{}", std::process::id()));
         // The folder may be the project's, where a link could be waiting under that name.
         if staged.is_symlink() {
             fs::remove_file(&staged).map_err(Error::io("write", &path))?;

@@ -71,9 +71,11 @@ pub(super) fn split(line: &str) -> Vec<Simple<'_>> {
         ("\n", Join::Then),
     ];
     let mut commands: Vec<Simple> = Vec::new();
-    let (mut words, mut here_documents) = (Vec::new(), Vec::new());
+    let mut words = Vec::new();
+    let mut here_documents = Vec::new();
     // Where each open group starts, and the group that has just closed.
-    let (mut groups, mut closed) = (Vec::new(), None);
+    let mut groups = Vec::new();
+    let mut closed = None;
     let mut rest = line;
     let mut output_file = None;
     let mut hides_errors = false;

@@ -112,7 +112,8 @@ impl Store for Files<'_> {
         let mut listing = Listing::default();
         let mut notes = Vec::new();
         // The latest time in the name of a readable note, and of an unreadable one.
-        let (mut newest_read, mut newest_unread) = (None, None);
+        let mut newest_read = None;
+        let mut newest_unread = None;
         for (name, path) in self.markdown_files()? {
             let stamp = links::stamp_of(&name).map(String::from);
             match self.header_or_its_copys(&name, &path, &mut listing.cautions) {

@@ -33,7 +33,8 @@ pub(super) fn bare_title(heading: &str) -> &str {
 }
 
 pub(crate) fn render(note: &Note) -> String {
-    let (header, origin) = (&note.header, &note.origin);
+    let header = &note.header;
+    let origin = &note.origin;
     let record = note.record();
     let working_tree = match record {
         None => "unverifiable",

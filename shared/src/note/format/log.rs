@@ -33,7 +33,8 @@ pub(crate) fn entries(log: &str) -> Vec<Entry> {
     let mut lines = markdown::lines(log).filter(|line| line.kind == Kind::Text).peekable();
     while let Some(line) = lines.next() {
         if let Some((2, heading)) = line.heading() {
-            let (range, content) = (line.offset..log.len(), span(&line).end);
+            let range = line.offset..log.len();
+            let content = span(&line).end;
             let mut entry =
                 Entry { range, status_line: None, branch_line: None, meta_line: None, content };
             while let Some(next) = lines.peek() {

@@ -199,8 +199,10 @@ impl Github<'_> {
 
     /// Completes a round that stopped halfway, or puts one of two rival rounds after the other.
     pub fn link(&self, new: u64, previous: u64, progress: &mut Progress) -> Result<Header> {
-        let (new, old) = (self.fetch(new)?, self.fetch(previous)?);
-        let (mut marker, before) = (new.marker()?, old.marker()?);
+        let new = self.fetch(new)?;
+        let old = self.fetch(previous)?;
+        let mut marker = new.marker()?;
+        let before = old.marker()?;
         let refuse = |why: String| {
             Err(Error::declined(
                 format!("#{} cannot follow #{}: {why}", new.number, old.number),
