@@ -1,7 +1,7 @@
 //! Offers, once a session, to save work that no note covers.
 
 use super::significance::is_noise;
-use super::{Call, Payload, Reply};
+use super::{Call, Reply};
 use crate::config::Offer;
 use crate::git::Commit;
 use crate::model::{Host, Result};
@@ -10,20 +10,39 @@ use crate::session::{Baseline, Claims};
 const OFFERED: &str = "offered";
 
 pub(crate) fn decide(call: &Call) -> Result<Reply> {
-    let env = &call.project.env;
-    let offer = call.project.config.offer;
-    let due = may_offer(call.payload, offer, env.attended)
-        && !call.memory.has(OFFERED)
-        && has_uncovered_work(call)?
-        && call.memory.claim(OFFERED)?;
-    Ok(if due { wording(offer, env.host) } else { Reply::default() })
+    let moment = Moment {
+        offer: call.project.config.offer,
+        is_attended: call.project.env.attended,
+        was_kept_going: call.payload.stop_hook_active == Some(true),
+        has_background_tasks: call.payload.has_background_tasks(),
+        has_offered: call.memory.has(OFFERED),
+    };
+    // Looking for work takes git, so it comes last.
+    if moment.allows_an_offer() && has_uncovered_work(call)? && call.memory.claim(OFFERED)? {
+        return Ok(wording(moment.offer, call.project.env.host));
+    }
+    Ok(Reply::default())
 }
 
-fn may_offer(payload: &Payload, offer: Offer, attended: bool) -> bool {
-    offer != Offer::Off
-        && attended
-        && payload.stop_hook_active != Some(true)
-        && !payload.has_background_tasks()
+/// What is known of a stop without starting git.
+#[derive(Clone, Copy)]
+struct Moment {
+    offer: Offer,
+    is_attended: bool,
+    /// Whether this turn only happened because a stop hook forced it.
+    was_kept_going: bool,
+    has_background_tasks: bool,
+    has_offered: bool,
+}
+
+impl Moment {
+    fn allows_an_offer(self) -> bool {
+        self.offer != Offer::Off
+            && self.is_attended
+            && !self.was_kept_going
+            && !self.has_background_tasks
+            && !self.has_offered
+    }
 }
 
 fn has_uncovered_work(call: &Call) -> Result<bool> {
@@ -63,5 +82,42 @@ fn wording(offer: Offer, host: Host) -> Reply {
     Reply {
         to_agent: None,
         to_user: Some(format!("When you finish, {skill} saves this work for next time.")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    const USUAL: Moment = Moment {
+        offer: Offer::User,
+        is_attended: true,
+        was_kept_going: false,
+        has_background_tasks: false,
+        has_offered: false,
+    };
+
+    #[rstest]
+    #[case(USUAL, true)]
+    #[case(Moment { offer: Offer::Agent, ..USUAL }, true)]
+    #[case(Moment { offer: Offer::Off, ..USUAL }, false)]
+    #[case(Moment { is_attended: false, ..USUAL }, false)]
+    #[case(Moment { was_kept_going: true, ..USUAL }, false)]
+    #[case(Moment { has_background_tasks: true, ..USUAL }, false)]
+    #[case(Moment { has_offered: true, ..USUAL }, false)]
+    fn when_an_offer_may_be_made(#[case] moment: Moment, #[case] expected: bool) {
+        assert_eq!(moment.allows_an_offer(), expected);
+    }
+
+    #[rstest]
+    #[case(Offer::User, Host::Claude, false)]
+    #[case(Offer::Agent, Host::Claude, true)]
+    #[case(Offer::Agent, Host::Codex, false)]
+    #[case(Offer::Agent, Host::Generic, false)]
+    fn who_gets_it(#[case] offer: Offer, #[case] host: Host, #[case] to_agent: bool) {
+        let reply = wording(offer, host);
+        assert_eq!((reply.to_agent.is_some(), reply.to_user.is_some()), (to_agent, !to_agent));
     }
 }
