@@ -3,32 +3,13 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser};
 use handoff_shared::model::{Audience, Detail, Host, Result, StoreKind, Track};
 use handoff_shared::ops::{Notes, Options, Scope};
 use handoff_shared::{Environment, Project, runner};
 
-use crate::commands::Command;
 use crate::output;
-
-/// Handoff notes for coding agents that know whether they are still true
-#[derive(Parser)]
-#[command(
-    name = "handoff",
-    version,
-    after_help = "\
-Exit status: 0 done; 1 declined, and you can fix why; 2 could not run.
-
-Example:
-  handoff save --title 'Lexer' --next 'Handle raw strings' && handoff resume"
-)]
-pub struct Cli {
-    #[command(subcommand)]
-    pub command: Command,
-    #[command(flatten)]
-    pub global: Global,
-}
 
 #[derive(Args)]
 #[command(next_help_heading = "Common options")]
@@ -92,7 +73,9 @@ impl Global {
         let project = self.project()?;
         let notes = Notes::open(&project, scope)?;
         let result = work(&project, &notes);
-        notes.take_warnings().iter().for_each(|warning| output::warning(warning));
+        for warning in notes.take_warnings() {
+            output::warning(&warning);
+        }
         result
     }
 

@@ -2,7 +2,7 @@ use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 use handoff_shared::model::Result;
 
-use crate::cli::Cli;
+use super::Cli;
 use crate::output;
 
 /// Print a completion script for a shell

@@ -1,7 +1,7 @@
 use clap::{Args, CommandFactory};
 use handoff_shared::model::{Error, Result};
 
-use crate::cli::Cli;
+use super::Cli;
 use crate::output;
 
 /// Print the manual page

@@ -23,10 +23,28 @@ mod snapshot;
 mod tracks;
 mod uninstall;
 
-use clap::Subcommand;
+use clap::{Parser, Subcommand};
 use handoff_shared::model::Result;
 
 use crate::cli::Global;
+
+/// Handoff notes for coding agents that know whether they are still true
+#[derive(Parser)]
+#[command(
+    name = "handoff",
+    version,
+    after_help = "\
+Exit status: 0 done; 1 declined, and you can fix why; 2 could not run.
+
+Example:
+  handoff save --title 'Lexer' --next 'Handle raw strings' && handoff resume"
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub global: Global,
+}
 
 #[derive(Subcommand)]
 pub enum Command {
