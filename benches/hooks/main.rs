@@ -148,7 +148,9 @@ fn start() {
 fn history() {
     for store in ["files", "log"] {
         let fixtures = [10, 1000].map(|count| (count, Fixture::new(10_000)));
-        fixtures.iter().for_each(|(count, fixture)| fixture.save_rounds(store, *count));
+        for (count, fixture) in &fixtures {
+            fixture.save_rounds(store, *count);
+        }
         let cases = fixtures
             .each_ref()
             .map(|(count, fixture)| fixture.session_start(&format!("{count} rounds")));

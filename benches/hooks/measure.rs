@@ -71,9 +71,9 @@ pub fn compare(title: &str, rounds: usize, cases: &[Case]) {
     let round = |start: usize| {
         let mut times = vec![0.0; cases.len()];
         // The order rotates, so that no case always runs in another's wake.
-        (0..cases.len())
-            .map(|turn| (start + turn) % cases.len())
-            .for_each(|i| times[i] = cases[i].time());
+        for i in (0..cases.len()).map(|turn| (start + turn) % cases.len()) {
+            times[i] = cases[i].time();
+        }
         times
     };
     let times: Vec<_> = (0..rounds).map(round).collect();

@@ -73,7 +73,9 @@ pub fn json(value: &serde_json::Value) {
 
 /// Pads each row so that the columns line up, and returns the rows ready for `row`.
 pub fn aligned(mut rows: Vec<Vec<Cell>>) -> Vec<Vec<Cell>> {
-    rows.iter_mut().flatten().for_each(|(_, text)| *text = one_line(text));
+    for (_, text) in rows.iter_mut().flatten() {
+        *text = one_line(text);
+    }
     for column in 0..rows.first().map_or(0, |row| row.len().saturating_sub(1)) {
         let width = rows.iter().map(|row| row[column].1.width()).max().unwrap_or_default();
         for (_, text) in rows.iter_mut().map(|row| &mut row[column]) {

@@ -45,9 +45,9 @@ fn notes(text: &str) {
     assert_eq!(carry::forward(&mut sections, &previous, &[]), Ok(()));
 
     let entries = log::entries(text);
-    entries
-        .iter()
-        .for_each(|entry| drop(entry.header(text).and_then(|header| entry.note(text, header))));
+    for entry in &entries {
+        drop(entry.header(text).and_then(|header| entry.note(text, header)));
+    }
     note.sections = Sections::default();
     let saved = log::prepend(text, &note, entries.first(), None);
     let (before, after) =
@@ -117,7 +117,9 @@ mod tests {
         assert!(!files.is_empty());
         for file in files {
             let text = String::from_utf8_lossy(&std::fs::read(file).unwrap()).into_owned();
-            super::TARGETS.iter().for_each(|(_, target)| target(&text));
+            for (_, target) in super::TARGETS {
+                target(&text);
+            }
         }
     }
 }

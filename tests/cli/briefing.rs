@@ -135,9 +135,9 @@ fn other_branches_get_one_line_and_none_of_their_text() {
 #[test]
 fn several_tracks_on_a_branch_are_listed() {
     let world = World::new();
-    ["one", "two"]
-        .iter()
-        .for_each(|track| drop(world.quick_save(&format!("--track {track}"), track)));
+    for track in ["one", "two"] {
+        world.quick_save(&format!("--track {track}"), track);
+    }
     let reply = world.start("s1");
     has(
         context(&reply),

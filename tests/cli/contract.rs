@@ -33,10 +33,9 @@ fn a_note_comes_back_whole_and_is_compared(
     );
     assert!(resumed[if store == "github" { "url" } else { "path" }].is_string());
     let shown = world.sh("handoff show");
-    EVERY_ROLE
-        .split_whitespace()
-        .filter(|word| word.starts_with("r-"))
-        .for_each(|word| has(&shown, &[word]));
+    for word in EVERY_ROLE.split_whitespace().filter(|word| word.starts_with("r-")) {
+        has(&shown, &[word]);
+    }
     lacks(&shown, &["default_tips", "<!--"]);
     has(
         &world.sh("handoff show --briefing"),

@@ -138,9 +138,9 @@ impl Server {
             }
             Some(Fault::Redirect) => {
                 let (status, mut body) = self.handle("GET", path, input);
-                body.get_mut("repository_url")
-                    .into_iter()
-                    .for_each(|url| *url = "https://api.github.com/repos/team/other".into());
+                if let Some(url) = body.get_mut("repository_url") {
+                    *url = "https://api.github.com/repos/team/other".into();
+                }
                 ((status, body), "")
             }
             Some(Fault::Rival) => {

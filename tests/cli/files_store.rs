@@ -182,6 +182,8 @@ fn a_good_note_is_found_behind_any_number_of_malformed_ones() {
     let world = edited();
     world.write(".handoffs/20260101-090000-good.md", foreign(&world, 1));
     let bad = foreign(&world, 2).replace("## Working Set", "");
-    (0..30).for_each(|n| world.write(&format!(".handoffs/20260102-090000-{n}.md"), &bad));
+    for n in 0..30 {
+        world.write(&format!(".handoffs/20260102-090000-{n}.md"), &bad);
+    }
     has(&world.run("handoff current").fails(0, &["25 more"]).out, &["Day 1"]);
 }

@@ -91,9 +91,9 @@ fn the_list_is_paged_and_holds_more_than_notes() {
     gh.server().add("A pull request", marker("default", 9, "none").into(), &["handoff"])["pull_request"] =
         json!({});
     gh.server().add("No marker", Value::Null, &["handoff"]);
-    (0..120).for_each(|n| {
+    for n in 0..120 {
         _ = gh.server().add("Other", marker(&format!("t{n}"), 1, "none").into(), &["handoff"])
-    });
+    }
     has(
         &world
             .run("handoff resume")

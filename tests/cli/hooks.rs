@@ -69,12 +69,12 @@ fn a_broken_machine_fails_no_hook(
 fn all_are_silent(#[case] before: &str, #[case] variables: &str) {
     let world = World::new();
     world.sh(&format!("handoff save --title T --next N; echo x > new; {before}"));
-    HOOKS.iter().for_each(|hook| {
+    for hook in HOOKS {
         assert_eq!(
             world.hook_with(&format!("{variables} {hook}"), busy(&world, json!({}))),
             Value::Null
         )
-    });
+    }
 }
 
 #[rstest]
@@ -142,7 +142,9 @@ fn no_hook_rewrites_the_index() {
     world.quick_save("--relevant src/a.rs", "Note");
     let index = "ls -i .git/index; cksum .git/index";
     let before = world.sh(&format!("touch -t 203001010000 src/a.rs; {index}"));
-    HOOKS.iter().for_each(|hook| drop(world.hook_with(hook, busy(&world, json!({})))));
+    for hook in HOOKS {
+        world.hook_with(hook, busy(&world, json!({})));
+    }
     assert_eq!(world.sh(index), before);
 }
 

@@ -223,10 +223,9 @@ fn the_plugin_has_the_snippets_wiring_and_the_skill_has_its_rules() {
 #[rstest]
 fn the_script_names_a_missing_prerequisite(#[values("cargo", "cc", "git")] missing: &str) {
     let world = World::bare();
-    ["cargo", "cc", "git"]
-        .iter()
-        .filter(|name| **name != missing)
-        .for_each(|name| world.stand_in(name, "exit 9"));
+    for name in ["cargo", "cc", "git"].iter().filter(|name| **name != missing) {
+        world.stand_in(name, "exit 9");
+    }
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/install/install.sh");
     world
         .run(&format!("PATH=~/bin /bin/sh '{script}'"))

@@ -192,7 +192,9 @@ fn a_torn_line_and_parallel_writers_cost_no_other_record() {
     });
     let draft = world.sh("handoff draft");
     has(&draft, &["a.txt"]);
-    (0..19).for_each(|index| has(&draft, &[&format!("f{index}.")]));
+    for index in 0..19 {
+        has(&draft, &[&format!("f{index}.")]);
+    }
 }
 
 #[rstest]

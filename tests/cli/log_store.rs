@@ -86,7 +86,9 @@ fn conflict_markers_are_a_refusal() {
 #[case(None, "no file")]
 fn lint_is_strict_and_says_one_line(#[case] text: Option<String>, #[case] cause: &str) {
     let world = World::new();
-    text.iter().for_each(|text| world.write("log.md", text));
+    if let Some(text) = text {
+        world.write("log.md", text);
+    }
     assert_eq!(world.run("handoff lint log.md").fails(1, &[cause]).err.lines().count(), 1);
 }
 

@@ -149,7 +149,9 @@ fn unchanged_work_costs_nothing() {
     keep(&world);
     assert!(!world.exists(SHELF));
     world.sh(WORK);
-    (0..3).for_each(|_| keep(&world));
+    for _ in 0..3 {
+        keep(&world);
+    }
     assert_eq!(keeps(&world), 1);
 }
 

@@ -40,12 +40,16 @@ impl Run {
 
 #[track_caller]
 pub fn has(text: &str, words: &[&str]) {
-    words.iter().for_each(|word| assert!(text.contains(word), "no {word:?} in:\n{text}"));
+    for word in words {
+        assert!(text.contains(word), "no {word:?} in:\n{text}");
+    }
 }
 
 #[track_caller]
 pub fn lacks(text: &str, words: &[&str]) {
-    words.iter().for_each(|word| assert!(!text.contains(word), "{word:?} is in:\n{text}"));
+    for word in words {
+        assert!(!text.contains(word), "{word:?} is in:\n{text}");
+    }
 }
 
 /// What a hook's reply tells the agent.

@@ -40,7 +40,9 @@ impl Chain {
             );
             for (row, round) in rows.iter().zip(&chain.rounds) {
                 output::row(row);
-                round.matches.iter().for_each(|line| output::text(&format!("    {line}")));
+                for line in &round.matches {
+                    output::text(&format!("    {line}"));
+                }
             }
             if rows.is_empty() && self.grep.is_some() {
                 output::text(&format!("No match in {}.", count(chain.searched, "round")));

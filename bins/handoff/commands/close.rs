@@ -45,14 +45,13 @@ impl Close {
                 output::text("No open note fits.");
             } else {
                 let verb = if self.dry_run { "Would close" } else { "Closed" };
-                closed.iter().for_each(|header| {
+                for header in &closed {
+                    let name = notes.name(header);
                     output::text(&format!(
-                        "{verb} {} on track {}: {}",
-                        notes.name(header),
-                        header.track,
-                        header.title
-                    ))
-                });
+                        "{verb} {name} on track {}: {}",
+                        header.track, header.title
+                    ));
+                }
             }
             Ok(())
         })

@@ -70,7 +70,9 @@ pub fn state(verdict: &Verdict) {
 }
 
 pub fn reasons(verdict: &Verdict) {
-    verdict.reasons.iter().for_each(|reason| output::text(&format!("  - {}", clip(reason, 1000))));
+    for reason in &verdict.reasons {
+        output::text(&format!("  - {}", clip(reason, 1000)));
+    }
 }
 
 /// Runs a write and prints its steps, whether or not it gets to the end.
@@ -83,8 +85,12 @@ pub fn write<T>(
     progress.dry_run = dry_run;
     let result = work(&mut progress);
     let print = if global.json { output::aside } else { output::text };
-    progress.unwritten.iter().chain(&progress.steps).for_each(|text| print(text));
-    progress.warnings.iter().for_each(|warning| output::warning(warning));
+    for text in progress.unwritten.iter().chain(&progress.steps) {
+        print(text);
+    }
+    for warning in &progress.warnings {
+        output::warning(warning);
+    }
     result
 }
 
@@ -126,5 +132,7 @@ pub fn saved(global: &Global, saved: &Saved, dry_run: bool) {
     if !saved.local_only.is_empty() {
         output::text(&format!("Only on this machine: {}.", saved.local_only.join(", ")));
     }
-    saved.remarks.iter().for_each(|remark| output::text(remark));
+    for remark in &saved.remarks {
+        output::text(remark);
+    }
 }

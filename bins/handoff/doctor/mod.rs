@@ -63,28 +63,35 @@ impl Doctor {
         let places = Places::find(global)?;
         let scratch = Scratch::new()?;
         let mut findings = Findings::default();
-        let git = findings.require(scratch.git_version()).map(|version| findings.ok(version));
+        let git = findings.require(scratch.git_version());
+        if let Some(version) = &git {
+            findings.ok(version.clone());
+        }
         let programs = findings.require(wiring::program_folder());
-        programs.iter().for_each(|folder| check_path(folder, &mut findings));
+        if let Some(folder) = &programs {
+            check_path(folder, &mut findings);
+        }
         hosts::check(&places, &scratch, &mut findings);
         let store = check_store(global, &mut findings);
         findings.require(store);
         check_error_log(global, &mut findings);
         let briefing =
             git.and(programs).and_then(|folder| findings.require(scratch.cycle(&folder)));
-        briefing.iter().for_each(|_| {
+        if briefing.is_some() {
             findings
                 .ok("a whole cycle works in a scratch repository: commit, signal, save, briefing"
-                    .into())
-        });
+                    .into());
+        }
 
         if global.json {
             output::json(&json!({ "findings": findings.0, "briefing": briefing }));
         } else {
-            findings.0.iter().for_each(print);
-            briefing.iter().for_each(|text| {
-                output::text(&format!("\nThe next session there would be told:\n\n{text}"))
-            });
+            for finding in &findings.0 {
+                print(finding);
+            }
+            if let Some(text) = &briefing {
+                output::text(&format!("\nThe next session there would be told:\n\n{text}"));
+            }
         }
         match findings.0.iter().filter(|finding| finding.level == Level::Broken).count() {
             0 => Ok(()),
@@ -103,7 +110,9 @@ fn print(finding: &Finding) {
         Level::Broken => (BAD, "broken  "),
     };
     output::styled(&[label, (PLAIN, &finding.what)]);
-    finding.fix.iter().for_each(|fix| output::styled(&[(DIM, "        fix: "), (PLAIN, fix)]));
+    if let Some(fix) = &finding.fix {
+        output::styled(&[(DIM, "        fix: "), (PLAIN, fix)]);
+    }
 }
 
 fn check_path(folder: &std::path::Path, findings: &mut Findings) {

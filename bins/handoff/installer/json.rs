@@ -97,7 +97,10 @@ pub fn append(text: &mut String, path: Path, key: Option<&str>, value: &Value) -
     if let Some((_, last)) = children.last() {
         let space = space_before(text, last.start);
         let margin = format!("{newline}{}", indent_at(text, last.start));
-        let layout = unit.filter(|_| space.contains('\n')).map(|unit| (unit, margin.as_str()));
+        let layout = match unit {
+            Some(unit) if space.contains('\n') => Some((unit, margin.as_str())),
+            _ => None,
+        };
         let added = format!(
             ",{}{}",
             if layout.is_some() { &margin } else { space },

@@ -167,7 +167,10 @@ pub fn wire(settings: &mut Settings, wanted: &[Wire]) -> Result<(), String> {
         let path = ["hooks", event, &group.to_string(), "hooks", &index.to_string()];
         settings.remove(if alone { &path[..3] } else { &path })?;
     }
-    missing.iter().try_for_each(|wire| settings.push(["hooks", &wire.event], wire.group()))
+    for wire in &missing {
+        settings.push(["hooks", &wire.event], wire.group())?;
+    }
+    Ok(())
 }
 
 fn allowed(settings: &Value) -> Vec<&str> {

@@ -85,7 +85,9 @@ pub(super) fn compare(tree: &WorkTree, common: &Common) -> Result<Verdict> {
     let unknown: Vec<_> = unknown.map(RepoPath::as_str).collect();
     report(&mut verdict, Work::Intact, "uncommitted changes that the note does not know", &unknown);
 
-    if let Some(head) = git.head.as_ref().filter(|_| ancestry != Ancestry::Unknown) {
+    if let Some(head) = &git.head
+        && ancestry != Ancestry::Unknown
+    {
         uncommitted(tree, git, head, &tracked, &mut verdict)?;
     }
     untracked.retain(|path| !common.relevant_files.contains_key(path));

@@ -155,7 +155,9 @@ impl<'r> WorkTree<'r> {
             }
         }
         for path in self.repo.kept_with_crlf(&converted.keys().copied().collect::<Vec<_>>())? {
-            converted.get(&path).into_iter().for_each(|(index, plain)| ids[*index] = plain.clone());
+            if let Some((index, plain)) = converted.get(&path) {
+                ids[*index] = plain.clone();
+            }
         }
         Ok(ids)
     }

@@ -227,8 +227,11 @@ impl Repo {
         let mut selection = vec!["--no-walk"];
         for entry in &entries {
             selection.push(entry.new.as_str());
-            let amended = entry.old.as_ref().filter(|_| entry.action == "commit (amend)");
-            selection.extend(amended.map(ObjectId::as_str));
+            if let Some(amended) = &entry.old
+                && entry.action == "commit (amend)"
+            {
+                selection.push(amended.as_str());
+            }
         }
         let known = self.commits(&selection)?;
         let find = |id: &ObjectId| known.iter().find(|commit| commit.id == *id);

@@ -58,8 +58,10 @@ pub(super) const LAYOUT: Layout = Layout {
 };
 
 fn edited<'p>(payload: &'p Payload) -> Vec<&'p str> {
-    let is_an_edit = matches!(payload.tool(), "Edit" | "Write" | "MultiEdit" | "NotebookEdit");
-    Vec::from_iter(payload.input().file_path.as_deref().filter(|_| is_an_edit))
+    match (payload.tool(), &payload.input().file_path) {
+        ("Edit" | "Write" | "MultiEdit" | "NotebookEdit", Some(path)) => vec![path],
+        _ => Vec::new(),
+    }
 }
 
 fn ending(payload: &Payload) -> Ending {
@@ -76,7 +78,7 @@ fn ending(payload: &Payload) -> Ending {
 fn failure(error: &str, was_interrupted: bool) -> Ending {
     let (first, output) = error.split_once('\n').unwrap_or((error, ""));
     let code = first.strip_prefix("Exit code ").and_then(|code| code.trim().parse().ok());
-    let mut ending = exited(code.filter(|_| !was_interrupted), output);
+    let mut ending = exited(if was_interrupted { None } else { code }, output);
     ending.lacks_its_end |= is_cut(error);
     ending
 }

@@ -44,9 +44,13 @@ pub(super) const LAYOUT: Layout = Layout {
 
 fn edited<'p>(payload: &'p Payload) -> Vec<&'p str> {
     let actions = ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
-    let patch = payload.input().command.as_deref().filter(|_| payload.tool() == "apply_patch");
-    let lines = patch.unwrap_or_default().lines();
-    lines.filter_map(|line| actions.iter().find_map(|action| line.strip_prefix(action))).collect()
+    let ("apply_patch", Some(patch)) = (payload.tool(), &payload.input().command) else {
+        return Vec::new();
+    };
+    patch
+        .lines()
+        .filter_map(|line| actions.iter().find_map(|action| line.strip_prefix(action)))
+        .collect()
 }
 
 #[derive(Deserialize)]

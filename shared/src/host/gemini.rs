@@ -43,9 +43,12 @@ pub(super) const LAYOUT: Layout = Layout {
 };
 
 fn edited<'p>(payload: &'p Payload) -> Vec<&'p str> {
-    let has_written =
-        matches!(payload.tool(), "write_file" | "replace") && payload.response()["error"].is_null();
-    Vec::from_iter(payload.input().file_path.as_deref().filter(|_| has_written))
+    match (payload.tool(), &payload.input().file_path) {
+        ("write_file" | "replace", Some(path)) if payload.response()["error"].is_null() => {
+            vec![path]
+        }
+        _ => Vec::new(),
+    }
 }
 
 fn ending(payload: &Payload) -> Ending {

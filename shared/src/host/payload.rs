@@ -95,7 +95,10 @@ impl Payload<'_> {
 
     /// The command line, if the tool is the host's shell.
     pub fn command(&self) -> Option<&str> {
-        self.input().command.as_deref().filter(|_| self.tool() == self.host.dialect().shell_tool)
+        if self.tool() != self.host.dialect().shell_tool {
+            return None;
+        }
+        self.input().command.as_deref()
     }
 
     /// The folder that the shell tool was told to start in.

@@ -36,11 +36,11 @@ pub(crate) struct Label {
 
 impl Shelf {
     pub fn of(repo: &Repo) -> Self {
-        let name = repo.git_dir().file_name().filter(|_| repo.is_linked_worktree());
-        Self {
-            folder: repo.common_dir().join("handoff").join("kept-v1"),
-            worktree: name.map_or("main".into(), |name| fingerprint(name.as_encoded_bytes())),
-        }
+        let worktree = match repo.git_dir().file_name() {
+            Some(name) if repo.is_linked_worktree() => fingerprint(name.as_encoded_bytes()),
+            _ => "main".into(),
+        };
+        Self { folder: repo.common_dir().join("handoff").join("kept-v1"), worktree }
     }
 
     /// Newest first.

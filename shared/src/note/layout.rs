@@ -94,13 +94,18 @@ pub(crate) const GITHUB: Layout = Layout {
 
 impl Layout {
     pub fn render(&self, sections: &Sections) -> String {
-        let section = |(heading, role, more): &(&str, Role, &[Role])| {
+        let hashes = "#".repeat(self.level);
+        let mut text = String::new();
+        for (heading, role, more) in self.sections {
             let content = content(sections, *role, more, self.level);
-            let empty = self.empty.filter(|_| *role != Diff);
-            let content = if content.is_empty() { empty? } else { &content };
-            Some(format!("{} {heading}\n\n{content}\n\n", "#".repeat(self.level)))
-        };
-        self.sections.iter().filter_map(section).collect()
+            let shown = match self.empty {
+                _ if !content.is_empty() => &content,
+                Some(placeholder) if *role != Diff => placeholder,
+                _ => continue,
+            };
+            text += &format!("{hashes} {heading}\n\n{shown}\n\n");
+        }
+        text
     }
 
     /// The headings that every note in this layout has and `text` lacks.

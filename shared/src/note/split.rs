@@ -82,8 +82,10 @@ impl Dialect {
 
     /// A bold label at the start of a line, and the text after it.
     fn label<'a>(line: &Line<'a>) -> Option<(&'a str, &'a str)> {
-        let (label, rest) =
-            line.text.strip_prefix("**").filter(|_| line.kind == Kind::Text)?.split_once("**")?;
+        if line.kind != Kind::Text {
+            return None;
+        }
+        let (label, rest) = line.text.strip_prefix("**")?.split_once("**")?;
         let text = rest
             .strip_prefix(':')
             .or((label.ends_with(':') || rest.trim().is_empty()).then_some(rest))?;
@@ -125,7 +127,9 @@ impl Splitter {
                 self.sections.add(role, &heading);
             }
         }
-        if let Some(remark) = self.remark.take().filter(|_| has_more || !body.is_empty()) {
+        if let Some(remark) = self.remark.take()
+            && (has_more || !body.is_empty())
+        {
             self.sections.add(role, &format!("{remark}:"));
         }
         self.sections.add(role, body);
@@ -134,7 +138,7 @@ impl Splitter {
     fn enter(&mut self, level: usize, heading: &str, role: Option<Role>) {
         let nested = self.subsection.is_some_and(|outer| level > outer);
         // Within a role's own subsection, "Next steps" are that subsection's, not the note's.
-        let role = role.filter(|_| !nested || self.open.is_empty());
+        let role = if nested && !self.open.is_empty() { None } else { role };
         self.flush(nested && role.is_none());
         self.open.retain(|(outer, _)| *outer < level);
         self.labelled = false;

@@ -48,9 +48,11 @@ impl Notes<'_> {
     /// `name` is a file, or on the github store an issue.
     pub fn adopt(&self, name: &str, supersede: bool, progress: &mut Progress) -> Result<Saved> {
         let path = Path::new(name);
-        if let Some(number) = issue_number(name).filter(|_| {
-            !self.store.comes_with_the_checkout() || !self.project.env.cwd.join(path).exists()
-        }) {
+        let is_a_file =
+            self.store.comes_with_the_checkout() && self.project.env.cwd.join(path).exists();
+        if let Some(number) = issue_number(name)
+            && !is_a_file
+        {
             let header = self.github()?.adopt(
                 number,
                 self.scope.track.clone().unwrap_or_default(),

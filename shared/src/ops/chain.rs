@@ -126,7 +126,9 @@ impl Notes<'_> {
         let mut seen = HashSet::new();
         let mut next = Some(start);
         let is_full = |chain: &Chain| limit.is_some_and(|limit| chain.rounds.len() >= limit);
-        while let Some(header) = next.take().filter(|_| !is_full(&chain)) {
+        while let Some(header) = next.take()
+            && !is_full(&chain)
+        {
             let name = self.name(&header);
             if !seen.insert(header.id.clone()) {
                 self.warn(format!(

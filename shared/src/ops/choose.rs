@@ -50,9 +50,10 @@ impl Notes<'_> {
 
     /// A note that records nothing of git fits anywhere. One from a detached HEAD fits its worktree.
     fn fits_without_a_branch(&self, note: &Note) -> bool {
-        let Some(repo) = self.project.repo.as_ref().filter(|_| note.snapshot.is_of_git()) else {
+        let Some(repo) = &self.project.repo else { return true };
+        if !note.snapshot.is_of_git() {
             return true;
-        };
+        }
         match repo.branch() {
             Some(branch) => note.header.track == self.project.track_of(Some(&branch)),
             None => {

@@ -34,7 +34,9 @@ impl Notes<'_> {
         }
         let verb = if progress.dry_run { "Would forget" } else { "Forgot" };
         progress.steps.insert(first_step, format!("{verb} \"{}\"", clip(&header.title, 80)));
-        if let Some(number) = later_notes.filter(|_| !progress.dry_run) {
+        if let Some(number) = later_notes
+            && !progress.dry_run
+        {
             let memory = Memory::of_worktree(self.project)?;
             let lowest = memory.get(RENUMBERED).map_or(number, |known: usize| known.min(number));
             memory.set(RENUMBERED, &lowest)?;

@@ -155,9 +155,7 @@ impl Notes<'_> {
 
     /// The track that a note goes on here, if nothing says otherwise.
     pub(super) fn own_track(&self) -> Track {
-        let Some(repo) =
-            self.project.repo.as_ref().filter(|_| self.store.tracks() == Tracks::ByBranch)
-        else {
+        let (Some(repo), Tracks::ByBranch) = (&self.project.repo, self.store.tracks()) else {
             return Track::default();
         };
         match (repo.branch(), repo.detached_worktree()) {

@@ -22,7 +22,9 @@ impl Notes<'_> {
             if old.header.status == Status::Done { Status::InProgress } else { old.header.status };
         let NextRound { mut note, .. } =
             self.next_round(title, track, &Request { status, ..Request::default() })?;
-        if let Some(repo) = self.project.repo.as_ref().filter(|_| !progress.dry_run) {
+        if let Some(repo) = &self.project.repo
+            && !progress.dry_run
+        {
             let passed_on = self.kept_for(&old, &[]).and_then(|kept| match kept {
                 Some(kept) => Shelf::of(repo)
                     .add(&kept.keep, &kept.blobs, Some(note.header.created_at))

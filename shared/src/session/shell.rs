@@ -126,7 +126,9 @@ pub(super) fn split(line: &str) -> Vec<Simple<'_>> {
                 });
             }
             // A redirection that comes after a group is that of all of its commands.
-            if let Some(start) = closed.filter(|_| output_file.is_some()) {
+            if let Some(start) = closed
+                && output_file.is_some()
+            {
                 for command in commands.iter_mut().skip(start).take(64) {
                     command.output_file = output_file;
                 }
@@ -134,8 +136,12 @@ pub(super) fn split(line: &str) -> Vec<Simple<'_>> {
             output_file = None;
             hides_errors = false;
             // What is piped, backgrounded or caught is the whole group, not its last command.
-            if let Some(start) = closed.take().filter(|_| !matches!(join, Join::And | Join::Then)) {
-                commands.iter_mut().skip(start).take(64).for_each(|command| command.join = join);
+            if let Some(start) = closed.take()
+                && !matches!(join, Join::And | Join::Then)
+            {
+                for command in commands.iter_mut().skip(start).take(64) {
+                    command.join = join;
+                }
             }
             if operator.is_empty() {
                 return commands;

@@ -147,9 +147,10 @@ impl Store for Files<'_> {
             self.copies.as_ref().is_some_and(|copies| Path::new(wanted) == copies.join(file));
         let bare = wanted == file && !self.project.env.cwd.join(file).exists();
         let files = self.markdown_files()?;
-        let Some(path) = files.get(file).filter(|_| wanted == id(file) || in_copies || bare) else {
+        let Some(path) = files.get(file) else { return Ok(None) };
+        if wanted != id(file) && !in_copies && !bare {
             return Ok(None);
-        };
+        }
         self.header_or_its_copys(file, path, &mut Vec::new())
             .map_err(|error| error.within(id(file)))?;
         Ok(self.list(&[])?.headers.into_iter().find(|header| header.id == id(file)))

@@ -120,10 +120,9 @@ impl Store for Log<'_> {
                     let mut header =
                         Header { id, location: Location::Path(self.path.clone()), ..header };
                     let earlier = on_track.entry(header.track.clone()).or_default();
-                    earlier
-                        .last()
-                        .into_iter()
-                        .for_each(|last| header.follow(&listing.headers[*last]));
+                    if let Some(last) = earlier.last() {
+                        header.follow(&listing.headers[*last]);
+                    }
                     // We mark what we supersede, so two open entries of ours are a real fork.
                     // People who write entries by hand often leave the old status as it is.
                     if !entry.is_ours() {

@@ -87,7 +87,9 @@ pub(crate) fn render(note: &Note) -> String {
     let mut note = note.clone();
     let mut body = String::new();
     for kept in [usize::MAX, 30, 10, 0] {
-        note.snapshot.record.iter_mut().for_each(|record| record.thin(kept));
+        if let Some(record) = &mut note.snapshot.record {
+            record.thin(kept);
+        }
         body = Marker::of(&note.header).after(&format!(
             "{}\n\n{}",
             text.trim_end(),

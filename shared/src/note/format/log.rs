@@ -51,7 +51,9 @@ pub(crate) fn entries(log: &str) -> Vec<Entry> {
                 lines.next();
             }
             if entry.has_status() || dates::leading(heading).is_some() {
-                found.last_mut().into_iter().for_each(|above| above.range.end = line.offset);
+                if let Some(above) = found.last_mut() {
+                    above.range.end = line.offset;
+                }
                 found.push(entry);
             }
         } else if let (Some(entry), Some(_)) = (found.last_mut(), meta::in_comment(line.text)) {

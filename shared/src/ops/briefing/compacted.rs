@@ -47,17 +47,19 @@ impl Notes<'_> {
 
     /// It was saved on the signal, or the session has recorded nothing since.
     fn was_saved_for_this_compaction(&self, note: &Note) -> Result<bool> {
-        let session = self.project.env.session.as_ref().filter(|_| self.is_this_sessions(note));
-        let Some(session) = session else { return Ok(false) };
+        let Some(session) = &self.project.env.session else { return Ok(false) };
+        if !self.is_this_sessions(note) {
+            return Ok(false);
+        }
         let saved_at = note.header.created_at;
         let cycle = Cycle::of(&Memory::of_session(self.project, session)?);
         if cycle.signalled_at().is_some_and(|signal| signal <= saved_at) {
             return Ok(true);
         }
-        let is_later = |record: &JournalRecord| {
-            record.session.as_ref() == Some(session) && record.at > saved_at
-        };
-        Ok(!JournalRecord::recent(self.project).iter().any(is_later))
+        let records = JournalRecord::recent(self.project);
+        Ok(!records
+            .iter()
+            .any(|record| record.session.as_ref() == Some(session) && record.at > saved_at))
     }
 
     /// Of several tracks on this branch, only one that this session holds is surely its own.

@@ -6,6 +6,8 @@ const OPEN: &str = "<handoff-note>";
 const CLOSE: &str = "</handoff-note>";
 /// Codex counts bytes, and drops a context over 10,000 of them.
 const MAX_BYTES: usize = 9500;
+/// The lengths that are tried, in turn, for an item that has to be shown.
+const ESSENTIAL_CUTS: [usize; 6] = [800, 400, 200, 100, 50, 25];
 
 pub(super) struct Block {
     heading: &'static str,
@@ -44,6 +46,11 @@ impl Block {
     pub fn is_empty(&self) -> bool {
         self.items.is_empty()
     }
+
+    /// An item as it is printed. The first brings the heading with it.
+    fn line(&self, is_first: bool, item: &str) -> String {
+        if is_first { format!("{}:\n- {item}\n", self.heading) } else { format!("- {item}\n") }
+    }
 }
 
 pub(super) fn quoted_line(text: &str) -> String {
@@ -53,20 +60,23 @@ pub(super) fn quoted_line(text: &str) -> String {
 /// One line that can pass neither for our delimiter, nor for a host's, nor for a signal.
 fn defused(text: &str) -> String {
     let text = one_line(text);
-    let swap = |(index, c): (usize, char)| {
-        let names = |names: &[&str]| {
-            let rest = text[index + 1..].trim_start_matches(['/', ' ']);
-            names.iter().any(|name| {
-                rest.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name))
-            })
-        };
-        match c {
-            '<' if names(&["handoff", "system", "hook_context"]) => '‹',
-            '[' if names(&["handoff:"]) => '(',
+    let mut safe = String::new();
+    for (index, c) in text.char_indices() {
+        safe.push(match c {
+            '<' if opens_with(&text[index + 1..], &["handoff", "system", "hook_context"]) => '‹',
+            '[' if opens_with(&text[index + 1..], &["handoff:"]) => '(',
             c => c,
-        }
-    };
-    text.char_indices().map(swap).collect()
+        });
+    }
+    safe
+}
+
+/// Whether the inside of a tag begins with one of these names, in any case.
+fn opens_with(inside: &str, names: &[&str]) -> bool {
+    let inside = inside.trim_start_matches(['/', ' ']);
+    names
+        .iter()
+        .any(|name| inside.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name)))
 }
 
 /// Hosts count UTF-16 units or bytes, so both are kept.
@@ -100,17 +110,14 @@ pub(super) fn fit(instruction: &str, top: &[String], blocks: &[Block], budget: u
     if !room.take(&[&start, CLOSE, &left_out(blocks, &shown)].concat()) {
         room = Room(0, 0);
     }
-    let cost = |block: &Block, first: bool, item: &str| match first {
-        true => format!("{}:\n- {item}\n", block.heading),
-        false => format!("- {item}\n"),
-    };
-    for (block, shown) in blocks.iter().zip(&mut shown).filter(|(block, _)| block.essential) {
-        let cuts = block
-            .items
-            .first()
-            .into_iter()
-            .flat_map(|item| [800, 400, 200, 100, 50, 25].map(|chars| clip(item, chars)));
-        shown.extend(cuts.map(|item| cost(block, true, &item)).find(|text| room.take(text)));
+    for (block, shown) in blocks.iter().zip(&mut shown) {
+        if let Some(first) = block.items.first()
+            && block.essential
+        {
+            let mut cuts =
+                ESSENTIAL_CUTS.iter().map(|chars| block.line(true, &clip(first, *chars)));
+            shown.extend(cuts.find(|text| room.take(text)));
+        }
     }
     for sharing in [true, false] {
         for (block, shown) in blocks.iter().zip(&mut shown) {
@@ -118,13 +125,12 @@ pub(super) fn fit(instruction: &str, top: &[String], blocks: &[Block], budget: u
             // While blocks take their shares, one long list must not crowd out all the others.
             let mut allowance = if wanted < usize::MAX { budget / 4 } else { usize::MAX };
             for item in block.items.iter().take(wanted).skip(shown.len()) {
-                let text = cost(block, shown.is_empty(), item);
-                let Some(left) =
-                    allowance.checked_sub(text.chars().count()).filter(|_| room.take(&text))
-                else {
+                let text = block.line(shown.is_empty(), item);
+                let chars = text.chars().count();
+                if chars > allowance || !room.take(&text) {
                     break;
-                };
-                allowance = left;
+                }
+                allowance -= chars;
                 shown.push(text);
             }
         }

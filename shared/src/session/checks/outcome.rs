@@ -42,7 +42,8 @@ impl<'a> Run<'a> {
 
     pub fn settle(&self, index: usize, program: Program) -> Settled {
         let (shown, shown_at) = shown(self.commands, index);
-        let reading = self.reading(index, program, shown_at).filter(|_| shown != Shown::Nothing);
+        let reading =
+            if shown == Shown::Nothing { None } else { self.reading(index, program, shown_at) };
         let by_status = by_exit_status(self.commands, index, self.ending.succeeded);
         let mut outcome = by_status;
         if outcome == Outcome::Unknown {

@@ -170,7 +170,10 @@ impl Reply {
     }
 
     fn retry_after(&self) -> Option<u64> {
-        let value = self.headers.lines().find_map(|line| line.strip_prefix("retry-after:"));
-        value.filter(|_| matches!(self.status, 403 | 429))?.trim().parse().ok()
+        if !matches!(self.status, 403 | 429) {
+            return None;
+        }
+        let value = self.headers.lines().find_map(|line| line.strip_prefix("retry-after:"))?;
+        value.trim().parse().ok()
     }
 }

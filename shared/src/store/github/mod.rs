@@ -219,8 +219,10 @@ impl Store for Github<'_> {
     fn find(&self, name: &str) -> Result<Option<Header>> {
         let elsewhere = name.contains("/issues/")
             && !name.to_lowercase().contains(&format!("/{}/issues/", self.api.repo.to_lowercase()));
-        let number = issue_number(name).filter(|_| !elsewhere);
-        number.map(|number| Ok(self.fetch(number)?.note()?.header)).transpose()
+        match issue_number(name) {
+            Some(number) if !elsewhere => Ok(Some(self.fetch(number)?.note()?.header)),
+            _ => Ok(None),
+        }
     }
 
     fn read(&self, header: &Header) -> Result<Note> {
