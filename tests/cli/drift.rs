@@ -2,7 +2,10 @@
 
 use rstest::rstest;
 
-use crate::world::{World, has};
+use crate::world::{World, has, lacks};
+
+/// The verdict must give none.
+const NO_REASON: &str = "";
 
 /// Shell functions for the scenarios. `on_main` works in a second worktree and so leaves HEAD alone.
 pub const TOOLS: &str = r#"
@@ -50,17 +53,25 @@ fn check(shape: &str, before: &str, then: &str, expected: &str, reason: &str) {
     let index_before = world.sh(index);
     let reasons = world.sh(&format!("handoff compare {note}"));
     assert_eq!(world.verdict(&note), expected, "{reasons}");
-    has(&reasons, &[reason]);
+    match reason {
+        NO_REASON => lacks(&reasons, &["\n  - "]),
+        _ => has(&reasons, &[reason]),
+    }
     assert_eq!(world.sh(index), index_before, "the index was written");
 }
 
 #[rstest]
-#[case::touched("wip", "touch src/*; git config diff.noprefix true", "exact intact", "")]
-#[case::staged("wip", "git add src", "exact intact", "")]
-#[case::unrelated_file("wip", "echo x > new", "exact intact", "")]
+#[case::touched("wip", "touch src/*; git config diff.noprefix true", "exact intact", NO_REASON)]
+#[case::staged("wip", "git add src", "exact intact", NO_REASON)]
+#[case::unrelated_file("wip", "echo x > new", "exact intact", NO_REASON)]
 #[case::unrelated_commit("", "echo x >> src/b.rs; commit", "advanced intact", "1 commit ahead")]
-#[case::note_committed("", "git add .handoffs; git commit -qm note", "advanced intact", "")]
-#[case::wip_committed("wip", "commit", "advanced intact", "")]
+#[case::note_committed(
+    "",
+    "git add .handoffs; git commit -qm note",
+    "advanced intact",
+    "1 commit ahead"
+)]
+#[case::wip_committed("wip", "commit", "advanced intact", "1 commit ahead")]
 #[case::merged("", "on_main 'git merge -q feat'", "exact landed", "handoff close")]
 #[case::squashed(
     "",
@@ -72,11 +83,21 @@ fn check(shape: &str, before: &str, then: &str, expected: &str, reason: &str) {
     "",
     "git switch -q main; git merge --squash feat; commit; git branch -D feat; line 5 later; commit",
     "drifted landed",
-    ""
+    "all of the work has reached main"
 )]
-#[case::no_work("git switch -qc empty main", "true", "exact intact", "")]
-#[case::origin_added("", "git remote add origin https://example.com/a/b", "exact intact", "")]
-#[case::folder_renamed("", "mv $PWD ~/moved; cd ~/moved; git worktree repair", "exact intact", "")]
+#[case::no_work("git switch -qc empty main", "true", "exact intact", NO_REASON)]
+#[case::origin_added(
+    "",
+    "git remote add origin https://example.com/a/b",
+    "exact intact",
+    NO_REASON
+)]
+#[case::folder_renamed(
+    "",
+    "mv $PWD ~/moved; cd ~/moved; git worktree repair",
+    "exact intact",
+    NO_REASON
+)]
 #[case::amended("", "git commit -q --amend -m other", "drifted intact", "amended")]
 #[case::rebased(
     "",
@@ -133,7 +154,7 @@ const SUBMODULE: &str =
     "git init -q sub; (cd sub; git commit -q --allow-empty -m one); git add sub 2>&1; commit";
 
 #[rstest]
-#[case::rename_committed("git mv src/b.rs src/c.rs", "commit", "advanced intact", "")]
+#[case::rename_committed("git mv src/b.rs src/c.rs", "commit", "advanced intact", "1 commit ahead")]
 #[case::rename_undone(
     "git mv src/b.rs src/c.rs",
     "git reset --hard",
@@ -143,8 +164,13 @@ const SUBMODULE: &str =
 #[case::deletion_undone("rm src/b.rs", "git checkout src/b.rs", "drifted missing", "src/b.rs")]
 #[case::deletion_stashed("rm src/b.rs", "git stash", "drifted stashed", "src/b.rs")]
 #[case::mode_undone("chmod +x src/b.rs", "chmod -x src/b.rs", "drifted missing", "src/b.rs")]
-#[case::script_committed("echo x > run; chmod +x run", "commit", "advanced intact", "")]
-#[case::link_committed("ln -s src/a.rs link", "commit", "advanced intact", "")]
+#[case::script_committed(
+    "echo x > run; chmod +x run",
+    "commit",
+    "advanced intact",
+    "1 commit ahead"
+)]
+#[case::link_committed("ln -s src/a.rs link", "commit", "advanced intact", "1 commit ahead")]
 #[case::link_retargeted("ln -s src/a.rs link", "ln -sf src/b.rs link", "drifted changed", "link")]
 #[case::submodule_moved(
     SUBMODULE,
@@ -157,7 +183,7 @@ const SUBMODULE: &str =
     "wip; echo x >> src/b.rs",
     "git commit -qm part src/b.rs",
     "advanced intact",
-    ""
+    "1 commit ahead"
 )]
 #[case::staged_only("wip", "line 20 staged; git add src; line 20 20", "exact intact", "staged")]
 #[case::untracked_stashed(
@@ -171,7 +197,7 @@ const SUBMODULE: &str =
     "wip",
     "on_main 'line 30 main; commit'; git rebase --autostash main",
     "drifted intact",
-    ""
+    "the note's own lines are there"
 )]
 #[case::squashed_with_a_later_fix(
     "",
@@ -201,38 +227,38 @@ const SUBMODULE: &str =
     "echo A=1 > .env; commit; echo A=2 > .env; git add .env",
     "git reset",
     "exact intact",
-    ""
+    "compared by size only"
 )]
 #[case::reverted_on_main(
     "",
     "git switch -q main; git merge feat; git revert --no-edit HEAD; git branch -D feat",
     "drifted missing",
-    ""
+    "took it out again"
 )]
 #[case::squashed_onto_other_lines(
     "",
     "git switch -q main; line 30 main; commit; git merge --squash feat; commit",
     "drifted landed",
-    ""
+    "all of the work has reached main"
 )]
 #[case::rebase_merged(
     "line 7 two; commit",
     "on_main 'line 30 main; commit; git cherry-pick main..feat'",
     "exact landed",
-    ""
+    "all of the work has reached main"
 )]
 #[case::landed_then_renamed(
     "echo n > n.rs; commit",
     "on_main 'git merge feat; git mv n.rs m.rs; commit'",
     "exact landed",
-    ""
+    "all of the work has reached main"
 )]
-#[case::landed_without_the_wip("wip", "on_main 'git merge feat'", "exact intact", "")]
+#[case::landed_without_the_wip("wip", "on_main 'git merge feat'", "exact intact", NO_REASON)]
 #[case::landed_on_the_remote(
     "",
     "git update-ref refs/remotes/origin/main feat",
     "exact landed",
-    ""
+    "all of the work has reached main"
 )]
 #[case::lost_on_main(
     "git switch -q main; echo x >> src/b.rs; commit",
@@ -271,20 +297,20 @@ const SUBMODULE: &str =
     "drifted unknown",
     "another project"
 )]
-#[case::many_committed(MANY, "commit", "advanced intact", "")]
-#[case::many_and_a_new_file(MANY, "echo z > z", "exact intact", "")]
+#[case::many_committed(MANY, "commit", "advanced intact", "1 commit ahead")]
+#[case::many_and_a_new_file(MANY, "echo z > z", "exact intact", NO_REASON)]
 #[case::many_and_another_edit(MANY, "echo x >> src/b.rs", "drifted intact", "src/b.rs")]
 #[case::many_committed_and_landed(
     MANY,
     "commit; on_main 'echo x > other; commit; git merge --squash feat; commit'",
     "advanced landed",
-    ""
+    "all of the work has reached main"
 )]
 #[case::most_of_many_landed(
     MANY,
     "git add src; git rm -q --cached src/f99; git commit -qm x; on_main 'git merge feat'",
     "advanced intact",
-    ""
+    "1 commit ahead"
 )]
 #[case::far_back(
     "for i in $(seq 12); do line 9 v$i; commit; done",
@@ -300,14 +326,14 @@ const SUBMODULE: &str =
 )]
 #[case::many_cleaned(MANY, "git clean -fd", "drifted missing", "more")]
 #[case::one_of_many_changed(MANY, "echo x > src/f99", "unverifiable unknown", "digest")]
-#[case::many_landed(&format!("{MANY}; commit"), "on_main 'git merge --squash feat; commit'", "exact landed", "")]
+#[case::many_landed(&format!("{MANY}; commit"), "on_main 'git merge --squash feat; commit'", "exact landed", "all of the work has reached main")]
 #[case::sensitive("echo A=1 > .env", "echo A=2 > .env", "exact intact", "by size only")]
 #[case::awkward_name("echo 1 > '-a \"b\" *é'", "echo 2 > '-a \"b\" *é'", "drifted changed", "*é")]
 #[case::committed_with_crlf(
     "printf 'a\\r\\n' > w; commit; git config core.autocrlf true; printf 'b\\r\\n' >> w",
     "commit",
     "advanced intact",
-    ""
+    "1 commit ahead"
 )]
 fn beyond_the_table(
     #[case] before: &str,
