@@ -68,9 +68,12 @@ fn work_is_kept_with_no_note(#[case] hook: &str, #[case] payload: &str, #[case] 
 fn the_next_session_is_told_until_one_has_gone_on_without_it() {
     let world = wiped();
     let reply = world.start("s2");
-    has(context(&reply), &["src/a.rs, src/b.rs", "in no file, commit or stash", "restore --at"]);
-    has(reply["systemMessage"].as_str().unwrap(), &["3 files are gone"]);
-    has(context(&world.start("s3")), &["restore --at"]);
+    has(
+        context(&reply),
+        &["src/a.rs, src/new.rs", "in no file, commit or stash", "`handoff restore`"],
+    );
+    has(reply["systemMessage"].as_str().unwrap(), &["2 files are gone"]);
+    has(context(&world.start("s3")), &["`handoff restore`"]);
     world.edit_as("s3", "other");
     lacks(context(&world.start("s4")), &["restore"]);
 }
@@ -82,13 +85,74 @@ fn the_next_session_is_told_until_one_has_gone_on_without_it() {
     "git switch -qc other; git add -A; git commit -qm done; git switch -q main"
 )]
 #[case::still_there("true")]
+#[case::built_upon("echo more >> src/a.rs; echo more >> src/new.rs")]
+#[case::reworked_and_committed(
+    "seq 40 | sed s/^20$/better/ > src/a.rs; echo newer > src/new.rs; git add -A; git commit -qm done"
+)]
+#[case::moved("mv src/new.rs src/moved.rs")]
+#[case::moved_and_committed(
+    "git add -A; git mv src/a.rs src/c.rs; git mv src/new.rs far.rs; git commit -qm done"
+)]
 fn work_that_is_somewhere_is_not_lost(#[case] then: &str) {
     let world = World::new();
     world.sh(WORK);
     keep(&world);
     world.sh(then);
     lacks(context(&world.start("s2")), &["restore"]);
-    has(&world.sh("handoff restore"), &["Nothing that is kept has been lost"]);
+    has(&world.sh("handoff restore"), &["No lost work was found"]);
+}
+
+#[test]
+fn only_the_lost_file_comes_back_beside_work_that_was_committed() {
+    let world = World::new();
+    world.sh("printf 'good\\nDEBUG\\n' >> src/a.rs; echo lost > lost");
+    keep(&world);
+    world
+        .sh("(seq 40; echo good) > src/a.rs; git commit -qam done; git clean -qf; handoff restore");
+    assert_eq!(world.sh("git status -s"), "?? lost\n");
+    has(&world.sh("handoff restore"), &["No lost work was found"]);
+}
+
+#[rstest]
+fn a_wipe_of_the_users_work_is_told_though_the_file_is_edited_again(
+    #[values("true", "git commit -qam small")] then: &str,
+) {
+    let world = World::new();
+    world.sh("seq 40 | sed 's/^3$/big work/' > src/a.rs");
+    world.start("s1");
+    world.sh("git reset -q --hard; echo small >> src/a.rs");
+    keep(&world);
+    world.sh(then);
+    has(context(&world.start("s2")), &["Changes to src/a.rs"]);
+    world.sh("handoff restore");
+    has(&world.read("src/a.rs"), &["big work", "small"]);
+}
+
+#[rstest]
+#[case::the_agents(false)]
+#[case::the_users(true)]
+fn a_file_that_the_agent_removes_is_missed_only_if_it_was_the_users(#[case] was_there_first: bool) {
+    let world = World::new();
+    if was_there_first {
+        world.sh("echo try > tmp.py");
+    }
+    world.start("s1");
+    world.sh("echo try > tmp.py; echo more > other");
+    keep(&world);
+    world.sh("rm tmp.py");
+    world.after("work-recorder", "python tmp.py && rm -f tmp.py");
+    assert_eq!(context(&world.start("s2")).contains("Changes to tmp.py"), was_there_first);
+}
+
+#[test]
+fn a_merge_that_was_given_up_is_not_lost_work() {
+    let world = World::new();
+    world.sh("git switch -qc other; echo theirs > src/b.rs; echo x > x; git add -A; git commit -qm t; git switch -q main");
+    world.sh("echo ours > src/b.rs; git commit -qam o; git merge other || true");
+    keep(&world);
+    world.sh("git merge --abort");
+    assert_eq!(world.start("s2"), Value::Null);
+    has(&world.sh("handoff restore"), &["No lost work was found"]);
 }
 
 #[test]
@@ -122,6 +186,7 @@ fn single_paths_can_be_taken() {
     world.sh("cd src; handoff restore --path new.rs");
     assert_eq!(world.sh("git status -s"), "?? src/new.rs\n");
     world.run("handoff restore --path /etc/passwd").fails(1, &["outside the project"]);
+    world.run("handoff restore --path typo").fails(1, &["no keep of this worktree has typo"]);
     world.run("handoff restore --at zz").fails(1, &["not the id of one keep", "--list"]);
 }
 
@@ -258,7 +323,7 @@ fn a_worktrees_keep_outlives_it() {
     keep(&world);
     world.project = main;
     world.sh("git worktree remove --force ../side");
-    has(&world.sh("handoff restore"), &["Nothing that is kept"]);
+    has(&world.sh("handoff restore"), &["other worktrees"]);
     let id = world.json("handoff restore --list")[0]["id"].clone();
     world.sh(&format!("handoff restore --at {id}"));
     assert_the_work_is_back(&world);

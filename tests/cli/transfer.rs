@@ -74,6 +74,36 @@ fn the_work_can_come_back_as_the_next_round() {
 }
 
 #[test]
+fn the_next_round_takes_the_place_of_the_files_that_were_exported() {
+    let mut world = exported("files");
+    import_and_go_on(&world, "");
+    world.sh("seq 40 | sed s/^20$/better/ > src/a.rs; echo newer > src/new.rs");
+    world.quick_save("", "Parser");
+    world.sh("rm ~/out; handoff export --output ~/out");
+    world.project = world.home.join("project");
+    import_and_go_on(&world, "");
+    assert_eq!(world.verdict(""), "exact intact");
+}
+
+#[test]
+fn a_branch_that_has_gone_on_in_both_places_is_merged() {
+    let world = exported("files");
+    world.sh("git switch -qc feat; echo d > d; git add d; git commit -qm here");
+    import_and_go_on(&world, "");
+    assert_the_work_is_back(&world);
+    assert!(world.exists("c") && world.exists("d"));
+}
+
+#[test]
+fn work_that_is_newer_than_the_note_is_warned_of() {
+    let world = World::new();
+    world.sh(WORK);
+    world.quick_save("", "Note");
+    assert_eq!(world.run("handoff export --output ~/one").err, "");
+    world.run("echo x > x; handoff export --output ~/two").fails(0, &["changed since this note"]);
+}
+
+#[test]
 fn a_file_with_a_secret_is_left_out_and_nothing_is_overwritten() {
     let world = World::new();
     world.sh(&format!("echo 'key = {}' > conf; echo fine > other", token()));

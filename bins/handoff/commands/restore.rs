@@ -84,7 +84,7 @@ fn as_json(restored: &Restored, dry_run: bool) -> Value {
 fn print(restored: &Restored, dry_run: bool, now: Time) {
     let Some((source, at)) = &restored.source else {
         return output::text(
-            "Nothing that is kept has been lost. `handoff restore --list` shows the keeps.",
+            "No lost work was found in this worktree. `handoff restore --list` shows older keeps, and other worktrees'.",
         );
     };
     output::text(&format!("From {source}, made {}:", ago(now - *at)));
@@ -100,8 +100,8 @@ fn print(restored: &Restored, dry_run: bool, now: Time) {
     if !restored.left_out.is_empty() {
         output::text(&format!("It never held: {}.", one_line(&restored.left_out.join("; "))));
     }
-    if let Some(id) = &restored.later {
-        output::text(&format!("A later keep has lost work too: `handoff restore --at {id}`."));
+    if restored.later.is_some() {
+        output::text("A later keep has lost work too: run `handoff restore` again.");
     }
     match &restored.undo {
         Some(id) => output::text(&format!("To undo this: `handoff restore --at {id}`.")),

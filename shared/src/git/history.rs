@@ -1,6 +1,6 @@
 //! How commits relate, and what they changed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Blob, PATHS_A_CALL, Repo, Stash, unexpected};
 use crate::model::{ObjectId, RepoPath, Result};
@@ -138,6 +138,25 @@ impl Repo {
             vec!["--full-history", "--ignore-missing", "--branches", "HEAD", &since];
         selection.extend(excluded.as_deref());
         self.logged_steps(&selection, paths)
+    }
+
+    /// The objects of the newest commits of all branches and stashes, less those that `commit` has.
+    pub fn objects_beyond(&self, commit: Option<&ObjectId>) -> Result<BTreeSet<ObjectId>> {
+        let stashes = self.stashes()?;
+        let excluded = commit.map(|commit| format!("^{commit}"));
+        let mut args = vec![
+            "rev-list",
+            "--objects",
+            "--no-object-names",
+            "--max-count=200",
+            "--ignore-missing",
+            "--branches",
+            "HEAD",
+        ];
+        args.extend(stashes.iter().take(20).map(|stash| stash.commit.as_str()));
+        args.extend(excluded.as_deref());
+        args.push("--");
+        Ok(self.text(&args)?.lines().filter_map(ObjectId::from_git).collect())
     }
 
     /// The commits with no parent that lead to `head`.

@@ -15,7 +15,7 @@ use crate::model::{Check, Outcome, RepoPath, Result};
 use crate::note::secrets;
 use crate::ops::keeping::{keep_what_is_owed, keep_work};
 use crate::session::checks::{CommandLine, Found};
-use crate::session::{Event, Failure, LastTurn};
+use crate::session::{Event, Failure, LastTurn, note_discarded};
 
 const REPLY_BYTES: usize = 400;
 
@@ -114,6 +114,11 @@ fn record_command(call: &Call, line: &CommandLine) -> Result<()> {
     if line.could_change_files() {
         call.memory.mark_active(call.project.env.host)?;
     }
+    let mut removed = Vec::new();
+    for word in line.removed().take(64) {
+        removed.extend(call.project.inside(Path::new(word)));
+    }
+    note_discarded(call.project, removed)?;
     let mut events = Vec::new();
     for commit in call.own_commits(RECORDER)? {
         if !commit.only_saves_a_note() {

@@ -58,6 +58,7 @@ pub(crate) fn keep_of(repo: &Repo, note: &Note) -> Result<Option<(Keep, Blobs)>>
         head: Some(head.clone()),
         files,
         left_out: Vec::new(),
+        follows: None,
     };
     Ok((!keep.files.is_empty()).then_some((keep, blobs)))
 }

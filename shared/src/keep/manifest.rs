@@ -114,6 +114,9 @@ pub(crate) struct Keep {
     pub files: BTreeMap<RepoPath, KeptFile>,
     /// What it does not hold, and why, in words.
     pub left_out: Vec<String>,
+    /// In an imported keep, the time of the note that its own note replaced.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub follows: Option<Time>,
 }
 
 impl Keep {

@@ -4,6 +4,7 @@
 pub(crate) mod appendix;
 pub(crate) mod archive;
 pub(crate) mod bundle;
+mod fate;
 mod files;
 mod lost;
 mod manifest;
@@ -12,7 +13,8 @@ pub(crate) mod restore;
 mod shelf;
 mod take;
 
-pub(crate) use lost::{lost, not_in_git};
+pub(crate) use fate::{Fate, fates};
+pub(crate) use lost::lost;
 pub(crate) use manifest::{Base, Blobs, Digest, Keep, KeptFile, Kind, Occasion};
 pub(crate) use shelf::{Label, Shelf};
 pub(crate) use take::{gather, take};

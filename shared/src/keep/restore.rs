@@ -170,7 +170,11 @@ impl Planner<'_> {
             return Action::Conflict("the version that it was a change to is gone");
         };
         let kept = self.bytes(&file.kind);
-        let base = with_endings_of(bytes_now, base);
+        let converted = with_endings_of(bytes_now, base);
+        // Work from a machine that uses line feeds follows its base into CRLF.
+        let kept =
+            &if converted == base { kept.into() } else { with_endings_of(bytes_now, kept) }[..];
+        let base = converted;
         let bytes = if kept == bytes_now || kept == base {
             bytes_now.into()
         } else if base == bytes_now {
@@ -228,6 +232,7 @@ pub(crate) fn carry_out(repo: &Repo, plan: &Plan, now: Time) -> Result<Option<St
         head,
         files: before,
         left_out: Vec::new(),
+        follows: None,
     };
     let id = Shelf::of(repo).add(&undo, &blobs, None)?;
     writes.sort_by_key(|(_, kind, _)| **kind != Kind::Absent);

@@ -33,7 +33,7 @@ pub(crate) fn take(
     let label = shelf.labels()?.into_iter().find(|label| label.is_this_worktrees);
     // If the last keep is damaged, every file is simply read again.
     let last = label.as_ref().and_then(|label| shelf.read(label).ok());
-    let (keep, blobs) =
+    let (mut keep, blobs) =
         read_files(repo, occasion, now, last.as_ref().map(|keep| (keep, &shelf)), first)?;
     if keep.files.is_empty() {
         return Ok(keep.left_out);
@@ -43,7 +43,12 @@ pub(crate) fn take(
         && last.has_the_same_work_as(&keep)
     {
         let is_recent = now.timestamp_millis() - label.millis < DAY_IN_MILLIS;
-        if is_recent && last.files == keep.files {
+        // What a session found at its start is watched more closely, so a keep gains that mark and never loses it.
+        if last.occasion == Occasion::Start {
+            keep.occasion = Occasion::Start;
+        }
+        let gains_the_mark = keep.occasion == Occasion::Start && last.occasion != Occasion::Start;
+        if is_recent && last.files == keep.files && !gains_the_mark {
             return Ok(keep.left_out);
         }
         outdated = Some(label).filter(|label| label.note.is_none());
@@ -114,6 +119,7 @@ fn read_files(
         head: status.head.clone(),
         files,
         left_out,
+        follows: None,
     };
     Ok((keep, blobs))
 }

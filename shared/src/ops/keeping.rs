@@ -88,8 +88,11 @@ impl Notes<'_> {
 
     /// The paths of a note that `restore` has. A keep that cannot be read has none.
     pub(super) fn restorable(&self, note: &Note) -> Vec<RepoPath> {
-        let kept = self.kept_for(note, &[]).ok().flatten();
-        kept.map_or_else(Vec::new, |kept| kept.keep.files.into_keys().collect())
+        let (Some(repo), Ok(Some(kept))) = (&self.project.repo, self.kept_for(note, &[])) else {
+            return Vec::new();
+        };
+        keep::fates(repo, &kept.keep, &kept.blobs)
+            .map_or_else(|_| Vec::new(), |fates| fates.into_keys().collect())
     }
 }
 
@@ -106,7 +109,11 @@ impl Kept {
     pub fn read(shelf: &Shelf, label: &keep::Label, paths: &[RepoPath]) -> Result<Self> {
         let mut keep = shelf.read(label)?;
         narrow(&mut keep, paths);
-        Ok(Self { name: format!("keep {}", label.id), blobs: shelf.blobs_of(&keep)?, keep })
+        let mut name = format!("keep {}", label.id);
+        if let Some(branch) = &keep.branch {
+            name += &format!(" on {branch}");
+        }
+        Ok(Self { name, blobs: shelf.blobs_of(&keep)?, keep })
     }
 }
 

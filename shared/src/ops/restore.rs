@@ -5,11 +5,12 @@ use super::Notes;
 use super::keeping::Kept;
 use crate::git::Repo;
 use crate::keep::restore::{self, Action, Plan};
-use crate::keep::{self, Digest, Kind, Occasion, Shelf};
+use crate::keep::{self, Digest, Fate, Kind, Occasion, Shelf};
 use crate::model::text::clip;
 use crate::model::{Error, ErrorKind, RepoPath, Result, Time};
+use crate::session::discarded;
 
-/// How many keeps are tried in the search for one that has something to give.
+/// How many keeps are searched for what an earlier restore wrote.
 const SEARCHED: usize = 50;
 
 /// What `restore` is asked for.
@@ -130,8 +131,9 @@ impl Notes<'_> {
             }
         }
         // The status is still that from before anything was written.
-        if let Ok(Some(later)) = keep::lost(repo, kept.keep.at.timestamp_millis())
-            && !later.keep.has_the_same_work_as(&kept.keep)
+        if let Ok(Some(later)) =
+            keep::lost(repo, kept.keep.at.timestamp_millis(), &discarded(self.project)?)
+            && later.paths.iter().any(|path| !kept.keep.files.contains_key(path))
             && paths.is_empty()
         {
             restored.later = Some(later.label.id);
@@ -165,12 +167,18 @@ impl Notes<'_> {
                 let cause = format!("no uncommitted work of {} is kept here", self.name(&note.header));
                 Error::declined(cause, "`handoff restore --list` shows what is, and `handoff export` brings it from another machine.")
             })?;
-            return if_lost(repo, kept, request);
+            if request.to.is_some() {
+                return Ok(Some((kept, Plan::new())));
+            }
+            return if_lost(repo, kept, Fate::Outgrown);
         }
         match self.choose() {
             Ok(Some(note)) => {
+                let is_lost = self.verdict(self.tree().as_ref(), &note).restorable;
+
                 if let Some(kept) = self.kept_for(&note, paths)?
-                    && let Some(found) = if_lost(repo, kept, request)?
+                    && (is_lost || kept.keep.occasion == Occasion::Import)
+                    && let Some(found) = if_lost(repo, kept, Fate::Outgrown)?
                 {
                     return Ok(Some(found));
                 }
@@ -179,33 +187,57 @@ impl Notes<'_> {
             Ok(None) | Err(Error { kind: ErrorKind::Declined, .. }) => {}
             Err(error) => self.warn(format!("the notes were not looked at: {}", error.cause)),
         }
-        let wiped = keep::lost(repo, 0)?.map(|lost| lost.label);
-        let mut labels = shelf.labels()?;
-        labels.retain(|label| label.is_this_worktrees);
-        for label in wiped.iter().chain(labels.iter().take(SEARCHED)) {
+        self.newest_with_lost_work(repo, paths)
+    }
+
+    /// Without `paths`, that is the keep that a briefing tells of, or else the very newest.
+    fn newest_with_lost_work(
+        &self,
+        repo: &Repo,
+        paths: &[RepoPath],
+    ) -> Result<Option<(Kept, Plan)>> {
+        let shelf = Shelf::of(repo);
+        let wiped = keep::lost(repo, 0, &discarded(self.project)?)?.map(|lost| lost.label);
+        if let Some(label) = wiped
+            && let Some(found) = if_lost(repo, Kept::read(&shelf, &label, paths)?, Fate::Replaced)?
+        {
+            return Ok(Some(found));
+        }
+        for label in shelf.labels()?.iter().filter(|label| label.is_this_worktrees) {
             let kept = Kept::read(&shelf, label, paths)?;
-            if kept.keep.occasion != Occasion::Restore
-                && let Some(found) = if_lost(repo, kept, request)?
-            {
-                return Ok(Some(found));
+            if kept.keep.occasion != Occasion::Restore && !kept.keep.files.is_empty() {
+                return if_lost(repo, kept, Fate::Replaced);
             }
         }
-        Ok(None)
+        match paths.first() {
+            Some(path) => Err(Error::declined(
+                format!("no keep of this worktree has {path}"),
+                "`handoff restore --list` shows what they have.",
+            )),
+            None => Ok(None),
+        }
     }
 }
 
-/// The keep without what git has too, and its plan, if anything in it is not in the work tree.
-fn if_lost(repo: &Repo, mut kept: Kept, request: &Restoring) -> Result<Option<(Kept, Plan)>> {
-    let lost = keep::not_in_git(repo, &kept.keep, &kept.blobs)?;
-    kept.keep.files.retain(|path, _| lost.contains(path));
+/// The files of a keep that have met `least` or a worse fate, and their plan, if that does anything.
+fn if_lost(repo: &Repo, mut kept: Kept, least: Fate) -> Result<Option<(Kept, Plan)>> {
+    let fates = keep::fates(repo, &kept.keep, &kept.blobs)?;
+    kept.keep.files.retain(|path, _| fates.get(path).is_some_and(|fate| *fate >= least));
     let plan = plan_for(repo, &kept)?;
-    let is_wanted_anyway = request.to.is_some() && request.note.is_some();
-    Ok((is_wanted_anyway || plan.values().any(|action| *action != Action::Nothing))
-        .then_some((kept, plan)))
+    Ok(plan.values().any(|action| *action != Action::Nothing).then_some((kept, plan)))
 }
 
 fn plan_for(repo: &Repo, kept: &Kept) -> Result<Plan> {
-    restore::plan(repo, &kept.keep, &kept.blobs, &last_restored(repo, kept)?)
+    let shelf = Shelf::of(repo);
+    let mut outgrown = last_restored(repo, kept)?;
+    if let Some(earlier_round) = kept.keep.follows {
+        for label in shelf.of_note(earlier_round)? {
+            for (path, file) in shelf.read(&label)?.files {
+                outgrown.extend(file.kind.digest().map(|digest| (path, digest.clone())));
+            }
+        }
+    }
+    restore::plan(repo, &kept.keep, &kept.blobs, &outgrown)
 }
 
 /// The versions that the last restore wrote from an older keep than this, which it may write over.

@@ -78,6 +78,10 @@ impl Notes<'_> {
         let mut blobs = Blobs::new();
         match self.work_to_export(repo, &note)? {
             Some(mut kept) => {
+                let (present, _) = keep::gather(repo, self.project.now())?;
+                if present.head != kept.keep.head || !present.has_the_same_work_as(&kept.keep) {
+                    progress.warnings.push("the work has changed since this note, and is exported as it was then; save a new note to export it as it is".into());
+                }
                 leave_out_secrets(&mut kept);
                 exported.files = kept.keep.files.len();
                 exported.left_out.clone_from(&kept.keep.left_out);
@@ -148,6 +152,8 @@ impl Notes<'_> {
         if let Some(mut keep) = archive.contents.keep.filter(|keep| !keep.files.is_empty()) {
             then.push("handoff restore".into());
             keep.occasion = Occasion::Import;
+            let replaced = round.as_ref().and_then(|round| round.replaces.as_ref());
+            keep.follows = replaced.map(|note| note.header.created_at);
             keep.at = note.header.created_at.min(self.project.now());
             for file in keep.files.values_mut() {
                 file.stamp = None;
@@ -186,7 +192,13 @@ impl Notes<'_> {
             .any(|remote| note.snapshot.remote().is_some_and(|it| it.eq_ignore_ascii_case(remote)));
         let Contents { roots, needs, .. } = &archive.contents;
         let shares_a_commit = first_missing(repo, roots)?.is_none()
-            || (!needs.is_empty() && first_missing(repo, needs)?.is_none());
+            || (!needs.is_empty() && first_missing(repo, needs)?.is_none())
+            || note
+                .record()
+                .and_then(|record| record.head.as_ref())
+                .map(|head| repo.has(head))
+                .transpose()?
+                == Some(true);
         if !has_its_remote && !shares_a_commit && repo.head()?.is_some() {
             return Err(Error::declined(
                 format!(
@@ -269,7 +281,7 @@ fn leave_out_secrets(kept: &mut Kept) {
     blobs.retain(|digest, _| keep.digests().any(|needed| needed == digest));
 }
 
-/// The git command that reaches a note's commit, on its branch. It never discards a commit.
+/// The git command that reaches a note's commit, on its branch. If both sides have gone on, it merges them.
 fn way_to(repo: &Repo, note: &Note) -> Result<Option<String>> {
     let Some(head) = note.record().and_then(|record| record.head.as_ref()) else { return Ok(None) };
     let Some(branch) = note.header.branch.as_ref().filter(|name| !name.starts_with('-')) else {
@@ -280,7 +292,7 @@ fn way_to(repo: &Repo, note: &Note) -> Result<Option<String>> {
     Ok(match repo.local_tip(branch)? {
         None => Some(format!("git switch -c {name} {head}")),
         Some(tip) if tip == head => (!is_on_it).then(|| format!("git switch {name}")),
-        Some(_) if is_on_it => Some(format!("git merge --ff-only {head}")),
-        Some(_) => Some(format!("git switch {name} && git merge --ff-only {head}")),
+        Some(_) if is_on_it => Some(format!("git merge --ff {head}")),
+        Some(_) => Some(format!("git switch {name} && git merge --ff {head}")),
     })
 }

@@ -7,7 +7,7 @@ use crate::Project;
 use crate::keep;
 use crate::model::text::{ago, clip, count, some_of};
 use crate::model::{Result, SessionId};
-use crate::session::{Memory, PastSession};
+use crate::session::{Memory, PastSession, discarded};
 
 const TOLD: &str = "wiped-told.json";
 
@@ -36,18 +36,20 @@ impl Wiped {
         {
             told.settled = *millis;
         }
-        let Some(lost) = keep::lost(repo, told.settled)? else { return Ok(None) };
+        let Some(lost) = keep::lost(repo, told.settled, &discarded(project)?)? else {
+            return Ok(None);
+        };
         if let (true, Some(session)) = (is_a_start, &project.env.session) {
             told.pending = Some((lost.label.millis, session.clone()));
             // At worst, the next session is told again.
             let _ = memory.set(TOLD, &told);
         }
         let files = some_of(lost.paths.iter().map(|path| clip(path.as_str(), 60)), 6);
-        let command = format!("`handoff restore --at {}`", lost.label.id);
+
         Ok(Some(Self {
             line: format!(
-                "Changes to {files}, kept {}, are now in no file, commit or stash; {command} brings them back",
-                ago(project.now() - lost.keep.at)
+                "Changes to {files}, kept {}, are now in no file, commit or stash; `handoff restore` brings them back",
+                ago(project.now() - lost.kept_at)
             ),
             in_short: format!(
                 "uncommitted changes to {} are gone; `handoff restore` brings them back",

@@ -85,6 +85,16 @@ impl<'a> CommandLine<'a> {
         arguments.chain(files).map(|word| word.trim_matches(['"', '\'']))
     }
 
+    /// The words that `rm` is given, less its flags.
+    pub fn removed(&self) -> impl Iterator<Item = &str> {
+        let removals =
+            self.commands.iter().filter_map(|command| command.words.strip_prefix(&["rm"]));
+        removals
+            .flatten()
+            .filter(|word| !word.starts_with('-'))
+            .map(|word| word.trim_matches(['"', '\'']))
+    }
+
     pub fn checks(&self, ending: &Ending) -> Vec<Found> {
         let run = Run::new(&self.commands, &self.checks, ending);
         let mut found = Vec::new();
