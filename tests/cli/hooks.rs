@@ -127,7 +127,7 @@ fn a_session_id_cannot_leave_the_state_folder(
     let world = World::new();
     world.write("new", "x");
     world.start("first");
-    let others = "find ~ -type f ! -path '*/handoff/sessions-v1/*/*' ! -name pruned | sort";
+    let others = "find ~ -type f ! -path '*/handoff/sessions-v1/*/*' ! -path '*/kept-v1/*' ! -name pruned | sort";
     let before = world.sh(others);
     let replies =
         HOOKS.map(|hook| world.hook_with(hook, busy(&world, json!({ "session_id": id }))));

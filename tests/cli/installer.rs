@@ -213,7 +213,8 @@ fn the_plugin_has_the_snippets_wiring_and_the_skill_has_its_rules() {
         .as_array()
         .unwrap()
         .clone();
-    let rules: Vec<_> = rules.iter().skip(1).filter_map(Value::as_str).collect();
+    let rules: Vec<_> =
+        rules.iter().filter_map(Value::as_str).filter(|rule| !rule.starts_with("Skill(")).collect();
     has(
         &read("install/skills/handoff/SKILL.md"),
         &[&format!("allowed-tools: {}\n", rules.join(", "))],
