@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::{Digest, Kind};
+use crate::model::text::fingerprint;
 use crate::model::{Error, RepoPath, Result};
 
 pub(super) const MAX_FILE_BYTES: u64 = 8 << 20;
@@ -71,8 +72,17 @@ pub(super) fn write(root: &Path, path: &RepoPath, kind: &Kind, bytes: &[u8]) -> 
 
 fn put(file: &Path, kind: &Kind, bytes: &[u8]) -> io::Result<()> {
     let folder = file.parent().ok_or(io::ErrorKind::InvalidInput)?;
+    // The name follows from the file's, so that a restore which is run again clears what a killed one left.
+    let name = format!(
+        "{}{}",
+        crate::disk::TEMPORARY_PREFIX,
+        fingerprint(file.as_os_str().as_encoded_bytes())
+    );
+    if folder.join(&name).symlink_metadata().is_ok() {
+        fs::remove_file(folder.join(&name))?;
+    }
     let mut staging = tempfile::Builder::new();
-    staging.prefix(crate::disk::TEMPORARY_PREFIX);
+    staging.prefix(&name).rand_bytes(0);
     let staged = match kind {
         Kind::Absent => return fs::remove_file(file),
         Kind::Link { .. } => {
