@@ -4,6 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::files::{MAX_FILE_BYTES, may_reach_git};
+use super::manifest::MAX_FILES;
 use super::{Blobs, Digest, Keep, Kind};
 use crate::model::text::{clip, sha256};
 use crate::model::{Error, ObjectId, Result};
@@ -12,7 +13,6 @@ pub(crate) const MAX_BYTES: u64 = 256 << 20;
 const MAGIC: &str = "handoff export ";
 const VERSION: u32 = 1;
 const CHECKSUM_BYTES: usize = 64;
-const MAX_FILES: usize = 1000;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Archive {
@@ -104,11 +104,7 @@ impl Archive {
             return Err(refusal("it lacks the content of a file that it lists"));
         }
         for (path, file) in &keep.files {
-            let is_below_a_file = keep
-                .files
-                .iter()
-                .any(|(other, it)| it.kind != Kind::Absent && path.is_under(other.as_str()));
-            if may_reach_git(path) || (is_below_a_file && file.kind != Kind::Absent) {
+            if may_reach_git(path) || (keep.has_a_file_above(path) && file.kind != Kind::Absent) {
                 return Err(refusal(format!(
                     "its path {} leads through a link or into .git",
                     clip(path.as_str(), 80)

@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 use crate::model::text::sha256;
 use crate::model::{ObjectId, RepoPath, Time, words};
 
+/// The most that one keep holds, and so the most that an export may bring.
+pub(super) const MAX_FILES: usize = 1000;
+
 words! {
     pub(crate) enum Occasion {
         Start = "start",
@@ -126,6 +129,13 @@ impl Keep {
             Base::Committed { .. } => None,
         });
         self.files.values().filter_map(|file| file.kind.digest()).chain(bases)
+    }
+
+    /// Whether one of the path's folders is a file or a link in this keep.
+    pub fn has_a_file_above(&self, path: &RepoPath) -> bool {
+        self.files
+            .iter()
+            .any(|(other, file)| file.kind != Kind::Absent && path.is_under(other.as_str()))
     }
 
     pub fn has_the_same_work_as(&self, other: &Self) -> bool {

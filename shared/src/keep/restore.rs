@@ -69,11 +69,7 @@ fn is_deleted_by(plan: &Plan, root: &Path, file: &Path) -> bool {
 /// Why nothing can be written at a path, even after the deletions that are planned.
 fn blocked(repo: &Repo, keep: &Keep, path: &RepoPath, plan: &Plan) -> Option<&'static str> {
     let root = &repo.root;
-    let is_below_a_kept_file = keep
-        .files
-        .iter()
-        .any(|(other, file)| file.kind != Kind::Absent && path.is_under(other.as_str()));
-    if files::may_reach_git(path) || is_below_a_kept_file {
+    if files::may_reach_git(path) || keep.has_a_file_above(path) {
         return Some("its path leads through a link or into .git");
     }
     match files::obstacle(root, path) {

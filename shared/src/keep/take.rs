@@ -5,12 +5,12 @@ use std::fs::Metadata;
 use std::time::Duration;
 
 use super::files::{self, MAX_FILE_BYTES};
+use super::manifest::MAX_FILES;
 use super::{Base, Blobs, Keep, KeptFile, Kind, Occasion, Shelf};
 use crate::git::{Change, GITLINK, Repo};
 use crate::model::text::{clip, some_of};
 use crate::model::{RepoPath, Result, Time};
 
-const MAX_FILES: usize = 1000;
 const MAX_BYTES: u64 = 64 << 20;
 /// A file this new could change again without its time moving on, so it gets no stamp.
 const SETTLED: Duration = Duration::from_millis(50);
