@@ -121,6 +121,11 @@ impl RepoPath {
         self.0.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
     }
 
+    /// Whether it is `named`, or is in the folder of that name.
+    pub(crate) fn is_at_or_under(&self, named: &Self) -> bool {
+        self == named || self.is_under(named.as_str())
+    }
+
     /// Whether this is one of the stores' own files, which never count as work or as change.
     pub(crate) fn is_handoff_file(&self) -> bool {
         self.is_under(".handoffs")

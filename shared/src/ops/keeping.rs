@@ -118,7 +118,6 @@ impl Kept {
 }
 
 fn narrow(keep: &mut Keep, paths: &[RepoPath]) {
-    keep.files.retain(|file, _| {
-        paths.is_empty() || paths.iter().any(|path| file == path || file.is_under(path.as_str()))
-    });
+    keep.files
+        .retain(|file, _| paths.is_empty() || paths.iter().any(|path| file.is_at_or_under(path)));
 }

@@ -156,9 +156,7 @@ pub fn snapshot(project: &Project, relevant_flags: &[PathBuf]) -> Result<serde_j
 /// The uncommitted changes to the relevant files, and which of them were left out.
 pub(super) fn diff_appendix(repo: &Repo, relevant: &[RepoPath]) -> Result<String> {
     let status = repo.status()?;
-    let wanted = |path: &RepoPath| {
-        relevant.iter().any(|named| path == named || path.is_under(named.as_str()))
-    };
+    let wanted = |path: &RepoPath| relevant.iter().any(|named| path.is_at_or_under(named));
     let mut patches = String::new();
     let mut left_out = Vec::new();
     for (path, change) in status.changes.iter().filter(|(path, _)| wanted(path)) {

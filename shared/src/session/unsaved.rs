@@ -65,8 +65,7 @@ impl Unsaved {
         let (own, others): (Vec<_>, Vec<_>) =
             PastSession::all(project).into_iter().partition(|session| session.id == *id);
         files.retain(|path| {
-            let is_named =
-                relevant.iter().any(|named| path == named || path.is_under(named.as_str()));
+            let is_named = relevant.iter().any(|named| path.is_at_or_under(named));
             let is_theirs = start.as_ref().is_some_and(|start| start.had(repo, path))
                 || others.iter().any(|session| session.has_edited_since(path, None));
             is_theirs
