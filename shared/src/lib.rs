@@ -23,5 +23,5 @@ mod session;
 mod store;
 mod watchdog;
 
-pub use host::Layout;
+pub use host::{HookEntry, Layout, Platform};
 pub use project::{Environment, Project};

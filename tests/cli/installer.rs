@@ -1,3 +1,5 @@
+use handoff_shared::Platform;
+use handoff_shared::model::Host;
 use rstest::rstest;
 use serde_json::{Value, json};
 
@@ -168,7 +170,11 @@ fn a_teammate_without_the_programs_sees_no_error() {
             .unwrap()
             .to_owned();
     let payload = world.payload("claude/Stop-plain", json!({})).to_string();
-    assert!(world.hook_with(&format!("PATH=/nowhere; {command}"), &payload).is_null());
+    // Claude Code shows nothing of what a hook that succeeds wrote to stderr.
+    assert_eq!(
+        world.pipe(&format!("set +e; PATH=/nowhere; {command}"), &payload).fails(0, &[]).out,
+        ""
+    );
     assert!(!world.hook_with(&command, &payload).is_null());
 
     has(&world.sh("handoff uninstall"), &["still wired; `--scope project`"]);
@@ -196,12 +202,37 @@ fn only_a_skill_that_is_provably_ours_is_replaced_or_removed() {
     assert_eq!([world.read(&ours), world.read(&theirs)], [edited, "Someone else's".into()]);
 }
 
+fn read(path: &str) -> String {
+    std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+fn json(path: &str) -> Value {
+    serde_json::from_str(&read(path)).unwrap()
+}
+
+#[test]
+fn each_snippet_is_what_the_project_scope_writes_on_unix() {
+    for name in Host::WORDS {
+        if let Some(wiring) = name.parse::<Host>().unwrap().wiring(None, Platform::Unix) {
+            assert_eq!(json(&format!("settings-snippets/{name}.json")), wiring, "{name}");
+        }
+    }
+}
+
+#[test]
+fn an_earlier_releases_shared_wiring_is_replaced() {
+    let world = World::new();
+    let command =
+        "if command -v stop-offer >/dev/null 2>&1; then exec stop-offer --host claude; fi";
+    let settings =
+        json!({ "hooks": { "Stop": [{ "hooks": [{ "type": "command", "command": command }] }] } });
+    world.write(".claude/settings.json", settings.to_string());
+    world.sh("handoff install --hooks --scope project");
+    assert_eq!(parsed(&world, ".claude/settings.json"), json("settings-snippets/claude.json"));
+}
+
 #[test]
 fn the_plugin_has_the_snippets_wiring_and_the_skill_has_its_rules() {
-    let read = |path: &str| {
-        std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
-    };
-    let json = |path| serde_json::from_str::<Value>(&read(path)).unwrap();
     let mut plugin = json("install/hooks/hooks.json");
     has(
         &plugin["hooks"]["SessionStart"].as_array_mut().unwrap().pop().unwrap().to_string(),

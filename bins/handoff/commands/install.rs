@@ -1,9 +1,13 @@
+use std::path::Path;
+
 use clap::Args;
 use handoff_shared::model::text::shell_word;
 use handoff_shared::model::{Error, Host, Result};
 
 use crate::cli::Global;
-use crate::installer::{self, Plan, Scope, Target, skills, wiring};
+use crate::installer::{
+    self, Client, Places, Plan, Scope, Target, programs, rules, skills, wiring,
+};
 use crate::{machine, output};
 
 /// Install the skill and, with --hooks, wire the hooks; run it again to upgrade
@@ -27,7 +31,7 @@ pub struct Install {
     dry_run: bool,
 }
 
-fn warn_of_other_scopes(target: &Target, places: &installer::Places) {
+fn warn_of_other_scopes(target: &Target, places: &Places) {
     for other in Target::all(places) {
         if other.client.host == target.client.host
             && other.settings != target.settings
@@ -44,45 +48,20 @@ fn warn_of_other_scopes(target: &Target, places: &installer::Places) {
 
 impl Install {
     pub fn run(self, global: &Global) -> Result<()> {
-        let clients = || installer::clients().filter(|client| self.host.contains(&client.host));
-        if self.allow && !clients().any(|client| client.layout.takes_allow_rules) {
+        let clients: Vec<_> =
+            installer::clients().filter(|client| self.host.contains(&client.host)).collect();
+        if self.allow && !clients.iter().any(|client| client.layout.takes_allow_rules) {
             return Err(Error::declined(
                 "--allow has rules only for Claude Code",
                 "Drop it, or add --host claude.",
             ));
         }
-        let programs = wiring::program_folder()?;
-        let places = installer::Places::find(global)?;
+        let programs = programs::folder()?;
+        let places = Places::find(global)?;
         let mut plan = Plan::default();
         let mut advice = Vec::new();
-        for client in clients() {
-            let name = client.host.product_name();
-            let target = Target::new(client, self.scope, &places).ok_or_else(|| {
-                Error::declined(
-                    format!("{name} has no local settings"),
-                    "Use --scope user or --scope project.",
-                )
-            })?;
-            // A project's settings are shared, and a teammate's programs are somewhere else.
-            let wanted =
-                wiring::wanted(client, (self.scope != Scope::Project).then_some(&programs));
-            let allow = self.allow && client.layout.takes_allow_rules;
-            if self.hooks || allow {
-                plan.edit_settings(&target, |settings| {
-                    if self.hooks {
-                        wiring::wire(settings, &wanted)?;
-                    }
-                    if allow { wiring::allow(settings) } else { Ok(()) }
-                })?;
-            }
-            skills::install(&target.skills, &mut plan)?;
-            if self.hooks {
-                advice.push(client.layout.after_wiring.to_owned());
-                warn_of_other_scopes(&target, &places);
-            } else {
-                let file = target.settings.display();
-                advice.push(format!("{name}'s hooks were left alone. Run this again with --hooks, or merge this into {file}:\n{:#}", wiring::snippet(&wanted)));
-            }
+        for client in clients {
+            advice.push(self.plan_for(client, &programs, &places, &mut plan)?);
         }
         let mut report = plan.carry_out(self.dry_run, global.json)?;
         if self.dry_run && self.hooks {
@@ -103,5 +82,46 @@ impl Install {
             ));
         }
         Ok(())
+    }
+
+    /// Adds one host's changes to the plan, and returns what its user should be told.
+    fn plan_for(
+        &self,
+        client: Client,
+        programs: &Path,
+        places: &Places,
+        plan: &mut Plan,
+    ) -> Result<String> {
+        let name = client.host.product_name();
+        let Some(target) = Target::new(client, self.scope, places) else {
+            return Err(Error::declined(
+                format!("{name} has no local settings"),
+                "Use --scope user or --scope project.",
+            ));
+        };
+        // A project's settings are shared, and a teammate's programs are somewhere else.
+        let is_shared = self.scope == Scope::Project;
+        let wanted = client.wiring(if is_shared { None } else { Some(programs) });
+        let adds_rules = self.allow && client.layout.takes_allow_rules;
+        if self.hooks || adds_rules {
+            plan.edit_settings(&target, |settings| {
+                if self.hooks {
+                    wiring::wire(settings, &wanted)?;
+                }
+                if adds_rules {
+                    rules::add(settings, is_shared || cfg!(windows))?;
+                }
+                Ok(())
+            })?;
+        }
+        skills::install(&target.skills, plan)?;
+        if !self.hooks {
+            let file = target.settings.display();
+            return Ok(format!(
+                "{name}'s hooks were left alone. Run this again with --hooks, or merge this into {file}:\n{wanted:#}"
+            ));
+        }
+        warn_of_other_scopes(&target, places);
+        Ok(client.layout.after_wiring.into())
     }
 }

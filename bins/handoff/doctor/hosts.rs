@@ -3,14 +3,19 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use handoff_shared::Platform;
 use handoff_shared::model::text::count;
+use serde_json::Value;
 
 use super::Findings;
 use super::scratch::Scratch;
 use crate::installer::skills::{self, State};
-use crate::installer::wiring::{self, Wire};
+use crate::installer::wiring::{Wire, wires_in};
 use crate::installer::{self, Places, Scope, Target};
 use crate::machine;
+
+/// For each event and hook, the places that wire it.
+type Sources = BTreeMap<(String, &'static str), Vec<String>>;
 
 fn install_command(target: &Target) -> String {
     format!("`handoff install --hooks --host {} --scope {}`", target.client.host, target.scope)
@@ -22,51 +27,26 @@ pub(super) fn check(places: &Places, scratch: &Scratch, findings: &mut Findings)
     targets.dedup_by(|a, b| a.settings == b.settings);
     let mut in_use = false;
     for client in installer::clients() {
-        let mut sources = BTreeMap::<_, Vec<String>>::new();
+        let mut sources = Sources::new();
         for target in targets.iter().filter(|target| target.client.host == client.host) {
-            let file = target.settings.display();
-            let settings = match target.read() {
-                Ok(settings) => settings,
-                // Gemini allows comments, so what we refuse to edit may be fine by its host.
-                Err(error) if !target.may_hold_ours() && !client.layout.takes_allow_rules => {
-                    findings.warn(error.cause, "Correct that before installing for this host.");
-                    continue;
-                }
-                Err(error) => {
-                    findings.broken(
-                        error.cause,
-                        "Correct that; the host may be ignoring the whole file.",
-                    );
-                    continue;
-                }
-            };
-            let wires = wiring::wired(&settings);
-            check_wires(target, &wires, places, scratch, findings);
-            let mut plugins = settings.value["enabledPlugins"].as_object().into_iter().flatten();
-            let by_plugin = plugins
-                .any(|(name, on)| name.starts_with("handoff@") && *on == true)
-                .then(|| wiring::wanted(client, None));
-            let from_file = wires.iter().map(|wire| (wire, file.to_string()));
-            for (wire, source) in
-                from_file.chain(by_plugin.iter().flatten().map(|wire| (wire, "the plugin".into())))
-            {
-                sources.entry((wire.event.clone(), wire.hook)).or_default().push(source);
+            let Some(settings) = read_settings(target, findings) else { continue };
+            let wires = wires_in(&settings);
+            if !wires.is_empty() {
+                run_wires(target, &wires, places, scratch, findings);
+                check_for_missing_wires(target, &wires, findings);
             }
-            if settings.value["disableAllHooks"] == true {
+            let file = target.settings.display().to_string();
+            add_source(&mut sources, &wires, &file);
+            if enables_the_plugin(&settings) {
+                add_source(&mut sources, &wires_in(&client.wiring(None)), "the plugin");
+            }
+            if settings["disableAllHooks"] == true {
                 findings.warn(format!("{file} turns all hooks off"), "Remove `disableAllHooks`.");
             }
             check_skills(target, !wires.is_empty(), findings);
         }
         in_use |= !sources.is_empty();
-        if let Some(((event, hook), sources)) =
-            sources.iter().find(|(_, sources)| sources.len() > 1)
-        {
-            let what = format!(
-                "{hook} is wired twice on {event}, so it runs twice: in {}",
-                sources.join(" and in ")
-            );
-            findings.broken(what, "Keep one: `handoff uninstall --scope SCOPE` removes a scope's, and installing again mends a file.");
-        }
+        check_for_double_wiring(&sources, findings);
     }
     if !in_use {
         findings
@@ -74,56 +54,99 @@ pub(super) fn check(places: &Places, scratch: &Scratch, findings: &mut Findings)
     }
 }
 
-fn check_wires(
+fn read_settings(target: &Target, findings: &mut Findings) -> Option<Value> {
+    match target.read() {
+        Ok(settings) => return Some(settings.value),
+        // Some hosts allow comments, so what we refuse to edit may be fine by its host.
+        Err(error) if !target.may_hold_ours() && !target.client.layout.takes_allow_rules => {
+            findings.warn(error.cause, "Correct that before installing for this host.");
+        }
+        Err(error) => {
+            findings.broken(error.cause, "Correct that; the host may be ignoring the whole file.");
+        }
+    }
+    None
+}
+
+fn enables_the_plugin(settings: &Value) -> bool {
+    let mut plugins = settings["enabledPlugins"].as_object().into_iter().flatten();
+    plugins.any(|(name, is_on)| name.starts_with("handoff@") && *is_on == true)
+}
+
+fn add_source(sources: &mut Sources, wires: &[Wire], source: &str) {
+    for wire in wires {
+        sources.entry((wire.event.clone(), wire.runs.hook)).or_default().push(source.into());
+    }
+}
+
+fn check_for_double_wiring(sources: &Sources, findings: &mut Findings) {
+    if let Some(((event, hook), places)) = sources.iter().find(|(_, places)| places.len() > 1) {
+        findings.broken(
+            format!("{hook} is wired twice on {event}, so it runs twice: in {}", places.join(" and in ")),
+            "Keep one: `handoff uninstall --scope SCOPE` removes a scope's, and installing again mends a file.",
+        );
+    }
+}
+
+fn run_wires(
     target: &Target,
     wires: &[Wire],
     places: &Places,
     scratch: &Scratch,
     findings: &mut Findings,
 ) {
-    if wires.is_empty() {
-        return;
-    }
     let file = target.settings.display();
     let fix = format!("Run {}.", install_command(target));
-    let mut all_run = true;
+    if wires.iter().any(|wire| wire.runs.is_foreign_to(Platform::HERE)) {
+        return findings.warn(
+            format!("{file} is wired for another system's shell, so its hooks may not run here"),
+            fix,
+        );
+    }
+    let mut all_ran = true;
     for wire in wires {
-        let program = Path::new(&wire.program);
-        let is_bare = program.components().count() == 1;
-        let result = match () {
-            // A checkout's settings could name any program, and doctor is no reason to run it.
-            () if target.scope != Scope::User
-                && !is_bare
-                && (program.is_relative() || program.starts_with(&places.project)) =>
-            {
-                Err("is inside the project, so it was not run".into())
-            }
-            () if is_bare && machine::on_path(&wire.program).is_none() => {
-                Err("is not on PATH".into())
-            }
-            () if program.is_absolute() && !program.is_file() => Err("does not exist".into()),
-            () => scratch.try_entry(&wire.entry, &wire.event),
-        };
-        if let Err(why) = result {
-            all_run = false;
-            findings.broken(format!("{file}: {} on {} {why}", wire.program, wire.event), &fix);
+        if let Err(why) = run_wire(wire, target.scope, places, scratch) {
+            all_ran = false;
+            findings.broken(format!("{file}: {} on {} {why}", wire.runs.program, wire.event), &fix);
         }
     }
-    if all_run {
+    if all_ran {
         findings.ok(format!("{file}: ran {}", count(wires.len(), "wired hook")));
     }
-    let is_missing = |wanted: &Wire| {
-        !wires.iter().any(|wire| wire.event == wanted.event && wire.hook == wanted.hook)
-    };
-    let missing: Vec<_> = wiring::wanted(target.client, None)
-        .into_iter()
-        .filter(is_missing)
-        .map(|w| format!("{} on {}", w.hook, w.event))
-        .collect();
+}
+
+/// An error is the rest of a sentence about the program.
+fn run_wire(wire: &Wire, scope: Scope, places: &Places, scratch: &Scratch) -> Result<(), String> {
+    let program = Path::new(&wire.runs.program);
+    if program.components().count() == 1 {
+        if machine::on_path(&wire.runs.program).is_none() {
+            return Err("is not on PATH".into());
+        }
+    } else if scope != Scope::User
+        && (program.is_relative() || program.starts_with(&places.project))
+    {
+        // A checkout's settings could name any program, and doctor is no reason to run it.
+        return Err("is inside the project, so it was not run".into());
+    } else if program.is_absolute() && !program.is_file() {
+        return Err("does not exist".into());
+    }
+    scratch.try_entry(&wire.runs, &wire.event)
+}
+
+fn check_for_missing_wires(target: &Target, wires: &[Wire], findings: &mut Findings) {
+    let mut missing = Vec::new();
+    for Wire { event, runs, .. } in wires_in(&target.client.wiring(None)) {
+        if !wires.iter().any(|wire| wire.event == event && wire.runs.hook == runs.hook) {
+            missing.push(format!("{} on {event}", runs.hook));
+        }
+    }
     if !missing.is_empty() {
         findings.warn(
-            format!("{file} lacks {}", missing.join(", ")),
-            format!("{fix} It adds them, and what is wired works without."),
+            format!("{} lacks {}", target.settings.display(), missing.join(", ")),
+            format!(
+                "Run {}. It adds them, and what is wired works without.",
+                install_command(target)
+            ),
         );
     }
 }

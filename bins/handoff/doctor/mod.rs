@@ -13,7 +13,7 @@ use serde_json::json;
 
 use self::scratch::Scratch;
 use crate::cli::Global;
-use crate::installer::{Places, wiring};
+use crate::installer::{Places, programs};
 use crate::machine;
 use crate::output::{self, BAD, DIM, DOUBTFUL, GOOD, PLAIN};
 
@@ -67,7 +67,7 @@ impl Doctor {
         if let Some(version) = &git {
             findings.ok(version.clone());
         }
-        let programs = findings.require(wiring::program_folder());
+        let programs = findings.require(programs::folder());
         if let Some(folder) = &programs {
             check_path(folder, &mut findings);
         }
@@ -153,8 +153,8 @@ fn check_store(global: &Global, findings: &mut Findings) -> Result<()> {
 
 fn check_error_log(global: &Global, findings: &mut Findings) {
     let Some(path) = global.environment().error_log() else { return };
-    let log = findings.require(disk::read(&path)).flatten().unwrap_or_default();
-    let lines: Vec<_> = log.lines().collect();
+    let Some(log) = findings.require(disk::read(&path)) else { return };
+    let lines: Vec<_> = log.iter().flat_map(|log| log.lines()).collect();
     if lines.is_empty() {
         return findings.ok("the hooks have logged no errors".into());
     }

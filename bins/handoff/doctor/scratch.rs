@@ -1,20 +1,28 @@
 //! A throwaway home and repository, in which the hooks can run without touching the user's.
 
-use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use handoff_shared::model::text::clip;
 use handoff_shared::model::{Error, Result};
-use handoff_shared::process;
+use handoff_shared::{HookEntry, process};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::installer::programs;
 use crate::machine;
 
 /// The first with `git log --diff-merges`.
 const OLDEST_GIT: (u32, u32) = (2, 31);
+
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// What programs and shells need in order to start. All but the first are Windows's.
+const INHERITED: [&str; 6] = ["PATH", "PATHEXT", "SystemRoot", "ComSpec", "TEMP", "TMP"];
+/// Every variable by which a hook could find the user's own settings or state.
+const HOME_FOLDERS: [&str; 4] = ["HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"];
 
 const DRAFT: &str = "# Greeting\n\n## Next Actions\n1. Greet by name; done when `greet Ada` prints \"Hello, Ada\"\n\n\
     ## What not to repeat\n- Reading the name from $USER: it is empty in containers\n";
@@ -33,38 +41,30 @@ impl Scratch {
         Ok(Self { home, project })
     }
 
-    /// Returns stdout if the program succeeds without a word on stderr, and otherwise why not.
-    fn run(
-        &self,
-        program: impl AsRef<OsStr>,
-        args: &[&str],
-        input: &str,
-    ) -> Result<String, String> {
-        let mut command = process::command(program);
-        command.args(args).current_dir(&self.project).env_clear();
-        command.envs(
-            ["PATH", "SystemRoot"]
-                .into_iter()
-                .filter_map(|name| Some((name, machine::variable(name)?))),
-        );
-        command.env("HOME", self.home.path()).env("GIT_CONFIG_NOSYSTEM", "1");
-        let output =
-            process::run(&mut command, input.as_bytes(), Instant::now() + Duration::from_secs(10));
-        let output = output.map_err(|error| format!("cannot be run: {error}"))?;
-        match output.status.success() && output.stderr.is_empty() {
-            true => Ok(String::from_utf8_lossy(&output.stdout).into()),
-            false => Err(format!(
-                "failed ({}): {}",
-                output.status,
-                clip(&String::from_utf8_lossy(&output.stderr), 200)
-            )),
+    /// Returns stdout if the command succeeds without a word on stderr, and otherwise why not.
+    fn run(&self, command: &mut Command, input: &str) -> Result<String, String> {
+        command.current_dir(&self.project).env_clear().env("GIT_CONFIG_NOSYSTEM", "1");
+        for name in INHERITED {
+            if let Some(value) = machine::variable(name) {
+                command.env(name, value);
+            }
         }
+        for name in HOME_FOLDERS {
+            command.env(name, self.home.path());
+        }
+        let output = process::run(command, input.as_bytes(), Instant::now() + PATIENCE)
+            .map_err(|error| format!("cannot be run: {error}"))?;
+        if !output.status.success() || !output.stderr.is_empty() {
+            let said = clip(&String::from_utf8_lossy(&output.stderr), 200);
+            return Err(format!("failed ({}): {said}", output.status));
+        }
+        Ok(String::from_utf8_lossy(&output.stdout).into())
     }
 
     pub fn git_version(&self) -> Result<String> {
         let fix = format!("Install git {}.{} or later.", OLDEST_GIT.0, OLDEST_GIT.1);
         let version = self
-            .run("git", &["--version"], "")
+            .run(process::command("git").arg("--version"), "")
             .map_err(|why| Error::failed(format!("git {why}"), &fix))?;
         let mut numbers = version.split([' ', '.']).filter_map(|part| part.trim().parse().ok());
         match numbers.next().zip(numbers.next()) {
@@ -81,89 +81,80 @@ impl Scratch {
     }
 
     /// Runs a settings entry the way its host would.
-    pub fn try_entry(&self, entry: &Value, event: &str) -> Result<(), String> {
-        let command = entry["command"].as_str().unwrap_or_default();
-        let input = self.payload("probe", event, json!({}));
-        let reply = match entry["args"].as_array() {
-            Some(args) => self.run(
-                command,
-                &args.iter().filter_map(Value::as_str).collect::<Vec<_>>(),
-                &input,
-            )?,
-            None => self.run("sh", &["-c", command], &input)?,
-        };
+    pub fn try_entry(&self, entry: &HookEntry, event: &str) -> Result<(), String> {
+        let reply = self.run(&mut entry.command(), &self.payload("probe", event, json!({})))?;
         // That one event takes plain text.
-        let is_reply = reply.trim().is_empty()
-            || event == "PreCompact"
-            || serde_json::from_str::<Value>(&reply).is_ok();
-        if is_reply { Ok(()) } else { Err("printed something that is not JSON".into()) }
+        if event == "PreCompact" || reply.lines().all(|line| line.parse::<Value>().is_ok()) {
+            return Ok(());
+        }
+        Err("printed something that is not JSON".into())
     }
 
     /// Takes the programs in `folder` through a session and into the next. Returns its briefing.
     pub fn cycle(&self, folder: &Path) -> Result<String> {
-        let step = |program: &Path, args: &[&str], input: &str, expected: &str| {
-            let said =
-                self.run(program, args, input).and_then(|said| match said.contains(expected) {
-                    true => Ok(said),
-                    false => Err(format!("did not say `{expected}`")),
-                });
-            said.map_err(|why| {
-                Error::failed(
-                    format!("in the scratch cycle, {} {why}", program.display()),
-                    "Reinstall with install/install.sh.",
-                )
-            })
-        };
-        let git = |args: &[&str]| {
-            step(
-                Path::new("git"),
-                &[&["-c", "user.name=handoff", "-c", "user.email=handoff@localhost"], args]
-                    .concat(),
-                "",
-                "",
-            )
-        };
-        let hook = |name, session, event, fields, expected| {
-            step(
-                &machine::program_in(folder, name),
-                &[],
-                &self.payload(session, event, fields),
-                expected,
-            )
-        };
-        let shell = |line: &str, stdout: &str| json!({ "tool_name": "Bash", "tool_input": { "command": line }, "tool_response": { "stdout": stdout } });
+        let cycle = Cycle { scratch: self, folder };
+        let startup = json!({ "source": "startup" });
         let file = self.project.join("greet.sh");
 
-        git(&["init", "-q", "-b", "main"])?;
-        hook("session-start-reader", "first", "SessionStart", json!({ "source": "startup" }), "")?;
-        fs::write(&file, "echo Hello\n").map_err(Error::io("write", &file))?;
-        hook("work-recorder", "first", "PostToolUse", shell("make test", "2 passed in 0.1s"), "")?;
-        git(&["add", "greet.sh"])?;
-        git(&["commit", "-q", "-m", "Add a greeting"])?;
-        hook(
-            "commit-detector",
-            "first",
-            "PostToolUse",
-            shell("git commit", ""),
-            "[handoff:commit]",
-        )?;
-        hook("stop-offer", "first", "Stop", json!({}), "/handoff")?;
-        hook(
-            "wrap-up-detector",
-            "first",
-            "UserPromptSubmit",
-            json!({ "prompt": "wrap up session" }),
-            "[handoff:wrap-up]",
-        )?;
-        step(&machine::program_in(folder, "handoff"), &["save", "-"], DRAFT, "Saved")?;
-        let reply = hook(
+        cycle.git(&["init", "-q", "-b", "main"])?;
+        cycle.hook(
             "session-start-reader",
-            "second",
-            "SessionStart",
-            json!({ "source": "startup" }),
-            "`make test`: passed",
+            &self.payload("first", "SessionStart", startup.clone()),
+            "",
         )?;
-        let reply: Value = serde_json::from_str(&reply).unwrap_or_default();
-        Ok(reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default().into())
+        fs::write(&file, "echo Hello\n").map_err(Error::io("write", &file))?;
+        cycle.hook("work-recorder", &self.after_command("make test", "2 passed in 0.1s"), "")?;
+        cycle.git(&["add", "greet.sh"])?;
+        cycle.git(&["commit", "-q", "-m", "Add a greeting"])?;
+        cycle.hook("commit-detector", &self.after_command("git commit", ""), "[handoff:commit]")?;
+        cycle.hook("stop-offer", &self.payload("first", "Stop", json!({})), "/handoff")?;
+        let prompt =
+            self.payload("first", "UserPromptSubmit", json!({ "prompt": "wrap up session" }));
+        cycle.hook("wrap-up-detector", &prompt, "[handoff:wrap-up]")?;
+        cycle.step(&machine::program_in(folder, "handoff"), &["save", "-"], DRAFT, "Saved")?;
+        let start = self.payload("second", "SessionStart", startup);
+        let reply = cycle.hook("session-start-reader", &start, "`make test`: passed")?;
+        briefing_in(&reply).ok_or_else(|| cycle_failure("the briefing was not a hook's reply"))
     }
+
+    fn after_command(&self, line: &str, stdout: &str) -> String {
+        let call = json!({ "tool_name": "Bash", "tool_input": { "command": line }, "tool_response": { "stdout": stdout } });
+        self.payload("first", "PostToolUse", call)
+    }
+}
+
+/// The programs in `folder`, being tried in the scratch repository.
+struct Cycle<'a> {
+    scratch: &'a Scratch,
+    folder: &'a Path,
+}
+
+impl Cycle<'_> {
+    /// Runs a program, and returns what it said, in which `expected` must be.
+    fn step(&self, program: &Path, args: &[&str], input: &str, expected: &str) -> Result<String> {
+        let why = match self.scratch.run(process::command(program).args(args), input) {
+            Ok(said) if said.contains(expected) => return Ok(said),
+            Ok(_) => format!("did not say `{expected}`"),
+            Err(why) => why,
+        };
+        Err(cycle_failure(&format!("{} {why}", program.display())))
+    }
+
+    fn git(&self, args: &[&str]) -> Result<String> {
+        let identity = ["-c", "user.name=handoff", "-c", "user.email=handoff@localhost"];
+        self.step(Path::new("git"), &[&identity, args].concat(), "", "")
+    }
+
+    fn hook(&self, name: &str, payload: &str, expected: &str) -> Result<String> {
+        self.step(&machine::program_in(self.folder, name), &[], payload, expected)
+    }
+}
+
+fn briefing_in(reply: &str) -> Option<String> {
+    let reply: Value = reply.parse().ok()?;
+    Some(reply["hookSpecificOutput"]["additionalContext"].as_str()?.into())
+}
+
+fn cycle_failure(what: &str) -> Error {
+    Error::failed(format!("in the scratch cycle, {what}"), programs::REINSTALL)
 }

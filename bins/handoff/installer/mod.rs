@@ -2,19 +2,22 @@
 
 mod json;
 mod plan;
+pub mod programs;
 #[cfg(test)]
 mod property;
+pub mod rules;
 mod settings;
 pub mod skills;
 pub mod wiring;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use handoff_shared::model::{Error, Host, Result};
-use handoff_shared::{Layout, Project, disk};
+use handoff_shared::{HookEntry, Layout, Platform, Project, disk};
 pub use plan::Plan;
+use serde_json::Value;
 pub use settings::Settings;
 
 use crate::cli::Global;
@@ -38,20 +41,19 @@ impl std::fmt::Display for Scope {
 pub struct Client {
     pub host: Host,
     pub layout: &'static Layout,
-    snippet: &'static str,
 }
 
-/// They are here and not with each host because the library's package cannot hold them.
-const SNIPPETS: [(Host, &str); 3] = [
-    (Host::Claude, include_str!("../../../settings-snippets/claude.json")),
-    (Host::Codex, include_str!("../../../settings-snippets/codex.json")),
-    (Host::Gemini, include_str!("../../../settings-snippets/gemini.json")),
-];
+impl Client {
+    /// Settings that wire every hook on this machine, to the programs in `folder` or on PATH.
+    pub fn wiring(self, folder: Option<&Path>) -> Value {
+        let folder = folder.map(Path::to_string_lossy);
+        self.host.wiring(folder.as_deref(), Platform::HERE).expect("it has a layout")
+    }
+}
 
 pub fn clients() -> impl Iterator<Item = Client> {
-    SNIPPETS
-        .into_iter()
-        .filter_map(|(host, snippet)| Some(Client { host, layout: host.layout()?, snippet }))
+    let hosts = Host::WORDS.iter().filter_map(|word| word.parse::<Host>().ok());
+    hosts.filter_map(|host| Some(Client { host, layout: host.layout()? }))
 }
 
 pub fn host_parser() -> impl TypedValueParser<Value = Host> {
@@ -96,7 +98,7 @@ impl Target {
         let home = layout.home_variable.and_then(moved).unwrap_or(places.home.clone());
         let folder = layout.folder_variable.and_then(moved);
         let own = folder.unwrap_or(home.join(layout.folder));
-        let in_project = places.project.join(layout.folder);
+        let in_project = places.project.join(layout.project_folder);
         let settings = match scope {
             Scope::User => own.join(layout.settings),
             Scope::Project => in_project.join(layout.settings),
@@ -120,13 +122,13 @@ impl Target {
 
     /// A backup or a receipt. In a project they go in a folder that git ignores.
     fn beside_settings(&self, ending: &str) -> PathBuf {
-        let name =
-            format!("{}.handoff-{ending}", self.settings.file_name().unwrap_or_default().display());
-        match self.scope {
-            Scope::User => self.settings.with_file_name(name),
-            Scope::Project | Scope::Local => {
-                self.settings.with_file_name("handoff-backups").join(name)
+        // Every host's settings are a `.json` file.
+        let beside = self.settings.with_extension(format!("json.handoff-{ending}"));
+        match (self.scope, beside.file_name()) {
+            (Scope::Project | Scope::Local, Some(name)) => {
+                beside.with_file_name("handoff-backups").join(name)
             }
+            _ => beside,
         }
     }
 
@@ -145,12 +147,14 @@ impl Target {
     }
 
     pub fn may_hold_ours(&self) -> bool {
-        let names_a_hook = |text: String| wiring::HOOKS.iter().any(|hook| text.contains(hook));
-        self.beside_settings("receipt").exists()
-            || disk::read(&self.settings).ok().flatten().is_some_and(names_a_hook)
+        if self.beside_settings("receipt").exists() {
+            return true;
+        }
+        let Ok(Some(text)) = disk::read(&self.settings) else { return false };
+        HookEntry::HOOKS.iter().any(|hook| text.contains(hook))
     }
 
     pub fn is_wired(&self) -> bool {
-        self.read().is_ok_and(|settings| !wiring::wired(&settings).is_empty())
+        self.read().is_ok_and(|settings| !wiring::wires_in(&settings.value).is_empty())
     }
 }

@@ -75,8 +75,8 @@ impl Plan {
             self.record(ignore, Some("*\n".into()))?;
         }
         // The receipt is there for as long as anything of ours is, whenever a kill comes.
-        let holds_ours =
-            !settings.receipt.added_rules.is_empty() || !super::wiring::wired(&settings).is_empty();
+        let holds_ours = !settings.receipt.added_rules.is_empty()
+            || !super::wiring::wires_in(&settings.value).is_empty();
         if holds_ours && settings.receipt != Default::default() {
             self.record(
                 receipt.clone(),

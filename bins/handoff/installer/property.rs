@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
-use super::{Settings, clients, wiring};
+use super::{Settings, clients, rules, wiring};
 
 fn object(
     keys: &'static [&'static str],
@@ -71,11 +71,12 @@ proptest! {
     #![proptest_config(Config { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn install_only_adds_and_uninstall_restores(value in settings(), style: u8, client in 0..3_usize) {
+    fn install_only_adds_and_uninstall_restores(value in settings(), style: u8, client in 0..clients().count()) {
         let text = layout(&value, style);
+        let client = clients().nth(client).unwrap();
         let install = |folder: &str| {
-            let wanted = wiring::wanted(clients().nth(client).unwrap(), Some(&folder.into()));
-            move |settings: &mut Settings| wiring::wire(settings, &wanted).and_then(|()| wiring::allow(settings))
+            let wanted = client.wiring(Some(folder.as_ref()));
+            move |settings: &mut Settings| wiring::wire(settings, &wanted).and_then(|()| rules::add(settings, true))
         };
         let first = edit(&Settings::parse(Some(text.clone()), Default::default()).unwrap(), install("/a b/it's"));
         let installed = first.text().unwrap();
@@ -84,9 +85,9 @@ proptest! {
         prop_assert_eq!(edit(&first, install("/a b/it's")).text(), Some(installed));
 
         let moved = edit(&first, install("/second"));
-        let wires = wiring::wired(&moved);
-        prop_assert_eq!(wires.len(), wiring::wanted(clients().nth(client).unwrap(), None).len());
-        prop_assert!(wires.iter().all(|wire| wire.program.starts_with("/second")));
+        let wires = wiring::wires_in(&moved.value);
+        prop_assert_eq!(wires.len(), wiring::wires_in(&client.wiring(None)).len());
+        prop_assert!(wires.iter().all(|wire| wire.runs.program.starts_with("/second")));
         for installed in [first, moved] {
             prop_assert_eq!(edit(&installed, wiring::remove).text(), Some(text.clone()));
         }

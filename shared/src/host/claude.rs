@@ -3,9 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::ending::{OUTPUT_BYTES, end_of, exited};
+use super::launch::{Launch, Syntax};
+use super::wiring::{
+    ALWAYS, COMMIT_DETECTOR, CONTEXT_GUARD, SESSION_START_READER, STOP_OFFER, WORK_RECORDER,
+    WRAP_UP_DETECTOR, Wiring, in_a_group,
+};
 use super::{Dialect, Ending, Event, Layout, Payload, Places, Usage, transcript};
 use crate::disk;
 
@@ -47,6 +52,7 @@ pub(super) const DIALECT: Dialect = Dialect {
 
 pub(super) const LAYOUT: Layout = Layout {
     folder: ".claude",
+    project_folder: ".claude",
     folder_variable: Some("CLAUDE_CONFIG_DIR"),
     home_variable: None,
     settings: "settings.json",
@@ -55,7 +61,43 @@ pub(super) const LAYOUT: Layout = Layout {
     runs_directly: true,
     takes_allow_rules: true,
     after_wiring: "Claude Code uses the hooks from its next session on. Type /handoff there to save a note.",
+    wiring: Wiring {
+        hooks: &[
+            ("SessionStart", SESSION_START_READER, ALWAYS),
+            ("UserPromptSubmit", WRAP_UP_DETECTOR, ALWAYS),
+            ("PostToolUse", COMMIT_DETECTOR, "Bash|PowerShell"),
+            (
+                "PostToolUse",
+                WORK_RECORDER,
+                "Bash|PowerShell|Edit|Write|MultiEdit|NotebookEdit|ExitPlanMode",
+            ),
+            ("PostToolUseFailure", COMMIT_DETECTOR, "Bash|PowerShell"),
+            (
+                "PostToolUseFailure",
+                WORK_RECORDER,
+                "Bash|PowerShell|Edit|Write|MultiEdit|NotebookEdit",
+            ),
+            ("Stop", STOP_OFFER, ALWAYS),
+            ("Stop", WORK_RECORDER, ALWAYS),
+            ("StopFailure", WORK_RECORDER, ALWAYS),
+            ("PostToolBatch", CONTEXT_GUARD, ALWAYS),
+            ("PreCompact", CONTEXT_GUARD, ALWAYS),
+            ("SubagentStart", CONTEXT_GUARD, ALWAYS),
+        ],
+        item,
+        preamble: &[],
+    },
 };
+
+/// With `args` it starts no shell. A team's settings need one, to forgive a missing program: on
+/// Windows that is Git Bash if it is installed, and otherwise PowerShell.
+fn item(launch: &Launch) -> Value {
+    in_a_group(if launch.is_shared() {
+        json!({ "type": "command", "command": launch.line(Syntax::ShOrPowerShell), "timeout": 5 })
+    } else {
+        json!({ "type": "command", "command": launch.program(), "timeout": 5, "args": ["--host", launch.host] })
+    })
+}
 
 fn edited<'p>(payload: &'p Payload) -> Vec<&'p str> {
     match (payload.tool(), &payload.input().file_path) {

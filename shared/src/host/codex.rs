@@ -1,8 +1,14 @@
 //! Codex CLI. docs/hosts.md says which version this was observed in.
 
 use serde::Deserialize;
+use serde_json::{Value, json};
 
 use super::ending::{end_of, exited};
+use super::launch::{Launch, Syntax};
+use super::wiring::{
+    ALWAYS, COMMIT_DETECTOR, CONTEXT_GUARD, SESSION_START_READER, STOP_OFFER, WORK_RECORDER,
+    WRAP_UP_DETECTOR, Wiring, in_a_group,
+};
 use super::{Dialect, Ending, Event, Layout, Payload, Places, Usage, transcript};
 
 /// It compacts at about this share of the model's window.
@@ -31,6 +37,7 @@ pub(super) const DIALECT: Dialect = Dialect {
 
 pub(super) const LAYOUT: Layout = Layout {
     folder: ".codex",
+    project_folder: ".codex",
     folder_variable: Some("CODEX_HOME"),
     home_variable: None,
     settings: "hooks.json",
@@ -40,7 +47,29 @@ pub(super) const LAYOUT: Layout = Layout {
     takes_allow_rules: false,
     after_wiring: "Codex runs a hook only once you trust it: start `codex` and approve them when asked. \
         Until then `codex exec` skips them silently. Type $handoff there to save a note.",
+    wiring: Wiring {
+        hooks: &[
+            ("SessionStart", SESSION_START_READER, ALWAYS),
+            ("UserPromptSubmit", WRAP_UP_DETECTOR, ALWAYS),
+            ("PostToolUse", COMMIT_DETECTOR, "Bash"),
+            ("PostToolUse", WORK_RECORDER, "Bash|apply_patch"),
+            ("PostToolUse", CONTEXT_GUARD, ALWAYS),
+            ("Stop", STOP_OFFER, ALWAYS),
+            ("Stop", WORK_RECORDER, ALWAYS),
+        ],
+        item,
+        preamble: &[],
+    },
 };
+
+/// On Windows it runs a hook in the user's shell, and failing that in cmd.
+fn item(launch: &Launch) -> Value {
+    let mut entry = json!({ "type": "command", "command": launch.line(Syntax::Sh), "timeout": 5 });
+    if launch.may_run_on_windows() {
+        entry["commandWindows"] = launch.line(Syntax::Any).into();
+    }
+    in_a_group(entry)
+}
 
 fn edited<'p>(payload: &'p Payload) -> Vec<&'p str> {
     let actions = ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];

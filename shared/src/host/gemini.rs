@@ -1,8 +1,14 @@
 //! Gemini CLI. docs/hosts.md says which version this was observed in.
 
 use serde::Deserialize;
+use serde_json::{Value, json};
 
 use super::ending::{end_of, exited};
+use super::launch::{Launch, Platform, Syntax};
+use super::wiring::{
+    ALWAYS, COMMIT_DETECTOR, CONTEXT_GUARD, SESSION_START_READER, STOP_OFFER, WORK_RECORDER,
+    WRAP_UP_DETECTOR, Wiring, in_a_group,
+};
 use super::{Dialect, Ending, Event, Layout, Payload, Places, Usage, transcript};
 
 /// Half the window of its Gemini models.
@@ -31,6 +37,7 @@ pub(super) const DIALECT: Dialect = Dialect {
 
 pub(super) const LAYOUT: Layout = Layout {
     folder: ".gemini",
+    project_folder: ".gemini",
     folder_variable: None,
     home_variable: Some("GEMINI_CLI_HOME"),
     settings: "settings.json",
@@ -40,7 +47,30 @@ pub(super) const LAYOUT: Layout = Layout {
     takes_allow_rules: false,
     after_wiring: "Gemini CLI runs hooks only in folders that you trust: start `gemini` in the project \
         and trust it when asked. Type /handoff there to save a note.",
+    wiring: Wiring {
+        hooks: &[
+            ("SessionStart", SESSION_START_READER, ALWAYS),
+            ("BeforeAgent", SESSION_START_READER, ALWAYS),
+            ("BeforeAgent", WRAP_UP_DETECTOR, ALWAYS),
+            ("AfterTool", COMMIT_DETECTOR, "run_shell_command"),
+            ("AfterTool", WORK_RECORDER, "run_shell_command|write_file|replace"),
+            ("AfterTool", CONTEXT_GUARD, ALWAYS),
+            ("AfterAgent", STOP_OFFER, ALWAYS),
+            ("AfterAgent", WORK_RECORDER, ALWAYS),
+        ],
+        item,
+        preamble: &[],
+    },
 };
+
+/// Whatever a hook writes to stderr replaces the tool's result, so a missing program must be silent.
+fn item(launch: &Launch) -> Value {
+    let line = launch.line(match launch.platform {
+        Platform::Unix => Syntax::Sh,
+        Platform::Windows => Syntax::PowerShell,
+    });
+    in_a_group(json!({ "name": launch.hook, "type": "command", "command": line, "timeout": 5000 }))
+}
 
 fn edited<'p>(payload: &'p Payload) -> Vec<&'p str> {
     match (payload.tool(), &payload.input().file_path) {

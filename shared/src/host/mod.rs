@@ -1,18 +1,22 @@
-//! What differs between the agent clients. Each has one file here, and a snippet in
-//! `settings-snippets/`; the rest of the code asks its `Dialect`, and names no host.
+//! What differs between the agent clients. Each has one file here. The rest of the code asks its
+//! `Dialect` or its `Layout`, and names no host.
 
 mod claude;
 mod codex;
 mod ending;
 mod gemini;
 mod generic;
+mod launch;
 mod payload;
 mod transcript;
+mod wiring;
 
 use std::path::Path;
 
 pub(crate) use ending::Ending;
+pub use launch::Platform;
 pub(crate) use payload::{Event, Payload};
+pub use wiring::HookEntry;
 
 use crate::model::Host;
 
@@ -65,20 +69,27 @@ pub(crate) struct Dialect {
 /// Where a host's files are, for the installer.
 #[non_exhaustive]
 pub struct Layout {
-    /// Its folder's name, in the home folder and in a project.
+    /// Its folder's name in the home folder.
     pub folder: &'static str,
+    /// Its folder's name in a project.
+    pub project_folder: &'static str,
     /// The variable that moves that folder.
     pub folder_variable: Option<&'static str>,
     /// The variable that it takes for the home folder.
     pub home_variable: Option<&'static str>,
+    /// The file in that folder that holds the hooks.
     pub settings: &'static str,
+    /// The same, for one user of a project, if it has such a file.
     pub local_settings: Option<&'static str>,
     /// Whether its skills are in the shared `.agents` folder instead of its own.
     pub shared_skills: bool,
     /// Whether it can run a hook without a shell, which saves a process on every call.
     pub runs_directly: bool,
+    /// Whether `install --allow` has permission rules for it.
     pub takes_allow_rules: bool,
+    /// What the user is told once the hooks are wired.
     pub after_wiring: &'static str,
+    wiring: wiring::Wiring,
 }
 
 /// Codex and Gemini pass on the variables of a Claude Code that started them, so they come first.
