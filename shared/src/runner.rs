@@ -4,14 +4,15 @@
 #![expect(clippy::disallowed_methods, reason = "this is their one home")]
 
 use std::io::{self, Read, Write};
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 use std::{env, fs, panic, process, thread};
 
 use chrono::{Local, SubsecRound};
 
 use crate::hook::input::{bad_input, read_object};
-use crate::hook::{self, Call, Reply};
-use crate::host::{Event, Payload};
+use crate::hook::{self, Call, Listener, Reply};
+use crate::host::Payload;
 use crate::model::text::clip;
 use crate::model::{Host, Result, SessionId};
 use crate::project::Search;
@@ -22,6 +23,9 @@ const GIT_DEADLINE: Duration = Duration::from_millis(1500);
 const DEADLINE: Duration = Duration::from_millis(1850);
 
 const MAX_LOG_BYTES: u64 = 32 << 10;
+
+/// Set once the input has been read, for the thread that answers at the deadline to see too.
+static LISTENER: OnceLock<Listener> = OnceLock::new();
 
 fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
@@ -99,32 +103,32 @@ fn run(name: &'static str, usual_event: &'static str, decide: Decide) {
         // Holding stdout means that a reply is never cut off halfway, and that there is only one.
         let mut stdout = io::stdout().lock();
         crate::process::kill_all_groups();
-        if let Some(reply) = Reply::best_so_far() {
-            say(&mut stdout, reply.json(usual_event));
-        }
+        say(&mut stdout, Reply::best_so_far());
         log(name, "gave up at its deadline");
         process::exit(0);
     }));
     let reply = match panic::catch_unwind(|| answer(started, usual_event, decide)) {
-        Ok(Ok(reply)) => reply,
+        Ok(Ok(reply)) => Some(reply),
         Ok(Err(error)) => {
             log(name, &error.cause);
-            Reply::best_so_far().and_then(|reply| reply.json(usual_event))
+            None
         }
-        Err(_) => Reply::best_so_far().and_then(|reply| reply.json(usual_event)),
+        Err(_) => None,
     };
-    if reply.is_some() {
-        let mut stdout = io::stdout().lock();
-        Reply::best_so_far();
-        say(&mut stdout, reply);
-    }
+    let mut stdout = io::stdout().lock();
+    // It is taken even if it is not needed, so that the deadline cannot add a second reply.
+    let best_so_far = Reply::best_so_far();
+    say(&mut stdout, reply.or(best_so_far));
+    drop(stdout);
     if started.elapsed() >= GIT_DEADLINE {
         log(name, "ran out of time for git, and went on without it");
     }
 }
 
-fn say(stdout: &mut impl Write, reply: Option<String>) {
-    if let Some(reply) = reply {
+fn say(stdout: &mut impl Write, reply: Option<Reply>) {
+    if let Some(listener) = LISTENER.get()
+        && let Some(reply) = reply.and_then(|reply| reply.for_listener(listener))
+    {
         // If the host has stopped listening, there is nobody left to tell.
         let _ = stdout.write_all(format!("{reply}\n").as_bytes());
     }
@@ -149,22 +153,21 @@ impl Read for WatchedStdin {
     }
 }
 
-fn answer(started: Instant, usual_event: &str, decide: Decide) -> Result<Option<String>> {
+fn answer(started: Instant, usual_event: &str, decide: Decide) -> Result<Reply> {
     let input = read_object(WatchedStdin::default())?;
     if variable("HANDOFF_DISABLE").is_some_and(|value| value != "0") {
-        return Ok(None);
+        return Ok(Reply::default());
     }
-    let mut payload: Payload = serde_json::from_slice(&input).map_err(|error| {
+    let payload = Payload::read(&input, host_flag().map_err(bad_input)?).map_err(|error| {
         bad_input(format!(
             "its input is not a hook's JSON ({:?} error at column {})",
             error.classify(),
             error.column()
         ))
     })?;
-
-    payload.host = host_flag().map_err(bad_input)?;
+    LISTENER.get_or_init(|| Listener::of(&payload, usual_event));
     let session = SessionId::from_host(payload.session_id.as_deref().unwrap_or("unknown"));
-    let Some(mut cwd) = payload.cwd.clone() else { return Ok(None) };
+    let Some(mut cwd) = payload.cwd.clone() else { return Ok(Reply::default()) };
     // JSON cannot spell a folder whose name is not UTF-8, but the hook is started in it.
     if cwd.to_string_lossy().contains('\u{fffd}') && !cwd.exists() {
         cwd = ".".into();
@@ -174,14 +177,9 @@ fn answer(started: Instant, usual_event: &str, decide: Decide) -> Result<Option<
         Project::open_leniently(env, Search::ForTheSession, Some(started + GIT_DEADLINE))
     else {
         // The folder has gone, as a removed worktree's has.
-        return Ok(None);
+        return Ok(Reply::default());
     };
-    let reply = decide(&project, &payload)?;
-    Ok(match payload.event() {
-        // Only plain text joins the prompt for the summary.
-        Some(Event::BeforeCompaction) => reply.to_agent,
-        _ => reply.json(payload.hook_event_name.as_deref().unwrap_or(usual_event)),
-    })
+    decide(&project, &payload)
 }
 
 fn host_flag() -> Result<Host, String> {

@@ -25,6 +25,15 @@ fn bad_input_is_met_with_silence(
     }
 }
 
+#[rstest]
+fn another_tools_input_is_no_error(
+    #[values(json!("*** Begin Patch"), json!({ "command": ["ls"], "file_path": 3 }))] input: Value,
+) {
+    let call = json!({ "tool_name": "mcp__x__run", "tool_input": input });
+    let reply = World::new().hook("context-guard", "claude/PostToolUse-edit", call);
+    assert_eq!(reply, Value::Null);
+}
+
 #[test]
 #[should_panic(expected = "a hook logged an error")]
 fn a_logged_error_fails_the_test_that_caused_it() {

@@ -128,6 +128,17 @@ fn a_wipe_of_the_users_work_is_told_though_the_file_is_edited_again(
     has(&world.read("src/a.rs"), &["big work", "small"]);
 }
 
+#[test]
+fn a_draft_that_was_there_at_a_compaction_is_not_missed() {
+    let world = World::new();
+    world.start("s1");
+    world.sh("echo try > tmp.py");
+    world.hook("session-start-reader", "claude/SessionStart-compact", json!({}));
+    world.sh("rm tmp.py");
+    world.after("work-recorder", "rm tmp.py");
+    lacks(context(&world.start("s2")), &["Changes to tmp.py"]);
+}
+
 #[rstest]
 #[case::the_agents(false)]
 #[case::the_users(true)]

@@ -6,6 +6,7 @@ use std::thread;
 
 use super::session_start::record_start;
 use super::{Call, Payload, Reply};
+use crate::host::Start;
 use crate::model::Result;
 use crate::ops::briefing::{self, Child};
 use crate::{Project, disk, session};
@@ -14,7 +15,7 @@ use crate::{Project, disk, session};
 const MAX_CHILDREN: usize = 16;
 
 pub(super) fn start(folder: &Project, payload: &Payload) -> Result<Reply> {
-    let is_fresh = matches!(payload.source.as_deref(), None | Some("startup" | "clear"));
+    let is_fresh = matches!(payload.start(), Start::New | Start::Cleared);
     if !is_fresh || !folder.config.enabled {
         return Ok(Reply::default());
     }

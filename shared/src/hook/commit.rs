@@ -9,6 +9,7 @@ use super::significance::{self, Substance};
 use super::{Call, Reply, reader};
 use crate::config::Config;
 use crate::git::Commit;
+use crate::host::Start;
 use crate::model::text::count;
 use crate::model::{RepoPath, Result, Time};
 
@@ -57,7 +58,7 @@ pub(crate) fn decide(call: &Call) -> Result<Reply> {
     }
     let commits = call.own_commits(DETECTOR)?;
     let on_the_branch = if call.is_new_to_the_branch()? {
-        reader::ask(call, reader::AFTER_A_SWITCH)?
+        reader::ask(call, Start::AFTER_A_SWITCH)?
     } else {
         Reply::default()
     };

@@ -1,60 +1,106 @@
 //! Gets a note saved before the host compacts the conversation, and steers what the summary keeps.
 
 use super::{Call, Reply, reader};
-use crate::host::{Event, Places, Usage};
-use crate::model::Result;
+use crate::host::{Event, Places, Start, Usage};
+use crate::model::{Host, Result};
 use crate::session::{Cycle, Hold};
 
 const KEEP_IN_THE_SUMMARY: &str = "In the summary, keep the rules that the user has set, in their own words; \
     each attempt that failed, and why; and exactly where the work stopped.";
 
+const SAVE_AND_CARRY_ON: &str = "[handoff:context] This conversation will soon be compacted, and its details lost. At the next \
+    safe point, invoke the handoff skill to save a note that says where the work stopped. Then carry \
+    on with the task: do not stop, and do not ask.";
+
+#[derive(Debug, PartialEq, Eq)]
+enum Duty {
+    Nothing,
+    BriefTheSubagent,
+    SteerTheSummary,
+    WatchTheUsage,
+}
+
+fn duty(event: Option<Event>, warns: bool, in_a_subagent: bool) -> Duty {
+    match event {
+        Some(Event::SubagentStart) => Duty::BriefTheSubagent,
+        _ if !warns => Duty::Nothing,
+        Some(Event::BeforeCompaction) => Duty::SteerTheSummary,
+        _ if in_a_subagent => Duty::Nothing,
+        _ => Duty::WatchTheUsage,
+    }
+}
+
 pub(crate) fn decide(call: &Call) -> Result<Reply> {
-    match call.payload.event() {
-        Some(Event::SubagentStart) if Hold::all(call.project).is_empty() => Ok(Reply::default()),
-        Some(Event::SubagentStart) => reader::ask(call, reader::FOR_A_SUBAGENT),
-        _ if call.project.config.context_percent == 0 => Ok(Reply::default()),
-        Some(Event::BeforeCompaction) => Ok(Reply::to_agent(KEEP_IN_THE_SUMMARY.into())),
-        _ if call.payload.agent_id.is_some() => Ok(Reply::default()),
-        _ => watch(call),
+    let warns = call.project.config.context_percent > 0;
+    match duty(call.payload.event(), warns, call.payload.agent_id.is_some()) {
+        Duty::BriefTheSubagent if !Hold::all(call.project).is_empty() => {
+            reader::ask(call, Start::FOR_A_SUBAGENT)
+        }
+        Duty::SteerTheSummary => Ok(Reply::to_agent(KEEP_IN_THE_SUMMARY.into())),
+        Duty::WatchTheUsage => watch(call),
+        _ => Ok(Reply::default()),
     }
 }
 
 fn watch(call: &Call) -> Result<Reply> {
-    let project = call.project;
     let env = &call.project.env;
+    let Some(context) = &env.host.dialect().context else { return Ok(Reply::default()) };
     let places =
-        Places { home: env.home.as_deref(), project: &project.root, variable: env.variable };
-    let usage = (env.host.dialect().usage)(call.payload, &places);
-    let next = |cycle: &Cycle| match usage {
-        Some(Usage { tokens, compacts_at }) => {
-            let threshold = compacts_at / 100 * u64::from(project.config.context_percent);
-            cycle.after_a_reading(tokens, threshold, || project.now())
-        }
-        None => cycle.after_a_miss(),
-    };
+        Places { home: env.home.as_deref(), project: &call.project.root, variable: env.variable };
+    let usage = (context.usage)(call.payload, &places);
     let cycle = Cycle::of(&call.memory);
-    if next(&cycle) == cycle {
+    if advanced(call, &cycle, usage) == cycle {
         return Ok(Reply::default());
     }
     // Tool calls that end together each run this hook, and only one of them may signal.
     let _lock = call.memory.lock()?;
     let before = Cycle::of(&call.memory);
-    let after = next(&before);
+    let after = advanced(call, &before, usage);
     after.store(&call.memory)?;
     if before.signalled_at().is_some() || after.signalled_at().is_none() {
         return Ok(Reply::default());
     }
-    if (env.host.dialect().saves_unasked)(call.payload, &places) {
-        return Ok(Reply::to_agent(
-            "[handoff:context] This conversation will soon be compacted, and its details lost. At the next \
-             safe point, invoke the handoff skill to save a note that says where the work stopped. Then carry \
-             on with the task: do not stop, and do not ask."
-                .into(),
-        ));
+    Ok(signal(env.host, (context.saves_unasked)(call.payload, &places)))
+}
+
+/// What `cycle` becomes with this reading.
+fn advanced(call: &Call, cycle: &Cycle, usage: Option<Usage>) -> Cycle {
+    let Some(Usage { tokens, compacts_at }) = usage else { return cycle.after_a_miss() };
+    let threshold = compacts_at / 100 * u64::from(call.project.config.context_percent);
+    cycle.after_a_reading(tokens, threshold, || call.project.now())
+}
+
+/// A save that would stop to ask for permission is left to the user.
+fn signal(host: Host, saves_unasked: bool) -> Reply {
+    if saves_unasked {
+        return Reply::to_agent(SAVE_AND_CARRY_ON.into());
     }
     let line = format!(
         "The conversation will soon be compacted. {} saves where the work stands.",
-        env.host.skill()
+        host.skill()
     );
-    Ok(Reply { to_agent: None, to_user: Some(line) })
+    Reply { to_agent: None, to_user: Some(line) }
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[rstest]
+    #[case(None, true, false, Duty::WatchTheUsage)]
+    #[case(None, true, true, Duty::Nothing)]
+    #[case(None, false, false, Duty::Nothing)]
+    #[case(Some(Event::BeforeCompaction), true, true, Duty::SteerTheSummary)]
+    #[case(Some(Event::BeforeCompaction), false, false, Duty::Nothing)]
+    #[case(Some(Event::SubagentStart), false, true, Duty::BriefTheSubagent)]
+    fn what_each_call_is_for(
+        #[case] event: Option<Event>,
+        #[case] warns: bool,
+        #[case] in_a_subagent: bool,
+        #[case] expected: Duty,
+    ) {
+        assert_eq!(duty(event, warns, in_a_subagent), expected);
+    }
 }

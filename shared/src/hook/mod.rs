@@ -14,7 +14,7 @@ mod significance;
 pub(crate) mod stop;
 pub(crate) mod wrap_up;
 
-pub(crate) use reply::Reply;
+pub(crate) use reply::{Listener, Reply};
 
 use crate::Project;
 use crate::git::Repo;

@@ -1,6 +1,9 @@
 use std::sync::{Mutex, PoisonError};
 
-use serde_json::{Map, Value, json};
+use serde_json::Value;
+
+use crate::host::answer::{self, Answer};
+use crate::host::{Event, Payload};
 
 use crate::model::text::one_line;
 use crate::ops::briefing::Briefing;
@@ -58,16 +61,35 @@ impl Reply {
         }
     }
 
-    /// All three hosts take this shape. Codex rejects the whole of it if any other key is there.
-    pub fn json(self, event: &str) -> Option<String> {
-        let mut reply = Map::new();
-        reply.extend(self.to_user.map(|line| ("systemMessage".into(), line.into())));
-        reply.extend(self.to_agent.map(|text| {
-            (
-                "hookSpecificOutput".into(),
-                json!({ "hookEventName": event, "additionalContext": text }),
-            )
-        }));
-        (!reply.is_empty()).then(|| json!(reply).to_string())
+    /// What to print for it, if anything.
+    pub fn for_listener(self, listener: &Listener) -> Option<String> {
+        if self == Self::default() {
+            return None;
+        }
+        (listener.print)(Answer {
+            event: &listener.event,
+            to_agent: self.to_agent,
+            to_user: self.to_user,
+        })
+    }
+}
+
+/// Whoever reads what a hook prints.
+#[derive(Clone)]
+pub(crate) struct Listener {
+    event: String,
+    print: fn(Answer) -> Option<String>,
+}
+
+impl Listener {
+    /// `usual_event` stands in if the payload names none.
+    pub fn of(payload: &Payload, usual_event: &str) -> Self {
+        let print = match payload.event() {
+            Some(Event::Question) => answer::usual,
+            // Only plain text joins the prompt for the summary.
+            Some(Event::BeforeCompaction) => answer::plain,
+            _ => payload.host.dialect().print,
+        };
+        Self { event: payload.hook_event_name.as_deref().unwrap_or(usual_event).into(), print }
     }
 }

@@ -3,12 +3,12 @@
 use chrono::TimeDelta;
 
 use super::own_commits::{DETECTOR, DETECTOR_IN_SUBAGENTS, RECORDER};
-use super::{Call, Payload, Reply, above, reader};
+use super::{Call, Payload, Reply, above};
 use crate::git::reflog::Cursor;
-use crate::host::Event;
+use crate::host::{Event, Start};
 use crate::keep::{self, Shelf};
-use crate::model::Result;
 use crate::model::text::clip;
+use crate::model::{Result, Time};
 use crate::ops::briefing::{Briefing, Occasion, briefing};
 use crate::ops::keeping::{keep_what_is_owed, keep_work};
 use crate::session::{self, Baseline, Cycle};
@@ -28,78 +28,111 @@ pub(crate) fn decide(project: &Project, payload: &Payload) -> Result<Reply> {
     }
 }
 
-fn in_repository(call: &Call) -> Result<Reply> {
-    let project = call.project;
-    let payload = call.payload;
-    if payload.event() == Some(Event::Prompt) {
-        let owed = call
-            .memory
-            .release(OWED)
-            .then(|| briefing(project, Occasion::Fresh, &drop))
-            .transpose()?;
-        return Ok(Reply { to_agent: owed.and_then(|briefing| briefing.for_agent), to_user: None });
+/// What a session start does besides briefing.
+#[derive(Debug, PartialEq, Eq)]
+enum Upkeep {
+    /// Another hook asked, and no session is starting.
+    Nothing,
+    /// The session's work is measured from here.
+    Begin,
+    /// It keeps its baseline, so its earlier work still counts as its own. But the commits that
+    /// were made while it was away do not.
+    SkipWhatItMissed,
+    /// It was never away.
+    CarryOn,
+}
+
+fn upkeep(start: Start, has_a_baseline: bool) -> Upkeep {
+    match start {
+        Start::AfterASwitch | Start::ForASubagent => Upkeep::Nothing,
+        Start::Continued if has_a_baseline => Upkeep::SkipWhatItMissed,
+        Start::Compacted if has_a_baseline => Upkeep::CarryOn,
+        Start::New | Start::Cleared | Start::Continued | Start::Compacted => Upkeep::Begin,
     }
-    let now = project.now();
-    let source = payload.source.as_deref().unwrap_or_default();
-    let last_active = payload
-        .seconds_since_last_response
-        .and_then(|seconds| now.checked_sub_signed(TimeDelta::try_seconds(seconds as i64)?));
-    let occasion = match source {
-        reader::AFTER_A_SWITCH => {
-            return briefing(project, Occasion::SwitchedBranch, &drop).map(Reply::from);
+}
+
+fn occasion(call: &Call) -> Occasion {
+    match call.payload.start() {
+        Start::New | Start::Cleared => Occasion::Fresh,
+        Start::Compacted => Occasion::Compacted,
+        Start::Continued => Occasion::Continued(call.memory.started().or(last_response(call))),
+        Start::AfterASwitch => Occasion::SwitchedBranch,
+        Start::ForASubagent => Occasion::Subagent,
+    }
+}
+
+fn last_response(call: &Call) -> Option<Time> {
+    let seconds = call.payload.seconds_since_last_response? as i64;
+    call.project.now().checked_sub_signed(TimeDelta::try_seconds(seconds)?)
+}
+
+fn in_repository(call: &Call) -> Result<Reply> {
+    if call.payload.event() == Some(Event::Prompt) {
+        return what_is_owed(call);
+    }
+    let project = call.project;
+    let start = call.payload.start();
+    let occasion = occasion(call);
+    let (briefed, recorded) = match upkeep(start, call.memory.started().is_some()) {
+        Upkeep::Nothing => return briefing(project, occasion, &drop).map(Reply::from),
+        Upkeep::CarryOn => (briefing(project, occasion, &drop), Ok(())),
+        Upkeep::SkipWhatItMissed => {
+            let recorded = set_cursors(call).map(drop);
+            (briefing(project, occasion, &drop), recorded)
         }
-        reader::FOR_A_SUBAGENT => {
-            return briefing(project, Occasion::Subagent, &drop).map(Reply::from);
-        }
-        "compact" => Occasion::Compacted,
-        "resume" | "fork" => Occasion::Continued(call.memory.started().or(last_active)),
-        _ => Occasion::Fresh,
-    };
-    // A session that goes on keeps its baseline, so its earlier work still counts as its own.
-    let goes_on = !matches!(occasion, Occasion::Fresh) && call.memory.started().is_some();
-    let (briefed, recorded) = if goes_on {
-        let recorded = if source == "compact" { Ok(()) } else { set_cursors(call).map(drop) };
-        (briefing(project, occasion, &drop), recorded)
-    } else {
-        call.repo.with_status_ahead(|| {
+        Upkeep::Begin => call.repo.with_status_ahead(|| {
             let checked_in = session::check_in(project);
             let briefed =
                 briefing(project, occasion, &|stage| Reply::from(stage).keep_for_the_deadline());
             (briefed, checked_in.and_then(|()| record_start(call)))
-        })
+        }),
     };
 
+    let mut reply = with_problems(project, briefed);
+    if start == Start::Cleared
+        && project.env.host.dialect().drops_context_after_clear
+        && reply.to_agent.take().is_some()
+    {
+        call.memory.claim(OWED)?;
+    }
+    // What follows may fail or run out of time, and the reply is then printed all the same.
+    reply.clone().keep_for_the_deadline();
+    if start == Start::Compacted {
+        Cycle::after_compaction().store(&call.memory)?;
+    }
+    let kept = keep(call, start);
+    recorded?;
+    kept?;
+    session::prune(project)?;
+    Ok(reply)
+}
+
+fn what_is_owed(call: &Call) -> Result<Reply> {
+    if !call.memory.release(OWED) {
+        return Ok(Reply::default());
+    }
+    Ok(Reply { to_agent: briefing(call.project, Occasion::Fresh, &drop)?.for_agent, to_user: None })
+}
+
+/// The user is told of a briefing that failed, and of settings that were ignored.
+fn with_problems(project: &Project, briefed: Result<Briefing>) -> Reply {
     let mut briefing = briefed.unwrap_or_else(|error| Briefing {
         for_agent: None,
         for_user: vec![clip(&error.to_string(), 300)],
     });
-    let problems = project
-        .config
-        .problems
-        .iter()
-        .map(|problem| format!("ignoring {}", clip(&problem.cause, 300)));
-    briefing.for_user.extend(problems);
-    if project.env.host.dialect().drops_context_after_clear
-        && source == "clear"
-        && briefing.for_agent.take().is_some()
-    {
-        call.memory.claim(OWED)?;
+    for problem in &project.config.problems {
+        briefing.for_user.push(format!("ignoring {}", clip(&problem.cause, 300)));
     }
-    let reply = Reply::from(briefing);
-    // The upkeep may fail or run out of time, and the reply is then printed all the same.
-    reply.clone().keep_for_the_deadline();
-    if matches!(occasion, Occasion::Compacted) {
-        Cycle::after_compaction().store(&call.memory)?;
-    }
-    let kept = keep(call);
-    recorded.and(kept).and_then(|()| session::prune(project))?;
-    Ok(reply)
+    briefing.into()
 }
 
 /// The user's own uncommitted work is kept before the agent has touched it.
-fn keep(call: &Call) -> Result<()> {
+fn keep(call: &Call, start: Start) -> Result<()> {
     keep_what_is_owed(call.project)?;
-    keep_work(call.project, keep::Occasion::Start, None)?;
+    // In the middle of a turn, what is uncommitted may be drafts that the agent will replace.
+    let occasion =
+        if start == Start::Compacted { keep::Occasion::Stop } else { keep::Occasion::Start };
+    keep_work(call.project, occasion, None)?;
     Shelf::of(call.repo).prune()
 }
 
@@ -115,4 +148,28 @@ fn set_cursors(call: &Call) -> Result<Cursor> {
     }
     call.is_new_to_the_branch()?;
     Ok(cursor)
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[rstest]
+    #[case(Start::New, true, Upkeep::Begin)]
+    #[case(Start::Cleared, true, Upkeep::Begin)]
+    #[case(Start::Continued, true, Upkeep::SkipWhatItMissed)]
+    #[case(Start::Continued, false, Upkeep::Begin)]
+    #[case(Start::Compacted, true, Upkeep::CarryOn)]
+    #[case(Start::Compacted, false, Upkeep::Begin)]
+    #[case(Start::AfterASwitch, false, Upkeep::Nothing)]
+    #[case(Start::ForASubagent, true, Upkeep::Nothing)]
+    fn what_a_start_does(
+        #[case] start: Start,
+        #[case] has_a_baseline: bool,
+        #[case] expected: Upkeep,
+    ) {
+        assert_eq!(upkeep(start, has_a_baseline), expected);
+    }
 }

@@ -11,7 +11,7 @@ use super::wiring::{
     ALWAYS, COMMIT_DETECTOR, CONTEXT_GUARD, SESSION_START_READER, STOP_OFFER, WORK_RECORDER,
     WRAP_UP_DETECTOR, Wiring, in_a_group,
 };
-use super::{Dialect, Ending, Event, Layout, Payload, Places, Usage, transcript};
+use super::{Context, Dialect, Ending, Event, Layout, Payload, Places, Usage, answer, transcript};
 use crate::disk;
 
 /// It gives hooks no more of a command's output than this.
@@ -38,7 +38,8 @@ pub(super) const DIALECT: Dialect = Dialect {
         ("PreCompact", Event::BeforeCompaction),
         ("SubagentStart", Event::SubagentStart),
     ],
-    shell_tool: "Bash",
+    shell_tools: &["Bash"],
+    print: answer::usual,
     reports_the_final_folder: true,
     takes_context_at_a_stop: true,
     drops_context_after_clear: false,
@@ -46,8 +47,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     ending,
     approved_plan,
     usage_limits: &["rate_limit", "billing_error"],
-    usage,
-    saves_unasked,
+    context: Some(Context { usage, saves_unasked }),
 };
 
 pub(super) const LAYOUT: Layout = Layout {
@@ -100,7 +100,7 @@ fn item(launch: &Launch) -> Value {
 }
 
 fn edited<'p>(payload: &'p Payload) -> Vec<&'p str> {
-    match (payload.tool(), &payload.input().file_path) {
+    match (payload.tool(), &payload.input.file_path) {
         ("Edit" | "Write" | "MultiEdit" | "NotebookEdit", Some(path)) => vec![path],
         _ => Vec::new(),
     }
@@ -203,15 +203,19 @@ fn tokens_in_use(payload: &Payload) -> Option<u64> {
 }
 
 fn compaction_point(models_window: u64, places: &Places) -> Option<u64> {
-    let number = |name| (places.variable)(name)?.trim().parse::<u64>().ok().filter(|it| *it > 0);
-    let configured = number("CLAUDE_CODE_AUTO_COMPACT_WINDOW").or_else(|| {
+    let configured = positive_number(places, "CLAUDE_CODE_AUTO_COMPACT_WINDOW").or_else(|| {
         settings_with("autoCompactWindow", places).find_map(|it| it["autoCompactWindow"].as_u64())
     });
     let point = models_window.min(configured.unwrap_or(DEFAULT_WINDOW)).checked_sub(MARGIN)?;
     let usable = models_window.min(configured.unwrap_or(models_window)) - RESERVED_FOR_OUTPUT;
-    let lowered =
-        number("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE").map(|percent| usable / 100 * percent.min(100));
-    Some(point.min(lowered.unwrap_or(point)))
+    match positive_number(places, "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE") {
+        Some(percent) => Some(point.min(usable / 100 * percent.min(100))),
+        None => Some(point),
+    }
+}
+
+fn positive_number(places: &Places, variable: &str) -> Option<u64> {
+    (places.variable)(variable)?.trim().parse().ok().filter(|number| *number > 0)
 }
 
 /// Its settings files that mention `word`, the one that counts most first. It ignores one that does

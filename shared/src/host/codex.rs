@@ -9,7 +9,7 @@ use super::wiring::{
     ALWAYS, COMMIT_DETECTOR, CONTEXT_GUARD, SESSION_START_READER, STOP_OFFER, WORK_RECORDER,
     WRAP_UP_DETECTOR, Wiring, in_a_group,
 };
-use super::{Dialect, Ending, Event, Layout, Payload, Places, Usage, transcript};
+use super::{Context, Dialect, Ending, Event, Layout, Payload, Places, Usage, answer, transcript};
 
 /// It compacts at about this share of the model's window.
 const COMPACTS_AT_PERCENT: u64 = 95;
@@ -22,7 +22,8 @@ pub(super) const DIALECT: Dialect = Dialect {
     session_variable: Some("CODEX_THREAD_ID"),
     attended_variable: None,
     events: &[("UserPromptSubmit", Event::Prompt), ("Stop", Event::Stop)],
-    shell_tool: "Bash",
+    shell_tools: &["Bash"],
+    print: answer::usual,
     reports_the_final_folder: false,
     takes_context_at_a_stop: false,
     drops_context_after_clear: false,
@@ -30,9 +31,11 @@ pub(super) const DIALECT: Dialect = Dialect {
     ending,
     approved_plan: |_| None,
     usage_limits: &[],
-    usage,
-    // Its usual sandbox lets the agent write in the project without asking.
-    saves_unasked: |payload, _| payload.permission_mode.as_deref() != Some("plan"),
+    context: Some(Context {
+        usage,
+        // Its usual sandbox lets the agent write in the project without asking.
+        saves_unasked: |payload, _| payload.permission_mode.as_deref() != Some("plan"),
+    }),
 };
 
 pub(super) const LAYOUT: Layout = Layout {
@@ -73,7 +76,7 @@ fn item(launch: &Launch) -> Value {
 
 fn edited<'p>(payload: &'p Payload) -> Vec<&'p str> {
     let actions = ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
-    let ("apply_patch", Some(patch)) = (payload.tool(), &payload.input().command) else {
+    let ("apply_patch", Some(patch)) = (payload.tool(), &payload.input.command) else {
         return Vec::new();
     };
     patch

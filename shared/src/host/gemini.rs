@@ -9,7 +9,7 @@ use super::wiring::{
     ALWAYS, COMMIT_DETECTOR, CONTEXT_GUARD, SESSION_START_READER, STOP_OFFER, WORK_RECORDER,
     WRAP_UP_DETECTOR, Wiring, in_a_group,
 };
-use super::{Dialect, Ending, Event, Layout, Payload, Places, Usage, transcript};
+use super::{Context, Dialect, Ending, Event, Layout, Payload, Places, Usage, answer, transcript};
 
 /// Half the window of its Gemini models.
 const COMPACTS_AT: u64 = 1_048_576 / 2;
@@ -22,7 +22,8 @@ pub(super) const DIALECT: Dialect = Dialect {
     session_variable: None,
     attended_variable: None,
     events: &[("BeforeAgent", Event::Prompt), ("AfterAgent", Event::Stop)],
-    shell_tool: "run_shell_command",
+    shell_tools: &["run_shell_command"],
+    print: answer::usual,
     reports_the_final_folder: false,
     takes_context_at_a_stop: false,
     drops_context_after_clear: true,
@@ -30,9 +31,11 @@ pub(super) const DIALECT: Dialect = Dialect {
     ending,
     approved_plan: |_| None,
     usage_limits: &[],
-    usage,
-    // It does not tell hooks whether it would ask, and a note is worth a prompt.
-    saves_unasked: |_, _| true,
+    context: Some(Context {
+        usage,
+        // It does not tell hooks whether it would ask, and a note is worth a prompt.
+        saves_unasked: |_, _| true,
+    }),
 };
 
 pub(super) const LAYOUT: Layout = Layout {
@@ -73,7 +76,7 @@ fn item(launch: &Launch) -> Value {
 }
 
 fn edited<'p>(payload: &'p Payload) -> Vec<&'p str> {
-    match (payload.tool(), &payload.input().file_path) {
+    match (payload.tool(), &payload.input.file_path) {
         ("write_file" | "replace", Some(path)) if payload.response()["error"].is_null() => {
             vec![path]
         }

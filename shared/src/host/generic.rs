@@ -10,7 +10,6 @@ pub(super) const DIALECT: Dialect = Dialect {
     session_variable: None,
     attended_variable: None,
     takes_context_at_a_stop: false,
-    usage: |_, _| None,
-    saves_unasked: |_, _| false,
+    context: None,
     ..claude::DIALECT
 };

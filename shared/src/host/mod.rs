@@ -1,6 +1,7 @@
 //! What differs between the agent clients. Each has one file here. The rest of the code asks its
 //! `Dialect` or its `Layout`, and names no host.
 
+pub(crate) mod answer;
 mod claude;
 mod codex;
 mod ending;
@@ -15,7 +16,7 @@ use std::path::Path;
 
 pub(crate) use ending::Ending;
 pub use launch::Platform;
-pub(crate) use payload::{Event, Payload};
+pub(crate) use payload::{Event, Payload, Start};
 pub use wiring::HookEntry;
 
 use crate::model::Host;
@@ -49,7 +50,9 @@ pub(crate) struct Dialect {
     /// The variable that is 0 when nobody is watching.
     pub attended_variable: Option<&'static str>,
     events: &'static [(&'static str, Event)],
-    shell_tool: &'static str,
+    shell_tools: &'static [&'static str],
+    /// What a hook prints, if the host has a place for any of it.
+    pub print: fn(answer::Answer) -> Option<String>,
     /// Whether a payload has the folder that the shell ended up in, and not the one where it began.
     pub reports_the_final_folder: bool,
     pub takes_context_at_a_stop: bool,
@@ -61,6 +64,12 @@ pub(crate) struct Dialect {
     approved_plan: fn(&Payload) -> Option<String>,
     /// The errors of a failed turn that mean that the user has run out.
     usage_limits: &'static [&'static str],
+    /// `None` if it does not tell hooks how full the context is.
+    pub context: Option<Context>,
+}
+
+/// What the warning of a full context needs to know.
+pub(crate) struct Context {
     pub usage: fn(&Payload, &Places) -> Option<Usage>,
     /// Whether the agent can save a note without a prompt for permission.
     pub saves_unasked: fn(&Payload, &Places) -> bool,
@@ -120,9 +129,12 @@ impl Host {
 
     /// The host whose shell tool is running this command.
     pub(crate) fn around(variable: Variables) -> Self {
-        let is_marked =
-            |host: &Self| host.dialect().marks.iter().any(|name| variable(name).is_some());
-        BY_THEIR_MARKS.into_iter().find(is_marked).unwrap_or_default()
+        for host in BY_THEIR_MARKS {
+            if host.dialect().marks.iter().any(|name| variable(name).is_some()) {
+                return host;
+            }
+        }
+        Self::Generic
     }
 
     pub fn product_name(self) -> &'static str {

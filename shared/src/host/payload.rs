@@ -21,6 +21,29 @@ pub(crate) enum Event {
     Failure,
     BeforeCompaction,
     SubagentStart,
+    /// Another of our hooks is asking, and no host.
+    Question,
+}
+
+/// Why `session-start-reader` is being run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Start {
+    New,
+    Cleared,
+    Compacted,
+    /// The session was resumed or forked.
+    Continued,
+    /// Another hook asks for the note of the branch that was switched to.
+    AfterASwitch,
+    /// Another hook asks for the rules that a subagent must follow.
+    ForASubagent,
+}
+
+impl Start {
+    /// The `hook_event_name` and the `source` values that only our own hooks send.
+    pub const QUESTION: &str = "handoff:question";
+    pub const AFTER_A_SWITCH: &str = "handoff:switch";
+    pub const FOR_A_SUBAGENT: &str = "handoff:subagent";
 }
 
 /// The fields of all the hosts. What a hook does not need is skipped without being copied.
@@ -32,7 +55,7 @@ pub(crate) struct Payload<'a> {
     pub session_id: Option<String>,
     pub cwd: Option<PathBuf>,
     pub hook_event_name: Option<String>,
-    pub source: Option<String>,
+    source: Option<String>,
     pub seconds_since_last_response: Option<f64>,
     prompt: Option<String>,
     /// Set inside a subagent.
@@ -40,7 +63,10 @@ pub(crate) struct Payload<'a> {
     pub stop_hook_active: Option<bool>,
     background_tasks: Option<Vec<Task>>,
     tool_name: Option<String>,
-    tool_input: Option<ToolInput>,
+    #[serde(borrow)]
+    pub(super) tool_input: Option<&'a RawValue>,
+    #[serde(skip)]
+    pub(super) input: ToolInput,
     #[serde(borrow)]
     tool_response: Option<&'a RawValue>,
     pub(super) error: Option<String>,
@@ -61,6 +87,12 @@ struct Task {
     status: Option<String>,
 }
 
+impl Task {
+    fn has_finished(&self) -> bool {
+        matches!(self.status.as_deref(), Some("completed" | "failed" | "killed" | "stopped"))
+    }
+}
+
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub(super) struct ToolInput {
@@ -72,21 +104,39 @@ pub(super) struct ToolInput {
     dir_path: Option<String>,
 }
 
-static NO_INPUT: ToolInput =
-    ToolInput { command: None, file_path: None, run_in_background: None, dir_path: None };
+impl<'a> Payload<'a> {
+    /// `host` is the one that the hook was wired for.
+    pub fn read(json: &'a [u8], host: Host) -> serde_json::Result<Self> {
+        let mut payload: Self = serde_json::from_slice(json)?;
+        payload.host = host;
+        // Any tool may have a `command` or a `path` of its own that is not text. It is none of ours.
+        if let Some(Ok(input)) = payload.tool_input.map(|raw| serde_json::from_str(raw.get())) {
+            payload.input = input;
+        }
+        Ok(payload)
+    }
 
-impl Payload<'_> {
+    pub fn start(&self) -> Start {
+        match self.source.as_deref() {
+            Some("clear") => Start::Cleared,
+            Some("compact") => Start::Compacted,
+            Some("resume" | "fork") => Start::Continued,
+            Some(Start::AFTER_A_SWITCH) => Start::AfterASwitch,
+            Some(Start::FOR_A_SUBAGENT) => Start::ForASubagent,
+            _ => Start::New,
+        }
+    }
+
     pub fn event(&self) -> Option<Event> {
         let name = self.hook_event_name.as_deref()?;
+        if name == Start::QUESTION {
+            return Some(Event::Question);
+        }
         self.host.dialect().events.iter().find(|(known, _)| *known == name).map(|(_, event)| *event)
     }
 
     pub(super) fn tool(&self) -> &str {
         self.tool_name.as_deref().unwrap_or_default()
-    }
-
-    pub(super) fn input(&self) -> &ToolInput {
-        self.tool_input.as_ref().unwrap_or(&NO_INPUT)
     }
 
     pub(super) fn response(&self) -> Value {
@@ -95,15 +145,15 @@ impl Payload<'_> {
 
     /// The command line, if the tool is the host's shell.
     pub fn command(&self) -> Option<&str> {
-        if self.tool() != self.host.dialect().shell_tool {
+        if !self.host.dialect().shell_tools.contains(&self.tool()) {
             return None;
         }
-        self.input().command.as_deref()
+        self.input.command.as_deref()
     }
 
     /// The folder that the shell tool was told to start in.
     pub fn start_folder(&self) -> Option<&str> {
-        self.input().dir_path.as_deref()
+        self.input.dir_path.as_deref()
     }
 
     /// How long the tool call took, if the host says.
@@ -112,10 +162,7 @@ impl Payload<'_> {
     }
 
     pub fn has_background_tasks(&self) -> bool {
-        let finished = |task: &Task| {
-            matches!(task.status.as_deref(), Some("completed" | "failed" | "killed" | "stopped"))
-        };
-        !self.background_tasks.iter().flatten().all(finished)
+        !self.background_tasks.iter().flatten().all(Task::has_finished)
     }
 
     /// The files that an edit tool changed.
@@ -134,7 +181,7 @@ impl Payload<'_> {
 
     /// How the shell command ended.
     pub fn ending(&self) -> Ending {
-        match self.input().run_in_background {
+        match self.input.run_in_background {
             Some(true) => exited(None, ""),
             _ => (self.host.dialect().ending)(self),
         }
