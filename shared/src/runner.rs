@@ -158,13 +158,14 @@ fn answer(started: Instant, usual_event: &str, decide: Decide) -> Result<Reply> 
     if variable("HANDOFF_DISABLE").is_some_and(|value| value != "0") {
         return Ok(Reply::default());
     }
-    let payload = Payload::read(&input, host_flag().map_err(bad_input)?).map_err(|error| {
-        bad_input(format!(
-            "its input is not a hook's JSON ({:?} error at column {})",
-            error.classify(),
-            error.column()
-        ))
-    })?;
+    let payload =
+        Payload::read(&input, host_flag().map_err(bad_input)?, variable).map_err(|error| {
+            bad_input(format!(
+                "its input is not a hook's JSON ({:?} error at column {})",
+                error.classify(),
+                error.column()
+            ))
+        })?;
     LISTENER.get_or_init(|| Listener::of(&payload, usual_event));
     let session = SessionId::from_host(payload.session_id.as_deref().unwrap_or("unknown"));
     let Some(mut cwd) = payload.cwd.clone() else { return Ok(Reply::default()) };

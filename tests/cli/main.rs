@@ -20,6 +20,7 @@ mod files_store;
 mod formats;
 mod github_store;
 mod hooks;
+mod hosts;
 mod installer;
 mod journal;
 mod load;

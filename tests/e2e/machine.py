@@ -18,6 +18,7 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 MODULES = Path(os.environ["TOOLS"], "node_modules")
 CLAUDE = next(MODULES.glob("@anthropic-ai/claude-code-linux-*/claude"))
 CODEX = next(MODULES.glob("@openai/codex-linux-*/vendor/*/bin/codex"))
+COPILOT = next(MODULES.glob("@github/copilot-linux-*/copilot"))
 KEY = "a-key-for-the-scripted-model"
 
 
@@ -63,6 +64,9 @@ class Machine(unittest.TestCase):
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "GEMINI_API_KEY": KEY,
             "GOOGLE_GEMINI_BASE_URL": self.model.url,
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_PROVIDER_BASE_URL": f"{self.model.url}/v1",
+            "COPILOT_MODEL": "scripted",
         }
         (self.home / "tmp").mkdir()
         self.write(".gitconfig", "[user]\nname = T\nemail = t@example.com\n")
@@ -112,6 +116,15 @@ class Machine(unittest.TestCase):
     def gemini(self, prompt, *steps):
         self.model.script(steps)
         return self.succeed(*self.gemini_command(), "-p", prompt)
+
+    def copilot(self, prompt, *steps, flags=()):
+        self.model.script(steps)
+        return self.succeed(COPILOT, "--allow-all", *flags, "-p", prompt)
+
+    def qwen(self, prompt, *steps, flags=()):
+        self.model.script(steps)
+        provider = ["--auth-type=openai", f"--openai-api-key={KEY}", f"--openai-base-url={self.model.url}/v1"]
+        return self.succeed(MODULES / ".bin/qwen", *provider, "--model=scripted", "--yolo", *flags, prompt)
 
     def tmux(self, *argv):
         return self.succeed("tmux", "-S", self.home / "tmux", *argv)

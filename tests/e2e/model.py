@@ -65,6 +65,22 @@ def openai(step, _request, tokens):
     ]
 
 
+def chat(step, request, tokens):
+    key = uuid.uuid4().hex
+    if isinstance(step, Call):
+        function = {"name": step.tool, "arguments": json.dumps(step.arguments)}
+        delta = {"tool_calls": [{"index": 0, "id": f"call_{key}", "type": "function", "function": function}]}
+    else:
+        delta = {"content": step}
+    chunk = {"id": key, "object": "chat.completion.chunk", "created": 0, "model": request["model"]}
+    end = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if isinstance(step, Call) else "stop"}
+    usage = {"prompt_tokens": tokens, "completion_tokens": 1, "total_tokens": tokens + 1}
+    return [
+        {**chunk, "choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]},
+        {**chunk, "choices": [end], "usage": usage},
+    ]
+
+
 def gemini(step, _request, tokens):
     part = {"functionCall": {"name": step.tool, "args": step.arguments}} if isinstance(step, Call) else {"text": step}
     usage = {"promptTokenCount": tokens, "candidatesTokenCount": 1, "totalTokenCount": tokens + 1}
@@ -72,7 +88,12 @@ def gemini(step, _request, tokens):
     return [{"candidates": [candidate], "usageMetadata": usage}]
 
 
-PROTOCOLS = {"/v1/messages": anthropic, "/v1/responses": openai, ":streamGenerateContent": gemini}
+PROTOCOLS = {
+    "/v1/messages": anthropic,
+    "/v1/responses": openai,
+    "/chat/completions": chat,
+    ":streamGenerateContent": gemini,
+}
 
 
 class Model:

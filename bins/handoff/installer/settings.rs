@@ -13,12 +13,15 @@ const BOM: &str = "\u{feff}";
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Receipt {
-    created_file: bool,
+    pub created_file: bool,
     /// The text of a file that held nothing but space.
     blank_file: Option<String>,
     /// The containers that were there and empty, by JSON pointer, with the space inside them.
     were_empty: BTreeMap<String, String>,
     pub added_rules: Vec<String>,
+    /// The top-level keys that were added because the host needs them beside `hooks`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub added_keys: Vec<String>,
 }
 
 pub struct Settings {
@@ -94,7 +97,20 @@ impl Settings {
                 (_, None) => return Err(format!("`{outer}` is not an object")),
                 (_, Some(_)) => return Err(format!("`{outer}.{inner}` is not an array")),
             };
-        if let Some(space) = json::append(&mut self.text, path, key, &value) {
+        self.append(path, key, &value)
+    }
+
+    /// Adds a top-level key, unless it is there.
+    pub fn add_key(&mut self, key: &str, value: &Value) -> Result<(), String> {
+        if self.value.get(key).is_some() {
+            return Ok(());
+        }
+        self.receipt.added_keys.push(key.into());
+        self.append(&[], Some(key), value)
+    }
+
+    fn append(&mut self, path: Path, key: Option<&str>, value: &Value) -> Result<(), String> {
+        if let Some(space) = json::append(&mut self.text, path, key, value) {
             self.receipt.were_empty.insert(pointer(path), space);
         }
         self.value = parse(&self.text)?;

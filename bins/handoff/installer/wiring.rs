@@ -53,6 +53,11 @@ pub fn wires_in(settings: &Value) -> Vec<Wire> {
 
 /// Leaves exactly the hooks of `wanted` wired. What is already right is not touched.
 pub fn wire(settings: &mut Settings, wanted: &Value) -> Result<(), String> {
+    for (key, value) in wanted.as_object().into_iter().flatten() {
+        if key != "hooks" {
+            settings.add_key(key, value)?;
+        }
+    }
     let mut missing = wires_in(wanted);
     let mut unwanted = Vec::new();
     for wire in wires_in(&settings.value) {
@@ -74,5 +79,13 @@ pub fn wire(settings: &mut Settings, wanted: &Value) -> Result<(), String> {
 /// Removes our hooks, and whatever else the receipt says we added.
 pub fn remove(settings: &mut Settings) -> Result<(), String> {
     super::rules::remove(settings)?;
-    wire(settings, &Value::Null)
+    wire(settings, &Value::Null)?;
+    for key in std::mem::take(&mut settings.receipt.added_keys) {
+        // Hooks that the user has added to the file since need the key as much as ours did.
+        let is_needed = settings.receipt.created_file && settings.value.get("hooks").is_some();
+        if !is_needed && settings.value.get(&key).is_some() {
+            settings.remove(&[&key])?;
+        }
+    }
+    Ok(())
 }

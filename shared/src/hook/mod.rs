@@ -55,6 +55,12 @@ impl<'a> Call<'a> {
         }
     }
 
+    /// Whether another copy of `hook` has already been given this very event.
+    fn is_a_repeat(&self, hook: &str) -> Result<bool> {
+        let Some(mark) = self.payload.mark_if_it_may_repeat() else { return Ok(false) };
+        Ok(!self.memory.claim(&format!("{hook}-{}", fingerprint(mark.as_bytes())))?)
+    }
+
     /// For the hooks that have nothing to do anywhere else.
     pub fn answer(
         project: &Project,

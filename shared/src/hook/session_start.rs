@@ -70,6 +70,9 @@ fn in_repository(call: &Call) -> Result<Reply> {
     if call.payload.event() == Some(Event::Prompt) {
         return what_is_owed(call);
     }
+    if call.is_a_repeat("start")? {
+        return Ok(Reply::default());
+    }
     let project = call.project;
     let start = call.payload.start();
     let occasion = occasion(call);

@@ -39,6 +39,7 @@ pub(crate) enum Intent {
 pub(crate) fn decide(call: &Call) -> Result<Reply> {
     Ok(match intent(call.payload.typed_prompt(), &call.project.config.extra_phrases) {
         None => Reply::default(),
+        Some(_) if call.is_a_repeat("wrap-up")? => Reply::default(),
         Some(Intent::WrapUp) => Reply::to_agent(
             "[handoff:wrap-up] The user is ending the session. Invoke the handoff skill now to save a note, then stop working.".into(),
         ),

@@ -31,6 +31,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     marks: &["CLAUDE_CODE_SESSION_ID", "CLAUDECODE"],
     session_variable: Some("CLAUDE_CODE_SESSION_ID"),
     attended_variable: Some("CLAUDE_CODE_SESSION_ATTENDED"),
+    borrowing: None,
     events: &[
         ("UserPromptSubmit", Event::Prompt),
         ("Stop", Event::Stop),
@@ -99,9 +100,9 @@ fn item(launch: &Launch) -> Value {
     })
 }
 
-fn edited<'p>(payload: &'p Payload) -> Vec<&'p str> {
+fn edited(payload: &Payload) -> Vec<String> {
     match (payload.tool(), &payload.input.file_path) {
-        ("Edit" | "Write" | "MultiEdit" | "NotebookEdit", Some(path)) => vec![path],
+        ("Edit" | "Write" | "MultiEdit" | "NotebookEdit", Some(path)) => vec![path.clone()],
         _ => Vec::new(),
     }
 }

@@ -21,6 +21,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     marks: &["CODEX_THREAD_ID"],
     session_variable: Some("CODEX_THREAD_ID"),
     attended_variable: None,
+    borrowing: None,
     events: &[("UserPromptSubmit", Event::Prompt), ("Stop", Event::Stop)],
     shell_tools: &["Bash"],
     print: answer::usual,
@@ -74,15 +75,8 @@ fn item(launch: &Launch) -> Value {
     in_a_group(entry)
 }
 
-fn edited<'p>(payload: &'p Payload) -> Vec<&'p str> {
-    let actions = ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
-    let ("apply_patch", Some(patch)) = (payload.tool(), &payload.input.command) else {
-        return Vec::new();
-    };
-    patch
-        .lines()
-        .filter_map(|line| actions.iter().find_map(|action| line.strip_prefix(action)))
-        .collect()
+fn edited(payload: &Payload) -> Vec<String> {
+    if payload.tool() == "apply_patch" { super::patch::files_in_input(payload) } else { Vec::new() }
 }
 
 #[derive(Deserialize)]

@@ -21,6 +21,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     marks: &["GEMINI_CLI"],
     session_variable: None,
     attended_variable: None,
+    borrowing: None,
     events: &[("BeforeAgent", Event::Prompt), ("AfterAgent", Event::Stop)],
     shell_tools: &["run_shell_command"],
     print: answer::usual,
@@ -75,10 +76,10 @@ fn item(launch: &Launch) -> Value {
     in_a_group(json!({ "name": launch.hook, "type": "command", "command": line, "timeout": 5000 }))
 }
 
-fn edited<'p>(payload: &'p Payload) -> Vec<&'p str> {
+fn edited(payload: &Payload) -> Vec<String> {
     match (payload.tool(), &payload.input.file_path) {
         ("write_file" | "replace", Some(path)) if payload.response()["error"].is_null() => {
-            vec![path]
+            vec![path.clone()]
         }
         _ => Vec::new(),
     }

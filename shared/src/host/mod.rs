@@ -4,11 +4,14 @@
 pub(crate) mod answer;
 mod claude;
 mod codex;
+mod copilot;
 mod ending;
 mod gemini;
 mod generic;
 mod launch;
+mod patch;
 mod payload;
+mod qwen;
 mod transcript;
 mod wiring;
 
@@ -49,6 +52,8 @@ pub(crate) struct Dialect {
     pub session_variable: Option<&'static str>,
     /// The variable that is 0 when nobody is watching.
     pub attended_variable: Option<&'static str>,
+    /// `None` if it runs only the hooks that were wired for it.
+    borrowing: Option<Borrowing>,
     events: &'static [(&'static str, Event)],
     shell_tools: &'static [&'static str],
     /// What a hook prints, if the host has a place for any of it.
@@ -59,13 +64,19 @@ pub(crate) struct Dialect {
     /// Whether a briefing that is given after /clear has to be given again at the next prompt.
     pub drops_context_after_clear: bool,
     /// The files that a tool call changed.
-    edited: for<'p> fn(&'p Payload) -> Vec<&'p str>,
+    edited: fn(&Payload) -> Vec<String>,
     ending: fn(&Payload) -> Ending,
     approved_plan: fn(&Payload) -> Option<String>,
     /// The errors of a failed turn that mean that the user has run out.
     usage_limits: &'static [&'static str],
     /// `None` if it does not tell hooks how full the context is.
     pub context: Option<Context>,
+}
+
+/// How to know a host that also runs the hooks in other hosts' settings.
+struct Borrowing {
+    hooks_of: &'static [Host],
+    is_calling: fn(&Payload, Variables) -> bool,
 }
 
 /// What the warning of a full context needs to know.
@@ -101,8 +112,9 @@ pub struct Layout {
     wiring: wiring::Wiring,
 }
 
-/// Codex and Gemini pass on the variables of a Claude Code that started them, so they come first.
-const BY_THEIR_MARKS: [Host; 3] = [Host::Codex, Host::Gemini, Host::Claude];
+/// The others pass on the variables of a Claude Code that started them, so it comes last.
+const IN_ORDER_OF_SUSPICION: &[Host] =
+    &[Host::Codex, Host::Gemini, Host::Qwen, Host::Copilot, Host::Claude];
 
 impl Host {
     /// The host of a hook that is wired with no `--host`.
@@ -114,6 +126,8 @@ impl Host {
             Self::Codex => &codex::DIALECT,
             Self::Gemini => &gemini::DIALECT,
             Self::Generic => &generic::DIALECT,
+            Self::Copilot => &copilot::DIALECT,
+            Self::Qwen => &qwen::DIALECT,
         }
     }
 
@@ -123,13 +137,15 @@ impl Host {
             Self::Claude => Some(&claude::LAYOUT),
             Self::Codex => Some(&codex::LAYOUT),
             Self::Gemini => Some(&gemini::LAYOUT),
+            Self::Copilot => Some(&copilot::LAYOUT),
+            Self::Qwen => Some(&qwen::LAYOUT),
             Self::Generic => None,
         }
     }
 
     /// The host whose shell tool is running this command.
     pub(crate) fn around(variable: Variables) -> Self {
-        for host in BY_THEIR_MARKS {
+        for &host in IN_ORDER_OF_SUSPICION {
             if host.dialect().marks.iter().any(|name| variable(name).is_some()) {
                 return host;
             }
@@ -137,6 +153,20 @@ impl Host {
         Self::Generic
     }
 
+    /// The host that sent `payload` to a hook that was wired for this one.
+    fn or_its_borrower(self, payload: &Payload, variable: Variables) -> Self {
+        for &host in IN_ORDER_OF_SUSPICION {
+            if let Some(borrowing) = &host.dialect().borrowing
+                && borrowing.hooks_of.contains(&self)
+                && (borrowing.is_calling)(payload, variable)
+            {
+                return host;
+            }
+        }
+        self
+    }
+
+    /// Its name as its makers write it.
     pub fn product_name(self) -> &'static str {
         self.dialect().product_name
     }

@@ -7,8 +7,8 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::Ending;
 use super::ending::exited;
+use super::{Ending, Variables};
 use crate::model::Host;
 
 /// What has happened, where a hook is wired to more than one thing.
@@ -57,7 +57,11 @@ pub(crate) struct Payload<'a> {
     pub hook_event_name: Option<String>,
     source: Option<String>,
     pub seconds_since_last_response: Option<f64>,
+    #[serde(borrow)]
+    pub(super) timestamp: Option<&'a RawValue>,
     prompt: Option<String>,
+    /// What the user typed, where `prompt` is what the model will be sent.
+    submitted_prompt: Option<String>,
     /// Set inside a subagent.
     pub agent_id: Option<String>,
     pub stop_hook_active: Option<bool>,
@@ -67,7 +71,7 @@ pub(crate) struct Payload<'a> {
     pub(super) tool_input: Option<&'a RawValue>,
     #[serde(skip)]
     pub(super) input: ToolInput,
-    #[serde(borrow)]
+    #[serde(borrow, alias = "tool_result")]
     tool_response: Option<&'a RawValue>,
     pub(super) error: Option<String>,
     pub(super) is_interrupt: Option<bool>,
@@ -99,16 +103,17 @@ pub(super) struct ToolInput {
     pub command: Option<String>,
     #[serde(alias = "notebook_path")]
     pub file_path: Option<String>,
+    pub path: Option<String>,
     #[serde(alias = "is_background")]
     run_in_background: Option<bool>,
+    #[serde(alias = "directory")]
     dir_path: Option<String>,
 }
 
 impl<'a> Payload<'a> {
-    /// `host` is the one that the hook was wired for.
-    pub fn read(json: &'a [u8], host: Host) -> serde_json::Result<Self> {
+    pub fn read(json: &'a [u8], wired_for: Host, variable: Variables) -> serde_json::Result<Self> {
         let mut payload: Self = serde_json::from_slice(json)?;
-        payload.host = host;
+        payload.host = wired_for.or_its_borrower(&payload, variable);
         // Any tool may have a `command` or a `path` of its own that is not text. It is none of ours.
         if let Some(Ok(input)) = payload.tool_input.map(|raw| serde_json::from_str(raw.get())) {
             payload.input = input;
@@ -133,6 +138,13 @@ impl<'a> Payload<'a> {
             return Some(Event::Question);
         }
         self.host.dialect().events.iter().find(|(known, _)| *known == name).map(|(_, event)| *event)
+    }
+
+    /// What tells this event from others, if the host may send it to two copies of one hook: the
+    /// copy in its own settings, and the one that it borrows.
+    pub fn mark_if_it_may_repeat(&self) -> Option<&str> {
+        self.host.dialect().borrowing.as_ref()?;
+        Some(self.timestamp?.get())
     }
 
     pub(super) fn tool(&self) -> &str {
@@ -166,7 +178,7 @@ impl<'a> Payload<'a> {
     }
 
     /// The files that an edit tool changed.
-    pub fn edited(&self) -> Vec<&str> {
+    pub fn edited(&self) -> Vec<String> {
         if self.error.is_some() { Vec::new() } else { (self.host.dialect().edited)(self) }
     }
 
@@ -189,7 +201,9 @@ impl<'a> Payload<'a> {
 
     /// The prompt as the user typed it. A host may put other hooks' context in front.
     pub fn typed_prompt(&self) -> &str {
-        let prompt = self.prompt.as_deref().unwrap_or_default();
+        let Some(prompt) = self.submitted_prompt.as_ref().or(self.prompt.as_ref()) else {
+            return "";
+        };
         let after_context = prompt
             .strip_prefix("<hook_context>")
             .and_then(|rest| rest.rsplit_once("</hook_context>"));

@@ -10,10 +10,34 @@ words! {
         Gemini = "gemini",
         #[default]
         Generic = "generic",
+        Copilot = "copilot",
+        Qwen = "qwen",
     }
 }
 
 impl Host {
+    /// What is stored in a host's usual key. The first release refuses any but its own four.
+    pub(crate) fn as_first_released(self) -> Self {
+        match self {
+            Self::Claude | Self::Codex | Self::Gemini => self,
+            _ => Self::Generic,
+        }
+    }
+
+    /// What is stored in a key beside it, where the usual one cannot say.
+    pub(crate) fn later_name(self) -> Option<String> {
+        (self != self.as_first_released()).then(|| self.to_string())
+    }
+
+    /// The host that those two keys stand for.
+    pub(crate) fn or_named(self, later_name: Option<&str>) -> Self {
+        later_name.map_or(self, Self::from_stored)
+    }
+
+    pub(crate) fn serialize_stored<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str(self.as_first_released().as_str())
+    }
+
     pub(crate) fn deserialize_stored<'de, D: serde::Deserializer<'de>>(
         from: D,
     ) -> Result<Self, D::Error> {

@@ -193,9 +193,15 @@ impl Header {
 pub(crate) struct Origin {
     pub audience: Audience,
     pub detail: Detail,
-    #[serde(deserialize_with = "Host::deserialize_stored")]
+    #[serde(
+        serialize_with = "Host::serialize_stored",
+        deserialize_with = "Host::deserialize_stored"
+    )]
     pub source_host: Host,
-    #[serde(deserialize_with = "Host::deserialize_stored")]
+    #[serde(
+        serialize_with = "Host::serialize_stored",
+        deserialize_with = "Host::deserialize_stored"
+    )]
     pub target_host: Host,
     pub session_id: Option<String>,
     /// Git's `user.name`.

@@ -30,8 +30,13 @@ pub(crate) enum Event {
 pub(crate) struct JournalRecord {
     v: u32,
     pub at: Time,
-    #[serde(deserialize_with = "Host::deserialize_stored")]
-    pub host: Host,
+    #[serde(
+        serialize_with = "Host::serialize_stored",
+        deserialize_with = "Host::deserialize_stored"
+    )]
+    host: Host,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    host_name: Option<String>,
     pub branch: Option<String>,
     pub event: Event,
     #[serde(skip)]
@@ -59,29 +64,34 @@ impl Memory {
         let at = project.now();
         let host = project.env.host;
         let branch = project.repo.as_ref().and_then(|repo| repo.branch_hint());
-        let record = |event| JournalRecord {
-            v: VERSION,
-            at,
-            host,
-            branch: branch.clone(),
-            event,
-            session: None,
-        };
+        let path = self.folder.join(FILE);
         // One appending write is not interleaved with another's. Starting with a line feed
         // keeps this record apart from one that a crash or a full disk cut short.
         let mut lines = vec![b'\n'];
         for event in events {
-            lines.extend(serde_json::to_vec(&record(event)).unwrap_or_default());
+            let record = JournalRecord {
+                v: VERSION,
+                at,
+                host,
+                host_name: host.later_name(),
+                branch: branch.clone(),
+                event,
+                session: None,
+            };
+            serde_json::to_writer(&mut lines, &record)
+                .map_err(|error| Error::io("write", &path)(error.into()))?;
             lines.push(b'\n');
         }
         disk::create_private_folder(&self.folder)?;
-        let path = self.folder.join(FILE);
         let file = OpenOptions::new().create(true).append(true).open(&path);
         file.and_then(|mut file| file.write_all(&lines)).map_err(Error::io("write", &path))
     }
 }
 
 impl JournalRecord {
+    pub fn host(&self) -> Host {
+        self.host.or_named(self.host_name.as_deref())
+    }
     /// The commits that sessions made on a branch, newest first.
     pub fn commits_on(project: &Project, branch: &str) -> Vec<ObjectId> {
         let mut commits = Vec::new();

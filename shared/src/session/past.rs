@@ -93,7 +93,7 @@ impl PastSession {
         let marked = modified(&active).map(|time| DateTime::<Local>::from(time).fixed_offset());
         let last_active = records.last().map(|record| record.at).max(marked)?;
         let host = match records.last() {
-            Some(record) => record.host,
+            Some(record) => record.host(),
             None => Host::from_stored(&fs::read_to_string(active).ok()?),
         };
         Some(Self { id, memory, host, last_active, records })

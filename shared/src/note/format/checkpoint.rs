@@ -42,40 +42,38 @@ pub(crate) fn render(note: &Note) -> String {
         Some(record) if record.rest.as_ref().is_some_and(|rest| rest.dirty > 0) => "dirty",
         Some(_) => "clean",
     };
-    // Text is always quoted, so that a branch named `null` or `a: b` stays text.
-    let quoted = |value: Value| json_line(&value);
-    let fields = [
+    let project = note.snapshot.common.as_ref().map_or("", |common| &common.project_identity);
+    let previous = header.previous.as_deref().and_then(|id| id.rsplit('/').next());
+    let mut fields = vec![
         ("schema_version", SCHEMA_VERSION.to_string()),
-        (
-            "created_at",
-            quoted(json!(header.created_at.to_rfc3339_opts(SecondsFormat::Millis, false))),
-        ),
+        ("created_at", quoted(header.created_at.to_rfc3339_opts(SecondsFormat::Millis, false))),
         ("audience", origin.audience.to_string()),
         ("detail", origin.detail.to_string()),
-        (
-            "project",
-            quoted(json!(note.snapshot.common.as_ref().map_or("", |c| &c.project_identity))),
-        ),
-        ("source_host", origin.source_host.to_string()),
-        ("target_host", origin.target_host.to_string()),
-        ("branch", quoted(json!(header.branch))),
-        ("head", quoted(json!(record.and_then(|record| record.head.as_ref())))),
+        ("project", quoted(project)),
+        ("source_host", origin.source_host.as_first_released().to_string()),
+        ("target_host", origin.target_host.as_first_released().to_string()),
+        ("branch", quoted(&header.branch)),
+        ("head", quoted(record.and_then(|record| record.head.as_ref()))),
         ("working_tree", working_tree.into()),
-        ("track", quoted(json!(header.track))),
+        ("track", quoted(&header.track)),
         ("round", header.round.to_string()),
-        (
-            "previous",
-            quoted(json!(header.previous.as_deref().and_then(|id| id.rsplit('/').next()))),
-        ),
+        ("previous", quoted(previous)),
         ("status", header.status.to_string()),
-        ("session_id", quoted(json!(origin.session_id))),
-        ("author", quoted(json!(origin.author))),
-        ("machine", quoted(json!(origin.machine))),
+        ("session_id", quoted(&origin.session_id)),
+        ("author", quoted(&origin.author)),
+        ("machine", quoted(&origin.machine)),
         ("repository_snapshot", quoted(note.snapshot.to_json())),
     ];
+    fields.extend(origin.source_host.later_name().map(|name| ("source_host_name", name)));
+    fields.extend(origin.target_host.later_name().map(|name| ("target_host_name", name)));
     let front: String = fields.iter().map(|(key, value)| format!("{key}: {value}\n")).collect();
     let body = FILES.render(&with_instructions(note));
     format!("---\n{front}---\n\n# {TITLE_PREFIX} {}\n\n{}\n", header.title, body.trim_end())
+}
+
+/// Text is always quoted, so that a branch named `null` or `a: b` stays text.
+fn quoted(value: impl serde::Serialize) -> String {
+    json_line(&json!(value))
 }
 
 /// A checkpoint may be passed around as a file, so it says how it is to be used.
@@ -126,6 +124,11 @@ impl Fields {
 
     fn required<T: FromStr<Err: ToString>>(&self, key: &str) -> Result<T> {
         self.optional(key)?.ok_or_else(|| missing(key))
+    }
+
+    fn host(&self, key: &str) -> Result<Host> {
+        let later_name = self.optional::<String>(&format!("{key}_name"))?;
+        Ok(Host::from_stored(&self.required::<String>(key)?).or_named(later_name.as_deref()))
     }
 
     fn header(&self, body: &str) -> Result<Listed> {
@@ -204,8 +207,8 @@ pub(crate) fn parse(text: &str) -> Result<(Note, bool)> {
     let origin = Origin {
         audience: fields.required("audience")?,
         detail: fields.required("detail")?,
-        source_host: Host::from_stored(&fields.required::<String>("source_host")?),
-        target_host: Host::from_stored(&fields.required::<String>("target_host")?),
+        source_host: fields.host("source_host")?,
+        target_host: fields.host("target_host")?,
         session_id: fields.optional("session_id")?,
         author: fields.optional("author")?,
         machine: fields.optional("machine")?,

@@ -18,6 +18,10 @@ pub(super) struct Meta {
     pub status: Status,
     #[serde(flatten)]
     origin: Origin,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source_host_name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    target_host_name: Option<String>,
     #[serde(default)]
     snapshot: Value,
 }
@@ -59,6 +63,8 @@ impl Meta {
             round: header.round,
             status: header.status,
             origin: note.origin.clone(),
+            source_host_name: note.origin.source_host.later_name(),
+            target_host_name: note.origin.target_host.later_name(),
             snapshot: serde_json::json!(note.record()),
         }))
     }
@@ -85,7 +91,11 @@ impl Meta {
             note.header.branch.clone_from(&record.branch);
         }
         note.header.created_at = self.created_at;
-        note.origin = self.origin;
+        note.origin = Origin {
+            source_host: self.origin.source_host.or_named(self.source_host_name.as_deref()),
+            target_host: self.origin.target_host.or_named(self.target_host_name.as_deref()),
+            ..self.origin
+        };
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::{checkpoint, draft, issue, log, next};
-use crate::model::{Common, Header, Note, Role, Sections};
+use crate::model::{Common, Header, Host, Note, Role, Sections};
 
 #[rustfmt::skip]
 const LINES: &[&str] = &[
@@ -46,13 +46,16 @@ proptest! {
     #[test]
     fn every_store_keeps_every_role(
         title in "[a-zЯ]( ?[a-z:\"'|·>é-]){0,12}",
+        host in prop::sample::select(Host::WORDS),
         lines in prop::collection::vec(prop::sample::select(LINES), 0..40),
     ) {
         let draft::Draft { title, sections, .. } = draft::parse(&format!("# {title}\n{}", lines.join("\n")));
         let time = DateTime::parse_from_rfc3339("2026-11-03T09:15:00+02:00").unwrap();
         let mut note = Note::new(Header::new(&title, time), sections);
         note.snapshot.common = serde_json::from_str::<Common>("{}").ok();
+        note.origin.source_host = host.parse().unwrap();
         for (store, read) in read_back(&note) {
+            prop_assert_eq!(&read.origin, &note.origin, "{}", store);
             prop_assert_eq!(authored(&read.sections), authored(&note.sections), "{}", store);
             prop_assert_eq!((&read.header.title, read.header.created_at), (&title, time), "{}", store);
         }

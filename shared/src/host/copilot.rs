@@ -1,0 +1,100 @@
+//! GitHub Copilot CLI. docs/hosts.md says which version this was observed in.
+
+use serde_json::{Value, json};
+
+use super::answer::Answer;
+use super::ending::{end_of, exited};
+use super::launch::{Launch, Syntax};
+use super::wiring::{
+    ALWAYS, COMMIT_DETECTOR, SESSION_START_READER, STOP_OFFER, WORK_RECORDER, WRAP_UP_DETECTOR,
+    Wiring,
+};
+use super::{Borrowing, Dialect, Ending, Layout, Payload, Variables, generic};
+use crate::model::Host;
+
+pub(super) const DIALECT: Dialect = Dialect {
+    product_name: "Copilot CLI",
+    reopen: Some("copilot --resume"),
+    marks: &["COPILOT_AGENT_SESSION_ID"],
+    session_variable: Some("COPILOT_AGENT_SESSION_ID"),
+    borrowing: Some(Borrowing { hooks_of: &[Host::Claude], is_calling }),
+    shell_tools: &["Bash", "PowerShell", "powershell"],
+    print,
+    reports_the_final_folder: false,
+    edited,
+    ending,
+    ..generic::DIALECT
+};
+
+pub(super) const LAYOUT: Layout = Layout {
+    folder: ".copilot",
+    project_folder: ".github",
+    folder_variable: Some("COPILOT_HOME"),
+    home_variable: None,
+    settings: "hooks/handoff.json",
+    local_settings: None,
+    shared_skills: true,
+    runs_directly: false,
+    takes_allow_rules: false,
+    after_wiring: "Copilot CLI uses the hooks from its next session on. Type /handoff there to save a note.",
+    wiring: Wiring {
+        // Events that are spelled with a capital get payloads much like Claude Code's.
+        hooks: &[
+            ("SessionStart", SESSION_START_READER, ALWAYS),
+            ("UserPromptSubmit", WRAP_UP_DETECTOR, ALWAYS),
+            ("PostToolUse", COMMIT_DETECTOR, "Bash|powershell"),
+            ("PostToolUse", WORK_RECORDER, "Bash|powershell|Edit|Write"),
+            ("Stop", STOP_OFFER, ALWAYS),
+            ("Stop", WORK_RECORDER, ALWAYS),
+        ],
+        item,
+        preamble: &[("version", 1)],
+    },
+};
+
+fn item(launch: &Launch) -> Value {
+    let mut entry = json!({ "type": "command", "bash": launch.line(Syntax::Sh) });
+    if launch.may_run_on_windows() {
+        entry["powershell"] = launch.line(Syntax::PowerShell).into();
+    }
+    entry["timeoutSec"] = 5.into();
+    entry
+}
+
+/// A Claude Code that Copilot started has the variable too, but sends no time.
+fn is_calling(payload: &Payload, variable: Variables) -> bool {
+    payload.timestamp.is_some() && variable("COPILOT_CLI").is_some()
+}
+
+/// It shows the user nothing of a reply, but does show a line of progress that comes before it.
+fn print(answer: Answer) -> Option<String> {
+    let mut lines = Vec::new();
+    if let Some(line) = answer.to_user {
+        lines.push(json!({ "type": "progress", "message": line }).to_string());
+    }
+    if let Some(text) = answer.to_agent {
+        lines.push(json!({ "additionalContext": text }).to_string());
+    }
+    Some(lines.join("\n"))
+}
+
+fn edited(payload: &Payload) -> Vec<String> {
+    match (payload.tool(), &payload.input.path) {
+        ("Edit" | "Write", Some(path)) => vec![path.clone()],
+        // With some models it edits by patch, and the patch is the whole input.
+        ("Edit" | "apply_patch", None) => super::patch::files_in_input(payload),
+        _ => Vec::new(),
+    }
+}
+
+/// The last line of a finished command's result is `<shellId: 0 completed with exit code 3>`.
+fn ending(payload: &Payload) -> Ending {
+    let result = &payload.response()["text_result_for_llm"];
+    let text = end_of(result);
+    let (output, last_line) = text.rsplit_once('\n').unwrap_or(("", &text));
+    let status = last_line.strip_prefix("<shellId: ").and_then(|line| line.strip_suffix('>'));
+    let code = status.and_then(|status| status.rsplit_once("exit code ")?.1.parse().ok());
+    let mut ending = exited(code, output);
+    ending.lacks_its_end |= output.starts_with("Output too large to read at once");
+    ending
+}

@@ -1,0 +1,89 @@
+//! Qwen Code. docs/hosts.md says which version this was observed in.
+
+use serde_json::{Value, json};
+
+use super::ending::{OUTPUT_BYTES, end_of, exited};
+use super::launch::{Launch, Platform, Syntax};
+use super::wiring::{
+    ALWAYS, COMMIT_DETECTOR, SESSION_START_READER, STOP_OFFER, WORK_RECORDER, WRAP_UP_DETECTOR,
+    Wiring, in_a_group,
+};
+use super::{Dialect, Ending, Layout, Payload, generic};
+use crate::model::text::tail;
+
+pub(super) const DIALECT: Dialect = Dialect {
+    product_name: "Qwen Code",
+    reopen: Some("qwen --resume"),
+    marks: &["QWEN_CODE"],
+    session_variable: Some("QWEN_CODE_SESSION_ID"),
+    shell_tools: &["run_shell_command"],
+    reports_the_final_folder: false,
+    edited,
+    ending,
+    ..generic::DIALECT
+};
+
+pub(super) const LAYOUT: Layout = Layout {
+    folder: ".qwen",
+    project_folder: ".qwen",
+    folder_variable: Some("QWEN_HOME"),
+    home_variable: None,
+    settings: "settings.json",
+    local_settings: None,
+    shared_skills: true,
+    runs_directly: false,
+    takes_allow_rules: false,
+    after_wiring: "Qwen Code uses the hooks from its next session on. Type /handoff there to save a note.",
+    wiring: Wiring {
+        hooks: &[
+            ("SessionStart", SESSION_START_READER, ALWAYS),
+            ("UserPromptSubmit", WRAP_UP_DETECTOR, ALWAYS),
+            ("PostToolUse", COMMIT_DETECTOR, "run_shell_command"),
+            ("PostToolUse", WORK_RECORDER, "run_shell_command|write_file|edit|notebook_edit"),
+            ("PostToolUseFailure", COMMIT_DETECTOR, "run_shell_command"),
+            ("PostToolUseFailure", WORK_RECORDER, "run_shell_command"),
+            ("Stop", STOP_OFFER, ALWAYS),
+            ("Stop", WORK_RECORDER, ALWAYS),
+        ],
+        item,
+        preamble: &[],
+    },
+};
+
+/// On Windows it uses cmd, PowerShell or Git Bash, by where it was started from.
+fn item(launch: &Launch) -> Value {
+    let line = launch.line(match launch.platform {
+        Platform::Unix => Syntax::Sh,
+        Platform::Windows => Syntax::Any,
+    });
+    in_a_group(json!({ "name": launch.hook, "type": "command", "command": line, "timeout": 5 }))
+}
+
+fn edited(payload: &Payload) -> Vec<String> {
+    match (payload.tool(), &payload.input.file_path) {
+        ("write_file" | "edit" | "notebook_edit", Some(path)) => vec![path.clone()],
+        _ => Vec::new(),
+    }
+}
+
+/// The output stands between lines of its own: `Command:` and `Directory:` before it, and
+/// `Error:`, `Exit Code:` and `Signal:` after.
+fn ending(payload: &Payload) -> Ending {
+    let report = match &payload.error {
+        Some(error) => tail(error, OUTPUT_BYTES).into(),
+        None => end_of(&payload.response()["llmContent"]),
+    };
+    let Some((before, after)) = report.rsplit_once("\nExit Code: ") else {
+        return exited(None, "");
+    };
+    let code = after.lines().next().and_then(|code| code.parse().ok());
+    let before = before.rsplit_once("\nError: ").map_or(before, |(before, _)| before);
+    let output = before.split_once("\nOutput: ").map_or(before, |(_, output)| output);
+    let mut ending = exited(code, output);
+    // It sometimes says this of a command that did print, so it is no proof of silence.
+    if output == "(empty)" {
+        ending.output.clear();
+        ending.lacks_its_end = true;
+    }
+    ending
+}

@@ -1,0 +1,120 @@
+//! The hosts that came after the first three: their payloads, their replies and their names.
+
+use rstest::rstest;
+use serde_json::{Value, json};
+
+use crate::world::{World, context, has, lacks};
+
+const PYTEST_FAILED: &str = "=== 1 failed, 2 passed in 0.12s ===";
+
+/// Runs a hook, and returns each line that it printed.
+fn call(world: &World, command: &str, mut payload: Value, changes: Value) -> Vec<Value> {
+    payload.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    let run = world.pipe(command, payload.to_string()).fails(0, &[]);
+    run.out.lines().map(|line| line.parse().unwrap()).collect()
+}
+
+/// What Copilot CLI and Qwen Code send with every event.
+fn stamped(world: &World, event: &str) -> Value {
+    json!({ "hook_event_name": event, "session_id": "s1", "timestamp": "2026-12-25T11:30:50.791Z", "cwd": world.project })
+}
+
+fn outcome(world: &World) -> String {
+    let draft = world.sh("handoff draft");
+    draft.split_once("`pytest`: ").unwrap().1.split([',', ' ']).next().unwrap().into()
+}
+
+#[rstest]
+#[case("pytest", "out\n<shellId: 1 completed with exit code 1>", "failed")]
+#[case("pytest", "\n<shellId: 1 completed with exit code 0>", "passed")]
+#[case("pytest", "<command started in background with shellId: 4>", "unknown")]
+#[case(
+    "pytest | cat",
+    "Output too large to read at once\n3 passed in 0.1s\n<shellId: 2 completed with exit code 0>",
+    "unknown"
+)]
+fn copilot_ends_a_result_with_its_status(
+    #[case] line: &str,
+    #[case] text: &str,
+    #[case] expected: &str,
+) {
+    let world = World::new();
+    let tool = json!({ "tool_name": "Bash", "tool_input": { "command": line }, "tool_result": { "text_result_for_llm": text } });
+    call(&world, "work-recorder --host copilot", stamped(&world, "PostToolUse"), tool);
+    assert_eq!(outcome(&world), expected);
+}
+
+#[rstest]
+#[case("pytest", "x\nExit Code: 0\nError: (none)\nExit Code: 1", "failed")]
+#[case("pytest", "(empty)\nError: (none)\nExit Code: 0", "passed")]
+#[case("pytest", "x\nError: (none)\nExit Code: (none)", "unknown")]
+#[case("pytest | tail", &format!("{PYTEST_FAILED}\nError: (none)\nExit Code: 0"), "failed")]
+fn qwen_puts_the_output_between_its_own_lines(
+    #[case] line: &str,
+    #[case] text: &str,
+    #[case] expected: &str,
+) {
+    let world = World::new();
+    let report = format!(
+        "Command: {line}\nDirectory: (root)\nOutput: {text}\nSignal: (none)\nProcess Group PGID: (none)"
+    );
+    let tool = json!({ "tool_name": "run_shell_command", "tool_input": { "command": line }, "tool_response": { "llmContent": report } });
+    call(&world, "work-recorder --host qwen", stamped(&world, "PostToolUse"), tool);
+    assert_eq!(outcome(&world), expected);
+}
+
+#[test]
+fn copilot_is_answered_once_and_in_its_own_shape_from_claude_codes_hooks() {
+    let world = World::new();
+    world.quick_save("", "Note");
+    let start = stamped(&world, "SessionStart");
+    let lines = call(&world, "COPILOT_CLI=1 session-start-reader", start.clone(), json!({}));
+    assert_eq!(lines[0]["type"], "progress");
+    has(lines[1]["additionalContext"].as_str().unwrap(), &["Go on with Note"]);
+    assert!(call(&world, "session-start-reader --host copilot", start, json!({})).is_empty());
+}
+
+#[test]
+fn a_claude_code_that_copilot_started_is_still_claude_code() {
+    let world = World::new();
+    world.quick_save("", "Note");
+    let reply =
+        world.hook("COPILOT_CLI=1 session-start-reader", "claude/SessionStart-startup", json!({}));
+    has(context(&reply), &["Go on with Note"]);
+}
+
+#[test]
+fn copilot_is_told_of_the_note_on_a_branch_that_it_switches_to() {
+    let world = World::new();
+    world.sh("git switch -qc side");
+    world.quick_save("", "Side");
+    world.sh("git switch -q main");
+    call(&world, "session-start-reader --host copilot", stamped(&world, "SessionStart"), json!({}));
+    world.sh("git switch -q side");
+    let tool = json!({ "tool_name": "Bash", "tool_input": { "command": "git switch side" } });
+    let lines =
+        call(&world, "commit-detector --host copilot", stamped(&world, "PostToolUse"), tool);
+    has(lines.last().unwrap()["additionalContext"].as_str().unwrap(), &["on track side"]);
+}
+
+#[rstest]
+fn a_later_host_is_stored_so_that_the_first_release_reads_it(
+    #[values("files", "log", "next")] store: &str,
+) {
+    let world = World::new();
+    let tool = json!({ "tool_name": "write_file", "tool_input": { "file_path": "src/b.rs" } });
+    call(&world, "work-recorder --host qwen", stamped(&world, "PostToolUse"), tool);
+    has(
+        &world.sh("cat $(find ~ -name journal.jsonl)"),
+        &[r#""host":"generic","host_name":"qwen""#],
+    );
+
+    let saved = world.json(&format!(
+        "QWEN_CODE=1 handoff save --title T --next N --store {store} --target copilot"
+    ));
+    let text = world
+        .read(saved["id"].as_str().unwrap().split('#').next().unwrap())
+        .replace(['"', ' '], "");
+    has(&text, &["source_host:generic", "source_host_name:qwen", "target_host_name:copilot"]);
+    lacks(&text, &["_host:qwen", "_host:copilot"]);
+}

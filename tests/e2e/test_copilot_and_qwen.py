@@ -1,0 +1,100 @@
+"""Copilot CLI and Qwen Code, from installing to uninstalling."""
+
+import re
+
+from machine import COPILOT, Machine
+from model import Call
+from test_claude import DRAFT
+
+COMMIT = "git commit -q --allow-empty -m 'Add a lexer'"
+
+
+class Loop:
+    """What both do. Each says how its client is run, and what its tools are called."""
+
+    def setUp(self):
+        super().setUp()
+        self.sh(f"handoff install --hooks --host {self.host}")
+
+    def test_the_skill_saves_and_the_next_session_is_briefed(self):
+        self.ask(
+            "/handoff",
+            *self.loading_the_skill,
+            self.shell("handoff draft > ../told"),
+            lambda _: self.create(self.told(r"draft to:\n  (.+)"), DRAFT),
+            lambda _: self.shell(self.told(r"Then run:\n  (.+)")),
+        )
+        self.assert_sent(1, "You supply the intent")
+        note = self.sh("cat $(handoff current | head -1)")
+        self.assertIn(f"source_host_name: {self.host}", note)
+        self.assertRegex(note, r'session_id: "[0-9a-f-]{36}"')
+
+        self.ask("Hello.")
+        self.assert_sent(0, "An earlier session left a note", "Handle raw strings")
+
+    def told(self, pattern):
+        return re.findall(pattern, (self.home / "told").read_text())[-1]
+
+    def test_the_signals_arrive_and_the_journal_is_kept(self):
+        self.write("project/Makefile", "test:\n\tfalse\nlint:\n\ttrue\n")
+        steps = [self.shell(line) for line in [COMMIT, "make test", "make lint"]]
+        self.ask("Commit it. Then we're done for now.", *steps, self.create("src/new.txt", "two\n"))
+        self.assert_sent(0, "The user is ending the session")
+        self.assert_sent(1, "is substantive")
+
+        self.ask("Hello.")
+        self.assert_sent(0, "src/new.txt", "Add a lexer", "`make test`: failed", f"`{self.host} --resume ")
+        self.assertIn("`make lint`: passed", self.sh("handoff draft"))
+
+    def test_doctor_passes_and_uninstalling_ends_it(self):
+        self.assertRegex(self.sh("handoff doctor"), rf"ok .*\.{self.host}/.*: ran \d wired hooks")
+        self.sh(f"handoff save --title T --next 'The old step'; handoff uninstall --host {self.host}")
+        self.ask("Hello.")
+        self.assertNotIn("The old step", self.model.turns[0])
+        self.assertNotIn("Saves or resumes a handoff note", self.model.turns[0])
+
+
+class Copilot(Loop, Machine):
+    host, ask = "copilot", Machine.copilot
+    # Only its interactive client expands a typed skill. Here the model is left to ask for it.
+    loading_the_skill = (Call("skill", {"skill": "handoff"}),)
+
+    def shell(self, line):
+        return Call("bash", {"command": line, "description": "Run it"})
+
+    def create(self, path, text):
+        return Call("create", {"path": str(self.project / path), "file_text": text})
+
+    def trust_the_project(self):
+        self.write(".copilot/config.json", {"trustedFolders": [str(self.project)]})
+
+    def test_a_projects_claude_code_hooks_brief_it_once(self):
+        self.trust_the_project()
+        self.sh("handoff install --hooks --scope project; handoff save --title T --next 'The old step'")
+        for wired in ["in both", "for Claude Code only"]:
+            with self.subTest(wired):
+                self.ask("Hello.")
+                self.assertEqual(self.model.turns[0].count("An earlier session left a note"), 1)
+                self.sh("handoff uninstall --host copilot")
+
+    def test_the_user_sees_the_start_line_and_the_offer_from_a_projects_hooks(self):
+        self.trust_the_project()
+        self.sh("handoff uninstall; handoff install --hooks --host copilot --scope project")
+        self.sh("handoff save --title T --next 'The old step'")
+        self.open_terminal(COPILOT, "--allow-all")
+        self.see("/ commands")
+        self.model.script([self.create("src/new.txt", "two\n")])
+        self.type("Add a file.")
+        self.see("The old step")
+        self.see("/handoff saves this work")
+
+
+class Qwen(Loop, Machine):
+    host, ask = "qwen", Machine.qwen
+    loading_the_skill = ()
+
+    def shell(self, line):
+        return Call("run_shell_command", {"command": line, "is_background": False})
+
+    def create(self, path, text):
+        return Call("write_file", {"file_path": str(self.project / path), "content": text})
