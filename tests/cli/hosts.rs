@@ -118,3 +118,84 @@ fn a_later_host_is_stored_so_that_the_first_release_reads_it(
     has(&text, &["source_host:generic", "source_host_name:qwen", "target_host_name:copilot"]);
     lacks(&text, &["_host:qwen", "_host:copilot"]);
 }
+
+// The payloads below follow Cursor's and VS Code's documentation. Neither client has been run.
+
+fn from_cursor(world: &World, conversation: &str, event: &str) -> Value {
+    json!({ "conversation_id": conversation, "hook_event_name": event, "workspace_roots": [world.project], "transcript_path": null })
+}
+
+#[test]
+fn cursor_is_briefed_and_journalled_by_claude_codes_hooks() {
+    let world = World::new();
+    world.quick_save("", "Note");
+    let lines = call(
+        &world,
+        "session-start-reader",
+        from_cursor(&world, "c1", "sessionStart"),
+        json!({ "session_id": "c1" }),
+    );
+    assert_eq!(lines[0].as_object().unwrap().len(), 1);
+    has(lines[0]["additional_context"].as_str().unwrap(), &["Go on with Note"]);
+
+    world.sh("echo x >> src/a.rs; git commit -qam 'Add x'; echo y >> src/b.rs");
+    let after = from_cursor(&world, "c1", "postToolUse");
+    let commit =
+        json!({ "cwd": "", "tool_name": "Shell", "tool_input": { "command": "git commit" } });
+    let lines = call(&world, "commit-detector --host claude", after.clone(), commit);
+    has(lines[0]["additional_context"].as_str().unwrap(), &["[handoff:commit]"]);
+    call(
+        &world,
+        "work-recorder",
+        after.clone(),
+        json!({ "tool_name": "Write", "tool_input": { "file_path": "src/b.rs" } }),
+    );
+    let check = json!({ "tool_name": "Shell", "tool_input": { "command": "pytest" }, "tool_output": r#"{"exitCode":1,"stdout":""}"# });
+    call(&world, "work-recorder", after, check);
+    assert!(call(&world, "stop-offer", from_cursor(&world, "c1", "stop"), json!({})).is_empty());
+    assert!(
+        call(&world, "context-guard", from_cursor(&world, "c1", "preCompact"), json!({}))
+            .is_empty()
+    );
+
+    let lines =
+        call(&world, "session-start-reader", from_cursor(&world, "c2", "sessionStart"), json!({}));
+    has(
+        lines[0]["additional_context"].as_str().unwrap(),
+        &["Edited: src/b.rs", "`pytest`: failed"],
+    );
+}
+
+#[rstest]
+#[case::as_documented("sessionId", "hookEventName", "/t.json")]
+#[case::as_some_versions_send(
+    "session_id",
+    "hook_event_name",
+    "/w/GitHub.copilot-chat/transcripts/t.jsonl"
+)]
+fn vs_codes_sessions_are_told_apart(
+    #[case] id_key: &str,
+    #[case] event_key: &str,
+    #[case] transcript: &str,
+) {
+    let world = World::new();
+    let from_vs_code = |session: &str, event: &str| json!({ id_key: session, event_key: event, "timestamp": "t", "cwd": world.project, "transcript_path": transcript, "source": "new" });
+    call(&world, "session-start-reader", from_vs_code("v1", "SessionStart"), json!({}));
+    world.write("src/b.rs", "edited");
+    // It ignores matchers, so the recorder hears of reading too.
+    for (tool, path) in [("replace_string_in_file", "src/b.rs"), ("read_file", "src/a.rs")] {
+        let tool = json!({ "tool_name": tool, "tool_input": { "filePath": path }, "tool_response": "Done" });
+        call(&world, "work-recorder", from_vs_code("v1", "PostToolUse"), tool);
+    }
+    let check = json!({ "tool_name": "run_in_terminal", "tool_input": { "command": "pytest" }, "tool_response": PYTEST_FAILED });
+    call(&world, "work-recorder --host copilot", from_vs_code("v1", "PostToolUse"), check);
+
+    let lines = call(
+        &world,
+        "session-start-reader --host copilot",
+        from_vs_code("v2", "SessionStart"),
+        json!({}),
+    );
+    has(context(&lines[0]), &["Edited: src/b.rs\n", "`pytest`: failed"]);
+    lacks(context(&lines[0]), &["claude --resume", "src/a.rs"]);
+}

@@ -23,6 +23,7 @@ enum Duty {
 fn duty(event: Option<Event>, warns: bool, in_a_subagent: bool) -> Duty {
     match event {
         Some(Event::SubagentStart) => Duty::BriefTheSubagent,
+        Some(Event::Unanswerable) => Duty::Nothing,
         _ if !warns => Duty::Nothing,
         Some(Event::BeforeCompaction) => Duty::SteerTheSummary,
         _ if in_a_subagent => Duty::Nothing,
@@ -92,6 +93,7 @@ mod tests {
     #[case(None, true, false, Duty::WatchTheUsage)]
     #[case(None, true, true, Duty::Nothing)]
     #[case(None, false, false, Duty::Nothing)]
+    #[case(Some(Event::Unanswerable), true, false, Duty::Nothing)]
     #[case(Some(Event::BeforeCompaction), true, true, Duty::SteerTheSummary)]
     #[case(Some(Event::BeforeCompaction), false, false, Duty::Nothing)]
     #[case(Some(Event::SubagentStart), false, true, Duty::BriefTheSubagent)]

@@ -5,6 +5,7 @@ pub(crate) mod answer;
 mod claude;
 mod codex;
 mod copilot;
+mod cursor;
 mod ending;
 mod gemini;
 mod generic;
@@ -13,6 +14,7 @@ mod patch;
 mod payload;
 mod qwen;
 mod transcript;
+mod vscode;
 mod wiring;
 
 use std::path::Path;
@@ -112,9 +114,17 @@ pub struct Layout {
     wiring: wiring::Wiring,
 }
 
-/// The others pass on the variables of a Claude Code that started them, so it comes last.
-const IN_ORDER_OF_SUSPICION: &[Host] =
-    &[Host::Codex, Host::Gemini, Host::Qwen, Host::Copilot, Host::Claude];
+/// The others pass on the variables of a Claude Code that started them, so they come before it.
+/// Cursor's terminal is where Claude Code may be started, so that comes after.
+const IN_ORDER_OF_SUSPICION: &[Host] = &[
+    Host::Codex,
+    Host::Gemini,
+    Host::Qwen,
+    Host::VsCode,
+    Host::Copilot,
+    Host::Claude,
+    Host::Cursor,
+];
 
 impl Host {
     /// The host of a hook that is wired with no `--host`.
@@ -128,6 +138,8 @@ impl Host {
             Self::Generic => &generic::DIALECT,
             Self::Copilot => &copilot::DIALECT,
             Self::Qwen => &qwen::DIALECT,
+            Self::Cursor => &cursor::DIALECT,
+            Self::VsCode => &vscode::DIALECT,
         }
     }
 
@@ -139,7 +151,7 @@ impl Host {
             Self::Gemini => Some(&gemini::LAYOUT),
             Self::Copilot => Some(&copilot::LAYOUT),
             Self::Qwen => Some(&qwen::LAYOUT),
-            Self::Generic => None,
+            Self::Generic | Self::Cursor | Self::VsCode => None,
         }
     }
 

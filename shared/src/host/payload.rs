@@ -21,6 +21,8 @@ pub(crate) enum Event {
     Failure,
     BeforeCompaction,
     SubagentStart,
+    /// One of those last two, in a host that would not listen.
+    Unanswerable,
     /// Another of our hooks is asking, and no host.
     Question,
 }
@@ -53,7 +55,13 @@ pub(crate) struct Payload<'a> {
     #[serde(skip)]
     pub host: Host,
     pub session_id: Option<String>,
+    #[serde(rename = "sessionId")]
+    pub(super) session_id_in_camel_case: Option<String>,
+    conversation_id: Option<String>,
     pub cwd: Option<PathBuf>,
+    pub(super) workspace_roots: Option<Vec<String>>,
+    #[serde(rename = "hookEventName")]
+    event_name_in_camel_case: Option<String>,
     pub hook_event_name: Option<String>,
     source: Option<String>,
     pub seconds_since_last_response: Option<f64>,
@@ -71,10 +79,12 @@ pub(crate) struct Payload<'a> {
     pub(super) tool_input: Option<&'a RawValue>,
     #[serde(skip)]
     pub(super) input: ToolInput,
-    #[serde(borrow, alias = "tool_result")]
+    #[serde(borrow, alias = "tool_result", alias = "tool_output")]
     tool_response: Option<&'a RawValue>,
     pub(super) error: Option<String>,
+    pub(super) error_message: Option<String>,
     pub(super) is_interrupt: Option<bool>,
+    #[serde(alias = "duration")]
     duration_ms: Option<f64>,
     pub transcript_path: Option<PathBuf>,
     #[serde(rename = "last_assistant_message", alias = "prompt_response")]
@@ -101,12 +111,13 @@ impl Task {
 #[serde(default)]
 pub(super) struct ToolInput {
     pub command: Option<String>,
-    #[serde(alias = "notebook_path")]
+    #[serde(alias = "notebook_path", alias = "filePath")]
     pub file_path: Option<String>,
     pub path: Option<String>,
-    #[serde(alias = "is_background")]
+    pub files: Vec<String>,
+    #[serde(alias = "is_background", alias = "isBackground")]
     run_in_background: Option<bool>,
-    #[serde(alias = "directory")]
+    #[serde(alias = "directory", alias = "working_directory")]
     dir_path: Option<String>,
 }
 
@@ -114,11 +125,22 @@ impl<'a> Payload<'a> {
     pub fn read(json: &'a [u8], wired_for: Host, variable: Variables) -> serde_json::Result<Self> {
         let mut payload: Self = serde_json::from_slice(json)?;
         payload.host = wired_for.or_its_borrower(&payload, variable);
+        payload.fill_in_from_other_spellings();
         // Any tool may have a `command` or a `path` of its own that is not text. It is none of ours.
         if let Some(Ok(input)) = payload.tool_input.map(|raw| serde_json::from_str(raw.get())) {
             payload.input = input;
         }
         Ok(payload)
+    }
+
+    /// A host may send two spellings at once, which an alias would refuse.
+    fn fill_in_from_other_spellings(&mut self) {
+        let session_id = self.conversation_id.take().or(self.session_id.take());
+        self.session_id = session_id.or(self.session_id_in_camel_case.take());
+        self.hook_event_name = self.hook_event_name.take().or(self.event_name_in_camel_case.take());
+        if self.cwd.as_ref().is_none_or(|cwd| cwd.as_os_str().is_empty()) {
+            self.cwd = self.workspace_roots.iter().flatten().next().map(PathBuf::from);
+        }
     }
 
     pub fn start(&self) -> Start {

@@ -12,6 +12,8 @@ words! {
         Generic = "generic",
         Copilot = "copilot",
         Qwen = "qwen",
+        Cursor = "cursor",
+        VsCode = "vscode",
     }
 }
 

@@ -1,0 +1,43 @@
+//! VS Code's agent, which runs Claude Code's hooks and Copilot's, after every tool. This is built
+//! from its documentation, and has not been run.
+
+use super::ending::{end_of, exited};
+use super::{Borrowing, Dialect, Event, Payload, Variables, generic};
+use crate::model::Host;
+
+pub(super) const DIALECT: Dialect = Dialect {
+    product_name: "VS Code",
+    borrowing: Some(Borrowing { hooks_of: &[Host::Claude, Host::Copilot], is_calling }),
+    events: &[
+        ("UserPromptSubmit", Event::Prompt),
+        ("Stop", Event::Stop),
+        ("PreCompact", Event::Unanswerable),
+        ("SubagentStart", Event::SubagentStart),
+    ],
+    shell_tools: &["run_in_terminal", "runTerminalCommand"],
+    reports_the_final_folder: false,
+    edited,
+    // It gives no exit status, so only a failure that the output shows is known.
+    ending: |payload| exited(None, &end_of(&payload.response())),
+    ..generic::DIALECT
+};
+
+/// Its documentation has `sessionId`. Some versions send `session_id`, and then the place of the
+/// transcript tells.
+fn is_calling(payload: &Payload, _: Variables) -> bool {
+    payload.session_id_in_camel_case.is_some()
+        || payload.transcript_path.as_ref().is_some_and(|path| {
+            path.iter().any(|folder| folder.eq_ignore_ascii_case("github.copilot-chat"))
+        })
+}
+
+fn edited(payload: &Payload) -> Vec<String> {
+    match payload.tool() {
+        "create_file" | "replace_string_in_file" | "insert_edit_into_file" => {
+            Vec::from_iter(payload.input.file_path.clone())
+        }
+        "editFiles" => payload.input.files.clone(),
+        "apply_patch" => super::patch::files_in_input(payload),
+        _ => Vec::new(),
+    }
+}
