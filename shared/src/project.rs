@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use crate::config::Config;
 use crate::git::Repo;
+use crate::model::local_path::{self, replace_folder};
 use crate::model::text::fingerprint;
 use crate::model::{Error, Header, Host, RepoPath, Result, SessionId, Time, Track};
 use crate::{disk, links};
@@ -167,10 +168,12 @@ impl Project {
 
     /// The track that a branch's notes go on unless they are told otherwise.
     pub(crate) fn track_of(&self, branch: Option<&str>) -> Track {
-        let default = self.repo.as_ref().and_then(|repo| repo.default_branch().ok().flatten());
-        let is_default =
-            |branch: &str| default.map_or(matches!(branch, "main" | "master"), |d| d == branch);
-        branch.filter(|branch| !is_default(branch)).map(Track::from_words).unwrap_or_default()
+        let Some(branch) = branch else { return Track::default() };
+        let is_the_default = match self.repo.as_ref().map(Repo::default_branch) {
+            Some(Ok(Some(default))) => branch == default,
+            _ => matches!(branch, "main" | "master"),
+        };
+        if is_the_default { Track::default() } else { Track::from_words(branch) }
     }
 
     /// Where safety copies of this kind are kept, out of reach of `git clean`.
@@ -205,58 +208,10 @@ impl Project {
 
     /// `text` with paths in the project made relative, and the home folder written `~`.
     pub(crate) fn without_local_paths(&self, text: &str) -> String {
-        let text = replace_folder(text, &self.root, "", ".");
-        self.env.home.as_ref().map_or(text.clone(), |home| replace_folder(&text, home, "~/", "~"))
-    }
-}
-
-fn replace_folder(text: &str, folder: &Path, as_prefix: &str, alone: &str) -> String {
-    let Some(folder) = folder.to_str().map(|f| f.trim_end_matches('/')).filter(|f| f.len() > 1)
-    else {
-        return text.into();
-    };
-    let in_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
-    let continues = |rest: &str| rest.strip_prefix('.').unwrap_or(rest).starts_with(in_name);
-    let is_pair =
-        |rest: &str| rest.split_whitespace().next().is_some_and(|word| word.contains(":/"));
-    let mut result = String::new();
-    let mut rest = text;
-    while let Some((before, after)) = rest.split_once(folder) {
-        result += before;
-        let word = result
-            .rsplit(|c: char| c.is_whitespace() || "`'\"(=".contains(c))
-            .next()
-            .unwrap_or_default();
-        // As in `-I/path`. Any other word that runs into the folder's name is a different path.
-        let after_flag = word.starts_with('-') && !word.contains('/');
-        let in_another_path =
-            !after_flag && (word.ends_with(in_name) || word.ends_with(['.', '~']));
-        let (replacement, after) = match after.strip_prefix(['/', '\\']) {
-            _ if in_another_path => (folder, after),
-            // In a URL, an option or a `from:/to` pair, a bare name would mean something else.
-            Some(_) if after_flag || word.ends_with('/') || is_pair(after) => (alone, after),
-            Some(below) if below.starts_with(|c: char| in_name(c) || c == '.') => {
-                (as_prefix, below)
-            }
-            None if continues(after) => (folder, after),
-            _ => (alone, after),
-        };
-        result += replacement;
-        rest = after;
-    }
-    result + rest
-}
-
-#[cfg(test)]
-mod tests {
-    use rstest::rstest;
-
-    #[rstest]
-    #[case("see /w/app/src/a.rs.", "see src/a.rs.")]
-    #[case("in `/w/app` and /w/app/ too", "in `.` and ./ too")]
-    #[case("-v /w/app/src:/src -I/w/app/inc", "-v ./src:/src -I./inc")]
-    #[case("/w/apple /w/app.old /mnt/w/app/x", "/w/apple /w/app.old /mnt/w/app/x")]
-    fn only_the_folder_itself_is_replaced(#[case] text: &str, #[case] expected: &str) {
-        assert_eq!(super::replace_folder(text, "/w/app".as_ref(), "", "."), expected);
+        let text = replace_folder(text, &self.root.to_string_lossy(), local_path::PROJECT);
+        match &self.env.home {
+            Some(home) => replace_folder(&text, &home.to_string_lossy(), local_path::HOME),
+            None => text,
+        }
     }
 }

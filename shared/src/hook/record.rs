@@ -10,6 +10,7 @@ use crate::drift::WorkTree;
 use crate::git::Repo;
 use crate::host::{self, Ending};
 use crate::keep::Occasion;
+use crate::model::local_path::native;
 use crate::model::text::{clip, shell_word, tail};
 use crate::model::{Check, Outcome, RepoPath, Result};
 use crate::note::secrets;
@@ -36,7 +37,7 @@ pub(crate) fn decide(project: &Project, payload: &Payload) -> Result<Reply> {
         keep_what_is_owed(project)?;
     }
     for path in payload.edited() {
-        record_edit(project, payload, &project.env.cwd.join(path))?;
+        record_edit(project, payload, &project.env.cwd.join(native(&path)))?;
     }
     if let Some(line) = payload.command() {
         let line = CommandLine::parse(line, &project.config.extra_checks);
@@ -116,7 +117,7 @@ fn record_command(call: &Call, line: &CommandLine) -> Result<()> {
     }
     let mut removed = Vec::new();
     for word in line.removed().take(64) {
-        removed.extend(call.project.inside(Path::new(word)));
+        removed.extend(call.project.inside(&native(word)));
     }
     note_discarded(call.project, removed)?;
     let mut events = Vec::new();
@@ -133,8 +134,8 @@ fn record_command(call: &Call, line: &CommandLine) -> Result<()> {
 fn record_command_above(folder: &Project, payload: &Payload, line: &CommandLine) -> Result<()> {
     let mut roots = BTreeSet::new();
     for argument in line.arguments().take(64) {
-        let path = Path::new(argument);
-        let relative = path.strip_prefix(&folder.root).unwrap_or(path);
+        let path = native(argument);
+        let relative = path.strip_prefix(&folder.root).unwrap_or(&path);
         if let Some(Component::Normal(name)) =
             relative.components().find(|part| *part != Component::CurDir)
         {
@@ -155,7 +156,7 @@ fn record_checks(project: &Project, payload: &Payload, line: &CommandLine) -> Re
     let mut by_root = BTreeMap::<_, Vec<_>>::new();
     for found in line.checks(&ending) {
         let Some(folder) = folder_of(project, payload, &found, &ending) else { continue };
-        let aim = real(folder.join(found.aimed_at.as_deref().unwrap_or(".")));
+        let aim = real(folder.join(native(found.aimed_at.as_deref().unwrap_or("."))));
         let root = match RepoPath::below(&project.root, &aim) {
             Some(_) if project.repo.is_some() && !is_in_a_linked_worktree(project, &aim) => {
                 Some(project.root.clone())
@@ -221,7 +222,7 @@ fn folder_of(
         match folder.strip_prefix("~/") {
             Some(below_home) => moved = project.env.home.as_ref()?.join(below_home),
             None if folder.starts_with(['~', '$', '-']) => return None,
-            None => moved.push(folder),
+            None => moved.push(native(folder)),
         }
     }
     if check.aimed_at.as_ref().is_some_and(|aim| aim.starts_with(['~', '$', '-'])) {

@@ -10,6 +10,7 @@ use serde_json::value::RawValue;
 use super::ending::exited;
 use super::{Ending, Variables};
 use crate::model::Host;
+use crate::model::local_path::native;
 
 /// What has happened, where a hook is wired to more than one thing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -139,7 +140,7 @@ impl<'a> Payload<'a> {
         self.session_id = session_id.or(self.session_id_in_camel_case.take());
         self.hook_event_name = self.hook_event_name.take().or(self.event_name_in_camel_case.take());
         if self.cwd.as_ref().is_none_or(|cwd| cwd.as_os_str().is_empty()) {
-            self.cwd = self.workspace_roots.iter().flatten().next().map(PathBuf::from);
+            self.cwd = self.workspace_roots.iter().flatten().next().map(|root| native(root));
         }
     }
 

@@ -5,6 +5,7 @@ mod edit;
 mod error;
 mod host;
 mod ids;
+pub(crate) mod local_path;
 mod note;
 mod snapshot;
 pub mod text;
