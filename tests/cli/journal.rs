@@ -120,6 +120,28 @@ fn each_host_reports_an_outcome_its_own_way(
     );
 }
 
+#[test]
+fn the_powershell_tool_is_recorded_like_bash() {
+    let world = session();
+    let line = format!(
+        r#"$env:TOKEN = 'hunter2'; Set-Location "{}\src"; .\gradlew test 2>&1 | Select-Object -Last 5"#,
+        world.project.display()
+    );
+    let call = json!({ "tool_name": "PowerShell", "tool_input": { "command": line }, "tool_response": { "stdout": "BUILD FAILED in 2s" } });
+    world.hook("work-recorder", "claude/PostToolUse-bash-commit-quiet", call);
+    has(&world.sh("handoff draft"), &["`cd src && ./gradlew test`: failed"]);
+}
+
+#[cfg(windows)]
+#[test]
+fn a_check_after_git_bashs_cd_is_recorded() {
+    let world = session();
+    let folder =
+        world.project.to_str().unwrap().to_lowercase().replace('\\', "/").replacen(':', "", 1);
+    world.after("work-recorder", &format!("cd \"/{folder}/src\" && pytest"));
+    has(&world.sh("handoff draft"), &["`cd src && pytest`: passed"]);
+}
+
 #[rstest]
 #[case("codex", "codex/PostToolUse.apply_patch", "n.txt")]
 #[case("gemini", "gemini/AfterTool.write_file", ".handoff/c.md")]

@@ -21,12 +21,33 @@ def saving(draft):
     ]
 
 
+def in_powershell(step):
+    """The same step of `saving`, for a Claude Code whose shell tool is PowerShell."""
+
+    def answer(sent):
+        call = step(sent) if callable(step) else step
+        return call._replace(tool="PowerShell") if call.tool == "Bash" else call
+
+    return answer
+
+
 class Loop:
     skill, flags = "/handoff", ()
 
     def test_a_commit_signal_reaches_the_model(self):
         self.claude("Commit it.", COMMIT, flags=[*self.flags, *ANY_TOOL])
         self.assert_sent(1, "is substantive")
+
+    def test_the_powershell_tool_is_matched_recorded_and_allowed(self):
+        self.env["CLAUDE_CODE_USE_POWERSHELL_TOOL"] = "1"
+        self.write("project/src/Makefile", "test:\n\tfalse\n")
+        steps = map(in_powershell, [COMMIT, bash("Set-Location .\\src; make test")])
+        self.claude("Commit it.", *steps, flags=[*self.flags, "--allowedTools", "PowerShell"])
+        self.assert_sent(1, "is substantive")
+        flags = [*self.flags, "--output-format", "json"]
+        result = self.claude(self.skill, *map(in_powershell, saving(DRAFT)), flags=flags)
+        self.assertEqual(json.loads(result)["permission_denials"], [])
+        self.assertIn("| cd src && make test | failed", self.sh("handoff show"))
 
     def test_the_skill_saves_with_no_permission_and_the_next_session_is_briefed(self):
         for folder in [".", "src"]:

@@ -39,7 +39,8 @@ pub(super) const DIALECT: Dialect = Dialect {
         ("PreCompact", Event::BeforeCompaction),
         ("SubagentStart", Event::SubagentStart),
     ],
-    shell_tools: &["Bash"],
+    shell_tools: &["Bash", "PowerShell"],
+    is_powershell_on_windows: false,
     print: answer::usual,
     reports_the_final_folder: true,
     takes_context_at_a_stop: true,
@@ -247,12 +248,22 @@ fn saves_unasked(payload: &Payload, places: &Places) -> bool {
     let settings: Vec<_> = settings_with("allow", places).collect();
     let rules = settings.iter().filter_map(|it| it["permissions"]["allow"].as_array()).flatten();
     let rules: Vec<_> = rules.filter_map(Value::as_str).collect();
-    // Each step of a save, with the rules that allow it.
-    let steps: [&[&str]; 4] = [
-        &["Skill(handoff)", "Skill(handoff:handoff)", "Skill"],
-        &["Bash(handoff draft *)", "Bash(handoff *)", "Bash(handoff:*)", "Bash"],
-        &["Bash(handoff save *)", "Bash(handoff *)", "Bash(handoff:*)", "Bash"],
-        &["Edit(//**/.handoffs/drafts/**)", "Edit"],
-    ];
-    steps.iter().all(|step| step.iter().any(|rule| rules.contains(rule)))
+    // A save takes the skill, a draft's file, and two commands.
+    has_any(&rules, &["Skill(handoff)", "Skill(handoff:handoff)", "Skill"])
+        && has_any(&rules, &["Edit(//**/.handoffs/drafts/**)", "Edit"])
+        && DIALECT.shell_tools.iter().any(|tool| allows_a_save(&rules, tool))
+}
+
+fn allows_a_save(rules: &[&str], tool: &str) -> bool {
+    ["draft", "save"].iter().all(|command| {
+        let only_that = format!("{tool}(handoff {command} *)");
+        has_any(
+            rules,
+            &[&only_that, &format!("{tool}(handoff *)"), &format!("{tool}(handoff:*)"), tool],
+        )
+    })
+}
+
+fn has_any(rules: &[&str], wanted: &[&str]) -> bool {
+    wanted.iter().any(|rule| rules.contains(rule))
 }

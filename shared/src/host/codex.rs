@@ -24,6 +24,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     borrowing: None,
     events: &[("UserPromptSubmit", Event::Prompt), ("Stop", Event::Stop)],
     shell_tools: &["Bash"],
+    is_powershell_on_windows: true,
     print: answer::usual,
     reports_the_final_folder: false,
     takes_context_at_a_stop: false,

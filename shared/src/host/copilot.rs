@@ -19,6 +19,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     session_variable: Some("COPILOT_AGENT_SESSION_ID"),
     borrowing: Some(Borrowing { hooks_of: &[Host::Claude], is_calling }),
     shell_tools: &["Bash", "PowerShell", "powershell"],
+    is_powershell_on_windows: true,
     print,
     reports_the_final_folder: false,
     edited,

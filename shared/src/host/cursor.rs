@@ -22,6 +22,7 @@ pub(super) const DIALECT: Dialect = Dialect {
         ("subagentStart", Event::Unanswerable),
     ],
     shell_tools: &["Shell"],
+    is_powershell_on_windows: true,
     print,
     reports_the_final_folder: false,
     edited,

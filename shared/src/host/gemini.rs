@@ -24,6 +24,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     borrowing: None,
     events: &[("BeforeAgent", Event::Prompt), ("AfterAgent", Event::Stop)],
     shell_tools: &["run_shell_command"],
+    is_powershell_on_windows: true,
     print: answer::usual,
     reports_the_final_folder: false,
     takes_context_at_a_stop: false,

@@ -12,6 +12,7 @@ mod generic;
 mod launch;
 mod patch;
 mod payload;
+mod powershell;
 mod qwen;
 mod transcript;
 mod vscode;
@@ -58,6 +59,8 @@ pub(crate) struct Dialect {
     borrowing: Option<Borrowing>,
     events: &'static [(&'static str, Event)],
     shell_tools: &'static [&'static str],
+    /// Whether on Windows every shell tool of its is PowerShell, whatever it is called.
+    is_powershell_on_windows: bool,
     /// What a hook prints, if the host has a place for any of it.
     pub print: fn(answer::Answer) -> Option<String>,
     /// Whether a payload has the folder that the shell ended up in, and not the one where it began.

@@ -8,7 +8,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::ending::exited;
-use super::{Ending, Variables};
+use super::{Ending, Variables, powershell};
 use crate::model::Host;
 use crate::model::local_path::native;
 
@@ -131,6 +131,9 @@ impl<'a> Payload<'a> {
         if let Some(Ok(input)) = payload.tool_input.map(|raw| serde_json::from_str(raw.get())) {
             payload.input = input;
         }
+        if payload.runs_powershell() {
+            payload.input.command = payload.input.command.as_deref().map(powershell::to_posix);
+        }
         Ok(payload)
     }
 
@@ -178,7 +181,12 @@ impl<'a> Payload<'a> {
         self.tool_response.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default()
     }
 
-    /// The command line, if the tool is the host's shell.
+    fn runs_powershell(&self) -> bool {
+        self.tool().eq_ignore_ascii_case("PowerShell")
+            || (cfg!(windows) && self.host.dialect().is_powershell_on_windows)
+    }
+
+    /// The command line in POSIX terms, if the tool is the host's shell.
     pub fn command(&self) -> Option<&str> {
         if !self.host.dialect().shell_tools.contains(&self.tool()) {
             return None;

@@ -15,6 +15,7 @@ pub(super) const DIALECT: Dialect = Dialect {
         ("SubagentStart", Event::SubagentStart),
     ],
     shell_tools: &["run_in_terminal", "runTerminalCommand"],
+    is_powershell_on_windows: true,
     reports_the_final_folder: false,
     edited,
     // It gives no exit status, so only a failure that the output shows is known.

@@ -126,7 +126,10 @@ mod tests {
     #[case("C:/users/ada/my app/a.rs", "a.rs")]
     #[case("é /c/users/ada/my app/a.rs", "é a.rs")]
     #[case(r"`c:\Users\Ada\My App\src\a.rs` in C:\Users\Ada\My App", r"`src\a.rs` in .")]
-    #[case("D:/users/ada/my app/a.rs /mnt/c/users/ada/my app", "D:/users/ada/my app/a.rs /mnt/c/users/ada/my app")]
+    #[case(
+        "D:/users/ada/my app/a.rs /mnt/c/users/ada/my app",
+        "D:/users/ada/my app/a.rs /mnt/c/users/ada/my app"
+    )]
     fn a_windows_folder_is_replaced_in_any_spelling(#[case] text: &str, #[case] expected: &str) {
         assert_eq!(replace_folder(text, r"C:\Users\Ada\My App", PROJECT), expected);
     }
