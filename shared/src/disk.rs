@@ -132,23 +132,22 @@ pub(crate) fn age(path: &Path) -> Option<Duration> {
 
 /// Replaces a file's content in one step. A link stays a link and the mode is kept.
 pub fn replace(path: &Path, text: &str) -> Result<()> {
-    let write = || {
-        let target = match dunce::canonicalize(path) {
-            Ok(real) => real,
-            // The file is new, or it is a link to one that is.
-            Err(_) => {
-                fs::read_link(path).map_or(path.into(), |to| path.with_file_name("").join(to))
-            }
-        };
-        let permissions = target.metadata().ok().map(|metadata| metadata.permissions());
-        if permissions.is_some() {
-            // A rename would get past a file's own write protection, so that is tried first.
-            fs::OpenOptions::new().write(true).open(&target)?;
-        }
-        stage(&target, text.as_bytes(), permissions)?.persist(&target)?;
-        Ok(())
+    replace_through_any_link(path, text).map_err(Error::io("write", path))
+}
+
+fn replace_through_any_link(path: &Path, text: &str) -> io::Result<()> {
+    let target = match dunce::canonicalize(path) {
+        Ok(real) => real,
+        // The file is new, or it is a link to one that is.
+        Err(_) => fs::read_link(path).map_or(path.into(), |to| path.with_file_name("").join(to)),
     };
-    write().map_err(Error::io("write", path))
+    let permissions = target.metadata().ok().map(|metadata| metadata.permissions());
+    if permissions.is_some() {
+        // A rename would get past a file's own write protection, so that is tried first.
+        fs::OpenOptions::new().write(true).open(&target)?;
+    }
+    stage(&target, text.as_bytes(), permissions)?.persist(&target)?;
+    Ok(())
 }
 
 /// Writes a whole new file in one step. Returns false, and changes nothing, if the name is taken.
@@ -181,8 +180,26 @@ fn stage(path: &Path, bytes: &[u8], mode: Option<fs::Permissions>) -> io::Result
         file.as_file().set_permissions(permissions)?;
     }
     file.as_file_mut().write_all(bytes)?;
-    file.as_file().sync_all()?;
+    sync(file.as_file())?;
     Ok(file)
+}
+
+/// Waits until a file is on the disk. A disk that cannot do that, as an SMB share on macOS
+/// cannot, is no reason to refuse the write.
+pub(crate) fn sync(file: &File) -> io::Result<()> {
+    match file.sync_all() {
+        Err(error) if is_not_supported(&error) => Ok(()),
+        other => other,
+    }
+}
+
+fn is_not_supported(error: &io::Error) -> bool {
+    #[cfg(unix)]
+    if let Some(errno) = rustix::io::Errno::from_io_error(error) {
+        use rustix::io::Errno;
+        return [Errno::NOTSUP, Errno::OPNOTSUPP, Errno::NOTTY, Errno::INVAL].contains(&errno);
+    }
+    error.kind() == io::ErrorKind::Unsupported
 }
 
 /// Removes what killed writers left behind. No live writer takes a minute.
@@ -219,9 +236,14 @@ pub struct Lock(#[expect(dead_code, reason = "closing the file releases the lock
 /// file behind. Windows and NFS cannot lock a folder, so there a file in it stands in.
 pub fn lock(folder: &Path) -> Result<Lock> {
     watchdog::wake();
-    let hold = |file: File| fs2::FileExt::lock_exclusive(&file).map(|()| Lock(file));
+    
     File::open(folder)
         .and_then(hold)
         .or_else(|_| File::create(folder.join(".handoff.lock")).and_then(hold))
         .map_err(Error::io("lock", folder))
+}
+
+fn hold(file: File) -> io::Result<Lock> {
+    fs2::FileExt::lock_exclusive(&file)?;
+    Ok(Lock(file))
 }

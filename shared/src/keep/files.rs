@@ -94,7 +94,7 @@ fn put(file: &Path, kind: &Kind, bytes: &[u8]) -> io::Result<()> {
             let mut staged = staging.tempfile_in(folder)?;
             staged.write_all(bytes)?;
             system::set_permissions(staged.as_file(), *permissions)?;
-            staged.as_file().sync_all()?;
+            crate::disk::sync(staged.as_file())?;
             staged.into_temp_path()
         }
     };

@@ -167,7 +167,7 @@ pub(super) fn write(path: &Path, bytes: &[u8], sync: bool) -> Result<()> {
     let staged = path.with_file_name("staged");
     let written = File::create(&staged).and_then(|mut file| {
         file.write_all(bytes)?;
-        if sync { file.sync_all() } else { Ok(()) }
+        if sync { disk::sync(&file) } else { Ok(()) }
     });
     written.and_then(|()| fs::rename(&staged, path)).map_err(|error| {
         // On a full disk, the part that was written is only in the way.
