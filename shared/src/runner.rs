@@ -4,6 +4,7 @@
 #![expect(clippy::disallowed_methods, reason = "this is their one home")]
 
 use std::io::{self, Read, Write};
+use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 use std::{env, fs, panic, process, thread};
@@ -31,6 +32,12 @@ fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
 }
 
+/// On Windows `dirs` asks the system and reads no variable, so `doctor` could not keep its trial
+/// out of the user's own folders.
+fn on_windows(name: &str) -> Option<PathBuf> {
+    if cfg!(windows) { variable(name).map(PathBuf::from) } else { None }
+}
+
 /// The environment of a command that a user or an agent's shell tool runs.
 pub fn environment() -> Environment {
     environment_in(Host::around(variable))
@@ -40,9 +47,9 @@ fn environment_in(host: Host) -> Environment {
     let dialect = host.dialect();
     Environment {
         cwd: ".".into(),
-        home: dirs::home_dir(),
-        config_dir: dirs::config_dir(),
-        state_dir: dirs::state_dir().or_else(dirs::data_local_dir),
+        home: on_windows("USERPROFILE").or_else(dirs::home_dir),
+        config_dir: on_windows("APPDATA").or_else(dirs::config_dir),
+        state_dir: on_windows("LOCALAPPDATA").or_else(dirs::state_dir).or_else(dirs::data_local_dir),
         host,
         session: dialect.session_variable.and_then(variable).as_deref().map(SessionId::from_host),
         attended: dialect.attended_variable.and_then(variable).as_deref() != Some("0"),

@@ -135,6 +135,16 @@ fn a_second_location_replaces_the_first_and_its_hooks_run() {
 }
 
 #[test]
+fn doctor_leaves_nothing_in_the_state_folder() {
+    let world = World::new();
+    world.sh("handoff install --hooks --host claude --host codex --host qwen");
+    has(&world.sh("handoff doctor"), &["ran 12 wired hooks", "ran 7 wired hooks", "ran 8 wired hooks", "a whole cycle works"]);
+    assert!(!world.state_folder().exists());
+    world.start("s1");
+    assert!(world.state_folder().exists());
+}
+
+#[test]
 fn a_link_stays_a_link_and_the_mode_is_kept() {
     let world = World::new();
     world.sh("mkdir ~/.claude; echo '{}' > ~/dotfile; chmod 600 ~/dotfile; ln -s ../dotfile ~/.claude/settings.json");

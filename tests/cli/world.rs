@@ -79,11 +79,15 @@ impl Drop for World {
 }
 
 impl World {
-    /// Empties the hooks' error log, for a test that expects something in it.
-    pub fn take_hook_errors(&self) -> String {
+    pub fn state_folder(&self) -> PathBuf {
         let state =
             if cfg!(target_os = "macos") { "Library/Application Support" } else { ".local/state" };
-        let log = self.home.join(state).join("handoff/errors.log");
+        self.home.join(state).join("handoff")
+    }
+
+    /// Empties the hooks' error log, for a test that expects something in it.
+    pub fn take_hook_errors(&self) -> String {
+        let log = self.state_folder().join("errors.log");
         if !log.exists() {
             return String::new();
         }
