@@ -6,6 +6,6 @@ data=${CLAUDE_PLUGIN_DATA:-${XDG_STATE_HOME:-$HOME/.local/state}/handoff}
 mkdir -p "$data" 2>/dev/null
 # Of any number of sessions, only one can create the folder.
 if mkdir "$data/told-of-missing-binaries" 2>/dev/null; then
-    echo '{"systemMessage":"handoff: its programs are not on PATH, so the plugin is idle. In a clone of its repository, run: cargo install --locked --path ."}'
+    echo '{"systemMessage":"handoff: its programs are not on PATH, so the plugin is idle. Install them as its README says, without --hooks."}'
 fi
 exit 0

@@ -13,14 +13,27 @@ fn parsed(world: &World, path: &str) -> Value {
     serde_json::from_str(&world.read(path)).unwrap()
 }
 
-/// Makes a folder of links to the programs, as a version manager does.
+/// Puts the programs in a second folder too, and returns the command that runs that `handoff`.
 fn shims(world: &World, folder: &str) -> String {
     let folder = world.home.join(folder);
-    std::fs::create_dir(&folder).unwrap();
+    std::fs::create_dir_all(&folder).unwrap();
     for name in HOOKS.iter().chain(&["handoff"]) {
-        std::os::unix::fs::symlink(programs().join(name), folder.join(name)).unwrap();
+        let name = format!("{name}{}", std::env::consts::EXE_SUFFIX);
+        // As a version manager does, with links where anyone may make them.
+        #[cfg(unix)]
+        std::os::unix::fs::symlink(programs().join(&name), folder.join(&name)).unwrap();
+        #[cfg(not(unix))]
+        std::fs::copy(programs().join(&name), folder.join(&name)).unwrap();
     }
     format!("\"{}/handoff\"", folder.display())
+}
+
+#[test]
+fn programs_in_a_cache_are_not_wired() {
+    let world = World::new();
+    let handoff = shims(&world, ".cache/uv/archive-v0/Xy12/bin");
+    world.run(&format!("{handoff} install --hooks")).fails(1, &["a cache", "uv tool install"]);
+    assert!(!world.exists("../.claude"));
 }
 
 #[rstest]
@@ -138,7 +151,10 @@ fn a_second_location_replaces_the_first_and_its_hooks_run() {
 fn doctor_leaves_nothing_in_the_state_folder() {
     let world = World::new();
     world.sh("handoff install --hooks --host claude --host codex --host qwen");
-    has(&world.sh("handoff doctor"), &["ran 12 wired hooks", "ran 7 wired hooks", "ran 8 wired hooks", "a whole cycle works"]);
+    has(
+        &world.sh("handoff doctor"),
+        &["ran 12 wired hooks", "ran 7 wired hooks", "ran 8 wired hooks", "a whole cycle works"],
+    );
     assert!(!world.state_folder().exists());
     world.start("s1");
     assert!(world.state_folder().exists());

@@ -47,7 +47,7 @@ class Loop:
         flags = [*self.flags, "--output-format", "json"]
         result = self.claude(self.skill, *map(in_powershell, saving(DRAFT)), flags=flags)
         self.assertEqual(json.loads(result)["permission_denials"], [])
-        self.assertIn("| cd src && make test | failed", self.sh("handoff show"))
+        self.assertRegex(self.sh("handoff show"), "cd src && make test.*failed")
 
     def test_the_skill_saves_with_no_permission_and_the_next_session_is_briefed(self):
         for folder in [".", "src"]:
@@ -134,6 +134,18 @@ class Wired(Loop, Machine):
         self.assertNotIn("saves this work", self.model.turns[-1])
 
 
+class Teammate(Machine):
+    def test_without_the_programs_a_projects_hooks_show_no_error(self):
+        self.sh("handoff install --hooks --scope project")
+        self.env["PATH"] = self.env["PATH"].partition(":")[2]
+        self.model.script([COMMIT, "Committed."])
+        self.open_claude(*ANY_TOOL)
+        self.see("for shortcuts")
+        self.type("Commit it.")
+        self.see("Committed.")
+        self.assertNotRegex(self.screen() + self.model.turns[-1], "hook error|: not found|command not found")
+
+
 class Plugin(Loop, Machine):
     skill = "/handoff:handoff"
 
@@ -149,8 +161,13 @@ class Plugin(Loop, Machine):
     def test_missing_programs_are_mentioned_once(self):
         self.env["PATH"] = self.env["PATH"].partition(":")[2]
         flags = ["--output-format", "stream-json", "--verbose"]
-        told = ["cargo install" in self.claude("Hello.", flags=flags) for _ in range(2)]
+        told = ["so the plugin is idle" in self.claude("Hello.", flags=flags) for _ in range(2)]
         self.assertEqual(told, [True, False])
+
+    def test_the_allow_rules_cover_its_skill(self):
+        self.sh("handoff install --allow; rm -r ~/.claude/skills")
+        self.claude("OK, we're done for now.", Call("Skill", {"skill": "handoff:handoff"}), *saving(DRAFT))
+        self.assertIn("Lexer", self.sh("handoff current"))
 
     def test_doctor_notices_the_plugin_beside_the_settings(self):
         self.assertIn("wired twice", self.sh("handoff install --hooks; ! handoff doctor"))

@@ -57,6 +57,7 @@ impl Install {
             ));
         }
         let programs = programs::folder()?;
+        programs::refuse_a_cache(&programs)?;
         let places = Places::find(global)?;
         let mut plan = Plan::default();
         let mut advice = Vec::new();

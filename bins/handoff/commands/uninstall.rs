@@ -2,7 +2,7 @@ use clap::Args;
 use handoff_shared::model::{Host, Result};
 
 use crate::cli::Global;
-use crate::installer::{self, Plan, Scope, Target, skills, wiring};
+use crate::installer::{self, Plan, Scope, Target, programs, skills, wiring};
 use crate::output;
 
 /// Remove the hooks, rules and skills that `install` added; notes are never touched
@@ -23,24 +23,15 @@ pub struct Uninstall {
 impl Uninstall {
     pub fn run(self, global: &Global) -> Result<()> {
         let places = installer::Places::find(global)?;
-        let is_meant = |target: &Target| {
-            target.scope == self.scope
-                && (self.host.is_empty() || self.host.contains(&target.client.host))
-        };
         let (meant, others): (Vec<_>, Vec<_>) =
-            Target::all(&places).into_iter().partition(is_meant);
+            Target::all(&places).into_iter().partition(|target| self.means(target));
         let mut plan = Plan::default();
         for target in &meant {
             // Settings that never had our hooks are none of our business, valid or not.
             if target.may_hold_ours() {
                 plan.edit_settings(target, wiring::remove)?;
             }
-            let shares_skills = |other: &&Target| {
-                other.skills == target.skills
-                    && other.settings != target.settings
-                    && other.is_wired()
-            };
-            match others.iter().find(shares_skills) {
+            match others.iter().find(|other| needs_the_skills_of(other, target)) {
                 Some(other) => plan.remark(format!(
                     "Kept the skills in {}: {} still uses them.",
                     target.skills.display(),
@@ -62,10 +53,20 @@ impl Uninstall {
         if global.json {
             output::json(&report);
         } else if !self.dry_run {
-            output::text(
-                "Notes are untouched. `cargo uninstall handoff-hooks` removes the programs.",
-            );
+            output::text("Notes are untouched.");
+            if let Some(sentence) = programs::how_to_remove() {
+                output::text(&sentence);
+            }
         }
         Ok(())
     }
+
+    fn means(&self, target: &Target) -> bool {
+        target.scope == self.scope
+            && (self.host.is_empty() || self.host.contains(&target.client.host))
+    }
+}
+
+fn needs_the_skills_of(other: &Target, leaving: &Target) -> bool {
+    other.skills == leaving.skills && other.settings != leaving.settings && other.is_wired()
 }
