@@ -132,6 +132,16 @@ fn the_powershell_tool_is_recorded_like_bash() {
     has(&world.sh("handoff draft"), &["`cd src && ./gradlew test`: failed"]);
 }
 
+#[rstest]
+fn a_folder_that_the_shell_is_said_to_be_in_is_not_entered_twice(
+    #[values("src", "./src")] folder: &str,
+) {
+    let world = session();
+    let call = json!({ "cwd": world.project.join("src"), "tool_input": { "command": format!("cd {folder} && pytest") } });
+    world.hook("work-recorder", "claude/PostToolUse-bash-commit-quiet", call);
+    has(&world.sh("handoff draft"), &["`cd src && pytest`: passed"]);
+}
+
 #[cfg(windows)]
 #[test]
 fn a_check_after_git_bashs_cd_is_recorded() {

@@ -222,7 +222,7 @@ fn folder_of(
         match folder.strip_prefix("~/") {
             Some(below_home) => moved = project.env.home.as_ref()?.join(below_home),
             None if folder.starts_with(['~', '$', '-']) => return None,
-            None => moved.push(native(folder)),
+            None => moved.push(native(folder.strip_prefix("./").unwrap_or(folder))),
         }
     }
     if check.aimed_at.as_ref().is_some_and(|aim| aim.starts_with(['~', '$', '-'])) {
