@@ -1,6 +1,6 @@
 //! Takes a snapshot. It stays small whatever the size of the tree.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::path::Path;
 
@@ -18,51 +18,74 @@ const SAMPLED_LINES: usize = 400;
 const SAMPLE_OF_A_PATH: RangeInclusive<usize> = 4..=40;
 
 pub(crate) fn outside_git(root: &Path, relevant: &[RepoPath]) -> Snapshot {
-    Snapshot { common: Some(common(root, relevant, None, |_| false)), record: None }
+    Snapshot { common: Some(common(root, relevant, None, &BTreeSet::new())), record: None }
 }
 
 pub(super) fn capture(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Snapshot> {
     let record = record(tree, relevant)?;
     let keys = git_keys(tree.repo, &record)?;
-    let changes = &tree.status()?.changes;
-    let committed =
-        in_commit(tree.repo, record.head.as_ref(), &record.paths.keys().collect::<Vec<_>>())?;
-    let tracked = |path: &RepoPath| match changes.get(path) {
-        Some(change) => change.in_index.is_some(),
-        None => committed.get(path).is_some_and(|version| version.content != Content::Absent),
-    };
-    Ok(Snapshot {
-        common: Some(common(&tree.repo.root, relevant, Some(keys), tracked)),
-        record: Some(record),
-    })
+    let common =
+        common(&tree.repo.root, relevant, Some(keys), &tracked_paths(tree, &record, relevant)?);
+    Ok(Snapshot { common: Some(common), record: Some(record) })
 }
 
+/// Those of `paths` that are in git's index.
+fn tracked_paths<'p>(
+    tree: &WorkTree,
+    record: &Record,
+    paths: &'p [RepoPath],
+) -> Result<BTreeSet<&'p RepoPath>> {
+    let changes = &tree.status()?.changes;
+    let committed =
+        in_commit(tree.repo, record.head.as_ref(), &Vec::from_iter(record.paths.keys()))?;
+    let mut tracked = BTreeSet::new();
+    for path in paths {
+        let is_tracked = match changes.get(path) {
+            Some(change) => change.in_index.is_some(),
+            None => committed.get(path).is_some_and(|version| version.content != Content::Absent),
+        };
+        if is_tracked {
+            tracked.insert(path);
+        }
+    }
+    Ok(tracked)
+}
+
+/// The part of a snapshot that other tools write and read too.
 fn common(
     root: &Path,
     relevant: &[RepoPath],
     git: Option<GitKeys>,
-    tracked: impl Fn(&RepoPath) -> bool,
+    tracked: &BTreeSet<&RepoPath>,
 ) -> Common {
     let root_name = root.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let remote = git.as_ref().and_then(|git| git.remote.clone());
-    let file = |path: &RepoPath| (path.clone(), file_record(root, path, tracked(path)));
+    let mut relevant_files = BTreeMap::new();
+    for path in relevant.iter().take(MAX_PATHS) {
+        relevant_files.insert(path.clone(), file_record(root, path, tracked.contains(path)));
+    }
     Common {
         project_identity: remote.unwrap_or_else(|| format!("local:{root_name}")),
         root_name,
-        relevant_files: relevant.iter().take(MAX_PATHS).map(file).collect(),
+        relevant_files,
         git,
     }
 }
 
 fn git_keys(repo: &Repo, record: &Record) -> Result<GitKeys> {
     let mut status = repo.status_lines()?;
-    let path_of = |text: &str| text.parse::<RepoPath>().ok();
+    // If not all fit, the paths that the snapshot watches come first.
     status.sort_by_cached_key(|line| {
-        !path_of(&line.path).is_some_and(|p| record.paths.contains_key(&p))
+        !line.path.parse().is_ok_and(|path| record.paths.contains_key(&path))
     });
     status.truncate(MAX_PATHS);
     status.sort_by(|a, b| a.path.cmp(&b.path));
-    let is_sensitive = |path: &String| path_of(path).is_some_and(|path| path.is_sensitive());
+    let mut sensitive_paths = Vec::new();
+    for line in &status {
+        if line.path.parse::<RepoPath>().is_ok_and(|path| path.is_sensitive()) {
+            sensitive_paths.push(line.path.clone());
+        }
+    }
     // Git would read and compress all of a huge file, only for the patch to be hashed.
     let has_a_huge_change = repo
         .status()?
@@ -79,7 +102,7 @@ fn git_keys(repo: &Repo, record: &Record) -> Result<GitKeys> {
         branch: record.branch.clone(),
         head: record.head.clone(),
         dirty_patch_sha256,
-        sensitive_paths: status.iter().map(|line| line.path.clone()).filter(is_sensitive).collect(),
+        sensitive_paths,
         status,
     })
 }
@@ -95,6 +118,7 @@ pub(crate) fn is_huge(repo: &Repo, path: &RepoPath, change: &Change) -> bool {
     size > Some(MAX_HASHED_BYTES)
 }
 
+/// Our own part of a snapshot. It names at most `MAX_PATHS` paths, and sums up the rest.
 fn record(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Record> {
     let repo = tree.repo;
     let status = tree.status()?;
@@ -109,15 +133,14 @@ fn record(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Record> {
         }
         _ => default_tips.clone(),
     };
-    let base =
-        head.map(|head| repo.merge_base(head, &upstream)).transpose()?.flatten().or(head.cloned());
-
-    let is_folder = |path: &&RepoPath| {
-        on_disk(&repo.root, path)
-            .is_some_and(|(file, about)| about.is_dir() && repo.other(&file).is_none())
+    let base = match head {
+        Some(head) => Some(repo.merge_base(head, &upstream)?.unwrap_or(head.clone())),
+        None => None,
     };
-    let (folders, relevant): (Vec<_>, Vec<_>) =
-        relevant.iter().filter(|p| !p.is_handoff_file()).partition(is_folder);
+    let (folders, relevant): (Vec<_>, Vec<_>) = relevant
+        .iter()
+        .filter(|path| !path.is_handoff_file())
+        .partition(|path| is_folder(repo, path));
     let dirty = tree.delta(head, true)?;
     let committed = repo.changes(base.as_ref(), head)?;
     let (new, edited): (Vec<_>, Vec<_>) = dirty
@@ -140,12 +163,12 @@ fn record(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Record> {
         record.dirty = at_head.get(path).is_some_and(|version| version.content != record.content);
     }
     sample_uncommitted_lines(repo, &mut records, &at_head, &here)?;
-    let unlisted_dirty = || dirty.iter().filter(|(path, _)| !listed.contains(path));
+    let unlisted_dirty: Vec<_> = dirty.iter().filter(|(path, _)| !listed.contains(path)).collect();
     let rest = Rest {
         relevant: relevant.iter().filter(|path| !listed.contains(**path)).count(),
         committed: committed.keys().filter(|path| !listed.contains(path)).count(),
-        dirty: unlisted_dirty().count(),
-        digest: tree.digest(unlisted_dirty()),
+        dirty: unlisted_dirty.len(),
+        digest: tree.digest(unlisted_dirty),
     };
     Ok(Record {
         v: Record::VERSION,
@@ -163,6 +186,12 @@ fn record(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Record> {
         bulk: status.bulk.clone(),
         ..Record::default()
     })
+}
+
+/// A submodule is one path, and not a folder of the project's.
+fn is_folder(repo: &Repo, path: &RepoPath) -> bool {
+    on_disk(&repo.root, path)
+        .is_some_and(|(file, about)| about.is_dir() && repo.other(&file).is_none())
 }
 
 /// An uncommitted version may never reach git, so the snapshot must be able to recognise it.

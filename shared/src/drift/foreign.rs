@@ -116,14 +116,14 @@ fn uncommitted(
     if work.is_empty() {
         return Ok(());
     }
-    let is_saved = |patch: &[u8]| Some(sha256(patch)) == git.dirty_patch_sha256;
+
     let patch =
         tree.repo.patch(head, None, &paths.iter().map(RepoPath::as_str).collect::<Vec<_>>())?;
-    if is_saved(&patch) {
+    if is_the_saved_patch(&patch, git) {
         return Ok(());
     }
     for stash in tree.repo.stashes()? {
-        if is_saved(&tree.repo.patch(&stash.parent, Some(&stash.commit), &[])?) {
+        if is_the_saved_patch(&tree.repo.patch(&stash.parent, Some(&stash.commit), &[])?, git) {
             let remedy = format!("`git stash apply {}` brings them back", shell_word(&stash.name));
             verdict
                 .find(Drifted, format!("the uncommitted changes are in {}; {remedy}", stash.name));
@@ -131,9 +131,14 @@ fn uncommitted(
             return Ok(());
         }
     }
-    match patch.is_empty() {
-        true => report(verdict, Work::Missing, "the uncommitted changes are missing", &work),
-        false => report(verdict, Work::Changed, "the uncommitted changes differ", &work),
+    if patch.is_empty() {
+        report(verdict, Work::Missing, "the uncommitted changes are missing", &work);
+    } else {
+        report(verdict, Work::Changed, "the uncommitted changes differ", &work);
     }
     Ok(())
+}
+
+fn is_the_saved_patch(patch: &[u8], git: &GitKeys) -> bool {
+    Some(sha256(patch)) == git.dirty_patch_sha256
 }

@@ -18,11 +18,12 @@ pub(super) struct Texts(BTreeMap<ObjectId, Vec<u8>>);
 
 impl Texts {
     pub fn load<'a>(repo: &Repo, versions: impl IntoIterator<Item = &'a Version>) -> Result<Self> {
-        let id = |version: &'a Version| match &version.source {
-            Source::Object(id) => Some(id),
-            _ => None,
-        };
-        let ids: Vec<_> = versions.into_iter().filter_map(id).collect();
+        let mut ids = Vec::new();
+        for version in versions {
+            if let Source::Object(id) = &version.source {
+                ids.push(id);
+            }
+        }
         repo.read_blobs(&ids, MAX_HASHED_BYTES).map(Self)
     }
 
@@ -34,13 +35,7 @@ impl Texts {
             Source::File(file) => fs::read(file).ok()?.into(),
         };
         // A file on disk may have CRLF where its blob has LF.
-        let is_cr_of_crlf = |index: usize| bytes[index..].starts_with(b"\r\n");
-        if bytes.contains(&b'\r') {
-            return Some(
-                (0..bytes.len()).filter(|i| !is_cr_of_crlf(*i)).map(|i| bytes[i]).collect(),
-            );
-        }
-        Some(bytes)
+        Some(if bytes.contains(&b'\r') { with_line_feeds_alone(&bytes).into() } else { bytes })
     }
 
     /// `None` if the version cannot be read, being sensitive, huge or not in this clone.
@@ -73,33 +68,59 @@ impl Texts {
     pub fn change(&self, old: &Version, new: &Version) -> Option<String> {
         let before = self.bytes(old)?;
         let after = self.bytes(new)?;
-        let mut options = DiffOptions::new();
-        let mut patch =
-            Patch::from_buffers(&before, None, &after, None, Some(options.context_lines(0)))
-                .ok()?;
-        let mut removed = Vec::new();
-        let mut added = Vec::new();
-        let mut collect = |_: git2::DiffDelta, _: Option<git2::DiffHunk>, line: git2::DiffLine| {
-            match line.origin() {
-                '-' => removed.extend(line.content()),
-                '+' => added.extend(line.content()),
-                _ => {}
-            }
-            true
-        };
-        patch.print(&mut collect).ok()?;
-        let mode = |version: &Version| match version.content {
-            Content::Blob { mode, .. } => mode,
-            _ => 0,
-        };
+        let ChangedLines { removed, added } = ChangedLines::between(&before, &after).ok()?;
         let modes = if mode(old) == mode(new) {
             String::new()
         } else {
             format!("{} {}", mode(old), mode(new))
         };
-        let only_modes = before == after && !modes.is_empty();
-        (only_modes || !removed.is_empty() || !added.is_empty()).then(|| {
-            sha256(&[&removed[..], b"\0", &added, b"\0", modes.as_bytes()].concat())[..12].into()
-        })
+        let only_the_mode_changed = before == after && !modes.is_empty();
+        if removed.is_empty() && added.is_empty() && !only_the_mode_changed {
+            return None;
+        }
+        Some(sha256(&[&removed[..], b"\0", &added, b"\0", modes.as_bytes()].concat())[..12].into())
+    }
+}
+
+/// The lines of a diff, one after another, without their places or their context.
+#[derive(Default)]
+struct ChangedLines {
+    removed: Vec<u8>,
+    added: Vec<u8>,
+}
+
+impl ChangedLines {
+    fn between(before: &[u8], after: &[u8]) -> Result<Self, git2::Error> {
+        let mut options = DiffOptions::new();
+        let mut patch =
+            Patch::from_buffers(before, None, after, None, Some(options.context_lines(0)))?;
+        let mut lines = Self::default();
+        patch.print(&mut |_, _, line| {
+            match line.origin() {
+                '-' => lines.removed.extend(line.content()),
+                '+' => lines.added.extend(line.content()),
+                _ => {}
+            }
+            true
+        })?;
+        Ok(lines)
+    }
+}
+
+fn with_line_feeds_alone(bytes: &[u8]) -> Vec<u8> {
+    let mut plain = Vec::with_capacity(bytes.len());
+    for (index, byte) in bytes.iter().enumerate() {
+        if !bytes[index..].starts_with(b"\r\n") {
+            plain.push(*byte);
+        }
+    }
+    plain
+}
+
+/// Git's mode for the version, or 0 if it is no blob.
+fn mode(version: &Version) -> u32 {
+    match version.content {
+        Content::Blob { mode, .. } => mode,
+        _ => 0,
     }
 }

@@ -7,6 +7,8 @@ use crate::model::text::{clip, count, shell_word, some_of};
 use crate::model::{ObjectId, Operation, Record, Result, Verdict};
 use crate::note::secrets;
 
+const DETACHED: &str = "a detached HEAD";
+
 /// How HEAD relates to the recorded one.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Ancestry {
@@ -18,6 +20,7 @@ pub(super) enum Ancestry {
     Unknown,
 }
 
+/// Adds to `verdict` what has become of the `branch` and the commit that the note was `saved` at.
 pub(super) fn position(
     tree: &WorkTree,
     branch: Option<&str>,
@@ -29,22 +32,11 @@ pub(super) fn position(
     let head = tree.status()?.head.as_ref();
     let moved_away = current.as_deref() != branch;
     if moved_away {
-        let name = |branch: Option<&str>| branch.unwrap_or("a detached HEAD").to_owned();
-        let remedy = match branch {
-            Some(branch) if !repo.tips(Some(branch))?.is_empty() => {
-                match repo.worktree_of(branch)? {
-                    Some(other) => format!("it is checked out in {}", other.root.display()),
-                    None => format!("`git switch {}` goes back", shell_word(branch)),
-                }
-            }
-            Some(branch) if head == saved => format!("{branch} was renamed, or deleted"),
-            Some(branch) => format!("there is no {branch} here"),
-            None => format!("it was at {}", saved.map_or("no commit", ObjectId::short)),
-        };
         let reason = format!(
-            "saved on {}, but this is {}; {remedy}",
-            name(branch),
-            name(current.as_deref())
+            "saved on {}, but this is {}; {}",
+            branch.unwrap_or(DETACHED),
+            current.as_deref().unwrap_or(DETACHED),
+            way_back(repo, branch, saved, head)?,
         );
         if is_on(repo, branch) {
             verdict.find(Drifted, reason);
@@ -94,6 +86,24 @@ pub(super) fn position(
     Ok(Ancestry::Unknown)
 }
 
+/// How to get back to the note's branch, or why there is no way.
+fn way_back(
+    repo: &Repo,
+    branch: Option<&str>,
+    saved: Option<&ObjectId>,
+    head: Option<&ObjectId>,
+) -> Result<String> {
+    Ok(match branch {
+        Some(branch) if !repo.tips(Some(branch))?.is_empty() => match repo.worktree_of(branch)? {
+            Some(other) => format!("it is checked out in {}", other.root.display()),
+            None => format!("`git switch {}` goes back", shell_word(branch)),
+        },
+        Some(branch) if head == saved => format!("{branch} was renamed, or deleted"),
+        Some(branch) => format!("there is no {branch} here"),
+        None => format!("it was at {}", saved.map_or("no commit", ObjectId::short)),
+    })
+}
+
 /// Whether this is the recorded branch, under that name or a new one.
 pub(super) fn is_on(repo: &Repo, recorded: Option<&str>) -> bool {
     match (repo.branch(), recorded) {
@@ -113,10 +123,16 @@ pub(super) fn is_gone(repo: &Repo, record: &Record) -> Result<bool> {
         && repo.tips(branch)?.is_empty())
 }
 
+/// The subject in a line of the form "id subject".
+fn subject(line: &str) -> Option<&str> {
+    Some(line.split_once(' ')?.1)
+}
+
+/// Says how the branch lost the `saved` commit. It has `gained` commits that `saved` lacks.
 fn rewritten(repo: &Repo, saved: &ObjectId, head: &ObjectId, gained: usize) -> Result<String> {
     let lost = repo.subjects(saved, Some(head), 100)?;
     let new = repo.subjects(head, Some(saved), 1000)?;
-    let subject = |line: &'_ String| line.split_once(' ').map(|(_, subject)| subject.to_owned());
+
     let replayed = lost.iter().all(|old| new.iter().any(|new| subject(new) == subject(old)));
     let how = match (lost.len(), gained) {
         _ if repo.operation()? == Some(Operation::Rebase) => "HEAD is partway through a rebase",

@@ -128,21 +128,27 @@ pub(super) fn branch_gone(branch: &str, record: &Record) -> String {
     format!("{branch} no longer exists, and its work cannot be shown to have reached {default}")
 }
 
+fn paths_where(changes: &BTreeMap<RepoPath, Change>, test: fn(&Change) -> bool) -> Vec<&RepoPath> {
+    changes.iter().filter(|(_, change)| test(change)).map(|(path, _)| path).collect()
+}
+
+fn is_staged_and_edited_since(change: &Change) -> bool {
+    change.unstaged && change.in_index.is_some() && change.in_index != change.in_head
+}
+
 pub(super) fn not_compared(tree: &WorkTree, record: &Record, verdict: &mut Verdict) -> Result<()> {
     let changes = &tree.status()?.changes;
-    let listed = |test: fn(&Change) -> bool| -> Vec<_> {
-        changes.iter().filter(|(_, change)| test(change)).map(|(path, _)| path).collect()
-    };
+
     let by_size =
         record.paths.iter().filter(|(_, saved)| matches!(saved.content, Content::Size(_)));
     let limits = [
         (
             "not compared: what is staged but not on disk in",
-            listed(|c| c.unstaged && c.in_index.is_some() && c.in_index != c.in_head),
+            paths_where(changes, is_staged_and_edited_since),
         ),
         (
             "not compared: uncommitted changes inside the submodule",
-            listed(|change| change.dirty_inside),
+            paths_where(changes, |change| change.dirty_inside),
         ),
         (
             "not compared: the content of files whose names are not UTF-8,",

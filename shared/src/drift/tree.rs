@@ -32,11 +32,13 @@ pub(super) enum Source {
 pub(super) type Versions = BTreeMap<RepoPath, Version>;
 
 impl Version {
+    /// No blob is a path that is absent.
     pub fn of(blob: Option<&Blob>) -> Self {
-        blob.map_or_else(Self::default, |blob| Self {
+        let Some(blob) = blob else { return Self::default() };
+        Self {
             content: Content::blob(blob.mode, &blob.id),
             source: Source::Object(blob.id.clone()),
-        })
+        }
     }
 
     /// Whether this is the saved content, which may be known only by its size.
@@ -56,7 +58,10 @@ pub(super) fn in_commit(
     commit: Option<&ObjectId>,
     paths: &[&RepoPath],
 ) -> Result<Versions> {
-    let blobs = commit.map(|commit| repo.blobs_in(commit, paths)).transpose()?.unwrap_or_default();
+    let blobs = match commit {
+        Some(commit) => repo.blobs_in(commit, paths)?,
+        None => BTreeMap::new(),
+    };
     Ok(paths.iter().map(|path| ((*path).clone(), Version::of(blobs.get(path)))).collect())
 }
 
@@ -102,15 +107,21 @@ impl<'r> WorkTree<'r> {
 
     /// What `git add` would store for each of `paths`.
     pub(super) fn versions(&self, paths: &[&RepoPath]) -> Result<Versions> {
-        let status = self.status()?;
         let mut known = self.known.borrow_mut();
-        let wanted: BTreeSet<_> =
-            paths.iter().copied().filter(|path| !known.contains_key(path)).collect();
+        let unknown = paths.iter().copied().filter(|path| !known.contains_key(path)).collect();
+        known.extend(self.find_out(unknown)?);
+        Ok(paths.iter().map(|path| ((*path).clone(), known[*path].clone())).collect())
+    }
+
+    /// A version for every one of `paths`. Only the files that git's status cannot vouch for are hashed.
+    fn find_out(&self, paths: BTreeSet<&RepoPath>) -> Result<Versions> {
+        let status = self.status()?;
         let unlisted: Vec<_> =
-            wanted.iter().copied().filter(|p| !status.changes.contains_key(p)).collect();
+            paths.iter().copied().filter(|path| !status.changes.contains_key(path)).collect();
         let committed = in_commit(self.repo, status.head.as_ref(), &unlisted)?;
-        let mut files = Vec::new();
-        for path in wanted {
+        let mut versions = Versions::new();
+        let mut to_hash = Vec::new();
+        for path in paths {
             let change = status.changes.get(path);
             let found = match (change, committed.get(path)) {
                 (Some(change), _) if !change.unstaged && self.opaque_size(path).is_none() => {
@@ -123,61 +134,64 @@ impl<'r> WorkTree<'r> {
                 _ => self.look(path, change)?,
             };
             match found {
-                Found::Known(version) => drop(known.insert(path.clone(), version)),
-                Found::File(mode, file) => files.push((path, mode, file)),
+                Found::Known(version) => drop(versions.insert(path.clone(), version)),
+                Found::File(mode, file) => to_hash.push((path, mode, file)),
             }
         }
-        let ids = self.hash(&files.iter().map(|(path, ..)| *path).collect::<Vec<_>>())?;
-        for ((path, mode, file), id) in files.into_iter().zip(ids) {
-            known.insert(
-                path.clone(),
-                Version { content: Content::blob(mode, &id), source: Source::File(file) },
-            );
+        let ids = self.hash(&to_hash.iter().map(|(path, ..)| *path).collect::<Vec<_>>())?;
+        for ((path, mode, file), id) in to_hash.into_iter().zip(ids) {
+            let version = Version { content: Content::blob(mode, &id), source: Source::File(file) };
+            versions.insert(path.clone(), version);
         }
-        Ok(paths
-            .iter()
-            .map(|path| ((*path).clone(), known.get(path).cloned().unwrap_or_default()))
-            .collect())
+        Ok(versions)
     }
 
+    /// The id that `git add` would give each of these files, in order.
     fn hash(&self, paths: &[&RepoPath]) -> Result<Vec<ObjectId>> {
         let mut ids = self.repo.hash_files(paths)?;
-        let mut converted = BTreeMap::new();
-        for (index, (path, id)) in paths.iter().zip(&ids).enumerate() {
-            let tracked =
-                self.status()?.changes.get(path).is_some_and(|change| change.in_index.is_some());
-            if tracked
-                && let Ok(bytes) = fs::read(self.repo.root.join(path.as_str()))
-                && bytes.contains(&b'\r')
-                && let Some(plain) = self.repo.hash_bytes(&bytes)?.filter(|plain| plain != id)
+        // `hash-object` converts line endings even in a file where `git add` would leave them.
+        let mut unconverted = BTreeMap::new();
+        for (index, path) in paths.iter().enumerate() {
+            if let Some(id) = self.id_with_its_carriage_returns(path)?
+                && id != ids[index]
             {
-                converted.insert(*path, (index, plain));
+                unconverted.insert(*path, (index, id));
             }
         }
-        for path in self.repo.kept_with_crlf(&converted.keys().copied().collect::<Vec<_>>())? {
-            if let Some((index, plain)) = converted.get(&path) {
-                ids[*index] = plain.clone();
+        for path in self.repo.kept_with_crlf(&Vec::from_iter(unconverted.keys().copied()))? {
+            if let Some((index, id)) = unconverted.remove(&path) {
+                ids[index] = id;
             }
         }
         Ok(ids)
     }
 
+    /// The id of a tracked file's plain bytes. `None` if it has no carriage return to convert.
+    fn id_with_its_carriage_returns(&self, path: &RepoPath) -> Result<Option<ObjectId>> {
+        if self.status()?.changes.get(path).is_none_or(|change| change.in_index.is_none()) {
+            return Ok(None);
+        }
+        match fs::read(self.repo.root.join(path.as_str())) {
+            Ok(bytes) if bytes.contains(&b'\r') => self.repo.hash_bytes(&bytes),
+            _ => Ok(None),
+        }
+    }
+
+    /// What is on the disk at `path`. `change` is what git's status says of it, if anything.
     fn look(&self, path: &RepoPath, change: Option<&Change>) -> Result<Found> {
-        let known = |content| Ok(Found::Known(Version { content, source: Source::Nowhere }));
         let Some((file, metadata)) = on_disk(&self.repo.root, path) else {
-            return known(Content::Absent);
-        };
-        let blob = |mode, id: Option<ObjectId>| {
-            known(id.map_or(Content::Absent, |id| Content::blob(mode, &id)))
+            return Ok(Found::without_bytes(Content::Absent));
         };
         if let Ok(target) = fs::read_link(&file) {
-            return blob(SYMLINK, self.repo.hash_bytes(target.as_os_str().as_encoded_bytes())?);
+            let id = self.repo.hash_bytes(target.as_os_str().as_encoded_bytes())?;
+            return Ok(Found::pointer(SYMLINK, id));
         }
         if !metadata.is_file() {
-            return blob(GITLINK, self.repo.other(&file).and_then(|inner| inner.head().ok()?));
+            let submodules_head = self.repo.other(&file).and_then(|inner| inner.head().ok()?);
+            return Ok(Found::pointer(GITLINK, submodules_head));
         }
         if is_opaque(path, &metadata) || fs::File::open(&file).is_err() {
-            return known(Content::Size(metadata.len()));
+            return Ok(Found::without_bytes(Content::Size(metadata.len())));
         }
         let mode = match change.and_then(|change| change.mode) {
             Some(mode) => mode,
@@ -188,6 +202,7 @@ impl<'r> WorkTree<'r> {
     }
 
     /// The paths whose content here is not what it is in `commit`, with their content here.
+    /// Files that git has never been told of count only `with_new`.
     pub(super) fn delta(
         &self,
         commit: Option<&ObjectId>,
@@ -203,12 +218,17 @@ impl<'r> WorkTree<'r> {
         for (path, step) in &committed {
             here.entry(path.clone()).or_insert_with(|| Version::of(step.new.as_ref()));
         }
-        let there = |path: &RepoPath| match committed.get(path) {
-            Some(step) => step.old.as_ref(),
-            None => status.changes.get(path).and_then(|change| change.in_head.as_ref()),
-        };
-        here.retain(|path, version| version.content != Version::of(there(path)).content);
-        Ok(here.into_iter().map(|(path, version)| (path, version.content)).collect())
+        let mut delta = BTreeMap::new();
+        for (path, version) in here {
+            let in_the_commit = match committed.get(&path) {
+                Some(step) => step.old.as_ref(),
+                None => status.changes.get(&path).and_then(|change| change.in_head.as_ref()),
+            };
+            if version.content != Version::of(in_the_commit).content {
+                delta.insert(path, version.content);
+            }
+        }
+        Ok(delta)
     }
 
     /// What stands for a sensitive or huge file, whether it is staged or not.
@@ -222,12 +242,14 @@ impl<'r> WorkTree<'r> {
         &self,
         delta: impl IntoIterator<Item = (&'a RepoPath, &'a Content)>,
     ) -> String {
-        let line = |(path, content): (&RepoPath, &Content)| {
-            format!("{path}\0{}\0", self.opaque_size(path).as_ref().unwrap_or(content))
-        };
-        sha256(delta.into_iter().map(line).collect::<String>().as_bytes())[..16].into()
+        let mut text = String::new();
+        for (path, content) in delta {
+            text += &format!("{path}\0{}\0", self.opaque_size(path).as_ref().unwrap_or(content));
+        }
+        sha256(text.as_bytes())[..16].into()
     }
 
+    /// What a check records of the tree that it ran on.
     pub fn state(&self) -> Result<TreeState> {
         let head = self.status()?.head.clone();
         Ok(TreeState { delta: self.digest(&self.delta(head.as_ref(), true)?), head })
@@ -245,6 +267,18 @@ enum Found {
     File(u32, PathBuf),
 }
 
+impl Found {
+    fn without_bytes(content: Content) -> Self {
+        Self::Known(Version { content, source: Source::Nowhere })
+    }
+
+    /// A link or a submodule. With no id, as for a plain folder, git would store nothing.
+    fn pointer(mode: u32, id: Option<ObjectId>) -> Self {
+        Self::without_bytes(id.map_or(Content::Absent, |id| Content::blob(mode, &id)))
+    }
+}
+
+/// Whether a file's bytes are never read, because it is sensitive or huge. Its size stands for it.
 pub(super) fn is_opaque(path: &RepoPath, metadata: &fs::Metadata) -> bool {
     metadata.is_file() && (path.is_sensitive() || metadata.len() > MAX_HASHED_BYTES)
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::NAMED;
 use super::position::Ancestry;
 use super::tree::{WorkTree, on_disk};
+use crate::git::Change;
 use crate::model::Classification::{Drifted, Unverifiable};
 use crate::model::text::{count, some_of};
 use crate::model::{Content, Record, RepoPath, Rest, Result, Verdict, Work};
@@ -43,9 +44,8 @@ pub(super) fn compare(
         let status = &tree.status()?.changes;
         report_edits(since.keys().filter(|path| status.contains_key(path)).collect(), &mut verdict);
     }
-    let is_relevant =
-        |path: &&RepoPath| record.folders.iter().any(|folder| path.is_under(folder.as_str()));
-    let relevant: Vec<_> = since.keys().filter(is_relevant).cloned().collect();
+    let mut relevant: Vec<_> = since.keys().cloned().collect();
+    relevant.retain(|path| record.folders.iter().any(|folder| path.is_under(folder.as_str())));
     if !relevant.is_empty() {
         verdict
             .find(Drifted, format!("changed in a relevant folder: {}", some_of(&relevant, NAMED)));
@@ -73,20 +73,26 @@ fn without_recorded(tree: &WorkTree, mut changes: Changes, rest: &Rest) -> Resul
         return Ok(Some(changes));
     }
     let status = &tree.status()?.changes;
-    let is_new = |path: &RepoPath| status.get(path).is_some_and(|change| change.is_new());
-    let is_dirty = |path: &RepoPath| status.contains_key(path);
-    // File times only suggest a subset; it is the digest that confirms it.
+    let (new, known_to_git): (BTreeSet<_>, BTreeSet<_>) =
+        changes.keys().cloned().partition(|path| status.get(path).is_some_and(Change::is_new));
+    let dirty: BTreeSet<_> =
+        changes.keys().filter(|path| status.contains_key(path)).cloned().collect();
+    let edited = &dirty & &known_to_git;
+    // Each is a guess at the files that were uncommitted at the save. The digest confirms it.
+    for guess in [oldest(tree, &changes, rest.dirty), known_to_git, dirty, edited] {
+        if tree.digest(changes.iter().filter(|(path, _)| guess.contains(path))) == rest.digest {
+            changes.retain(|path, _| !guess.contains(path) && !new.contains(path));
+            return Ok(Some(changes));
+        }
+    }
+    Ok(None)
+}
+
+/// The `count` paths that were last changed the longest ago.
+fn oldest(tree: &WorkTree, changes: &Changes, count: usize) -> BTreeSet<RepoPath> {
     let mut by_age: Vec<_> = changes.keys().cloned().collect();
     by_age.sort_by_cached_key(|path| {
         on_disk(&tree.repo.root, path).and_then(|(_, about)| about.modified().ok())
     });
-    let oldest: BTreeSet<_> = by_age.into_iter().take(rest.dirty).collect();
-    let subsets: [&dyn Fn(&RepoPath) -> bool; 4] =
-        [&|p| oldest.contains(p), &|p| !is_new(p), &is_dirty, &|p| is_dirty(p) && !is_new(p)];
-    let matches = |subset: &&dyn Fn(&RepoPath) -> bool| {
-        tree.digest(changes.iter().filter(|(path, _)| subset(path))) == rest.digest
-    };
-    let Some(recorded) = subsets.into_iter().find(matches) else { return Ok(None) };
-    changes.retain(|path, _| !recorded(path) && !is_new(path));
-    Ok(Some(changes))
+    by_age.into_iter().take(count).collect()
 }
