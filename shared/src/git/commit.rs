@@ -1,6 +1,7 @@
 //! A commit's message and files.
 
 use super::{PATHS_A_CALL, Repo};
+use crate::model::text::first_line;
 use crate::model::{ObjectId, RepoPath, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,26 +36,26 @@ impl Repo {
         let text = self.text(&[&log[..], &["--ignore-missing"], selection, &["--"]].concat())?;
         // No file's name is empty, so an empty field starts the next commit.
         let mut fields = text.split('\0').skip(1);
-        let mut next = || {
-            let mut about = fields.next()?.split(' ');
-            Some(Commit {
-                id: ObjectId::from_git(about.next()?)?,
-                tree: about.next()?.into(),
-                time: about.next()?.parse().ok()?,
-                parents: about.filter_map(ObjectId::from_git).collect(),
-                message: fields.next()?.into(),
-                files: (fields.by_ref().take_while(|name| !name.is_empty()))
-                    .filter_map(|name| name.trim_start_matches('\n').parse().ok())
-                    .collect(),
-            })
-        };
-        Ok(std::iter::from_fn(&mut next).collect())
+        Ok(std::iter::from_fn(|| next_commit(&mut fields)).collect())
     }
+}
+
+/// Takes one commit's fields: its ids and time, its message, then its files up to an empty field.
+fn next_commit<'a>(fields: &mut impl Iterator<Item = &'a str>) -> Option<Commit> {
+    let mut about = fields.next()?.split(' ');
+    let id = ObjectId::from_git(about.next()?)?;
+    let tree = about.next()?.into();
+    let time = about.next()?.parse().ok()?;
+    let parents = about.filter_map(ObjectId::from_git).collect();
+    let message = fields.next()?.into();
+    let names = fields.take_while(|name| !name.is_empty());
+    let files = names.filter_map(|name| name.trim_start_matches('\n').parse().ok()).collect();
+    Some(Commit { id, tree, parents, time, message, files })
 }
 
 impl Commit {
     pub fn subject(&self) -> &str {
-        self.message.lines().next().unwrap_or_default()
+        first_line(&self.message)
     }
 
     pub fn work_files(&self) -> impl Iterator<Item = &RepoPath> {

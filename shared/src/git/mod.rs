@@ -1,6 +1,7 @@
 //! The only code that runs git or reads `.git`. It never writes the index and never fetches.
 
 mod bulk;
+mod changes;
 mod commit;
 mod history;
 mod merge;
@@ -16,8 +17,8 @@ use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 use std::{fs, io, thread};
 
+pub(crate) use changes::Step;
 pub(crate) use commit::Commit;
-pub(crate) use history::Step;
 pub(crate) use merge::merge;
 pub(crate) use objects::{Blob, GITLINK, SYMLINK};
 pub(crate) use refs::Stash;

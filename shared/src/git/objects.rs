@@ -24,6 +24,19 @@ impl Blob {
     }
 }
 
+/// Reads a line of `ls-tree`: `MODE TYPE ID`, a tab, and the path.
+fn tree_entry(line: &str) -> Option<(RepoPath, Blob)> {
+    let (about, path) = line.split_once('\t')?;
+    let [mode, _, id] = about.split(' ').collect::<Vec<_>>()[..] else { return None };
+    Some((path.parse().ok()?, Blob::parse(mode, id)?))
+}
+
+/// A path in the C-style quotes that git reads, so that it may hold any character.
+fn quoted(path: &RepoPath) -> String {
+    let escaped = path.as_str().replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
+    format!("\"{escaped}\"")
+}
+
 impl Repo {
     /// Those of `paths` that are files in `commit`.
     pub fn blobs_in(
@@ -33,12 +46,7 @@ impl Repo {
     ) -> Result<BTreeMap<RepoPath, Blob>> {
         let paths: Vec<_> = paths.iter().map(|path| path.as_str()).collect();
         let text = self.text_for_paths(&["ls-tree", "-z", commit.as_str()], &paths)?;
-        let entry = |line: &str| {
-            let (about, path) = line.split_once('\t')?;
-            let mut about = about.split(' ');
-            Some((path.parse().ok()?, Blob::parse(about.next()?, about.nth(1)?)?))
-        };
-        Ok(text.split('\0').filter_map(entry).collect())
+        Ok(text.split('\0').filter_map(tree_entry).collect())
     }
 
     /// The size of each named object, or `None` where this clone lacks it.
@@ -80,13 +88,14 @@ impl Repo {
         let input: String = wanted.keys().flat_map(|id| [id.as_str(), "\n"]).collect();
         // With an empty format, each object comes between two line feeds.
         let stream = self.bytes(&["cat-file", "--batch="], input.as_bytes())?;
+        let mut blobs = BTreeMap::new();
         let mut start = 1;
-        let cut = |(id, size): (&ObjectId, usize)| {
-            let bytes = stream.get(start..start + size)?.to_vec();
+        for (id, size) in wanted {
+            let Some(bytes) = stream.get(start..start + size) else { break };
+            blobs.insert(id.clone(), bytes.to_vec());
             start += size + 2;
-            Some((id.clone(), bytes))
-        };
-        Ok(wanted.into_iter().map_while(cut).collect())
+        }
+        Ok(blobs)
     }
 
     /// The ids that `git add` would give these files, with the repository's filters applied.
@@ -94,12 +103,7 @@ impl Repo {
         if paths.is_empty() {
             return Ok(Vec::new());
         }
-        let quoted = |path: &&RepoPath| {
-            let escaped =
-                path.as_str().replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
-            format!("\"{escaped}\"\n")
-        };
-        let input: String = paths.iter().map(quoted).collect();
+        let input: String = paths.iter().map(|path| quoted(path) + "\n").collect();
         let ids = self.bytes(&["hash-object", "--stdin-paths"], input.as_bytes())?;
         let ids: Vec<_> =
             String::from_utf8_lossy(&ids).lines().filter_map(ObjectId::from_git).collect();
@@ -127,13 +131,15 @@ impl Repo {
     pub fn kept_with_crlf(&self, paths: &[&RepoPath]) -> Result<Vec<RepoPath>> {
         let paths: Vec<_> = paths.iter().map(|path| path.as_str()).collect();
         let text = self.text_for_paths(&["ls-files", "--eol", "-z"], &paths)?;
-        let kept = |line: &str| {
-            let (about, path) = line.split_once('\t')?;
-            let stored_with_crlf = about.starts_with("i/crlf") || about.starts_with("i/mixed");
-            let always_converted = about.contains("attr/text") && !about.contains("text=auto");
-            (stored_with_crlf && !always_converted).then(|| path.parse().ok())?
-        };
-        Ok(text.split('\0').filter_map(kept).collect())
+        let mut kept = Vec::new();
+        for (about, path) in text.split('\0').filter_map(|line| line.split_once('\t')) {
+            let is_stored_with_crlf = about.starts_with("i/crlf") || about.starts_with("i/mixed");
+            let is_always_converted = about.contains("attr/text") && !about.contains("text=auto");
+            if is_stored_with_crlf && !is_always_converted {
+                kept.extend(path.parse().ok());
+            }
+        }
+        Ok(kept)
     }
 
     /// A patch from `from` to `to`, or to the work tree, limited to `paths` unless that is empty.

@@ -82,18 +82,22 @@ impl<'a> Entry<'a> {
             "rebase",
             "reset",
         ];
-        let word = self.action.split(' ').next().unwrap_or_default();
+        let (word, _) = self.action.split_once(' ').unwrap_or((self.action, ""));
         self.is_plain_commit()
             || self.action == "commit (amend)"
             || !(self.subject.is_empty() || self.action.ends_with(')') || OTHERS.contains(&word))
     }
 
-    fn made(&self, commit: &Commit, old: Option<&Commit>) -> bool {
-        match self.action {
-            "commit (amend)" => old.is_some_and(|old| old.tree != commit.tree),
-            _ if self.is_plain_commit() => true,
-            _ => commit.parents == self.old.as_slice() && commit.subject() == self.subject,
-        }
+    /// The commit among `known` that this entry made, if it made one with new work.
+    fn made<'c>(&self, known: &'c [Commit]) -> Option<&'c Commit> {
+        let commit = known.iter().find(|commit| commit.id == self.new)?;
+        let is_new_work = if self.action == "commit (amend)" {
+            known.iter().any(|old| Some(&old.id) == self.old.as_ref() && old.tree != commit.tree)
+        } else {
+            self.is_plain_commit()
+                || (commit.parents == self.old.as_slice() && commit.subject() == self.subject)
+        };
+        is_new_work.then_some(commit)
     }
 }
 
@@ -234,13 +238,7 @@ impl Repo {
             }
         }
         let known = self.commits(&selection)?;
-        let find = |id: &ObjectId| known.iter().find(|commit| commit.id == *id);
-        let made = |entry: &Entry| {
-            find(&entry.new)
-                .filter(|new| entry.made(new, entry.old.as_ref().and_then(find)))
-                .cloned()
-        };
-        Ok((entries.iter().filter_map(made).collect(), next))
+        Ok((entries.iter().filter_map(|entry| entry.made(&known)).cloned().collect(), next))
     }
 
     /// With only HEAD to go by, a commit is new if it extends the old HEAD and is recent.
@@ -249,10 +247,10 @@ impl Repo {
         let since = format!("--max-age={}", cursor.time);
         let mut commits = self.commits(&["--first-parent", "-n100", &since, &range])?;
         commits.reverse();
-        let extends =
-            |first: &Commit| cursor.head.is_none() || first.parents.first() == cursor.head.as_ref();
-        if !commits.first().is_some_and(extends) {
-            commits.clear();
+        if let (Some(old_head), Some(first)) = (&cursor.head, commits.first())
+            && first.parents.first() != Some(old_head)
+        {
+            return Ok(Vec::new());
         }
         commits.retain(|commit| commit.parents.len() < 2);
         Ok(commits)

@@ -18,6 +18,31 @@ pub(super) struct Refs {
     default: Option<String>,
 }
 
+impl Refs {
+    /// Each line has a ref's name, its commit, and the ref that it stands for if it is symbolic.
+    fn parse(text: &str) -> Self {
+        let mut refs = Self::default();
+        for line in text.lines() {
+            let [name, id, target] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else { continue };
+            let Some(id) = ObjectId::from_git(id) else { continue };
+            if let Some(branch) = name.strip_prefix("refs/heads/") {
+                refs.local.insert(branch.into(), id);
+            } else if let Some(branch) = target.strip_prefix("refs/remotes/origin/") {
+                refs.origin.insert(branch.into(), id);
+                refs.default = Some(branch.into());
+            } else if let Some(branch) = name.strip_prefix("refs/remotes/origin/") {
+                refs.origin.insert(branch.into(), id);
+            }
+        }
+        for usual in ["main", "master"] {
+            if refs.local.contains_key(usual) || refs.origin.contains_key(usual) {
+                refs.default.get_or_insert(usual.into());
+            }
+        }
+        refs
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Stash {
     pub name: String,
@@ -25,6 +50,22 @@ pub(crate) struct Stash {
     pub commit: ObjectId,
     pub parent: ObjectId,
     pub untracked: Option<ObjectId>,
+}
+
+impl Stash {
+    /// `line` has the time, then the stash's commit and its parents: HEAD, the index, and perhaps
+    /// the untracked files.
+    fn parse(number: usize, line: &str) -> Option<Self> {
+        let (time, ids) = line.split_once(' ')?;
+        let ids: Vec<_> = ids.split(' ').filter_map(ObjectId::from_git).collect();
+        Some(Self {
+            name: format!("stash@{{{number}}}"),
+            time: time.parse().ok()?,
+            commit: ids.first()?.clone(),
+            parent: ids.get(1)?.clone(),
+            untracked: ids.get(3).cloned(),
+        })
+    }
 }
 
 impl Repo {
@@ -37,8 +78,10 @@ impl Repo {
     /// The current branch, where that can be told without starting a process.
     /// During a rebase it is the branch being rebased.
     pub fn branch_hint(&self) -> Option<String> {
-        let rebased = || fs::read_to_string(self.rebase_folder()?.join("head-name")).ok();
-        let name = self.head_ref().filter(|name| name != REFTABLE_STUB).or_else(rebased)?;
+        let name = match self.head_ref() {
+            Some(name) if name != REFTABLE_STUB => name,
+            _ => fs::read_to_string(self.rebase_folder()?.join("head-name")).ok()?,
+        };
         name.trim().strip_prefix("refs/heads/").map(Into::into)
     }
 
@@ -52,13 +95,19 @@ impl Repo {
 
     /// What a branch was called before it was renamed, latest first, less any name in use again.
     pub fn former_names(&self, branch: &str) -> Vec<String> {
-        let log =
-            fs::read(self.common_dir().join("logs/refs/heads").join(branch)).unwrap_or_default();
-        let former = |line: &str| {
-            Some(line.split_once("\tBranch: renamed refs/heads/")?.1.split_once(' ')?.0.to_owned())
+        let Ok(log) = fs::read(self.common_dir().join("logs/refs/heads").join(branch)) else {
+            return Vec::new();
         };
-        let is_free = |name: &String| self.local_tip(name).is_ok_and(|tip| tip.is_none());
-        String::from_utf8_lossy(&log).lines().rev().filter_map(former).filter(is_free).collect()
+        let mut names = Vec::new();
+        for line in String::from_utf8_lossy(&log).lines().rev() {
+            if let Some((_, renaming)) = line.split_once("\tBranch: renamed refs/heads/")
+                && let Some((name, _)) = renaming.split_once(' ')
+                && self.local_tip(name) == Ok(None)
+            {
+                names.push(name.into());
+            }
+        }
+        names
     }
 
     pub(super) fn is_reftable(&self) -> bool {
@@ -107,28 +156,7 @@ impl Repo {
                 "refs/remotes/origin/main",
                 "refs/remotes/origin/master",
             ])?;
-            let mut refs = Refs::default();
-            for line in text.lines() {
-                let [name, id, target] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else {
-                    continue;
-                };
-                let Some(id) = ObjectId::from_git(id) else { continue };
-                if let Some(branch) = name.strip_prefix("refs/heads/") {
-                    refs.local.insert(branch.into(), id);
-                } else if let Some(branch) = target.strip_prefix("refs/remotes/origin/") {
-                    refs.origin.insert(branch.into(), id);
-                    refs.default = Some(branch.into());
-                } else if let Some(branch) = name.strip_prefix("refs/remotes/origin/") {
-                    refs.origin.insert(branch.into(), id);
-                }
-            }
-            let exists =
-                |name: &&str| refs.local.contains_key(*name) || refs.origin.contains_key(*name);
-            refs.default = refs
-                .default
-                .clone()
-                .or(["main", "master"].into_iter().find(exists).map(Into::into));
-            Ok(refs)
+            Ok(Refs::parse(&text))
         })
     }
 
@@ -184,19 +212,11 @@ impl Repo {
             "refs/stash",
             "--",
         ])?;
-        let stash = |(index, line): (usize, &str)| {
-            let (time, ids) = line.split_once(' ')?;
-            let mut ids = ids.split(' ').filter_map(ObjectId::from_git);
-            let name = format!("stash@{{{index}}}");
-            Some(Stash {
-                name,
-                time: time.parse().ok()?,
-                commit: ids.next()?,
-                parent: ids.next()?,
-                untracked: ids.nth(1),
-            })
-        };
-        Ok(text.lines().enumerate().filter_map(stash).collect())
+        Ok(text
+            .lines()
+            .enumerate()
+            .filter_map(|(number, line)| Stash::parse(number, line))
+            .collect())
     }
 
     /// Git's name for this worktree, if it is a linked one that is on no branch.

@@ -1,3 +1,5 @@
+//! What `git status` says: the paths that differ between HEAD, the index and the work tree.
+
 use std::collections::BTreeMap;
 
 use super::{Blob, Repo, bulk, cached};
@@ -65,13 +67,12 @@ impl Repo {
         let text = self.text(&["status", "--porcelain=v1", "-z", "-uall"])?;
         let mut fields = text.split('\0');
         let mut lines = Vec::new();
-        while let Some((status, path)) = fields.next().and_then(|field| field.split_at_checked(2)) {
-            let renamed = status.contains(['R', 'C']);
-            lines.push(StatusLine {
-                status: status.into(),
-                path: path.get(1..).unwrap_or_default().into(),
-                original_path: renamed.then(|| fields.next().map(Into::into)).flatten(),
-            });
+        // A field is two letters, a space and a path. After a rename or a copy, the next is the old path.
+        while let Some((start, path)) = fields.next().and_then(|field| field.split_at_checked(3)) {
+            let status = &start[..2];
+            let original_path =
+                if status.contains(['R', 'C']) { fields.next().map(Into::into) } else { None };
+            lines.push(StatusLine { status: status.into(), path: path.into(), original_path });
         }
         lines.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(lines)

@@ -66,6 +66,12 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
+/// Up to the first line ending, which is left out.
+pub(crate) fn first_line(text: &str) -> &str {
+    text.lines().next().unwrap_or_default()
+}
+
+/// Printable text on one line, with each run of space made a single space.
 pub fn one_line(text: &str) -> String {
     printable(&text.split_whitespace().collect::<Vec<_>>().join(" "))
 }
