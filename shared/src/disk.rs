@@ -236,7 +236,7 @@ pub struct Lock(#[expect(dead_code, reason = "closing the file releases the lock
 /// file behind. Windows and NFS cannot lock a folder, so there a file in it stands in.
 pub fn lock(folder: &Path) -> Result<Lock> {
     watchdog::wake();
-    
+
     File::open(folder)
         .and_then(hold)
         .or_else(|_| File::create(folder.join(".handoff.lock")).and_then(hold))

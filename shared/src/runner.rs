@@ -49,7 +49,9 @@ fn environment_in(host: Host) -> Environment {
         cwd: ".".into(),
         home: on_windows("USERPROFILE").or_else(dirs::home_dir),
         config_dir: on_windows("APPDATA").or_else(dirs::config_dir),
-        state_dir: on_windows("LOCALAPPDATA").or_else(dirs::state_dir).or_else(dirs::data_local_dir),
+        state_dir: on_windows("LOCALAPPDATA")
+            .or_else(dirs::state_dir)
+            .or_else(dirs::data_local_dir),
         host,
         session: dialect.session_variable.and_then(variable).as_deref().map(SessionId::from_host),
         attended: dialect.attended_variable.and_then(variable).as_deref() != Some("0"),

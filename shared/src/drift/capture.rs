@@ -10,7 +10,9 @@ use super::records::{PathRecords, path_records};
 use super::tree::{MAX_HASHED_BYTES, Versions, WorkTree, in_commit, on_disk};
 use crate::git::{Change, Repo};
 use crate::model::text::sha256;
-use crate::model::{Common, Content, GitKeys, Record, RepoPath, Rest, Result, Snapshot};
+use crate::model::{
+    CommonKeys, Content, GitKeys, Record, RepoPath, Result, Snapshot, UnlistedPaths,
+};
 
 const MAX_PATHS: usize = 100;
 /// How many uncommitted lines are sampled: in all, and of one path at the least and at the most.
@@ -57,14 +59,14 @@ fn common(
     relevant: &[RepoPath],
     git: Option<GitKeys>,
     tracked: &BTreeSet<&RepoPath>,
-) -> Common {
+) -> CommonKeys {
     let root_name = root.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let remote = git.as_ref().and_then(|git| git.remote.clone());
     let mut relevant_files = BTreeMap::new();
     for path in relevant.iter().take(MAX_PATHS) {
         relevant_files.insert(path.clone(), file_record(root, path, tracked.contains(path)));
     }
-    Common {
+    CommonKeys {
         project_identity: remote.unwrap_or_else(|| format!("local:{root_name}")),
         root_name,
         relevant_files,
@@ -164,7 +166,7 @@ fn record(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Record> {
     }
     sample_uncommitted_lines(repo, &mut records, &at_head, &here)?;
     let unlisted_dirty: Vec<_> = dirty.iter().filter(|(path, _)| !listed.contains(path)).collect();
-    let rest = Rest {
+    let rest = UnlistedPaths {
         relevant: relevant.iter().filter(|path| !listed.contains(**path)).count(),
         committed: committed.keys().filter(|path| !listed.contains(path)).count(),
         dirty: unlisted_dirty.len(),

@@ -8,7 +8,7 @@ use super::position::{Ancestry, operation, position};
 use super::tree::{WorkTree, is_opaque, on_disk};
 use crate::model::Classification::{Drifted, Exact, Unverifiable};
 use crate::model::text::{sha256, shell_word, some_of};
-use crate::model::{Common, FileRecord, GitKeys, ObjectId, RepoPath, Result, Verdict, Work};
+use crate::model::{CommonKeys, FileRecord, GitKeys, ObjectId, RepoPath, Result, Verdict, Work};
 
 pub(super) fn file_record(root: &Path, path: &RepoPath, tracked: bool) -> FileRecord {
     let found = on_disk(root, path);
@@ -24,7 +24,7 @@ fn report(verdict: &mut Verdict, work: Work, what: &str, paths: &[&str]) {
     }
 }
 
-fn relevant_files(root: &Path, common: &Common, verdict: &mut Verdict) {
+fn relevant_files(root: &Path, common: &CommonKeys, verdict: &mut Verdict) {
     let mut missing = Vec::new();
     let mut changed = Vec::new();
     let mut unread = Vec::new();
@@ -48,7 +48,7 @@ fn relevant_files(root: &Path, common: &Common, verdict: &mut Verdict) {
     }
 }
 
-pub(super) fn without_git(root: &Path, common: &Common) -> Verdict {
+pub(super) fn without_git(root: &Path, common: &CommonKeys) -> Verdict {
     let mut verdict = Verdict::unknown(
         Unverifiable,
         "the note was saved without git, so only its relevant files are compared",
@@ -57,7 +57,7 @@ pub(super) fn without_git(root: &Path, common: &Common) -> Verdict {
     verdict
 }
 
-pub(super) fn compare(tree: &WorkTree, common: &Common) -> Result<Verdict> {
+pub(super) fn compare(tree: &WorkTree, common: &CommonKeys) -> Result<Verdict> {
     let repo = tree.repo;
     let Some(git) = &common.git else { return Ok(without_git(&repo.root, common)) };
     let mut verdict = Verdict::exact();

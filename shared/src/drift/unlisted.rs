@@ -8,7 +8,7 @@ use super::tree::{WorkTree, on_disk};
 use crate::git::Change;
 use crate::model::Classification::{Drifted, Unverifiable};
 use crate::model::text::{count, some_of};
-use crate::model::{Content, Record, RepoPath, Rest, Result, Verdict, Work};
+use crate::model::{Content, Record, RepoPath, Result, UnlistedPaths, Verdict, Work};
 
 type Changes = BTreeMap<RepoPath, Content>;
 
@@ -68,7 +68,11 @@ fn report_edits(paths: Vec<&RepoPath>, verdict: &mut Verdict) {
 
 /// What is left of `changes` without those that the digest stands for, or `None` if it matches
 /// none. They may have been committed since, or joined by new files or by other commits.
-fn without_recorded(tree: &WorkTree, mut changes: Changes, rest: &Rest) -> Result<Option<Changes>> {
+fn without_recorded(
+    tree: &WorkTree,
+    mut changes: Changes,
+    rest: &UnlistedPaths,
+) -> Result<Option<Changes>> {
     if rest.dirty == 0 {
         return Ok(Some(changes));
     }

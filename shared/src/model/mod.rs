@@ -21,7 +21,8 @@ pub(crate) use ids::{ObjectId, RepoPath, SessionId};
 pub use note::{Audience, Detail, Header, Location, Status, StoreKind, Time};
 pub(crate) use note::{Note, Origin, Role, Sections};
 pub(crate) use snapshot::{
-    Common, Content, FileRecord, GitKeys, Operation, PathRecord, Record, Rest, Snapshot, StatusLine,
+    CommonKeys, Content, FileRecord, GitKeys, Operation, PathRecord, Record, Snapshot, StatusLine,
+    UnlistedPaths,
 };
 pub use verdict::{Advice, Classification, Verdict, Work};
 pub(crate) use words::words;

@@ -11,13 +11,13 @@ use super::{Check, Edit, ObjectId, RepoPath, words};
 /// Either part may be missing: other tools write only `common`, and three stores only `record`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Snapshot {
-    pub common: Option<Common>,
+    pub common: Option<CommonKeys>,
     pub record: Option<Record>,
 }
 
 /// The keys that other tools write and compare.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Common {
+pub(crate) struct CommonKeys {
     #[serde(default)]
     pub project_identity: String,
     #[serde(default)]
@@ -100,7 +100,7 @@ impl Snapshot {
                 json["snapshot_version"]
             ));
         }
-        let mut common = Common::deserialize(json).map_err(|e| e.to_string())?;
+        let mut common = CommonKeys::deserialize(json).map_err(|e| e.to_string())?;
         common.git = match json["kind"].as_str() {
             Some("git") => Some(GitKeys::deserialize(json).map_err(|e| e.to_string())?),
             Some("non_git") => None,
@@ -176,7 +176,7 @@ pub(crate) struct Record {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub folders: Vec<RepoPath>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub rest: Option<Rest>,
+    pub rest: Option<UnlistedPaths>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub checks: Vec<Check>,
 }
@@ -214,7 +214,7 @@ impl Record {
 /// The paths that did not fit in `Record::paths`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Rest {
+pub(crate) struct UnlistedPaths {
     pub relevant: usize,
     pub committed: usize,
     pub dirty: usize,

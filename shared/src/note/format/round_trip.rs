@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::{checkpoint, draft, issue, log, next};
-use crate::model::{Common, Header, Host, Note, Role, Sections};
+use crate::model::{CommonKeys, Header, Host, Note, Role, Sections};
 
 #[rustfmt::skip]
 const LINES: &[&str] = &[
@@ -52,7 +52,7 @@ proptest! {
         let draft::Draft { title, sections, .. } = draft::parse(&format!("# {title}\n{}", lines.join("\n")));
         let time = DateTime::parse_from_rfc3339("2026-11-03T09:15:00+02:00").unwrap();
         let mut note = Note::new(Header::new(&title, time), sections);
-        note.snapshot.common = serde_json::from_str::<Common>("{}").ok();
+        note.snapshot.common = serde_json::from_str::<CommonKeys>("{}").ok();
         note.origin.source_host = host.parse().unwrap();
         for (store, read) in read_back(&note) {
             prop_assert_eq!(&read.origin, &note.origin, "{}", store);
