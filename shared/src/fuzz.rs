@@ -29,7 +29,11 @@ fn time() -> Time {
 
 fn notes(text: &str) {
     let _ = (format::detect(text), checkpoint::skim(text), checkpoint::parse(text));
-    let _ = (next::parse(text, time()), log::lint(text), validate::text(text));
+    let _ = (
+        next::parse(text, time()),
+        format::attempted_by(text).map(|format| (format.lint)(text, time())),
+        validate::text(text),
+    );
     let mut sections = draft::parse(text).sections;
     let mut note = draft::hand_written(text, "name", time());
     let _ = (

@@ -23,22 +23,9 @@ const CLOCKS: &[&str] = &["%I:%M %p", "%I:%M:%S %p", "%H:%M:%S%.f", "%H:%M"];
 /// The time that `text` starts with, and the rest of it. `None` if it starts with no date.
 pub(super) fn leading(text: &str) -> Option<Result<(Time, &str), String>> {
     let text = text.trim_start_matches(|c: char| !c.is_alphanumeric());
-    let read = |format: &&str| {
-        let (date, rest) = NaiveDate::parse_and_remainder(text, format).ok()?;
-        (date.year() >= 1970 && !rest.starts_with(|c: char| c.is_ascii_digit()))
-            .then_some((date, rest))
-    };
-    let (date, rest) = match DATES.iter().find_map(read) {
-        Some(found) => found,
-        None => {
-            let mut readings = DAY_OR_MONTH_FIRST.iter().filter_map(read);
-            let first = readings.next()?;
-            if readings.any(|other| other != first) {
-                let date = &text[..text.len() - first.1.len()];
-                return Some(Err(format!("the date {date} could be day first or month first")));
-            }
-            first
-        }
+    let (date, rest) = match leading_date(text)? {
+        Ok(found) => found,
+        Err(cause) => return Some(Err(cause)),
     };
     let after_date = rest.trim_start_matches(['T', 't', ' ', ',']);
     let clock = CLOCKS.iter().find_map(|f| NaiveTime::parse_and_remainder(after_date, f).ok());
@@ -56,6 +43,26 @@ pub(super) fn leading(text: &str) -> Option<Result<(Time, &str), String>> {
             },
         },
     ))
+}
+
+/// A date such as 03/04/2026, which can be read in two ways, is an error.
+fn leading_date(text: &str) -> Option<Result<(NaiveDate, &str), String>> {
+    if let Some(found) = DATES.iter().find_map(|format| date_in(format, text)) {
+        return Some(Ok(found));
+    }
+    let mut readings = DAY_OR_MONTH_FIRST.iter().filter_map(|format| date_in(format, text));
+    let (date, rest) = readings.next()?;
+    if readings.any(|other| other != (date, rest)) {
+        let typed = &text[..text.len() - rest.len()];
+        return Some(Err(format!("the date {typed} could be day first or month first")));
+    }
+    Some(Ok((date, rest)))
+}
+
+fn date_in<'a>(format: &str, text: &'a str) -> Option<(NaiveDate, &'a str)> {
+    let (date, rest) = NaiveDate::parse_and_remainder(text, format).ok()?;
+    let ends_in_mid_number = rest.starts_with(|c: char| c.is_ascii_digit());
+    (date.year() >= 1970 && !ends_in_mid_number).then_some((date, rest))
 }
 
 pub(super) fn parse(text: &str) -> Result<Time, String> {

@@ -122,19 +122,27 @@ impl Layout {
 
 /// What goes under a heading of this `level`: the role's text, then its subsections.
 pub(super) fn content(sections: &Sections, role: Role, more: &[Role], level: usize) -> String {
-    let subsection = |role: &Role| {
-        let text = Some(sections.get(*role)).filter(|text| !text.is_empty())?;
-        let marks = "#".repeat(level + 1);
-        Some(format!("{marks} {}\n\n{}", roles::heading(*role), deepen(text, level - 1)))
-    };
-    let own = Some(deepen(sections.get(role), level - 2)).filter(|text| !text.is_empty());
-    own.into_iter().chain(more.iter().filter_map(subsection)).collect::<Vec<_>>().join("\n\n")
+    let mut parts = Vec::new();
+    let own = deepen(sections.get(role), level - 2);
+    if !own.is_empty() {
+        parts.push(own);
+    }
+    for &role in more {
+        let text = sections.get(role);
+        if !text.is_empty() {
+            let marks = "#".repeat(level + 1);
+            parts.push(format!("{marks} {}\n\n{}", roles::heading(role), deepen(text, level - 1)));
+        }
+    }
+    parts.join("\n\n")
 }
 
+/// `text` with each of its headings that many levels lower.
 fn deepen(text: &str, levels: usize) -> String {
-    let line = |line: markdown::Line| match line.heading() {
-        Some(_) => "#".repeat(levels) + line.text,
-        None => line.text.to_owned(),
-    };
-    markdown::lines(text).map(line).collect::<Vec<_>>().join("\n")
+    let mut lines = Vec::new();
+    for line in markdown::lines(text) {
+        let marks = if line.heading().is_some() { levels } else { 0 };
+        lines.push("#".repeat(marks) + line.text);
+    }
+    lines.join("\n")
 }

@@ -59,12 +59,17 @@ pub(crate) fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
         if line.offset < quoted_until {
             line.kind = Kind::Quoted;
         } else if let Some((column, opener)) = opener(line.text) {
-            let hopeless = unclosed.iter().any(|shorter| opener.starts_with(shorter));
-            match (!hopeless).then(|| end_of(opener, &text[offset..])).flatten() {
-                Some((length, true)) => (line.kind, quoted_until) = (Kind::Quoted, offset + length),
-                end => {
-                    unclosed.extend((!hopeless && end.is_none()).then_some(opener));
-                    line.kind = Kind::Unclosed(column);
+            // If a shorter fence found no closer, this one cannot.
+            let is_hopeless = unclosed.iter().any(|shorter| opener.starts_with(shorter));
+            line.kind = Kind::Unclosed(column);
+            if !is_hopeless {
+                match end_of(opener, &text[offset..]) {
+                    End::ClosedAfter(length) => {
+                        line.kind = Kind::Quoted;
+                        quoted_until = offset + length;
+                    }
+                    End::AnotherOpens => {}
+                    End::Never => unclosed.push(opener),
                 }
             }
         }
@@ -72,6 +77,7 @@ pub(crate) fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
     })
 }
 
+/// The column and the text of the fence or the `<!--` that opens a block on this line.
 fn opener(line: &str) -> Option<(usize, &str)> {
     let text = line.trim_start();
     if text.starts_with("<!--") {
@@ -84,22 +90,36 @@ fn opener(line: &str) -> Option<(usize, &str)> {
     (fence.len() >= 3 && !info.contains(mark)).then_some((line.len() - text.len(), fence))
 }
 
-/// How far into `rest` the block of `opener` goes, and whether it is closed there. It is not if
-/// the next block opens first, as a fence of the same length that names a language does.
-fn end_of(opener: &str, rest: &str) -> Option<(usize, bool)> {
+/// What comes of a fence or a comment that has been opened.
+enum End {
+    /// It is closed after this many bytes.
+    ClosedAfter(usize),
+    /// The next block opens first, as a fence of the same length that names a language does.
+    AnotherOpens,
+    Never,
+}
+
+fn end_of(opener: &str, rest: &str) -> End {
     let mut length = 0;
-    rest.split_inclusive('\n').find_map(|line| {
+    for line in rest.split_inclusive('\n') {
         length += line.len();
-        let closed = match opener {
-            "<!--" if line.contains("<!--") => false,
-            "<!--" => line.contains("-->").then_some(true)?,
-            fence => match line.trim().strip_prefix(fence)? {
-                after if after.trim_start_matches(&fence[..1]).is_empty() => true,
-                language => language.chars().all(char::is_alphanumeric).then_some(false)?,
-            },
-        };
-        Some((length, closed))
-    })
+        if opener == "<!--" {
+            if line.contains("<!--") {
+                return End::AnotherOpens;
+            }
+            if line.contains("-->") {
+                return End::ClosedAfter(length);
+            }
+        } else if let Some(after) = line.trim().strip_prefix(opener) {
+            if after.trim_start_matches(&opener[..1]).is_empty() {
+                return End::ClosedAfter(length);
+            }
+            if after.chars().all(char::is_alphanumeric) {
+                return End::AnotherOpens;
+            }
+        }
+    }
+    End::Never
 }
 
 pub(crate) fn without_list_marker(text: &str) -> &str {
@@ -113,10 +133,13 @@ pub(crate) fn without_list_marker(text: &str) -> &str {
 
 /// The value of a `key: value` line, however the key is decorated or capitalised.
 pub(crate) fn field<'a>(line: &'a str, key: &str) -> Option<&'a str> {
-    let decoration = |c: char| c.is_whitespace() || matches!(c, '*' | '_' | '`' | '-');
     let (name, value) = line.split_once(':')?;
     let value = value.trim_start_matches('*').trim();
-    name.trim_matches(decoration).eq_ignore_ascii_case(key).then_some(value)
+    name.trim_matches(is_decoration).eq_ignore_ascii_case(key).then_some(value)
+}
+
+fn is_decoration(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '*' | '_' | '`' | '-')
 }
 
 fn backticks_around(text: &str, at_least: usize) -> String {
@@ -137,8 +160,11 @@ pub(crate) fn code_span(text: &str) -> String {
 }
 
 pub(crate) fn table_row(cells: &[&str]) -> String {
-    let cell = |text: &&str| crate::model::text::one_line(text).replace('|', r"\|");
-    format!("| {} |", cells.iter().map(cell).collect::<Vec<_>>().join(" | "))
+    let mut row = String::from("|");
+    for cell in cells {
+        row += &format!(" {} |", crate::model::text::one_line(cell).replace('|', r"\|"));
+    }
+    row
 }
 
 pub(crate) fn table_head(cells: &[&str]) -> String {
@@ -148,12 +174,17 @@ pub(crate) fn table_head(cells: &[&str]) -> String {
 /// Splits `---` frontmatter from what follows it.
 pub(crate) fn frontmatter(text: &str) -> Option<(&str, &str)> {
     let (first, rest) = text.trim_start_matches('\u{feff}').trim_start().split_once('\n')?;
+    if first.trim() != "---" {
+        return None;
+    }
     let mut offset = 0;
-    let closer = (first.trim() == "---").then_some(rest)?.split_inclusive('\n').find(|line| {
+    for line in rest.split_inclusive('\n') {
+        if line.trim_end() == "---" {
+            return Some((&rest[..offset], &rest[offset + line.len()..]));
+        }
         offset += line.len();
-        line.trim_end() == "---"
-    })?;
-    Some((&rest[..offset - closer.len()], &rest[offset..]))
+    }
+    None
 }
 
 #[cfg(test)]

@@ -97,18 +97,19 @@ fn is_spelled_password(value: &str) -> bool {
 }
 
 fn is_key(value: &str) -> bool {
-    // A name or a path breaks into short words, and a key does not.
-    let mixed = |part: &str| {
-        part.len() >= 12
-            && part.contains(|c: char| c.is_ascii_digit())
-            && part.contains(char::is_alphabetic)
-    };
     let has_both_cases = value.contains(char::is_uppercase) && value.contains(char::is_lowercase);
     let is_aws_secret = value.len() == 40 && has_both_cases && !value.contains(['.', '_', '-']);
     let is_uuid = value.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
     is_no_placeholder(value)
         && !is_uuid
-        && (is_aws_secret || value.split(['.', '_', '-', '/']).any(mixed))
+        && (is_aws_secret || value.split(['.', '_', '-', '/']).any(is_long_and_mixed))
+}
+
+/// A name or a path breaks into short words, and a key does not.
+fn is_long_and_mixed(part: &str) -> bool {
+    part.len() >= 12
+        && part.contains(|c: char| c.is_ascii_digit())
+        && part.contains(char::is_alphabetic)
 }
 
 /// The place of each line that has one of `keywords`. No rule matches across lines.

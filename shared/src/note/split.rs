@@ -71,13 +71,16 @@ impl Dialect {
     /// A heading underlined with `===`, or a role's heading underlined with `---`.
     fn underlined<'a>(&self, line: &Line<'a>, next: Option<&Line>) -> Option<(usize, &'a str)> {
         let rule = next?.text.trim();
-        let made_of = |mark| rule.len() >= 3 && rule.chars().all(|c| c == mark);
-        let text =
-            Some(line.text.trim()).filter(|text| !text.is_empty() && line.kind != Kind::Quoted)?;
-        let is_item = markdown::without_list_marker(text) != text;
-        (made_of('=').then_some((1, text))).or_else(|| {
-            (made_of('-') && !is_item && self.role(text, None).is_some()).then_some((2, text))
-        })
+        let text = line.text.trim();
+        if rule.len() < 3 || text.is_empty() || line.kind == Kind::Quoted {
+            return None;
+        }
+        if rule.chars().all(|c| c == '=') {
+            return Some((1, text));
+        }
+        let is_an_item = markdown::without_list_marker(text) != text;
+        let is_underlined = rule.chars().all(|c| c == '-') && !is_an_item;
+        (is_underlined && self.role(text, None).is_some()).then_some((2, text))
     }
 
     /// A bold label at the start of a line, and the text after it.
@@ -86,10 +89,11 @@ impl Dialect {
             return None;
         }
         let (label, rest) = line.text.strip_prefix("**")?.split_once("**")?;
-        let text = rest
-            .strip_prefix(':')
-            .or((label.ends_with(':') || rest.trim().is_empty()).then_some(rest))?;
-        Some((label, text.trim()))
+        match rest.strip_prefix(':') {
+            Some(text) => Some((label, text.trim())),
+            None if label.ends_with(':') || rest.trim().is_empty() => Some((label, rest.trim())),
+            None => None,
+        }
     }
 }
 
@@ -114,7 +118,7 @@ impl Splitter {
     fn around(&self, level: usize) -> Option<Role> {
         self.open.iter().rfind(|(outer, _)| *outer < level).map(|(_, role)| *role)
     }
-    /// `has_more` says that a deeper heading follows.
+    /// Files the text gathered so far under its role. `has_more` says that a deeper heading follows.
     fn flush(&mut self, has_more: bool) {
         let role = self.open.last().map_or(Role::State, |(_, role)| *role);
         let body = std::mem::take(&mut self.body);
@@ -135,6 +139,7 @@ impl Splitter {
         self.sections.add(role, body);
     }
 
+    /// Begins the section of a heading, which names `role` or none.
     fn enter(&mut self, level: usize, heading: &str, role: Option<Role>) {
         let nested = self.subsection.is_some_and(|outer| level > outer);
         // Within a role's own subsection, "Next steps" are that subsection's, not the note's.
@@ -212,10 +217,17 @@ pub(super) fn split(text: &str, dialect: Dialect) -> Split {
 
 fn says_nothing(body: &str) -> bool {
     let body = body.trim();
-    let rows: Vec<_> = body.lines().take(3).collect();
-    let empty_table = matches!(rows[..], [head, rule]
-        if head.starts_with('|') && rule.contains('-') && rule.chars().all(|c| "|-: ".contains(c)));
-    let word = || body.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
-    let none = ["none", "none recorded", "n/a", "none this round", "нет на этом раунде"];
-    matches!(body, "" | "-" | "—") || empty_table || (rows.len() == 1 && none.contains(&&*word()))
+    match body.lines().take(3).collect::<Vec<_>>()[..] {
+        [] | ["-" | "—"] => true,
+        [only] => {
+            let words = only.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
+            ["none", "none recorded", "n/a", "none this round", "нет на этом раунде"]
+                .contains(&words.as_str())
+        }
+        // A table with no rows.
+        [head, rule] => {
+            head.starts_with('|') && rule.contains('-') && rule.chars().all(|c| "|-: ".contains(c))
+        }
+        _ => false,
+    }
 }

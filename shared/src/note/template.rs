@@ -76,8 +76,7 @@ fn guidance(role: Role, detail: Detail) -> String {
 /// With `mid_task`, the state section asks where an active task was left.
 pub(crate) fn template(detail: Detail, audience: Audience, mid_task: bool) -> String {
     let mut text = format!("# {}\n", ask("a title that names the work"));
-    let mut section =
-        |role, body: &str| text += &format!("\n## {}\n{body}\n", roles::heading(role));
+
     for role in ORDER.into_iter().filter(|role| detail != Detail::Compact || COMPACT.contains(role))
     {
         let mut body = guidance(role, detail);
@@ -86,7 +85,7 @@ pub(crate) fn template(detail: Detail, audience: Audience, mid_task: bool) -> St
             let place = ask("the file, the step and what comes next");
             body = format!("- left mid-task: {task}\n- where_stopped: {place}\n\n{body}");
         }
-        section(role, &body);
+        text += &section(role, &body);
     }
     let points: &[(&str, &str)] = match audience {
         Audience::Myself => return text,
@@ -104,6 +103,9 @@ pub(crate) fn template(detail: Detail, audience: Audience, mid_task: bool) -> St
     };
     let points: Vec<_> =
         points.iter().map(|(name, what)| format!("- {name}: {}", ask(what))).collect();
-    section(Role::Audience, &points.join("\n"));
-    text
+    text + &section(Role::Audience, &points.join("\n"))
+}
+
+fn section(role: Role, body: &str) -> String {
+    format!("\n## {}\n{body}\n", roles::heading(role))
 }

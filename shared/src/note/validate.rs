@@ -15,13 +15,13 @@ fn first_line_where(text: &str, test: impl Fn(&str) -> bool) -> Option<usize> {
 }
 
 pub(crate) fn no_conflict(text: &str) -> Result<()> {
-    // A conflict can split a fence, so a whole set of markers counts even where one end is quoted.
-    let opens = |line: &str| line.starts_with("<<<<<<< ");
-    let closes = |line: &str| line.starts_with(">>>>>>> ");
     if !text.contains("<<<<<<< ") {
         return Ok(());
     }
-    match first_line_where(text, |line| opens(line) || closes(line)) {
+    // A conflict can split a fence, so a whole set of markers counts even where one end is quoted.
+    match first_line_where(text, |line| {
+        line.starts_with("<<<<<<< ") || line.starts_with(">>>>>>> ")
+    }) {
         Some(number) => Err(Error::declined(
             format!("line {number} is a git conflict marker"),
             "Resolve the conflict, keeping both sides' notes, then try again.",
@@ -45,9 +45,7 @@ pub(crate) fn text(text: &str) -> Result<()> {
     size(text.len())?;
     no_conflict(text)?;
     secrets::refuse(text)?;
-    let unquoted =
-        |line: &str| line.contains(PLACEHOLDER) && !line.contains(&format!("`{PLACEHOLDER}`"));
-    match first_line_where(text, unquoted) {
+    match first_line_where(text, has_a_bare_placeholder) {
         Some(number) => Err(Error::declined(
             format!("line {number} is still template text"),
             "Fill it in or delete it; a section with nothing to say can be left out.",
@@ -56,6 +54,12 @@ pub(crate) fn text(text: &str) -> Result<()> {
     }
 }
 
+/// One in a code span is being spoken of, and was not left in.
+fn has_a_bare_placeholder(line: &str) -> bool {
+    line.contains(PLACEHOLDER) && !line.contains(&format!("`{PLACEHOLDER}`"))
+}
+
+/// Refuses a note with no title, or with nothing to do next unless it is done.
 pub(crate) fn content(title: &str, sections: &Sections, status: Status) -> Result<()> {
     if title.trim().is_empty() {
         return Err(Error::declined("the note has no title", "Start it with a line `# Title`."));

@@ -3,22 +3,23 @@
 use std::path::Path;
 
 use super::Notes;
-use crate::model::{Error, ErrorKind, Header, Location, Note, RepoPath, Result, StoreKind};
-use crate::note::format::{self, checkpoint, draft, log, next};
+use crate::model::{Error, ErrorKind, Header, Location, Note, RepoPath, Result, Time};
+use crate::note::format::{self, draft};
 use crate::note::{reading, validate};
 use crate::{Project, disk, store};
 
 impl Notes<'_> {
     /// The store's own note of this name, if it has one.
     pub(super) fn stored(&self, name: &str) -> Result<Option<Header>> {
-        let inside = self.project.inside(Path::new(name)).map(|path| path.to_string());
-        let by_path = inside
-            .filter(|path| path != name && self.store.comes_with_the_checkout())
-            .map(|path| self.store.find(&path));
-        by_path
-            .transpose()?
-            .flatten()
-            .map_or_else(|| self.store.find(name), |header| Ok(Some(header)))
+        // The name may be a path from here, and the store knows its notes by their paths from the root.
+        if self.store.comes_with_the_checkout()
+            && let Some(path) = self.project.inside(Path::new(name))
+            && path.as_str() != name
+            && let Some(header) = self.store.find(path.as_str())?
+        {
+            return Ok(Some(header));
+        }
+        self.store.find(name)
     }
 
     /// The note that was named, whether or not it is in the store, else the chosen one.
@@ -66,22 +67,22 @@ fn read_any(project: &Project, name: &Path) -> Result<Note> {
     let text = read_named(project, name)?;
     let path = project.env.cwd.join(name);
     let modified = store::modified(project, &path);
-    let parse = || {
-        validate::no_conflict(&text)?;
-        let entries = log::entries(&text);
-        let newest_entry = entries.first().map(|entry| entry.note(&text, entry.header(&text)?));
-        match (format::detect(&text), newest_entry) {
-            (Some(StoreKind::Files), _) => Ok(checkpoint::parse(&text)?.0),
-            (Some(StoreKind::Next), _) => next::parse(&text, modified),
-            (Some(StoreKind::Log), Some(Ok(note))) => Ok(note),
-            _ if text.contains(char::is_alphanumeric) => {
-                Ok(draft::hand_written(&text, &name.to_string_lossy(), modified))
-            }
-            _ => Err(Error::declined("it is empty", "Name a file that holds a note.")),
-        }
-    };
-    let mut note = parse().map_err(|error| error.within(name.display()))?;
+    let mut note =
+        parse_any(&text, name, modified).map_err(|error| error.within(name.display()))?;
     note.header.id = name.display().to_string();
     note.header.location = Location::Path(path);
     Ok(note)
+}
+
+fn parse_any(text: &str, name: &Path, modified: Time) -> Result<Note> {
+    validate::no_conflict(text)?;
+    if let Some(format) = format::detect(text)
+        && let Some(note) = (format.read)(text, modified)?
+    {
+        return Ok(note);
+    }
+    if !text.contains(char::is_alphanumeric) {
+        return Err(Error::declined("it is empty", "Name a file that holds a note."));
+    }
+    Ok(draft::hand_written(text, &name.to_string_lossy(), modified))
 }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::{Listing, Progress, Store, Tracks, delete, lineage, worktrees};
 use crate::model::text::slug;
-use crate::model::{Error, Header, Location, Note, Result, StoreKind};
-use crate::note::format::{self, checkpoint};
+use crate::model::{Error, Header, Location, Note, Result};
+use crate::note::format::checkpoint;
 use crate::{Project, disk, links};
 
 const FOLDER: &str = links::NOTES_FOLDER;
@@ -91,7 +91,7 @@ impl<'p> Files<'p> {
         };
         let (mut header, chained) = match checkpoint::skim(&text) {
             Some(listed) => listed,
-            None if !is_dated(name) && format::detect(&text) != Some(StoreKind::Files) => {
+            None if !is_dated(name) && !checkpoint::is_one(&text) => {
                 return Ok(None);
             }
             None => checkpoint::parse(&text).map(|(note, chained)| (note.header, chained))?,

@@ -137,8 +137,8 @@ impl Store for Log<'_> {
                 }
             }
         }
-        if let Some(doubt) = log::doubt(text, entries) {
-            listing.unreadable.push(doubt.within(FILE));
+        if let Some(flaw) = log::flaw_of_the_whole(text, entries) {
+            listing.unreadable.push(flaw.within(FILE));
             listing.newest_is_unreadable = true;
         }
         listing.headers.reverse();

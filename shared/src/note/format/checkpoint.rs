@@ -5,10 +5,11 @@ use std::str::FromStr;
 use chrono::SecondsFormat;
 use serde_json::{Map, Value, json};
 
+use super::Format;
 use super::meta::json_line;
-use crate::model::text::clip;
+use crate::model::text::{clip, first_line};
 use crate::model::{
-    Error, Header, Host, Note, ObjectId, Origin, Result, Role, Sections, Snapshot, Track,
+    Error, Header, Host, Note, ObjectId, Origin, Result, Role, Sections, Snapshot, Time, Track,
 };
 use crate::note::layout::FILES;
 use crate::note::split::{Dialect, split};
@@ -24,6 +25,23 @@ pub(crate) const USUAL_DIRECTIVES: [&str; 2] = [CHECK_FIRST, NOTHING_LEFT];
 /// A header, and whether it names its own track and place in a chain, as other tools' do not.
 /// Its `previous` is a file's name.
 pub(crate) type Listed = (Header, bool);
+
+pub(super) const FORMAT: Format = Format {
+    name: "checkpoint",
+    recognises: is_one,
+    read: |text, _| Ok(Some(parse(text)?.0)),
+    lint,
+};
+
+pub(crate) fn is_one(text: &str) -> bool {
+    let Some((front, _)) = markdown::frontmatter(text) else { return false };
+    front.lines().take(40).any(|line| markdown::field(line, "schema_version").is_some())
+}
+
+fn lint(text: &str, _: Time) -> Result<()> {
+    let (note, _) = parse(text)?;
+    validate::content(&note.header.title, &note.sections, note.header.status)
+}
 
 pub(super) fn bare_title(heading: &str) -> &str {
     match heading.split_at_checked(TITLE_PREFIX.len()) {
@@ -145,7 +163,7 @@ impl Fields {
             title.ok_or_else(|| malformed("the heading `# Checkpoint: <title>` is missing"))?;
         let track = self.optional::<String>("track")?;
         let header = Header {
-            track: Track::from_words(track.as_deref().unwrap_or_default()),
+            track: track.as_deref().map_or_else(Track::default, Track::from_words),
             round: self.optional("round")?.unwrap_or(1),
             previous: self.optional("previous")?,
             status: self.optional("status")?.unwrap_or_default(),
@@ -196,10 +214,7 @@ pub(crate) fn parse(text: &str) -> Result<(Note, bool)> {
         .ok_or_else(|| malformed("it does not start with frontmatter between two `---` lines"))?;
     let fields: Map<String, Value> = serde_saphyr::from_str(front).map_err(|error| {
         let error = error.to_string();
-        malformed(format!(
-            "the frontmatter is not valid YAML: {}",
-            clip(error.lines().next().unwrap_or_default(), 200)
-        ))
+        malformed(format!("the frontmatter is not valid YAML: {}", clip(first_line(&error), 200)))
     })?;
     let fields =
         Fields(fields.into_iter().map(|(key, value)| (key.to_lowercase(), value)).collect());

@@ -1,10 +1,12 @@
 //! The github store's format: an issue's title, and a body that ends in a marker.
 
+use std::collections::HashMap;
+
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 use super::meta::{self, Meta};
 use crate::model::text::clip;
-use crate::model::{Error, Header, Note, Result, Time, Track};
+use crate::model::{Error, Header, Note, Result, Status, Time, Track};
 use crate::note::layout::GITHUB;
 use crate::note::markdown::{self, Kind, normalise};
 use crate::note::split::{Dialect, Headings, split};
@@ -31,20 +33,8 @@ impl Marker {
         let mut words = line.trim().strip_prefix("handoff:")?.split_whitespace();
         let version = words.next()?;
         let pairs: Vec<_> = words.filter_map(|word| word.split_once('=')).collect();
-        let value = |key| pairs.iter().find(|(name, _)| *name == key).map(|(_, value)| *value);
-        let read = || {
-            let previous = match value("previous")? {
-                "none" => None,
-                number => Some(number.trim_start_matches('#').parse().ok()?),
-            };
-            Some(Self {
-                track: Track::from_words(value("track")?),
-                round: value("round")?.parse().ok()?,
-                previous,
-            })
-        };
         Some(match version {
-            "v1" => read().ok_or_else(|| {
+            "v1" => Self::from_pairs(&pairs).ok_or_else(|| {
                 let form = "Edit it to read `<!-- handoff: v1 track=NAME round=N previous=N -->`.";
                 Error::declined("its marker is damaged", form)
             }),
@@ -52,6 +42,20 @@ impl Marker {
                 format!("its marker is `{}`, and v1 is supported", clip(version, 20)),
                 "Upgrade handoff.",
             )),
+        })
+    }
+
+    fn from_pairs(pairs: &[(&str, &str)]) -> Option<Self> {
+        // Reversed, so that of two values for one key the first counts.
+        let values: HashMap<_, _> = pairs.iter().rev().copied().collect();
+        let previous = match *values.get("previous")? {
+            "none" => None,
+            number => Some(number.trim_start_matches('#').parse().ok()?),
+        };
+        Some(Self {
+            track: Track::from_words(values.get("track")?),
+            round: values.get("round")?.parse().ok()?,
+            previous,
         })
     }
 
@@ -123,7 +127,7 @@ pub(crate) fn parse(title: &str, body: &str, marker: Marker, created_at: Time) -
         track: marker.track,
         round: marker.round,
         previous: marker.previous.map(|number| number.to_string()),
-        status: meta.as_ref().map(|meta| meta.status).unwrap_or_default(),
+        status: meta.as_ref().map_or(Status::InProgress, |meta| meta.status),
         ..Header::new(subject(title), created_at)
     };
     let mut note = Note { body: visible.trim().into(), ..Note::new(header, sections) };

@@ -9,18 +9,31 @@ pub(crate) mod next;
 #[cfg(test)]
 mod round_trip;
 
-use super::markdown;
-use crate::model::StoreKind;
+use crate::model::{Note, Result, Time};
 
-/// The store whose format `text` is in, going by its content alone.
-pub(crate) fn detect(text: &str) -> Option<StoreKind> {
-    let has_key =
-        |lines: &str, key| lines.lines().take(40).any(|line| markdown::field(line, key).is_some());
-    if markdown::frontmatter(text).is_some_and(|(front, _)| has_key(front, "schema_version")) {
-        Some(StoreKind::Files)
-    } else if next::is_one(text) {
-        Some(StoreKind::Next)
-    } else {
-        log::entries(text).iter().any(log::Entry::has_status).then_some(StoreKind::Log)
+/// A format in which a store keeps a whole file. Each is declared in its own module.
+pub(crate) struct Format {
+    /// What `lint` calls it.
+    pub name: &'static str,
+    recognises: fn(&str) -> bool,
+    /// The file's note, or its newest. The time stands in for one that the text lacks.
+    /// `None` if the file is better read as plain Markdown.
+    pub read: fn(&str, Time) -> Result<Option<Note>>,
+    /// Holds the file to the exact format, which `read` does not.
+    pub lint: fn(&str, Time) -> Result<()>,
+}
+
+/// The format that `text` is in, going by its content alone.
+pub(crate) fn detect(text: &str) -> Option<&'static Format> {
+    [&checkpoint::FORMAT, &next::FORMAT, &log::FORMAT]
+        .into_iter()
+        .find(|format| (format.recognises)(text))
+}
+
+/// The same, or the format that it seems to be a faulty attempt at.
+pub(crate) fn attempted_by(text: &str) -> Option<&'static Format> {
+    match detect(text) {
+        None if !log::entries(text).is_empty() => Some(&log::FORMAT),
+        detected => detected,
     }
 }

@@ -3,6 +3,7 @@
 use chrono::SecondsFormat;
 use serde_json::json;
 
+use super::Format;
 use super::meta::{Meta, json_line};
 use crate::model::text::clip;
 use crate::model::{Error, Header, Note, Result, Role, Sections, Time};
@@ -24,11 +25,29 @@ fn language(text: &str) -> (&'static Layout, [&'static str; 3]) {
     }
 }
 
-pub(crate) fn missing_sections(text: &str) -> Vec<&'static str> {
+pub(super) const FORMAT: Format = Format {
+    name: "next-session file",
+    recognises: is_one,
+    read: |text, modified| parse(text, modified).map(Some),
+    lint,
+};
+
+fn lint(text: &str, now: Time) -> Result<()> {
+    parse(text, now)?;
+    match missing_sections(text).first() {
+        Some(heading) => Err(Error::declined(
+            format!("the section `## {heading}` is missing"),
+            "Add it; all five are always there.",
+        )),
+        None => Ok(()),
+    }
+}
+
+fn missing_sections(text: &str) -> Vec<&'static str> {
     language(text).0.missing_from(text)
 }
 
-pub(super) fn is_one(text: &str) -> bool {
+fn is_one(text: &str) -> bool {
     let mut top = markdown::lines(text).take(METADATA_LINES);
     top.any(|line| line.text.trim().to_lowercase().starts_with("_last_updated_"))
         || (text.len() < 1 << 20 && missing_sections(text).is_empty())
@@ -60,28 +79,24 @@ pub(crate) fn parse(text: &str, modified: Time) -> Result<Note> {
     let sections_start =
         markdown::lines(&text).find(|line| line.heading().is_some_and(|(level, _)| level > 1));
     let (top, rest) = text.split_at(sections_start.map_or(text.len(), |line| line.offset));
-    let value = |key| top.lines().take(METADATA_LINES).find_map(|line| field(line, key));
-    let is_metadata = |line: &&str| {
-        line.trim() == "---"
-            || ["last_updated", "session_id", "handoff"]
-                .iter()
-                .any(|key| field(line, key).is_some())
-    };
     let visible = markdown::frontmatter(top).map_or(top, |(_, below)| below);
     let body: String =
         visible.split_inclusive('\n').filter(|line| !is_metadata(line)).chain([rest]).collect();
 
-    let updated = value("last_updated").map(dates::parse).transpose().map_err(|cause| {
+    let updated = metadata(top, "last_updated").map(dates::parse).transpose().map_err(|cause| {
         Error::declined(format!("`_last_updated_`: {cause}"), "Write it as YYYY-MM-DD.")
     })?;
     let dialect = Dialect { titled: true, headings: Headings::ByMeaning, ..Dialect::default() };
     let sections = split(&body, dialect).sections;
     let mut note = Note::new(Header::new(TITLE, updated.unwrap_or(modified)), sections);
-    note.origin.session_id =
-        value("session_id").map(|id| id.trim_matches(['"', '\'']).into()).filter(|id| id != "null");
+    note.origin.session_id = metadata(top, "session_id")
+        .map(|id| id.trim_matches(['"', '\'']).into())
+        .filter(|id| id != "null");
 
-    let meta =
-        value("handoff").filter(|json| json.starts_with('{')).map(Meta::parse).transpose()?;
+    let meta = metadata(top, "handoff")
+        .filter(|json| json.starts_with('{'))
+        .map(Meta::parse)
+        .transpose()?;
     // Once another tool has updated the file, our metadata describes an older version of it.
     let meta = meta
         .filter(|meta| updated.is_none_or(|time| time.timestamp() == meta.created_at.timestamp()));
@@ -98,6 +113,16 @@ pub(crate) fn parse(text: &str, modified: Time) -> Result<Note> {
     Ok(note)
 }
 
+/// A value from `top`, which is the text above the first section.
+fn metadata<'a>(top: &'a str, key: &str) -> Option<&'a str> {
+    top.lines().take(METADATA_LINES).find_map(|line| field(line, key))
+}
+
+fn is_metadata(line: &str) -> bool {
+    line.trim() == "---"
+        || ["last_updated", "session_id", "handoff"].iter().any(|key| field(line, key).is_some())
+}
+
 /// The table that `render` writes only repeats the title and the first next action.
 fn without_own_row(mut sections: Sections) -> Sections {
     let state = sections.take(Role::State);
@@ -107,15 +132,18 @@ fn without_own_row(mut sections: Sections) -> Sections {
     sections
 }
 
+fn entry_point_column(table: &str) -> Option<usize> {
+    let head = table.lines().find(|line| line.contains('|'))?;
+    head.trim()
+        .trim_start_matches('|')
+        .split('|')
+        .position(|cell| roles::key(cell) == "entry point")
+}
+
 /// In other tools' files, the next actions are the last column of the table of tracks.
 fn take_entry_points(note: &mut Note) {
     let state = note.sections.get(Role::State).to_owned();
-    let head = state.lines().find(|line| line.contains('|')).unwrap_or_default();
-    let column = head
-        .trim()
-        .trim_start_matches('|')
-        .split('|')
-        .position(|cell| roles::key(cell) == "entry point");
+    let column = entry_point_column(&state);
     let rows = items::items(&state);
     let tracks: Vec<_> =
         rows.iter().filter_map(|row| Some((row.cells.first()?, row.cells.get(column?)?))).collect();

@@ -1,7 +1,12 @@
 //! The log store's format: entries, newest first, each opening with three fixed lines.
 
+mod flaws;
+
 use std::ops::Range;
 
+pub(crate) use self::flaws::flaw_of_the_whole;
+
+use super::Format;
 use super::meta::{self, Meta};
 use crate::model::text::{self, clip, one_line};
 use crate::model::{Error, Header, Note, Result, Role, Status, Track};
@@ -11,6 +16,19 @@ use crate::note::markdown::{self, Kind, Line, field, normalise, with_endings_of}
 use crate::note::split::{Dialect, Headings, Labels, split};
 
 const SEPARATORS: &[&str] = &["·", "•", " | ", " — ", " – ", " - "];
+
+pub(super) const FORMAT: Format = Format {
+    name: "log",
+    recognises: |log| entries(log).iter().any(Entry::has_status),
+    read: |log, _| Ok(newest_note(log)),
+    lint: |log, _| flaws::lint(log),
+};
+
+fn newest_note(log: &str) -> Option<Note> {
+    let entries = entries(log);
+    let newest = entries.first()?;
+    newest.note(log, newest.header(log).ok()?).ok()
+}
 
 /// An entry's place in the log. It is parsed only as far as it is needed.
 #[derive(Debug)]
@@ -63,42 +81,6 @@ pub(crate) fn entries(log: &str) -> Vec<Entry> {
     found
 }
 
-/// What makes the log as a whole doubtful, though each entry reads.
-pub(crate) fn doubt(log: &str, entries: &[Entry]) -> Option<Error> {
-    let date = |entry: &Entry| entry.header(log).ok().map(|header| header.created_at);
-    if entries.is_empty() && log.lines().filter(|line| !line.trim().is_empty()).count() > 3 {
-        return Some(unreadable("it has text but no entry"));
-    }
-    // An entry of ours is on top because it is the latest, even if it was adopted with its age.
-    let top = entries.iter().find(|entry| !entry.is_ours()).and_then(date);
-    if top
-        .zip(date(entries.last()?))
-        .is_some_and(|(top, bottom)| top.date_naive() < bottom.date_naive())
-        && !entries.last()?.is_ours()
-    {
-        return Some(Error::declined(
-            "its top entry is older than its bottom one",
-            "Put the newest entry first.",
-        ));
-    }
-    // A fence that was left open pairs with the next entry's, and leaves the last one over.
-    let has_spare_fence = |entry: &&Entry| {
-        let text = &log[entry.range.clone()];
-        let is_heading =
-            |line: &Line| line.text.strip_prefix("## ").and_then(dates::leading).is_some();
-        !entry.is_ours()
-            && text.contains("\n## ")
-            && markdown::lines(text).any(|line| line.kind == Kind::Quoted && is_heading(&line))
-            && markdown::lines(&log[entry.range.start..])
-                .any(|line| matches!(line.kind, Kind::Unclosed(_)))
-    };
-    let cause = format!(
-        "a code fence left open in `{}` may hide the entry below it",
-        clip(entries.iter().take(50).find(has_spare_fence)?.heading(log), 60)
-    );
-    Some(Error::declined(cause, "Close the fence."))
-}
-
 fn unreadable(cause: impl Into<String>) -> Error {
     Error::declined(
         cause,
@@ -139,6 +121,15 @@ fn branch(value: &str) -> Option<String> {
     (named && is_name).then(|| name.into())
 }
 
+/// Splits ` · track · title` at whichever separator comes first. With only one, there is no track.
+fn track_and_title(text: &str) -> (&str, &str) {
+    let first =
+        SEPARATORS.iter().filter_map(|separator| Some((text.find(separator)?, *separator))).min();
+    let Some((start, separator)) = first else { return ("", text) };
+    let rest = &text[start + separator.len()..];
+    rest.split_once(separator).unwrap_or(("", rest))
+}
+
 impl Entry {
     pub fn has_status(&self) -> bool {
         self.status_line.is_some()
@@ -167,31 +158,28 @@ impl Entry {
     pub fn own_range(&self, log: &str) -> Range<usize> {
         let start = self.meta_line.as_ref().map_or(self.content, |line| line.end);
         let rest = &log[start..self.range.end];
-        let is_beyond = |line: &Line| match self.is_ours() {
-            true => !line.text.trim().is_empty(),
-            false => {
-                line.text.starts_with("## ") || line.heading().is_some_and(|(level, _)| level < 3)
-            }
-        };
-        self.range.start
-            ..start + markdown::lines(rest).find(is_beyond).map_or(rest.len(), |line| line.offset)
+        let beyond = markdown::lines(rest).find(|line| self.is_ended_by(line));
+        self.range.start..start + beyond.map_or(rest.len(), |line| line.offset)
+    }
+
+    fn is_ended_by(&self, line: &Line) -> bool {
+        if self.is_ours() {
+            return !line.text.trim().is_empty();
+        }
+        line.text.starts_with("## ") || line.heading().is_some_and(|(level, _)| level < 3)
     }
 
     pub fn header(&self, log: &str) -> Result<Header> {
         let heading = self.heading(log);
-        let undated = || {
-            unreadable(format!("the heading `{}` does not start with a date", clip(heading, 60)))
+        let Some(dated) = dates::leading(heading) else {
+            return Err(unreadable(format!(
+                "the heading `{}` does not start with a date",
+                clip(heading, 60)
+            )));
         };
-        let (time, rest) = dates::leading(heading).ok_or_else(undated)?.map_err(unreadable)?;
-        let rest = format!(" {rest}");
-        let separator = SEPARATORS.iter().filter_map(|s| Some((rest.find(s)?, *s))).min();
-        let parts: Vec<_> =
-            separator.map_or(vec![rest.as_str()], |(_, s)| rest.splitn(3, s).collect());
-        let (track, title) = match parts[..] {
-            [_, track, title] => (track, title),
-            [.., title] => ("", title),
-            [] => ("", ""),
-        };
+        let (time, after_the_date) = dated.map_err(unreadable)?;
+        let after_the_date = format!(" {after_the_date}");
+        let (track, title) = track_and_title(&after_the_date);
         let value = Self::value(log, &self.status_line, "status")
             .ok_or_else(|| unreadable("it has no `status:` line"))?;
         let (status, superseded_by) = status(value).ok_or_else(|| {
@@ -211,29 +199,33 @@ impl Entry {
 
     pub fn note(&self, log: &str, header: Header) -> Result<Note> {
         let meta = self.meta_line.clone().unwrap_or(self.range.end..self.range.end);
-        let text_from = |start: usize| {
-            normalise(&[&log[start..meta.start], &log[meta.end..self.range.end]].concat())
-        };
+
         let dialect = if self.is_ours() {
             Dialect { labels: Labels::First, ..Dialect::default() }
         } else {
             Dialect { labels: Labels::Always, headings: Headings::ByMeaning, ..Dialect::default() }
         };
-        let content = text_from(self.content);
+        let content = self.text_around(log, self.content, &meta);
         // Some logs rule a line between entries.
         let content =
             if self.is_ours() { &content } else { content.trim_end().trim_end_matches("\n---") };
         let mut sections = split(content, dialect).sections;
-        sections.add(
-            Role::Repository,
-            Self::value(log, &self.branch_line, "branch").unwrap_or_default(),
-        );
-        let mut note =
-            Note { body: text_from(self.range.start).trim().into(), ..Note::new(header, sections) };
+        if let Some(branch) = Self::value(log, &self.branch_line, "branch") {
+            sections.add(Role::Repository, branch);
+        }
+        let mut note = Note {
+            body: self.text_around(log, self.range.start, &meta).trim().into(),
+            ..Note::new(header, sections)
+        };
         if let Some(json) = meta::in_comment(&log[meta]) {
             Meta::parse(json)?.apply(&mut note)?;
         }
         Ok(note)
+    }
+
+    /// The entry's text from `start` on, without the part `left_out`.
+    fn text_around(&self, log: &str, start: usize, left_out: &Range<usize>) -> String {
+        normalise(&[&log[start..left_out.start], &log[left_out.end..self.range.end]].concat())
     }
 }
 
@@ -269,10 +261,11 @@ pub(crate) fn prepend(
     if let Some(line) = superseded.and_then(|entry| entry.status_line.clone()) {
         let old = &log[line.clone()];
         let (value, comment) = old.split_at(old.find(" #").unwrap_or(old.len()));
-        let value = field(value, "status").unwrap_or_default();
         // Anything that the line said besides the status stays, as a comment.
-        let remark =
-            if value.parse::<Status>().is_ok() { String::new() } else { format!(" # was {value}") };
+        let remark = match field(value, "status") {
+            Some(value) if value.parse::<Status>().is_err() => format!(" # was {value}"),
+            _ => String::new(),
+        };
         let status = format!("status: superseded-by:{}{remark}{comment}", note.header.date());
         after.replace_range(line.start - before.len()..line.end - before.len(), &status);
     }
@@ -286,40 +279,4 @@ pub(crate) fn prepend(
     };
     let entry = format!("{gap}{}{}", render(note), if after.is_empty() { "" } else { "\n" });
     [before, &with_endings_of(log, &entry), &after].concat()
-}
-
-/// Holds the newest entry's three opening lines to the exact format.
-pub(crate) fn lint(log: &str) -> Result<()> {
-    let entries = entries(log);
-    let newest = entries.first().ok_or_else(|| unreadable("it has no entry"))?;
-    let first_line = log[..newest.range.start].matches('\n').count() + 1;
-    let lines: Vec<_> = log[newest.range.clone()].lines().map(str::trim_end).take(3).collect();
-    let is_time = |text: &str, format: &str| {
-        let mut parsed = chrono::format::Parsed::new();
-        let read =
-            chrono::format::parse(&mut parsed, text, chrono::format::StrftimeItems::new(format));
-        read.is_ok() && parsed.to_naive_date().is_ok() && text.len() == format.len() + 2
-    };
-    let heading = |line: &str| {
-        let parts: Vec<_> = line.strip_prefix("## ").unwrap_or_default().splitn(3, " · ").collect();
-        matches!(parts[..], [time, track, title]
-            if is_time(time, "%Y-%m-%d %H:%M") && track.parse::<Track>().is_ok() && !title.is_empty())
-    };
-    let status = |line: &str| match line.strip_prefix("status: superseded-by:") {
-        Some(date) => is_time(date, "%Y-%m-%d"),
-        None => line.strip_prefix("status: ").is_some_and(|word| Status::WORDS.contains(&word)),
-    };
-    let line = |index: usize| lines.get(index).copied().unwrap_or_default();
-    let rules = [
-        (heading(line(0)), "`## YYYY-MM-DD HH:MM · kebab-case-track · title`"),
-        (status(line(1)), "`status: ` and in-progress, blocked, done or superseded-by:YYYY-MM-DD"),
-        (line(2).starts_with("branch: "), "`branch: ` and some text"),
-    ];
-    match rules.iter().enumerate().find(|(_, (holds, _))| !holds) {
-        Some((i, (_, form))) => Err(Error::declined(
-            format!("line {} is not {form}", first_line + i),
-            "Correct that line.",
-        )),
-        None => newest.note(log, newest.header(log)?).map(drop),
-    }
 }
