@@ -5,16 +5,14 @@ use std::path::{Path, PathBuf};
 
 use crate::disk;
 use crate::git::Repo;
-use crate::model::{Error, RepoPath, Result};
-
-pub(crate) const NOTES_FOLDER: &str = ".handoffs";
+use crate::model::{Error, RepoPath, Result, StoreKind};
 
 /// Refuses a path below `root` that leads through a link, with two exceptions: to a Markdown file
 /// of the project that git does not ignore, and from `.handoffs` to a folder that holds notes.
 pub(crate) fn guard(root: &Path, path: &Path) -> Result<()> {
     let Some(link) = first_link(root, path) else { return disk::confine(root, path) };
     disk::confine(root, path)?;
-    if link == root.join(NOTES_FOLDER)
+    if link == root.join(StoreKind::FILES_FOLDER)
         && let Some((folder, _)) = target(root, &link)
         && holds_notes(&folder)
         && let Ok(below) = path.strip_prefix(&link)

@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use super::StoreKind;
 use super::text::{fingerprint, slug};
 
 macro_rules! checked_string {
@@ -128,21 +129,20 @@ impl RepoPath {
 
     /// Whether this is one of the stores' own files, which never count as work or as change.
     pub(crate) fn is_handoff_file(&self) -> bool {
-        self.is_under(".handoffs")
-            || self.0.eq_ignore_ascii_case("RepoHandover.md")
-            || self.0.eq_ignore_ascii_case(".tasks/NEXT_SESSION.md")
+        self.is_under(StoreKind::FILES_FOLDER)
+            || self.0.eq_ignore_ascii_case(StoreKind::LOG_FILE)
+            || self.0.eq_ignore_ascii_case(StoreKind::NEXT_FILE)
             || self.0.contains(".handoff-tmp-")
     }
 
     /// Whether the name suggests credentials, so that the content is neither hashed nor quoted.
     pub(crate) fn is_sensitive(&self) -> bool {
         let path = self.0.to_lowercase();
-        let mut parts = path.rsplit('/');
-        let name = parts.next().unwrap_or_default();
+        let (folders, name) = path.rsplit_once('/').unwrap_or(("", &path));
         matches!(name, ".env" | "credentials.json" | "secrets.json" | "id_rsa" | "id_ed25519")
             || name.starts_with(".env.")
             || [".key", ".pem", ".p12", ".pfx"].iter().any(|ending| name.ends_with(ending))
-            || parts.any(|folder| matches!(folder, "secrets" | "credentials" | ".ssh"))
+            || folders.split('/').any(|folder| matches!(folder, "secrets" | "credentials" | ".ssh"))
     }
 }
 

@@ -19,7 +19,7 @@ pub use host::Host;
 pub use ids::Track;
 pub(crate) use ids::{ObjectId, RepoPath, SessionId};
 pub use note::{Audience, Detail, Header, Location, Status, StoreKind, Time};
-pub(crate) use note::{Note, Origin, Role, Sections};
+pub(crate) use note::{Note, Origin, Place, Role, Sections};
 pub(crate) use snapshot::{
     CommonKeys, Content, FileRecord, GitKeys, Operation, PathRecord, Record, Snapshot, StatusLine,
     UnlistedPaths,

@@ -21,6 +21,13 @@ words! {
     }
 }
 
+impl StoreKind {
+    /// Where a store's notes are in a project. Git and drift must know too, to leave them out.
+    pub(crate) const FILES_FOLDER: &str = ".handoffs";
+    pub(crate) const LOG_FILE: &str = "RepoHandover.md";
+    pub(crate) const NEXT_FILE: &str = ".tasks/NEXT_SESSION.md";
+}
+
 words! {
     #[derive(Default)]
     pub enum Status {
@@ -125,6 +132,19 @@ impl fmt::Display for Location {
     }
 }
 
+/// Where a store has put a note. Only a write gives one.
+#[derive(Clone, Debug)]
+pub(crate) struct Place {
+    pub id: String,
+    pub location: Location,
+}
+
+impl Place {
+    pub fn file(id: impl Into<String>, path: impl Into<PathBuf>) -> Self {
+        Self { id: id.into(), location: Location::Path(path.into()) }
+    }
+}
+
 /// What is needed to list a note and to place it in its chain.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -161,8 +181,9 @@ impl Header {
         }
     }
 
-    pub(crate) fn is_stored(&self) -> bool {
-        !self.id.is_empty()
+    /// The same header, of a note that is in this place.
+    pub(crate) fn at(self, place: Place) -> Self {
+        Self { id: place.id, location: place.location, ..self }
     }
 
     pub fn is_open(&self) -> bool {
@@ -224,8 +245,18 @@ pub(crate) struct Note {
 
 impl Note {
     pub fn new(header: Header, sections: Sections) -> Self {
-        let (origin, snapshot, body) = Default::default();
-        Self { header, origin, sections, snapshot, body }
+        Self {
+            header,
+            origin: Origin::default(),
+            sections,
+            snapshot: Snapshot::default(),
+            body: String::new(),
+        }
+    }
+
+    /// The same note, in this place.
+    pub fn at(self, place: Place) -> Self {
+        Self { header: self.header.at(place), ..self }
     }
 
     pub fn record(&self) -> Option<&Record> {

@@ -11,11 +11,10 @@ use super::{Notes, Progress, Request, Saved, working_set};
 use crate::model::text::one_line;
 use crate::model::{Error, Header, Result, Role, Sections, Time};
 use crate::note::format::draft;
-use crate::note::layout::GITHUB;
+
 use crate::note::markdown::{code_span, fenced, normalise};
 use crate::note::{secrets, steps, validate};
 use crate::store;
-use crate::store::github::issue_number;
 
 /// The roles that a briefing shows, which are therefore copied out of the adopted text.
 const BRIEFED: [Role; 7] = [
@@ -50,14 +49,9 @@ impl Notes<'_> {
         let path = Path::new(name);
         let is_a_file =
             self.store.comes_with_the_checkout() && self.project.env.cwd.join(path).exists();
-        if let Some(number) = issue_number(name)
-            && !is_a_file
+        if !is_a_file
+            && let Some(header) = self.store.adopt(name, self.scope.track_or_default(), progress)?
         {
-            let header = self.github()?.adopt(
-                number,
-                self.scope.track.clone().unwrap_or_default(),
-                progress,
-            )?;
             return Ok(Saved::of(header));
         }
         let text = normalise(&read_named(self.project, path)?);
@@ -138,21 +132,21 @@ impl Notes<'_> {
         supersede: bool,
         progress: &mut Progress,
     ) -> Result<Saved> {
-        self.github()?;
         let body = normalise(body);
+        let missing = self.store.accept_as_written(&body)?;
         progress
             .warnings
             .extend(validate::size(body.len()).map_err(|error| error.within("the body"))?);
         check(&body).map_err(|error| error.within("the body"))?;
         check(title).map_err(|error| error.within("the title"))?;
-        let missing = GITHUB.missing_from(&body);
+
         if !missing.is_empty() {
             progress
                 .warnings
                 .push(format!("the body lacks these sections: {}", missing.join(", ")));
         }
         let _lock = self.lock()?;
-        let track = self.scope.track.clone().unwrap_or_default();
+        let track = self.scope.track_or_default();
         let request = Request { supersede, ..Request::default() };
         let NextRound { mut note, replaces } = self.next_round(title, track, &request)?;
         match working_set::capture(self.project, self.tree().as_ref(), &[]) {
@@ -160,7 +154,7 @@ impl Notes<'_> {
             Err(error) => self.warn(format!("{}; the note is saved as unverifiable", error.cause)),
         }
         note.body = body;
-        self.store.append(&mut note, replaces.as_ref().map(|open| &open.header), progress)?;
+        let note = self.append(note, replaces.as_ref(), progress)?;
         self.cover_the_work(&note, progress);
         Ok(self.report(note, replaces, progress))
     }
@@ -170,7 +164,8 @@ impl Notes<'_> {
         read_named(self.project, name)
     }
 
+    /// Completes a save of issue `new` that stopped halfway, or puts it after its rival.
     pub fn link(&self, new: u64, previous: u64, progress: &mut Progress) -> Result<Header> {
-        self.github()?.link(new, previous, progress)
+        self.store.link(new, previous, progress)
     }
 }

@@ -22,7 +22,7 @@ impl Notes<'_> {
         if self.scope.track.is_none() && self.store.tracks() == Tracks::ByBranch {
             return self.on_this_branch();
         }
-        let track = self.scope.track.clone().unwrap_or_default();
+        let track = self.scope.track_or_default();
         self.read_open(|headers| headers.iter().filter(|header| header.track == track).collect())
     }
 

@@ -1,5 +1,8 @@
+//! Retires open notes.
+
 use super::{Notes, Progress};
 use crate::drift::Standing;
+use crate::model::text::first_line;
 use crate::model::{Error, Header, Note, Result, Role, Sections, Status};
 
 /// All that a closing round says.
@@ -50,10 +53,9 @@ impl Notes<'_> {
                 );
                 return Err(Error::declined(cause, "`handoff tracks` lists the open notes."));
             }
-            let mut done = self.closing_round(note);
-            self.store.close(&note.header, &mut done, progress)?;
+            let last_round = self.store.close(&note.header, self.closing_round(note), progress)?;
             if !progress.dry_run {
-                self.remember(&done.header);
+                self.remember(&last_round);
                 self.release_keep(note);
             }
         }
@@ -63,9 +65,7 @@ impl Notes<'_> {
     fn open_where(&self, is_meant: impl Fn(&Note) -> Result<bool>) -> Result<Vec<Note>> {
         let mut meant = Vec::new();
         for note in self.read_open(|all| all.iter().collect())?.notes {
-            if self.scope.track.as_ref().is_none_or(|track| *track == note.header.track)
-                && is_meant(&note)?
-            {
+            if self.scope.takes_in(&note.header.track) && is_meant(&note)? {
                 meant.push(note);
             }
         }
@@ -83,10 +83,7 @@ impl Notes<'_> {
         header.follow(&note.header);
         let mut sections = Sections::default();
         sections.add(Role::Objective, CLOSED);
-        sections.add(
-            Role::Repository,
-            note.sections.get(Role::Repository).lines().next().unwrap_or_default(),
-        );
+        sections.add(Role::Repository, first_line(note.sections.get(Role::Repository)));
         let origin = self.origin();
         let mut done =
             Note { origin, snapshot: note.snapshot.clone(), ..Note::new(header, sections) };

@@ -6,6 +6,7 @@ use crate::model::text::{ago, clip, some_of};
 use crate::model::{Header, Note, Result, Role, Track};
 use crate::note::{carry, steps, template};
 use crate::session::{Activity, JournalRecord};
+use crate::store;
 use crate::store::Tracks;
 use crate::{disk, session};
 
@@ -35,7 +36,7 @@ pub struct Draft {
 impl Notes<'_> {
     /// Gathers what is known for a new note. It writes nothing but the folder for drafts.
     pub fn draft(&self, options: Options) -> Result<Draft> {
-        self.keep_to_one_store()?;
+        store::refuse_a_split(self.project, self.kind)?;
         let placement = self.placement(&[])?;
         let open = match &placement.track {
             Some(track) => self.open_on(track)?,

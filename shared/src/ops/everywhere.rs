@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::thread;
 
-use super::{Notes, OpenTrack, Scope, briefing, reminders};
+use super::{Notes, OpenTrack, briefing, reminders};
 use crate::model::{Result, Time};
 use crate::project::Search;
-use crate::{Environment, Project, session, store};
+use crate::{Environment, Project, session};
 
 /// Most of the time goes to waiting for git.
 const THREADS: usize = 8;
@@ -93,10 +93,9 @@ fn visit(env: &Environment, root: &Path) -> Result<ProjectWork> {
         last_issue: None,
         repository: project.repo.as_ref().map_or(root.into(), |repo| repo.common_dir()),
     };
-    if store::is_offline(&project)? {
-        work.tracks = Notes::open(&project, Scope::default())?.tracks()?;
-    } else {
-        work.last_issue = reminders::last_issue(&project);
+    match Notes::within_reach(&project)? {
+        Some(notes) => work.tracks = notes.tracks()?,
+        None => work.last_issue = reminders::last_issue(&project),
     }
     Ok(work)
 }

@@ -36,10 +36,9 @@ pub use working_set::snapshot;
 
 pub use crate::store::Progress;
 
-use crate::config::PROJECT_FILE;
 use crate::model::text::clip;
 use crate::model::{Error, Result, StoreKind, Track};
-use crate::store::github::Github;
+
 use crate::store::{self, Store, Tracks};
 use crate::{Project, disk};
 
@@ -57,6 +56,17 @@ pub struct Scope {
     pub preferred: Option<StoreKind>,
 }
 
+impl Scope {
+    fn track_or_default(&self) -> Track {
+        self.track.clone().unwrap_or_default()
+    }
+
+    /// With no track named, every track is meant.
+    fn takes_in(&self, track: &Track) -> bool {
+        self.track.as_ref().is_none_or(|named| named == track)
+    }
+}
+
 /// A project's notes.
 pub struct Notes<'p> {
     project: &'p Project,
@@ -68,17 +78,8 @@ pub struct Notes<'p> {
 
 impl<'p> Notes<'p> {
     pub fn open(project: &'p Project, mut scope: Scope) -> Result<Self> {
-        let kind = match (scope.store, &scope.repo) {
-            (Some(kind), Some(_)) if !kind.is_remote() => {
-                return Err(Error::declined(
-                    format!("--repo means the github store, not {kind}"),
-                    "Drop one of the two flags.",
-                ));
-            }
-            (_, Some(_)) => StoreKind::Github,
-            (Some(kind), None) => kind,
-            (None, None) => store::in_use(project)?.or(scope.preferred).unwrap_or_default(),
-        };
+        let meant = store::meant(project, scope.store, scope.repo.as_deref())?;
+        let kind = meant.or(scope.preferred).unwrap_or_default();
         let store = store::open(project, kind, scope.repo.as_deref())?;
         if let Some(spelled) = &scope.track_as_spelled {
             let track = Track::from_words(spelled);
@@ -102,6 +103,13 @@ impl<'p> Notes<'p> {
         Ok(Self { project, scope, kind, store, warnings: Default::default() })
     }
 
+    /// The project's notes, or `None` if reading them would take the network.
+    fn within_reach(project: &'p Project) -> Result<Option<Self>> {
+        let Some(kind) = store::within_reach(project)? else { return Ok(None) };
+        Self::open(project, Scope { store: Some(kind), ..Scope::default() }).map(Some)
+    }
+
+    /// The store that they are in.
     pub fn kind(&self) -> StoreKind {
         self.kind
     }
@@ -123,36 +131,5 @@ impl<'p> Notes<'p> {
         disk::lock(
             &self.project.repo.as_ref().map_or(self.project.root.clone(), |repo| repo.common_dir()),
         )
-    }
-
-    /// Refuses to start a second local store beside the one in use.
-    fn keep_to_one_store(&self) -> Result<()> {
-        let Ok(Some(used)) = store::in_use(self.project) else { return Ok(()) };
-        let has_notes = || {
-            store::open(self.project, used, None)?
-                .list(&[])
-                .map(|listing| !listing.headers.is_empty())
-        };
-        if used == self.kind
-            || self.kind.is_remote()
-            || (self.project.config.store.is_none() && !has_notes()?)
-        {
-            return Ok(());
-        }
-        Err(Error::declined(
-            format!("this project uses the {used} store, and its notes would be split"),
-            format!("Drop --store, or switch with `store = \"{}\"` in {PROJECT_FILE}.", self.kind),
-        ))
-    }
-
-    /// For the commands that only the github store has.
-    fn github(&self) -> Result<Github<'p>> {
-        if !self.kind.is_remote() {
-            return Err(Error::declined(
-                "this works only on the github store",
-                "Pass --repo OWNER/NAME.",
-            ));
-        }
-        Github::new(self.project, self.scope.repo.as_deref())
     }
 }

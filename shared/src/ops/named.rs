@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Notes;
-use crate::model::{Error, ErrorKind, Header, Location, Note, RepoPath, Result, Time};
+use crate::model::{Error, ErrorKind, Header, Note, Place, RepoPath, Result, Time};
 use crate::note::format::{self, draft};
 use crate::note::{reading, validate};
 use crate::{Project, disk, store};
@@ -67,11 +67,8 @@ fn read_any(project: &Project, name: &Path) -> Result<Note> {
     let text = read_named(project, name)?;
     let path = project.env.cwd.join(name);
     let modified = store::modified(project, &path);
-    let mut note =
-        parse_any(&text, name, modified).map_err(|error| error.within(name.display()))?;
-    note.header.id = name.display().to_string();
-    note.header.location = Location::Path(path);
-    Ok(note)
+    let note = parse_any(&text, name, modified).map_err(|error| error.within(name.display()))?;
+    Ok(note.at(Place::file(name.display().to_string(), path)))
 }
 
 fn parse_any(text: &str, name: &Path, modified: Time) -> Result<Note> {

@@ -41,7 +41,7 @@ impl Notes<'_> {
         note.snapshot = old.snapshot;
         note.sections = old.sections;
         note.sections.take(Role::Bootstrap);
-        self.store.append(&mut note, None, progress)?;
+        let note = self.append(note, None, progress)?;
         Ok(self.report(note, None, progress))
     }
 

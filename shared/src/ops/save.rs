@@ -1,12 +1,13 @@
+//! Turns a draft into a stored note.
+
 use std::path::{Path, PathBuf};
 
 use super::named::read_named;
 use super::round::NextRound;
 use super::{Notes, Progress, working_set};
-use crate::disk;
 use crate::model::text::{clip, count, one_line, some_of};
 use crate::model::{
-    Audience, Detail, Error, Header, Host, Location, Note, RepoPath, Result, Role, Sections,
+    Audience, Detail, Error, Header, Host, Location, Note, Place, RepoPath, Result, Role, Sections,
     Status, Time,
 };
 use crate::note::format::checkpoint;
@@ -14,6 +15,7 @@ use crate::note::format::draft::{self, Draft};
 use crate::note::markdown::normalise;
 use crate::note::{carry, items, steps, validate};
 use crate::session::{self, Baseline, Hold};
+use crate::{disk, store};
 
 /// What `draft` and `save` both take.
 #[derive(Clone, Copy, Debug, Default)]
@@ -165,7 +167,7 @@ impl Notes<'_> {
         progress: &mut Progress,
     ) -> Result<Saved> {
         if request.output.is_none() {
-            self.keep_to_one_store()?;
+            store::refuse_a_split(self.project, self.kind)?;
         }
         let _lock = self.lock()?;
         let track = self.track_to_write(&written.title, &written.relevant, request)?;
@@ -176,26 +178,27 @@ impl Notes<'_> {
             note.header.created_at = previous.map_or(time, |header| time.max(header.created_at));
         }
         note.sections = written.sections;
-        let inherited = replaces.as_ref().map(|note| note.sections.clone()).unwrap_or_default();
+        let inherited =
+            replaces.as_ref().map_or_else(Sections::default, |note| note.sections.clone());
         carry::forward(&mut note.sections, &inherited, &request.resolve)?;
         note.sections.add(Role::Parked, &self.store.parked()?);
         self.measure(&mut note, &written.relevant, replaces.as_ref(), request.include_diff);
         if let Some(path) = &request.output {
-            let exported = self.export(&mut note, path, progress);
+            let exported = self.export(&note, path, progress);
             if progress.dry_run || exported.is_err() {
                 progress.unwritten = Some(checkpoint::render(&note));
             }
-            exported?;
+            let note = note.at(exported?);
             self.cover_the_work(&note, progress);
             return Ok(self.summary(note));
         }
 
         let is_first = note.header.round == 1 && self.store.list(&[])?.headers.is_empty();
-        let appended = self.store.append(&mut note, previous, progress);
-        if progress.dry_run || (appended.is_err() && !note.header.is_stored()) {
+        let appended = self.store.append(&note, previous, progress);
+        if progress.dry_run || (appended.is_err() && !progress.holds_the_note) {
             progress.unwritten = Some(self.store.render(&note));
         }
-        appended?;
+        let note = note.at(appended?);
         self.cover_the_work(&note, progress);
         let is_by_hand = note.origin.source_host == Host::Generic;
         let mut saved = self.report(note, replaces, progress);
@@ -206,6 +209,17 @@ impl Notes<'_> {
             saved.remarks.push("No agent was detected, so the note's host is generic.".into());
         }
         Ok(saved)
+    }
+
+    /// Stores a note after the one that it `replaces`, and returns it in its place.
+    pub(super) fn append(
+        &self,
+        note: Note,
+        replaces: Option<&Note>,
+        progress: &mut Progress,
+    ) -> Result<Note> {
+        let place = self.store.append(&note, replaces.map(|open| &open.header), progress)?;
+        Ok(note.at(place))
     }
 
     /// Keeps the uncommitted files, and tells the hooks that this session's work so far has a note.
@@ -260,7 +274,7 @@ impl Notes<'_> {
     }
 
     /// A checkpoint is the one format that stands alone as a file.
-    fn export(&self, note: &mut Note, name: &Path, progress: &mut Progress) -> Result<()> {
+    fn export(&self, note: &Note, name: &Path, progress: &mut Progress) -> Result<Place> {
         let path = self.project.env.cwd.join(name);
         let text = checkpoint::render(note);
         let taken = Error::declined(
@@ -277,7 +291,6 @@ impl Notes<'_> {
             let copy = format!("{}.md", note.header.created_at.format("%Y%m%d-%H%M%S%.3f"));
             progress.keep_copy(self.project.safe_folder("exports").as_deref(), &copy, &text);
         }
-        (note.header.id, note.header.location) = (name.display().to_string(), Location::Path(path));
-        Ok(())
+        Ok(Place::file(name.display().to_string(), path))
     }
 }

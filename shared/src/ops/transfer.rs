@@ -14,6 +14,7 @@ use crate::model::text::{count, shell_word};
 use crate::model::{Classification, Error, Header, Note, ObjectId, Result, Role};
 use crate::note::format::checkpoint;
 use crate::note::secrets;
+use crate::store;
 
 /// What `export` wrote.
 #[derive(Debug)]
@@ -131,7 +132,7 @@ impl Notes<'_> {
         let repo = self.repository()?;
         let (archive, note) =
             self.read_export(repo, file).map_err(|error| error.within(file.display()))?;
-        self.keep_to_one_store()?;
+        store::refuse_a_split(self.project, self.kind)?;
         let _lock = self.lock()?;
         let head = note.record().and_then(|record| record.head.clone());
         let mut then = Vec::from_iter(way_to(repo, &note)?);
@@ -163,12 +164,8 @@ impl Notes<'_> {
             }
         }
         let saved = match (round, stored) {
-            (Some(NextRound { mut note, replaces }), _) => {
-                self.store.append(
-                    &mut note,
-                    replaces.as_ref().map(|open| &open.header),
-                    progress,
-                )?;
+            (Some(NextRound { note, replaces }), _) => {
+                let note = self.append(note, replaces.as_ref(), progress)?;
                 self.report(note, replaces, progress)
             }
             (None, stored) => Saved::of(stored.unwrap_or(note.header)),

@@ -5,11 +5,16 @@ use std::path::{Path, PathBuf};
 
 use super::{Listing, Progress, Store, Tracks, delete, lineage, worktrees};
 use crate::model::text::slug;
-use crate::model::{Error, Header, Location, Note, Result};
+use crate::model::{Error, Header, Location, Note, Place, Result, StoreKind};
 use crate::note::format::checkpoint;
 use crate::{Project, disk, links};
 
-const FOLDER: &str = links::NOTES_FOLDER;
+const FOLDER: &str = StoreKind::FILES_FOLDER;
+
+pub(super) fn sign(project: &Project) -> Result<Option<&'static str>> {
+    let has_notes = Files::new(project).markdown_files()?.keys().any(|name| is_dated(name));
+    Ok(has_notes.then_some("notes in .handoffs/"))
+}
 
 pub(super) struct Files<'p> {
     project: &'p Project,
@@ -50,13 +55,26 @@ impl<'p> Files<'p> {
         Ok(files)
     }
 
-    pub fn has_notes(&self) -> Result<bool> {
-        Ok(self.markdown_files()?.keys().any(|name| is_dated(name)))
-    }
-
     fn text(&self, path: &Path) -> Result<String> {
         let text = if path.is_symlink() { self.project.read(path) } else { disk::read(path) };
         text?.ok_or_else(|| Error::declined("it has just been deleted", "Try again."))
+    }
+
+    /// Returns false if a note or a safety copy has that name.
+    fn write_unless_taken(&self, name: &str, text: &str, progress: &mut Progress) -> Result<bool> {
+        if self.copies.iter().chain([&self.folder]).any(|folder| folder.join(name).exists()) {
+            return Ok(false);
+        }
+        if progress.allows(format_args!("write {}", id(name))) {
+            if !self.project.config.share {
+                disk::create_ignored_folder(&self.folder)?;
+            }
+            if !disk::create(&self.folder.join(name), text, None)? {
+                return Ok(false);
+            }
+            progress.keep_copy(self.copies.as_deref(), name, text);
+        }
+        Ok(true)
     }
 
     /// The safety copy of a note that a crash or an editor has emptied or cut short.
@@ -171,40 +189,25 @@ impl Store for Files<'_> {
 
     fn append(
         &self,
-        note: &mut Note,
+        note: &Note,
         _open: Option<&Header>,
         progress: &mut Progress,
-    ) -> Result<()> {
+    ) -> Result<Place> {
         links::guard(&self.project.root, &self.folder)?;
         let text = self.render(note);
-        let words = Some(slug(&note.header.title, 48)).filter(|words| !words.is_empty());
+        let words = slug(&note.header.title, 48);
         let stem = format!(
             "{}-{}",
             note.header.created_at.format("%Y%m%d-%H%M%S"),
-            words.as_deref().unwrap_or("note")
+            if words.is_empty() { "note" } else { &words }
         );
-        for attempt in 1.. {
-            let name =
-                if attempt == 1 { format!("{stem}.md") } else { format!("{stem}-{attempt}.md") };
-            let path = self.folder.join(&name);
-            if path.exists()
-                || self.copies.as_ref().is_some_and(|copies| copies.join(&name).exists())
-            {
-                continue;
-            }
-            if progress.allows(format_args!("write {}", id(&name))) {
-                if !self.project.config.share {
-                    disk::create_ignored_folder(&self.folder)?;
-                }
-                if !disk::create(&path, &text, None)? {
-                    continue;
-                }
-                progress.keep_copy(self.copies.as_deref(), &name, &text);
-            }
-            (note.header.id, note.header.location) = (id(&name), Location::Path(path));
-            break;
+        let mut name = format!("{stem}.md");
+        let mut attempt = 1;
+        while !self.write_unless_taken(&name, &text, progress)? {
+            attempt += 1;
+            name = format!("{stem}-{attempt}.md");
         }
-        Ok(())
+        Ok(Place::file(id(&name), self.folder.join(name)))
     }
 
     fn forget(&self, header: &Header, progress: &mut Progress) -> Result<()> {

@@ -7,14 +7,18 @@ use std::path::{Path, PathBuf};
 use super::{
     Listing, Progress, Store, Tracks, delete, no_longer_there, number_and_mark, worktrees,
 };
-use crate::model::{Error, Header, Location, Note, Result};
+use crate::model::{Error, Header, Location, Note, Place, Result, StoreKind};
 use crate::note::format::log::{self, Entry};
 use crate::note::validate;
 use crate::{Project, disk, links};
 
-pub(super) const FILE: &str = "RepoHandover.md";
+const FILE: &str = StoreKind::LOG_FILE;
 
-pub(super) fn path(project: &Project) -> PathBuf {
+pub(super) fn sign(project: &Project) -> Result<Option<&'static str>> {
+    Ok(path(project).exists().then_some(FILE))
+}
+
+fn path(project: &Project) -> PathBuf {
     disk::any_case(&project.root, FILE)
 }
 
@@ -184,12 +188,7 @@ impl Store for Log<'_> {
         log::render(note)
     }
 
-    fn append(
-        &self,
-        note: &mut Note,
-        open: Option<&Header>,
-        progress: &mut Progress,
-    ) -> Result<()> {
+    fn append(&self, note: &Note, open: Option<&Header>, progress: &mut Progress) -> Result<Place> {
         self.load()?;
         let (text, entries) = &*self.loaded.borrow();
         let superseded = open.map(|header| entry(entries, text, header)).transpose()?;
@@ -207,11 +206,11 @@ impl Store for Log<'_> {
             );
         }
         let rendered = self.render(note);
-        if let Some(entry) = log::entries(&rendered).first() {
-            note.header.id = id(entries.len() + 1, entry, &rendered);
-        }
-        note.header.location = Location::Path(self.path.clone());
-        Ok(())
+        let id = match log::entries(&rendered).first() {
+            Some(entry) => id(entries.len() + 1, entry, &rendered),
+            None => FILE.into(),
+        };
+        Ok(Place::file(id, &self.path))
     }
 
     fn forget(&self, header: &Header, progress: &mut Progress) -> Result<()> {

@@ -1,7 +1,8 @@
 //! Where notes are kept. A store lists, reads and appends; it never chooses between notes.
 
+mod choice;
 mod files;
-pub(crate) mod github;
+mod github;
 mod lineage;
 mod log;
 mod next;
@@ -10,8 +11,8 @@ use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, Local};
 
-use crate::config::{PROJECT_FILE, has_opt_in_line};
-use crate::model::{Error, Header, Note, Result, StoreKind, Time, Track};
+pub(crate) use self::choice::{meant, open, refuse_a_split, within_reach};
+use crate::model::{Error, Header, Note, Place, Result, Time, Track};
 use crate::{Project, disk};
 
 /// What a write has done so far. It outlives a failure, so that the user can be told.
@@ -24,6 +25,8 @@ pub struct Progress {
     pub warnings: Vec<String>,
     /// The whole text of a note that was not written.
     pub unwritten: Option<String>,
+    /// Whether the store has the note, even though a later step has failed.
+    pub(crate) holds_the_note: bool,
     /// The safety copy, if it is one that the store will not read by itself.
     pub(crate) unread_copy: Option<PathBuf>,
 }
@@ -45,12 +48,11 @@ impl Progress {
         text: &str,
     ) -> Option<PathBuf> {
         let path = folder?.join(name);
-        let kept = disk::create(&path, text, None);
-        kept.inspect_err(|error| {
-            self.warnings.push(format!("no safety copy was kept ({})", error.cause))
-        })
-        .ok()
-        .map(|_| path)
+        if let Err(error) = disk::create(&path, text, None) {
+            self.warnings.push(format!("no safety copy was kept ({})", error.cause));
+            return None;
+        }
+        Some(path)
     }
 }
 
@@ -106,13 +108,14 @@ pub(crate) trait Store {
     fn read(&self, header: &Header) -> Result<Note>;
 
     fn previous(&self, header: &Header) -> Result<Option<Header>> {
-        let gone = |id| {
-            Error::declined(
+        let Some(id) = &header.previous else { return Ok(None) };
+        match self.find(id)? {
+            Some(previous) => Ok(Some(previous)),
+            None => Err(Error::declined(
                 format!("{id} no longer exists"),
                 "The rounds before it cannot be reached.",
-            )
-        };
-        header.previous.as_ref().map(|id| self.find(id)?.ok_or_else(|| gone(id))).transpose()
+            )),
+        }
     }
 
     /// The last round of a track that has no open note.
@@ -124,13 +127,34 @@ pub(crate) trait Store {
 
     fn render(&self, note: &Note) -> String;
 
-    /// Writes `note` and gives it its id and location. `open` is the note that it supersedes.
-    fn append(&self, note: &mut Note, open: Option<&Header>, progress: &mut Progress)
-    -> Result<()>;
+    /// Writes `note`, and says where it now is. `open` is the note that it supersedes.
+    fn append(&self, note: &Note, open: Option<&Header>, progress: &mut Progress) -> Result<Place>;
 
-    /// Retires `open`, by adding the round `done` unless the store has a better way.
-    fn close(&self, open: &Header, done: &mut Note, progress: &mut Progress) -> Result<()> {
-        self.append(done, Some(open), progress)
+    /// Retires `open`, by adding the round `done` unless the store has a better way. Returns the
+    /// track's last round.
+    fn close(&self, open: &Header, done: Note, progress: &mut Progress) -> Result<Header> {
+        let place = self.append(&done, Some(open), progress)?;
+        Ok(done.header.at(place))
+    }
+
+    /// Makes something that it holds already, written by hand, the open note of `track`.
+    /// `None` if `name` can only be a file's.
+    fn adopt(&self, name: &str, _track: Track, _: &mut Progress) -> Result<Option<Header>> {
+        match github::issue_number(name) {
+            Some(_) => Err(only_on_github()),
+            None => Ok(None),
+        }
+    }
+
+    /// Puts the note numbered `new` after `previous`, in a store where a save can stop halfway.
+    fn link(&self, _new: u64, _previous: u64, _: &mut Progress) -> Result<Header> {
+        Err(only_on_github())
+    }
+
+    /// Refuses unless the store can keep a note's body just as it was written. Returns the sections
+    /// that its notes usually have, and `body` lacks.
+    fn accept_as_written(&self, _body: &str) -> Result<Vec<&'static str>> {
+        Err(only_on_github())
     }
 
     fn forget(&self, header: &Header, progress: &mut Progress) -> Result<()>;
@@ -152,51 +176,8 @@ pub(crate) trait Store {
     fn introduction(&self) -> &'static str;
 }
 
-impl StoreKind {
-    /// Hooks never open a remote store.
-    pub(crate) fn is_remote(self) -> bool {
-        self == Self::Github
-    }
-}
-
-pub(crate) fn open<'p>(
-    project: &'p Project,
-    kind: StoreKind,
-    repo: Option<&str>,
-) -> Result<Box<dyn Store + 'p>> {
-    Ok(match kind {
-        StoreKind::Files => Box::new(files::Files::new(project)),
-        StoreKind::Log => Box::new(log::Log::new(project)),
-        StoreKind::Next => Box::new(next::Next::new(project)),
-        StoreKind::Github => Box::new(github::Github::new(project, repo)?),
-    })
-}
-
-/// The store that the settings name, else the one that the project shows signs of using.
-pub(crate) fn in_use(project: &Project) -> Result<Option<StoreKind>> {
-    if project.config.store.is_some() {
-        return Ok(project.config.store);
-    }
-    let signs = [
-        (StoreKind::Files, "notes in .handoffs/", files::Files::new(project).has_notes()?),
-        (StoreKind::Log, log::FILE, log::path(project).exists()),
-        (StoreKind::Next, next::FILE, next::path(project).exists()),
-    ];
-    match signs.iter().filter(|(.., present)| *present).collect::<Vec<_>>()[..] {
-        [] => Ok(has_opt_in_line(&project.root).then_some(StoreKind::Next)),
-        [(kind, ..)] => Ok(Some(*kind)),
-        [(first, one, _), (second, other, _), ..] => Err(Error::declined(
-            format!("this project shows signs of two stores: {one} and {other}"),
-            format!(
-                "Choose one with `store = \"{first}\"` or `store = \"{second}\"` in {PROJECT_FILE}."
-            ),
-        )),
-    }
-}
-
-/// Whether the project's notes can be read with no network, as a hook must.
-pub(crate) fn is_offline(project: &Project) -> Result<bool> {
-    Ok(!in_use(project)?.is_some_and(StoreKind::is_remote))
+fn only_on_github() -> Error {
+    Error::declined("this works only on the github store", "Pass --repo OWNER/NAME.")
 }
 
 /// The roots of all of the project's worktrees, this one first.

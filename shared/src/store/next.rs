@@ -1,8 +1,8 @@
 //! The next store: one file, replaced at each save. Its history is git's, plus safety copies.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use chrono::DateTime;
 
@@ -10,17 +10,22 @@ use super::{
     Listing, Progress, Store, Tracks, delete, modified, no_longer_there, number_and_mark, worktrees,
 };
 use crate::model::text::{fingerprint, mark};
-use crate::model::{Error, Header, Location, Note, RepoPath, Result, Time};
+use crate::model::{Error, Header, Note, Place, RepoPath, Result, StoreKind, Time};
 use crate::note::format::next;
 use crate::note::markdown::normalise;
 use crate::{Project, disk, links};
 
-pub(super) const FILE: &str = ".tasks/NEXT_SESSION.md";
+const FILE: &str = StoreKind::NEXT_FILE;
 
 const HISTORY: &str = ".handoffs/history";
 
-pub(super) fn path(project: &Project) -> PathBuf {
-    disk::any_case(&project.root.join(".tasks"), "NEXT_SESSION.md")
+pub(super) fn sign(project: &Project) -> Result<Option<&'static str>> {
+    Ok(path_in(&project.root).exists().then_some(FILE))
+}
+
+fn path_in(root: &Path) -> PathBuf {
+    let (folder, name) = FILE.split_once('/').expect("it is in a folder");
+    disk::any_case(&root.join(folder), name)
 }
 
 pub(super) struct Next<'p> {
@@ -48,7 +53,7 @@ fn steps_back(header: &Header) -> usize {
 
 impl<'p> Next<'p> {
     pub fn new(project: &'p Project) -> Self {
-        Self { project, path: path(project), history: OnceCell::new() }
+        Self { project, path: path_in(&project.root), history: OnceCell::new() }
     }
 
     fn text(&self) -> Result<String> {
@@ -67,72 +72,83 @@ impl<'p> Next<'p> {
     }
 
     fn parse(&self, text: &str, id: String, fallback: Time) -> Result<Note> {
-        let mut note = next::parse(text, fallback).map_err(|error| error.within(&id))?;
-        (note.header.id, note.header.location) = (id, Location::Path(self.path.clone()));
-        Ok(note)
+        let note = next::parse(text, fallback).map_err(|error| error.within(&id))?;
+        Ok(note.at(Place::file(id, &self.path)))
     }
 
     fn current(&self) -> Result<Option<Note>> {
         let text = self.text()?;
-        let has_content = text.contains(char::is_alphanumeric);
-        has_content
-            .then(|| self.parse(&text, FILE.into(), modified(self.project, &self.path)))
-            .transpose()
+        if !text.contains(char::is_alphanumeric) {
+            return Ok(None);
+        }
+        self.parse(&text, FILE.into(), modified(self.project, &self.path)).map(Some)
     }
 
+    /// The versions before the present one, newest first.
     fn history(&self) -> Result<&[Note]> {
         if let Some(history) = self.history.get() {
             return Ok(history);
         }
-        let mut versions = Vec::new();
-        if let Some((repo, path)) =
-            self.project.repo.as_ref().zip(RepoPath::below(&self.project.root, &self.path))
-        {
-            let committed = repo.texts_of(&path, disk::MAX_FILE_BYTES)?.into_iter().rev();
-            versions.extend(committed.filter_map(|(time, text)| {
-                Some((DateTime::from_timestamp(time, 0)?.into(), text))
-            }));
-        }
-        let copies =
-            self.copy_folders().flat_map(|folder| disk::entries(&folder)).map(|entry| entry.path());
-        let copies =
-            copies.filter(|path| !path.is_symlink() && path.extension().is_some_and(|e| e == "md"));
-        versions
-            .extend(copies.filter_map(|path| {
-                Some((modified(self.project, &path), disk::read(&path).ok()??))
-            }));
-
-        let mut distinct = BTreeMap::new();
-        for (order, (time, text)) in versions.into_iter().enumerate() {
-            distinct.entry(copy_name(&text)).or_insert((time, order, text));
-        }
-        distinct.remove(&copy_name(&self.text()?));
-        let read = |(time, order, text): (Time, usize, String)| {
-            Some((self.parse(&text, String::new(), time).ok()?, time, order))
-        };
-        let mut notes: Vec<_> = distinct.into_values().filter_map(read).collect();
-        // A copy that is newer than the file was saved in another worktree or on another branch.
+        let mut notes = self.other_versions()?;
         let current = self.current()?.map(|note| note.header);
-        notes.retain(|(note, ..)| {
-            current.as_ref().is_none_or(|now| {
+        if let Some(now) = &current {
+            // A copy that is newer than the file was saved in another worktree or on another branch.
+            notes.retain(|note| {
                 note.header.date() <= now.date() || note.header.created_at <= now.created_at
-            })
-        });
-        notes.sort_by_key(|(note, time, order)| {
-            std::cmp::Reverse((note.header.created_at, *time, *order))
-        });
-        let mut successor = current.map(|header| header.date());
-        let number = |(index, (mut note, ..)): (usize, (Note, Time, usize))| {
-            note.header.id = format!(
-                "{FILE}~{}-{}",
-                index + 1,
-                mark(&format!("{}{}", note.header.title, note.body))
-            );
-            note.header.superseded_by = successor.replace(note.header.date());
-            note
-        };
-        let notes = notes.into_iter().enumerate().map(number).collect();
+            });
+        }
+        let mut successors_date = current.map(|header| header.date());
+        for (note, steps_back) in notes.iter_mut().zip(1..) {
+            let mark = mark(&format!("{}{}", note.header.title, note.body));
+            note.header.id = format!("{FILE}~{steps_back}-{mark}");
+            note.header.superseded_by = successors_date.replace(note.header.date());
+        }
         Ok(self.history.get_or_init(|| notes))
+    }
+
+    /// Each readable version that is not the present one, once, newest first. They have no ids yet.
+    fn other_versions(&self) -> Result<Vec<Note>> {
+        let mut texts = self.committed_texts()?;
+        texts.extend(self.copied_texts());
+        let mut seen = HashSet::from([copy_name(&self.text()?)]);
+        let mut versions = Vec::new();
+        for (time, text) in texts {
+            if seen.insert(copy_name(&text))
+                && let Ok(note) = self.parse(&text, String::new(), time)
+            {
+                versions.push((note, time));
+            }
+        }
+        versions.sort_by_key(|(note, time)| (note.header.created_at, *time));
+        Ok(versions.into_iter().rev().map(|(note, _)| note).collect())
+    }
+
+    /// Oldest first, each with its commit's time.
+    fn committed_texts(&self) -> Result<Vec<(Time, String)>> {
+        let mut texts = Vec::new();
+        if let Some(repo) = &self.project.repo
+            && let Some(path) = RepoPath::below(&self.project.root, &self.path)
+        {
+            for (seconds, text) in repo.texts_of(&path, disk::MAX_FILE_BYTES)?.into_iter().rev() {
+                texts.extend(DateTime::from_timestamp(seconds, 0).map(|time| (time.into(), text)));
+            }
+        }
+        Ok(texts)
+    }
+
+    /// The safety copies, each with its file's time.
+    fn copied_texts(&self) -> Vec<(Time, String)> {
+        let mut texts = Vec::new();
+        for entry in self.copy_folders().flat_map(|folder| disk::entries(&folder)) {
+            let path = entry.path();
+            if !path.is_symlink()
+                && path.extension().is_some_and(|ending| ending == "md")
+                && let Ok(Some(text)) = disk::read(&path)
+            {
+                texts.push((modified(self.project, &path), text));
+            }
+        }
+        texts
     }
 
     fn version(&self, steps_back: usize) -> Result<Option<Note>> {
@@ -142,14 +158,18 @@ impl<'p> Next<'p> {
         }
     }
 
+    /// The version that is about to be replaced may be nowhere else, so a copy must be made.
     fn preserve(&self, text: &str) -> Result<()> {
-        let keep = |folder: PathBuf| disk::create(&folder.join(copy_name(text)), text, None);
-        if self.project.safe_folder("next").is_some_and(|folder| keep(folder).is_ok()) {
+        let name = copy_name(text);
+        if let Some(folder) = self.project.safe_folder("next")
+            && disk::create(&folder.join(&name), text, None).is_ok()
+        {
             return Ok(());
         }
-        links::guard(&self.project.root, &self.fallback_folder())?;
-        disk::create_ignored_folder(&self.fallback_folder())?;
-        keep(self.fallback_folder()).map(drop)
+        let folder = self.fallback_folder();
+        links::guard(&self.project.root, &folder)?;
+        disk::create_ignored_folder(&folder)?;
+        disk::create(&folder.join(name), text, None).map(drop)
     }
 }
 
@@ -205,15 +225,16 @@ impl Store for Next<'_> {
     }
 
     fn render(&self, note: &Note) -> String {
+        // This shows a note that could not be written, so a file that cannot be read must not stop it.
         next::render(note, &self.text().unwrap_or_default())
     }
 
     fn append(
         &self,
-        note: &mut Note,
+        note: &Note,
         _open: Option<&Header>,
         progress: &mut Progress,
-    ) -> Result<()> {
+    ) -> Result<Place> {
         let old = self.text()?;
         if progress.allows(format_args!("replace {FILE}")) {
             if !old.is_empty() {
@@ -227,8 +248,7 @@ impl Store for Next<'_> {
                 &new,
             );
         }
-        (note.header.id, note.header.location) = (FILE.into(), Location::Path(self.path.clone()));
-        Ok(())
+        Ok(Place::file(FILE, &self.path))
     }
 
     fn forget(&self, header: &Header, progress: &mut Progress) -> Result<()> {
@@ -236,12 +256,10 @@ impl Store for Next<'_> {
         let mut files = Vec::new();
         let mut folders = Vec::from_iter(self.project.safe_folder("next"));
         for root in worktrees(self.project)? {
-            let places =
-                [disk::any_case(&root.join(".tasks"), "NEXT_SESSION.md"), root.join(HISTORY)];
-            let [file, folder] =
-                places.map(|path| links::guard(&root, &path).is_ok().then_some(path));
-            files.extend(file);
-            folders.extend(folder);
+            files.extend(Some(path_in(&root)).filter(|file| links::guard(&root, file).is_ok()));
+            folders.extend(
+                Some(root.join(HISTORY)).filter(|folder| links::guard(&root, folder).is_ok()),
+            );
         }
         files.extend(
             folders.iter().flat_map(|folder| disk::entries(folder)).map(|entry| entry.path()),

@@ -2,9 +2,9 @@
 
 use super::fit::{Block, fit};
 use super::{Briefing, DATA, journal};
+use crate::Project;
 use crate::model::text::{ago, clip, count, some_of};
-use crate::ops::{Notes, Scope};
-use crate::{Project, store};
+use crate::ops::Notes;
 
 /// A repository in that folder that has an open note or unsaved work.
 pub(crate) struct Child {
@@ -26,11 +26,10 @@ impl Child {
 }
 
 fn newest_note(project: &Project) -> crate::model::Result<Option<String>> {
-    if !store::is_offline(project)? {
+    let Some(notes) = Notes::within_reach(project)? else {
         return Ok(super::last_issue(project).map(|issue| format!("last seen {issue}")));
-    }
-    let open =
-        Notes::open(project, Scope::default())?.read_open(|all| all.iter().take(1).collect())?;
+    };
+    let open = notes.read_open(|all| all.iter().take(1).collect())?;
     let Some(note) = open.notes.first() else { return Ok(None) };
     let age = ago(project.now() - note.header.created_at);
     let mut words = format!("\"{}\", {age}", clip(&note.header.title, 60));

@@ -15,8 +15,10 @@ use super::{Listing, Progress, Store, Tracks};
 use crate::Project;
 
 use crate::model::text::{clip, count};
-use crate::model::{Error, Header, Location, Note, Result, Status, Time, Track};
+use crate::model::{Error, Header, Location, Note, Place, Result, Status, Time, Track};
 use crate::note::format::issue::{self, Marker};
+
+use crate::note::layout::GITHUB;
 
 const LABEL: &str = "handoff";
 
@@ -61,8 +63,8 @@ impl Issue {
     }
 
     fn note(&self) -> Result<Note> {
-        let mut note = issue::parse(&self.title, self.body(), self.marker()?, self.created_at);
-        self.place(&mut note.header);
+        let mut note = issue::parse(&self.title, self.body(), self.marker()?, self.created_at)
+            .at(self.place());
         if self.is_open() {
             // While the issue is open it is the track's note, whatever its author meant to do next.
             note.header.status = note.header.status.min(Status::Blocked);
@@ -73,21 +75,24 @@ impl Issue {
         Ok(note)
     }
 
-    fn place(&self, header: &mut Header) {
-        (header.id, header.location) =
-            (self.number.to_string(), Location::Url(self.html_url.clone()));
+    fn place(&self) -> Place {
+        Place { id: self.number.to_string(), location: Location::Url(self.html_url.clone()) }
     }
 }
 
-pub(crate) struct Github<'p> {
+pub(super) struct Github<'p> {
     project: &'p Project,
     api: Api,
     /// The issues that this run has read, which are the only ones it may write to.
     read: RefCell<HashMap<String, Issue>>,
 }
 
+fn unusable(number: u64, why: &str) -> Error {
+    Error::declined(format!("#{number} {why}"), "Check the issue's number and the repository.")
+}
+
 /// The number in `12`, `#12` or an issue's address.
-pub(crate) fn issue_number(name: &str) -> Option<u64> {
+pub(super) fn issue_number(name: &str) -> Option<u64> {
     name.rsplit_once("/issues/")
         .map_or(name.trim_start_matches('#'), |(_, number)| number)
         .parse()
@@ -148,25 +153,21 @@ impl<'p> Github<'p> {
     }
 
     fn fetch(&self, number: u64) -> Result<Issue> {
-        let lost = |what: &str| {
-            Error::declined(
-                format!("#{number} {what}"),
-                "Check the issue's number and the repository.",
-            )
+        let issue = match self.api.get::<Issue>(&format!("/issues/{number}")) {
+            Ok(issue) => issue,
+            Err(failure) => {
+                return Err(match failure.status {
+                    Some(410) => unusable(number, "was deleted"),
+                    Some(404) => unusable(number, "does not exist, or you cannot see it"),
+                    _ => failure.error,
+                });
+            }
         };
-        let issue =
-            self.api.get::<Issue>(&format!("/issues/{number}")).map_err(|failure| match failure
-                .status
-            {
-                Some(410) => lost("was deleted"),
-                Some(404) => lost("does not exist, or you cannot see it"),
-                _ => failure.error,
-            })?;
         if issue.number != number || !self.is_here(&issue) {
-            return Err(lost(&format!("was transferred to {}", issue.html_url)));
+            return Err(unusable(number, &format!("was transferred to {}", issue.html_url)));
         }
         if issue.pull_request.is_some() {
-            return Err(lost("is a pull request"));
+            return Err(unusable(number, "is a pull request"));
         }
         self.read.borrow_mut().insert(number.to_string(), issue.clone());
         Ok(issue)
@@ -240,18 +241,25 @@ impl Store for Github<'_> {
         issue::render(note)
     }
 
-    fn append(
-        &self,
-        note: &mut Note,
-        open: Option<&Header>,
-        progress: &mut Progress,
-    ) -> Result<()> {
+    fn append(&self, note: &Note, open: Option<&Header>, progress: &mut Progress) -> Result<Place> {
         self.post(note, open, progress)
     }
 
-    fn close(&self, open: &Header, done: &mut Note, progress: &mut Progress) -> Result<()> {
-        done.header = Header { status: Status::Done, ..open.clone() };
-        self.close_issue(&self.known(open)?, progress)
+    fn close(&self, open: &Header, _done: Note, progress: &mut Progress) -> Result<Header> {
+        self.close_issue(&self.known(open)?, progress)?;
+        Ok(Header { status: Status::Done, ..open.clone() })
+    }
+
+    fn adopt(&self, name: &str, track: Track, progress: &mut Progress) -> Result<Option<Header>> {
+        issue_number(name).map(|number| self.adopt_issue(number, track, progress)).transpose()
+    }
+
+    fn link(&self, new: u64, previous: u64, progress: &mut Progress) -> Result<Header> {
+        self.link_issues(new, previous, progress)
+    }
+
+    fn accept_as_written(&self, body: &str) -> Result<Vec<&'static str>> {
+        Ok(GITHUB.missing_from(body))
     }
 
     fn forget(&self, header: &Header, _: &mut Progress) -> Result<()> {
@@ -261,10 +269,11 @@ impl Store for Github<'_> {
 
     fn parked(&self) -> Result<String> {
         let issues = self.issues("decision", "open")?;
-        let line = |issue: &Issue| {
-            format!("\n- #{} {}", issue.number, clip(&issue.title, 100).replace('<', "&lt;"))
-        };
-        let list: String = issues.iter().take(50).map(line).collect();
+        let mut list = String::new();
+        for issue in issues.iter().take(50) {
+            list +=
+                &format!("\n- #{} {}", issue.number, clip(&issue.title, 100).replace('<', "&lt;"));
+        }
         let shown = if issues.len() > 50 { ", of which these are the newest" } else { "" };
         Ok(format!("{} labelled `decision`{shown}.\n{list}", count(issues.len(), "open issue")))
     }

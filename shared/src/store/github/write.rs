@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::api::Failure;
 use super::{Github, Issue, LABEL};
-use crate::model::{Error, Header, Location, Note, Result, Status, Track};
+use crate::model::{Error, Header, Location, Note, Place, Result, Status, Track};
 use crate::note::format::issue::{self, MAX_CHARS, Marker};
 use crate::store::{Progress, Store};
 
@@ -14,14 +14,26 @@ struct Comment {
     body: Option<String>,
 }
 
+impl Comment {
+    fn says(&self, text: &str) -> bool {
+        self.body.as_deref().is_some_and(|body| body.trim() == text)
+    }
+}
+
+impl Issue {
+    fn has_marker(&self, marker: &Marker) -> bool {
+        self.marker().is_ok_and(|found| found == *marker)
+    }
+}
+
 impl Github<'_> {
     /// Posts `note` as the round after `open`.
     pub(super) fn post(
         &self,
-        note: &mut Note,
+        note: &Note,
         open: Option<&Header>,
         progress: &mut Progress,
-    ) -> Result<()> {
+    ) -> Result<Place> {
         let old = open.map(|header| self.known(header)).transpose()?;
         let title = self.project.without_local_paths(&issue::title(&note.header));
         let body = issue::without_mentions(&self.project.without_local_paths(&issue::render(note)));
@@ -32,47 +44,59 @@ impl Github<'_> {
             ));
         }
         let repo = &self.api.repo;
-        let named = &self.api.named;
         if !progress.allows(format_args!("POST repos/{repo}/issues: {title}")) {
-            note.header.location = Location::Url(format!("{repo}#new"));
-            return old.map_or(Ok(()), |old| self.retire(&old, "new", progress));
-        }
-
-        let new = self.create(&title, &body, note)?;
-        new.place(&mut note.header);
-        progress.steps.push(format!("created #{}: {}", new.number, new.html_url));
-        let finish = match &old {
-            Some(old) => self.link_command(new.number, old.number),
-            None => {
-                format!("handoff adopt {} --track {} --repo {named}", new.number, note.header.track)
+            if let Some(old) = &old {
+                self.retire(old, "new", progress)?;
             }
-        };
-        let half_applied = |error: Error| {
+            return Ok(Place { id: String::new(), location: Location::Url(format!("{repo}#new")) });
+        }
+        let new = self.create(&title, &body, note)?;
+        progress.holds_the_note = true;
+        progress.steps.push(format!("created #{}: {}", new.number, new.html_url));
+        if let Err(error) = self.take_over(&new, old.as_ref(), progress) {
+            let finish = match &old {
+                Some(old) => self.link_command(new.number, old.number),
+                None => format!(
+                    "handoff adopt {} --track {} --repo {}",
+                    new.number, note.header.track, self.api.named
+                ),
+            };
             let hint = format!(
                 "{} #{} holds the note, so do not save again; finish with: {finish}",
                 error.hint, new.number
             );
-            Error::failed(error.cause, hint)
-        };
-        if !new.is_labelled() {
-            return Err(half_applied(label_dropped(&new)));
-        }
-        if let Some(old) = &old {
-            self.retire(old, &new.number.to_string(), progress).map_err(half_applied)?;
+            return Err(Error::failed(error.cause, hint));
         }
         if note.header.status == Status::Done {
-            return self.close_issue(&new, progress);
+            self.close_issue(&new, progress)?;
+        } else {
+            self.notice_rival(&note.header.clone().at(new.place()), progress)?;
         }
-        self.notice_rival(&note.header, progress)
+        Ok(new.place())
     }
 
+    /// Makes sure that `new` is listed as its track's open note, and that `old` is not.
+    fn take_over(&self, new: &Issue, old: Option<&Issue>, progress: &mut Progress) -> Result<()> {
+        if !new.is_labelled() {
+            return Err(label_dropped(new));
+        }
+        match old {
+            Some(old) => self.retire(old, &new.number.to_string(), progress),
+            None => Ok(()),
+        }
+    }
+
+    /// The time in our metadata is to the millisecond, and tells this issue from any other.
+    fn holds(&self, issue: &Issue, note: &Note) -> bool {
+        self.is_here(issue) && issue.body().contains(&json!(note.header.created_at).to_string())
+    }
+
+    /// If it is unclear whether the request got through, the issue is looked for, and never sent again.
     fn create(&self, title: &str, body: &str, note: &Note) -> Result<Issue> {
         let request = json!({ "title": title, "body": body, "labels": [LABEL] });
-        // The time in our metadata is to the millisecond, and tells this issue from any other.
-        let stamp = json!(note.header.created_at).to_string();
-        let is_ours = |issue: &Issue| self.is_here(issue) && issue.body().contains(&stamp);
+
         let failure = match self.api.call::<Issue>("POST", "/issues", Some(&request)) {
-            Ok(issue) if is_ours(&issue) => return Ok(issue),
+            Ok(issue) if self.holds(&issue, note) => return Ok(issue),
             Ok(_) => Failure::unexpected("the new issue"),
             Err(failure) if failure.unclear => failure,
             Err(refused) => {
@@ -86,13 +110,16 @@ impl Github<'_> {
             self.api.get::<Vec<Issue>>("/issues?state=all&sort=created&direction=desc&per_page=30");
         let seen =
             if recent.is_ok() { "no new issue is listed" } else { "reading back failed too" };
-        recent.ok().and_then(|issues| issues.into_iter().find(is_ours)).ok_or_else(|| {
-            let hint = format!(
-                "Lists can lag, so run `handoff tracks --repo {}` before saving again.",
-                self.api.repo
-            );
-            Error::failed(format!("{}; {seen}", failure.error.cause), hint)
-        })
+        recent
+            .ok()
+            .and_then(|issues| issues.into_iter().find(|issue| self.holds(issue, note)))
+            .ok_or_else(|| {
+                let hint = format!(
+                    "Lists can lag, so run `handoff tracks --repo {}` before saving again.",
+                    self.api.repo
+                );
+                Error::failed(format!("{}; {seen}", failure.error.cause), hint)
+            })
     }
 
     /// GitHub has no lock, so a second writer can only be noticed afterwards.
@@ -103,10 +130,12 @@ impl Github<'_> {
                 .push("could not check for a second writer; `handoff current` does".into());
             return Ok(());
         };
-        let is_rival = |other: &&Header| {
-            other.track == ours.track && other.id != ours.id && other.previous == ours.previous
+        let mut on_our_track = listing.headers.iter().filter(|other| other.track == ours.track);
+        let Some(rival) =
+            on_our_track.find(|other| other.id != ours.id && other.previous == ours.previous)
+        else {
+            return Ok(());
         };
-        let Some(rival) = listing.headers.iter().find(is_rival) else { return Ok(()) };
         let mut pair = [ours, rival];
         pair.sort_by_key(|header| super::issue_number(&header.id));
         Err(Error::declined(
@@ -122,20 +151,21 @@ impl Github<'_> {
     fn retire(&self, old: &Issue, new: &str, progress: &mut Progress) -> Result<()> {
         let path = format!("/issues/{}/comments", old.number);
         let text = format!("Continued in #{new}.");
-        let is_link =
-            |comment: &Comment| comment.body.as_deref().is_some_and(|body| body.trim() == text);
-        let is_linked = || Ok::<_, Error>(self.api.all::<Comment>(&path)?.iter().any(is_link));
-        if is_linked()? {
+        if self.has_comment(&path, &text)? {
             progress.steps.push(format!("#{} already links to #{new}", old.number));
         } else if progress.allows(format_args!("POST repos/{}{path}: {text}", self.api.repo)) {
             match self.api.call::<Comment>("POST", &path, Some(&json!({ "body": text }))) {
-                Ok(comment) if is_link(&comment) => {}
-                Err(failure) if failure.unclear && is_linked().unwrap_or(false) => {}
+                Ok(comment) if comment.says(&text) => {}
+                Err(failure) if failure.unclear && self.has_comment(&path, &text) == Ok(true) => {}
                 other => return Err(not_done("commented on", old, other.err())),
             }
             progress.steps.push(format!("commented on #{}: {text}", old.number));
         }
         self.close_issue(old, progress)
+    }
+
+    fn has_comment(&self, path: &str, text: &str) -> Result<bool> {
+        Ok(self.api.all::<Comment>(path)?.iter().any(|comment| comment.says(text)))
     }
 
     pub(super) fn close_issue(&self, issue: &Issue, progress: &mut Progress) -> Result<()> {
@@ -169,9 +199,9 @@ impl Github<'_> {
         Ok(())
     }
 
+    /// Gives an issue this marker and our label, if it lacks them.
     fn mark(&self, issue: &Issue, marker: &Marker, progress: &mut Progress) -> Result<()> {
-        let has_marker = |issue: &Issue| issue.marker().is_ok_and(|found| found == *marker);
-        if !has_marker(issue) {
+        if !issue.has_marker(marker) {
             let body = marker.after(issue::without_last_marker(issue.body()));
             if body.chars().count() > MAX_CHARS {
                 return Err(Error::declined(
@@ -179,7 +209,13 @@ impl Github<'_> {
                     "Shorten its body.",
                 ));
             }
-            self.edit(issue, "marked", &json!({ "body": body }), has_marker, progress)?;
+            self.edit(
+                issue,
+                "marked",
+                &json!({ "body": body }),
+                |now| now.has_marker(marker),
+                progress,
+            )?;
         }
         let path = format!("/issues/{}/labels", issue.number);
         if !issue.is_labelled()
@@ -198,33 +234,15 @@ impl Github<'_> {
     }
 
     /// Completes a round that stopped halfway, or puts one of two rival rounds after the other.
-    pub fn link(&self, new: u64, previous: u64, progress: &mut Progress) -> Result<Header> {
+    pub(super) fn link_issues(
+        &self,
+        new: u64,
+        previous: u64,
+        progress: &mut Progress,
+    ) -> Result<Header> {
         let new = self.fetch(new)?;
         let old = self.fetch(previous)?;
-        let mut marker = new.marker()?;
-        let before = old.marker()?;
-        let refuse = |why: String| {
-            Err(Error::declined(
-                format!("#{} cannot follow #{}: {why}", new.number, old.number),
-                "Check both numbers with `handoff tracks`.",
-            ))
-        };
-        if marker.track != before.track {
-            return refuse(format!("their tracks are {} and {}", marker.track, before.track));
-        }
-        if marker.previous != Some(old.number) {
-            if new.number <= old.number {
-                return refuse("it is not the newer one".into());
-            }
-            if let Some(other) = marker.previous.filter(|other| before.previous != Some(*other)) {
-                return refuse(format!("it follows #{other}"));
-            }
-            marker = Marker {
-                round: before.round.saturating_add(1),
-                previous: Some(old.number),
-                ..marker
-            };
-        }
+        let marker = marker_after(&new, &old)?;
         self.require_label()?;
         self.mark(&new, &marker, progress)?;
         self.retire(&old, &new.number.to_string(), progress)?;
@@ -232,30 +250,28 @@ impl Github<'_> {
     }
 
     /// Makes a hand-written issue the open note of `track`.
-    pub fn adopt(&self, number: u64, track: Track, progress: &mut Progress) -> Result<Header> {
+    pub(super) fn adopt_issue(
+        &self,
+        number: u64,
+        track: Track,
+        progress: &mut Progress,
+    ) -> Result<Header> {
         let mut issue = self.fetch(number)?;
-        let refuse = |why: String, hint: &str| {
-            Err(Error::declined(format!("#{number} cannot be adopted: {why}"), hint))
-        };
         if !issue.is_open() {
-            return refuse("it is closed".into(), "Reopen it first.");
+            return Err(cannot_adopt(number, "it is closed", "Reopen it first."));
         }
         let listing = self.list(&[])?;
         if let Some(open) =
             listing.headers.iter().find(|open| open.track == track && open.id != number.to_string())
         {
-            return refuse(
-                format!("#{} is already open on track {track}", open.id),
-                "Choose another --track, or close that one.",
-            );
+            let why = format!("#{} is already open on track {track}", open.id);
+            return Err(cannot_adopt(number, &why, "Choose another --track, or close that one."));
         }
         let marker = match issue.marker() {
             Ok(marker) if marker.track == track => marker,
             Ok(marker) => {
-                return refuse(
-                    format!("it is already on track {}", marker.track),
-                    "Pass that --track.",
-                );
+                let why = format!("it is already on track {}", marker.track);
+                return Err(cannot_adopt(number, &why, "Pass that --track."));
             }
             Err(_) => {
                 let last = self.last_closed(&track)?;
@@ -271,6 +287,35 @@ impl Github<'_> {
         issue.body = Some(marker.after(issue.body()));
         Ok(issue.note()?.header)
     }
+}
+
+/// The marker that `new` has once it follows `old`, if it may.
+fn marker_after(new: &Issue, old: &Issue) -> Result<Marker> {
+    let marker = new.marker()?;
+    let before = old.marker()?;
+    let why_not = if marker.track != before.track {
+        format!("their tracks are {} and {}", marker.track, before.track)
+    } else if marker.previous == Some(old.number) {
+        return Ok(marker);
+    } else if new.number <= old.number {
+        "it is not the newer one".into()
+    } else if let Some(other) = marker.previous.filter(|other| before.previous != Some(*other)) {
+        format!("it follows #{other}")
+    } else {
+        return Ok(Marker {
+            round: before.round.saturating_add(1),
+            previous: Some(old.number),
+            ..marker
+        });
+    };
+    Err(Error::declined(
+        format!("#{} cannot follow #{}: {why_not}", new.number, old.number),
+        "Check both numbers with `handoff tracks`.",
+    ))
+}
+
+fn cannot_adopt(number: u64, why: &str, hint: &str) -> Error {
+    Error::declined(format!("#{number} cannot be adopted: {why}"), hint)
 }
 
 fn label_dropped(issue: &Issue) -> Error {
