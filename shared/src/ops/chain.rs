@@ -49,11 +49,25 @@ fn compile(pattern: &str) -> Result<Regex> {
     })
 }
 
+impl Chain {
+    fn is_full(&self, limit: Option<usize>) -> bool {
+        limit.is_some_and(|limit| self.rounds.len() >= limit)
+    }
+}
+
+/// The part of `line` around its first match, if it has one.
+fn excerpt(line: &str, regex: &Regex) -> Option<String> {
+    let chars_before = line[..regex.find(line)?.start()].chars().count();
+    Some(match chars_before.saturating_sub(160) {
+        0 => clip(line, 400),
+        skipped => format!("…{}", clip(&line.chars().skip(skipped).collect::<String>(), 400)),
+    })
+}
+
 impl Notes<'_> {
+    /// The open notes, newest first.
     pub fn tracks(&self) -> Result<Vec<OpenTrack>> {
-        let wanted =
-            |header: &&Header| self.scope.track.as_ref().is_none_or(|track| header.track == *track);
-        let open = self.read_open(|headers| headers.iter().filter(wanted).collect())?;
+        let open = self.read_open(|headers| headers.iter().filter(|header| self.scope.takes_in(&header.track)).collect())?;
         let mut tracks = Vec::new();
         for note in open.notes {
             let standing = self.standing(&note);
@@ -84,14 +98,10 @@ impl Notes<'_> {
             return Err(self.no_note());
         }
         for header in rounds {
-            if Some(chain.rounds.len()) == limit {
+            if chain.is_full(limit) {
                 break;
             }
-            chain.searched += 1;
-            let matches = self.grep(&header, regex);
-            if !matches.is_empty() {
-                chain.rounds.push(Round { header, matches });
-            }
+            self.add_round(&mut chain, header, Some(regex));
         }
         Ok(chain)
     }
@@ -125,61 +135,59 @@ impl Notes<'_> {
         let mut chain = Chain::default();
         let mut seen = HashSet::new();
         let mut next = Some(start);
-        let is_full = |chain: &Chain| limit.is_some_and(|limit| chain.rounds.len() >= limit);
         while let Some(header) = next.take()
-            && !is_full(&chain)
+            && !chain.is_full(limit)
         {
-            let name = self.name(&header);
             if !seen.insert(header.id.clone()) {
-                self.warn(format!(
-                    "the walk stopped at {name}, which it had already passed: the chain has a cycle"
-                ));
+                let name = self.name(&header);
+                self.warn(format!("the walk stopped at {name}, which it had already passed: the chain has a cycle"));
                 break;
             }
-            chain.searched += 1;
-            let matches = regex.map(|regex| self.grep(&header, regex));
-            if matches.as_ref().is_none_or(|lines| !lines.is_empty()) {
-                chain
-                    .rounds
-                    .push(Round { header: header.clone(), matches: matches.unwrap_or_default() });
+            self.add_round(&mut chain, header.clone(), regex);
+            if let Some(known) = header.previous.as_ref().and_then(|id| listed.get(id)) {
+                next = Some(known.clone());
+            } else if !chain.is_full(limit) {
+                next = self.round_before(&header)?;
             }
-            let known = header.previous.as_ref().and_then(|id| listed.get(id)).cloned();
-            next = match known {
-                _ if is_full(&chain) => None,
-                Some(known) => Some(known),
-                None => match self.store.previous(&header) {
-                    Err(error) if error.kind == ErrorKind::Declined => {
-                        self.warn(format!(
-                            "the walk stopped after {name}, short of the first round: {}",
-                            error.cause
-                        ));
-                        None
-                    }
-                    other => other.map_err(|error| {
-                        error.within(format_args!("the walk stopped after {name}"))
-                    })?,
-                },
-            };
         }
         Ok(chain)
     }
 
+    /// Asks the store, which may take the network. A round that is gone ends the walk with a warning.
+    fn round_before(&self, header: &Header) -> Result<Option<Header>> {
+        let stopped = format!("the walk stopped after {}", self.name(header));
+        match self.store.previous(header) {
+            Ok(previous) => Ok(previous),
+            Err(error) if error.kind == ErrorKind::Declined => {
+                self.warn(format!("{stopped}, short of the first round: {}", error.cause));
+                Ok(None)
+            }
+            Err(error) => Err(error.within(stopped)),
+        }
+    }
+
+    /// With a `regex`, only a round that matches it is added.
+    fn add_round(&self, chain: &mut Chain, header: Header, regex: Option<&Regex>) {
+        chain.searched += 1;
+        let matches = regex.map_or_else(Vec::new, |regex| self.grep(&header, regex));
+        if regex.is_none() || !matches.is_empty() {
+            chain.rounds.push(Round { header, matches });
+        }
+    }
+
+    /// Of a note that cannot be read, only the title is searched.
     fn grep(&self, header: &Header, regex: &Regex) -> Vec<String> {
-        let note = self
-            .store
-            .read(header)
-            .inspect_err(|error| self.warn(format!("not searched: {}", error.cause)));
-        let body = note.map(|note| note.body).unwrap_or_default();
-        let title = Some(header.title.as_str()).filter(|title| !body.contains(title));
-        let excerpt = |line: &str| {
-            let before = line[..regex.find(line)?.start()].chars().count();
-            Some(match before.saturating_sub(160) {
-                0 => clip(line, 400),
-                skipped => {
-                    format!("…{}", clip(&line.chars().skip(skipped).collect::<String>(), 400))
-                }
-            })
+        let body = match self.store.read(header) {
+            Ok(note) => note.body,
+            Err(error) => {
+                self.warn(format!("not searched: {}", error.cause));
+                String::new()
+            }
         };
-        title.into_iter().chain(body.lines()).filter_map(excerpt).collect()
+        let mut lines: Vec<_> = body.lines().collect();
+        if !body.contains(&header.title) {
+            lines.insert(0, &header.title);
+        }
+        lines.iter().filter_map(|line| excerpt(line, regex)).collect()
     }
 }

@@ -135,11 +135,11 @@ impl Notes<'_> {
         note.sections.set(Role::Repository, &self.position()?);
         let Some(repo) = &self.project.repo else { return Ok(()) };
         if let Some(head) = &repo.status()?.head {
-            let line = |commit: &String| format!("- {}\n", clip(&secrets::mask(commit), 120));
-            note.sections.add(
-                Role::Repository,
-                &repo.subjects(head, None, 5)?.iter().map(line).collect::<String>(),
-            );
+            let mut list = String::new();
+            for commit in repo.subjects(head, None, 5)? {
+                list += &format!("- {}\n", clip(&secrets::mask(&commit), 120));
+            }
+            note.sections.add(Role::Repository, &list);
         }
         if with_diff {
             note.sections.add(Role::Diff, &working_set::diff_appendix(repo, relevant)?);

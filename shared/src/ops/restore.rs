@@ -1,3 +1,5 @@
+//! Chooses the keep that has lost work, and brings that work back.
+
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
@@ -93,13 +95,10 @@ impl Notes<'_> {
         let _lock = self.lock()?;
         let mut paths = Vec::new();
         for path in &request.paths {
-            let outside = || {
-                Error::declined(
-                    format!("{} is outside the project", path.display()),
-                    "Name a path in it.",
-                )
+            let Some(inside) = self.project.inside(path) else {
+                return Err(Error::declined(format!("{} is outside the project", path.display()), "Name a path in it."));
             };
-            paths.push(self.project.inside(path).ok_or_else(outside)?);
+            paths.push(inside);
         }
         let Some((kept, mut plan)) = self.source(repo, request, &paths)? else {
             return Ok(Restored::default());
@@ -142,6 +141,7 @@ impl Notes<'_> {
         Ok(restored)
     }
 
+    /// The keep to restore from, and what to do with each of its files. `None` if nothing is lost.
     fn source(
         &self,
         repo: &Repo,

@@ -34,8 +34,12 @@ fn contained(project: &Project, path: &Path) -> Result<Option<RepoPath>> {
 }
 
 /// The names in an entry's first cell, or before its explanation.
-fn names<'a>(entry: &'a str) -> Vec<&'a str> {
-    let entry = entry.split(" — ").next().unwrap_or(entry).split(" - ").next().unwrap_or(entry);
+fn names(mut entry: &str) -> Vec<&str> {
+    for dash in [" — ", " - "] {
+        if let Some((before_the_explanation, _)) = entry.split_once(dash) {
+            entry = before_the_explanation;
+        }
+    }
     if let Some((_, target)) = entry.strip_prefix('[').and_then(|link| link.split_once("](")) {
         return target.split(')').take(1).collect();
     }
@@ -44,19 +48,30 @@ fn names<'a>(entry: &'a str) -> Vec<&'a str> {
         return spans;
     }
     // In plain words, a path comes first in a list of them, or shows by its ending.
-    let has_ending = |word: &&str| {
-        word.rsplit_once('.').is_some_and(|(stem, ending)| stem.contains('/') && !ending.is_empty())
-    };
-    let bare =
-        |word: &'a str| word.trim_matches(['*', ',', ':', ';', '(', ')']).trim_end_matches('.');
-    let leading =
-        entry.split(", ").filter_map(|part| part.split_whitespace().next()).chain([entry]);
-    leading.map(bare).chain(entry.split_whitespace().map(bare).filter(has_ending)).collect()
+    let mut words: Vec<_> =
+        entry.split(", ").filter_map(|part| part.split_whitespace().next()).collect();
+    words.push(entry);
+    words.extend(
+        entry.split_whitespace().filter(|word| is_a_path_with_an_ending(without_punctuation(word))),
+    );
+    words.into_iter().map(without_punctuation).collect()
+}
+
+fn without_punctuation(word: &str) -> &str {
+    word.trim_matches(['*', ',', ':', ';', '(', ')']).trim_end_matches('.')
+}
+
+fn is_a_path_with_an_ending(word: &str) -> bool {
+    word.rsplit_once('.').is_some_and(|(stem, ending)| stem.contains('/') && !ending.is_empty())
+}
+
+/// A link that leads nowhere is there too.
+fn exists(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
 }
 
 /// `None` for a name that is a symbol, a route or an address.
 fn path_named(project: &Project, name: &str) -> Result<Option<RepoPath>> {
-    let exists = |path: &Path| path.symlink_metadata().is_ok();
     if name.is_empty() || name.contains("://") {
         return Ok(None);
     }
@@ -120,20 +135,22 @@ pub(super) fn relevant(
 
 /// A warning that names the relevant paths that are nowhere, as a slip of the pen is.
 pub(super) fn absent(project: &Project, relevant: &[RepoPath]) -> Option<String> {
-    let is_absent = |path: &&RepoPath| {
-        project.root.join(path.as_str()).symlink_metadata().is_err()
-            && !is_deleted(project, path.as_str())
-    };
-    let absent = some_of(relevant.iter().filter(is_absent), 5);
-    (!absent.is_empty())
-        .then(|| format!("relevant but not there, so only its appearing would be drift: {absent}"))
+    let mut absent = relevant.to_vec();
+    absent.retain(|path| {
+        !exists(&project.root.join(path.as_str())) && !is_deleted(project, path.as_str())
+    });
+    if absent.is_empty() {
+        return None;
+    }
+    Some(format!(
+        "relevant but not there, so only its appearing would be drift: {}",
+        some_of(absent, 5)
+    ))
 }
 
 fn is_deleted(project: &Project, name: &str) -> bool {
-    let status = project.repo.as_ref().and_then(|repo| repo.status().ok());
-    status
-        .zip(name.parse::<RepoPath>().ok())
-        .is_some_and(|(status, path)| status.changes.contains_key(&path))
+    let (Some(repo), Ok(path)) = (&project.repo, name.parse::<RepoPath>()) else { return false };
+    repo.status().is_ok_and(|status| status.changes.contains_key(&path))
 }
 
 pub(super) fn capture(
@@ -141,10 +158,10 @@ pub(super) fn capture(
     tree: Option<&WorkTree>,
     relevant: &[RepoPath],
 ) -> Result<Snapshot> {
-    tree.map_or_else(
-        || Ok(drift::outside_git(&project.root, relevant)),
-        |tree| drift::capture(tree, relevant),
-    )
+    match tree {
+        Some(tree) => drift::capture(tree, relevant),
+        None => Ok(drift::outside_git(&project.root, relevant)),
+    }
 }
 
 /// The snapshot that a note saved now would have.
@@ -156,10 +173,13 @@ pub fn snapshot(project: &Project, relevant_flags: &[PathBuf]) -> Result<serde_j
 /// The uncommitted changes to the relevant files, and which of them were left out.
 pub(super) fn diff_appendix(repo: &Repo, relevant: &[RepoPath]) -> Result<String> {
     let status = repo.status()?;
-    let wanted = |path: &RepoPath| relevant.iter().any(|named| path.is_at_or_under(named));
+
     let mut patches = String::new();
     let mut left_out = Vec::new();
-    for (path, change) in status.changes.iter().filter(|(path, _)| wanted(path)) {
+    for (path, change) in &status.changes {
+        if !relevant.iter().any(|named| path.is_at_or_under(named)) {
+            continue;
+        }
         let patch = match &status.head {
             _ if path.is_sensitive() => Err("sensitive"),
             _ if drift::is_huge(repo, path, change) => Err("over 8 MiB"),
