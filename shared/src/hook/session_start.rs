@@ -76,7 +76,7 @@ fn in_repository(call: &Call) -> Result<Reply> {
     let project = call.project;
     let start = call.payload.start();
     let occasion = occasion(call);
-    let (briefed, recorded) = match upkeep(start, call.memory.started().is_some()) {
+    let (briefed, recorded) = match upkeep(start, call.memory.baseline().is_some()) {
         Upkeep::Nothing => return briefing(project, occasion, &drop).map(Reply::from),
         Upkeep::CarryOn => (briefing(project, occasion, &drop), Ok(())),
         Upkeep::SkipWhatItMissed => {
