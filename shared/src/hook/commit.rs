@@ -65,15 +65,22 @@ pub(crate) fn decide(call: &Call) -> Result<Reply> {
     if commits.is_empty() {
         return Ok(on_the_branch);
     }
-    let mut tally: Tally = call.memory.get(TALLY).unwrap_or_default();
+    let mut tally = call.memory.get_or_empty(TALLY);
     let last_save = Baseline::of_last_save(call.project).map(|save| save.taken_at);
-    if tally.since != last_save {
-        tally = Tally { any_so_far: tally.any_so_far, since: last_save, ..Tally::default() };
-    }
-    let substantive = tally.add(&commits, &call.project.config);
+    let reply = judge(&mut tally, &commits, last_save, &call.project.config);
     call.memory.set(TALLY, &tally)?;
-    let Some((commit, why)) = substantive else { return Ok(on_the_branch) };
-    Ok(Reply::to_agent(signal(commit, why, &tally)).and(on_the_branch))
+    Ok(reply.and(on_the_branch))
+}
+
+/// Adds new commits to the session's tally, and says what the agent is told of them.
+fn judge(tally: &mut Tally, commits: &[Commit], last_save: Option<Time>, config: &Config) -> Reply {
+    if tally.since != last_save {
+        *tally = Tally { any_so_far: tally.any_so_far, since: last_save, ..Tally::default() };
+    }
+    match tally.add(commits, config) {
+        Some((commit, why)) => Reply::to_agent(signal(commit, why, tally)),
+        None => Reply::default(),
+    }
 }
 
 /// The subject is left out: the agent wrote it, and here it would have the system's standing.
@@ -93,4 +100,44 @@ fn signal(commit: &Commit, why: Substance, tally: &Tally) -> String {
         count(tally.commits, "commit"),
         count(tally.files.len(), "file"),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    fn commit(subject: &str, files: usize) -> Commit {
+        Commit {
+            id: "4c1d07be".parse().unwrap(),
+            tree: String::new(),
+            parents: Vec::new(),
+            time: 0,
+            message: subject.into(),
+            files: (0..files).map(|number| format!("{subject}{number}").parse().unwrap()).collect(),
+        }
+    }
+
+    #[rstest]
+    #[case::the_first(&[], false, commit("Add", 1), Some("this session's first. Since the last handoff this session has made 1 commit "))]
+    #[case::noise_was_first(&[commit("docs: x", 9)], false, commit("Add", 1), Some("this session's first"))]
+    #[case::noise(&[], false, commit("docs: x", 9), None)]
+    #[case::a_small_second(&[commit("One", 1)], false, commit("Two", 1), None)]
+    #[case::a_large_second(&[commit("One", 1)], false, commit("Two", 4), Some("2 commits touching 5 files"))]
+    #[case::after_a_save(&[commit("One", 1)], true, commit("Two", 4), Some("1 commit touching 4 files"))]
+    #[case::a_save_makes_no_new_first(&[commit("One", 1)], true, commit("Two", 1), None)]
+    fn what_a_commit_brings(
+        #[case] earlier: &[Commit],
+        #[case] was_saved_since: bool,
+        #[case] new: Commit,
+        #[case] expected: Option<&str>,
+    ) {
+        let config = Config::default();
+        let mut tally = Tally::default();
+        judge(&mut tally, earlier, None, &config);
+        let said = judge(&mut tally, &[new], was_saved_since.then(Time::default), &config).to_agent;
+        assert_eq!(said.is_some(), expected.is_some(), "{said:?}");
+        assert!(said.zip(expected).is_none_or(|(said, expected)| said.contains(expected)));
+    }
 }

@@ -31,7 +31,6 @@ impl Call<'_> {
     /// The session's commits since this cursor last moved. Each is returned once, however many
     /// copies of the hook run at the same moment.
     pub(super) fn own_commits(&self, cursor_name: &str) -> Result<Vec<Commit>> {
-        let line = self.payload.command().unwrap_or_default();
         if !self.has_moved(cursor_name) {
             return Ok(Vec::new());
         }
@@ -48,7 +47,7 @@ impl Call<'_> {
         let call_began =
             self.payload.duration().and_then(|length| now.checked_sub_signed(length + HOOK_DELAY));
         let mut made = Vec::new();
-        if CommandLine::parse(line, &[]).could_commit() {
+        if self.payload.command().is_some_and(|line| CommandLine::parse(line, &[]).could_commit()) {
             for commit in &commits {
                 if call_began.is_none_or(|began| commit.time >= began.timestamp()) {
                     made.push(&commit.id);

@@ -20,35 +20,68 @@ use crate::session::{Event, Failure, LastTurn, note_discarded};
 
 const REPLY_BYTES: usize = 400;
 
-pub(crate) fn decide(project: &Project, payload: &Payload) -> Result<Reply> {
-    if project.repo.is_some() && !project.config.hooks_active(&project.root) {
-        return Ok(Reply::default());
-    }
+/// Something that a host has reported, and that is worth recording.
+#[derive(Debug, PartialEq, Eq)]
+enum Happening<'a> {
+    TurnEnded,
+    PlanApproved(String),
+    FilesEdited(Vec<String>),
+    CommandRun(&'a str),
+}
+
+fn happening<'a>(payload: &'a Payload) -> Option<Happening<'a>> {
     if matches!(payload.event(), Some(host::Event::Stop | host::Event::Failure)) {
-        let recorded = in_project(project, payload, &project.root, record_end_of_turn);
-        keep_what_is_owed(project)?;
-        keep_work(project, Occasion::Stop, None)?;
-        return recorded.map(|()| Reply::default());
-    }
-    if let Some(plan) = payload.approved_plan() {
-        in_project(project, payload, &project.root, |call| call.memory.set_plan(&plan))?;
-    }
-    if payload.command().is_some_and(|line| line.contains("handoff")) {
-        keep_what_is_owed(project)?;
-    }
-    for path in payload.edited() {
-        record_edit(project, payload, &project.env.cwd.join(native(&path)))?;
+        return Some(Happening::TurnEnded);
     }
     if let Some(line) = payload.command() {
-        let line = CommandLine::parse(line, &project.config.extra_checks);
-        let checked = record_checks(project, payload, &line);
-        match Call::new(project, payload)? {
-            Some(call) => record_command(&call, &line)?,
-            None => record_command_above(project, payload, &line)?,
-        }
-        checked?;
+        return Some(Happening::CommandRun(line));
+    }
+    if let Some(plan) = payload.approved_plan() {
+        return Some(Happening::PlanApproved(plan));
+    }
+    let edited = payload.edited();
+    (!edited.is_empty()).then_some(Happening::FilesEdited(edited))
+}
+
+pub(crate) fn decide(project: &Project, payload: &Payload) -> Result<Reply> {
+    let is_off_here = project.repo.is_some() && !project.config.hooks_active(&project.root);
+    if !is_off_here && let Some(happening) = happening(payload) {
+        record(project, payload, happening)?;
     }
     Ok(Reply::default())
+}
+
+/// Where there are two things to do, a failure of the first does not stop the second.
+fn record(project: &Project, payload: &Payload, happening: Happening) -> Result<()> {
+    match happening {
+        Happening::TurnEnded => {
+            let recorded = in_project(project, payload, &project.root, record_end_of_turn);
+            keep_what_is_owed(project)?;
+            keep_work(project, Occasion::Stop, None)?;
+            recorded
+        }
+        Happening::PlanApproved(plan) => {
+            in_project(project, payload, &project.root, |call| call.memory.set_plan(&plan))
+        }
+        Happening::FilesEdited(paths) => {
+            for path in paths {
+                record_edit(project, payload, &project.env.cwd.join(native(&path)))?;
+            }
+            Ok(())
+        }
+        Happening::CommandRun(line) => {
+            if line.contains("handoff") {
+                keep_what_is_owed(project)?;
+            }
+            let line = CommandLine::parse(line, &project.config.extra_checks);
+            let checked = record_checks(project, payload, &line);
+            match Call::new(project, payload)? {
+                Some(call) => record_command(&call, &line)?,
+                None => record_command_above(project, payload, &line)?,
+            }
+            checked
+        }
+    }
 }
 
 /// Does `work` in the project at `root`, which is usually the session's own, if the hooks are on there.
@@ -234,9 +267,33 @@ fn folder_of(
     if ending.left_the_project {
         return None;
     }
-    let start = project.env.cwd.join(payload.start_folder().unwrap_or_default());
+    let mut start = project.env.cwd.clone();
+    start.extend(payload.start_folder());
     let climbed = ending.succeeded == Some(true) && moved.iter().all(|part| part == "..");
     let is_there_already =
         project.env.host.dialect().reports_the_final_folder && (climbed || start.ends_with(&moved));
     Some(real(if is_there_already { start } else { start.join(moved) }))
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::model::Host;
+
+    #[rstest]
+    #[case(json!({ "hook_event_name": "Stop" }), Some(Happening::TurnEnded))]
+    #[case(json!({ "hook_event_name": "StopFailure" }), Some(Happening::TurnEnded))]
+    #[case(json!({ "tool_name": "Bash", "tool_input": { "command": "ls" } }), Some(Happening::CommandRun("ls")))]
+    #[case(json!({ "tool_name": "ExitPlanMode", "tool_response": { "filePath": "p" } }), Some(Happening::PlanApproved("p".into())))]
+    #[case(json!({ "tool_name": "Edit", "tool_input": { "file_path": "a" } }), Some(Happening::FilesEdited(vec!["a".into()])))]
+    #[case(json!({ "tool_name": "Edit", "tool_input": { "file_path": "a" }, "error": "no match" }), None)]
+    #[case(json!({ "tool_name": "Read", "tool_input": { "file_path": "a" } }), None)]
+    fn what_is_worth_recording(#[case] sent: Value, #[case] expected: Option<Happening>) {
+        let sent = sent.to_string();
+        let payload = Payload::read(sent.as_bytes(), Host::Claude, |_| None).unwrap();
+        assert_eq!(happening(&payload), expected);
+    }
 }

@@ -61,13 +61,19 @@ fn has_uncovered_work(call: &Call) -> Result<bool> {
         Some(owner) => owner == call.session,
         None => !disowned.contains(&commit.id),
     });
-    // Committing what a note already describes is no new work.
-    let is_covered = |commit: &Commit| {
-        save.as_ref().is_some_and(|save| commit.work_files().all(|path| save.had(call.repo, path)))
-    };
-    Ok(commits.iter().any(|commit| {
-        !is_noise(commit, config) && (commit.files.is_empty() || !is_covered(commit))
-    }) || baseline.has_changed_files(call.repo)?)
+    for commit in commits {
+        let is_covered =
+            save.as_ref().is_some_and(|save| only_commits_what_was_saved(call, &commit, save));
+        if !is_noise(&commit, config) && !is_covered {
+            return Ok(true);
+        }
+    }
+    baseline.has_changed_files(call.repo)
+}
+
+/// Committing what a note already describes is no new work.
+fn only_commits_what_was_saved(call: &Call, commit: &Commit, save: &Baseline) -> bool {
+    !commit.files.is_empty() && commit.work_files().all(|path| save.had(call.repo, path))
 }
 
 /// Where the host takes no context at a stop, the user gets the line instead.

@@ -65,9 +65,13 @@ fn is_courtesy(word: impl AsRef<str>) -> bool {
 }
 
 fn is_quoted(text: &str) -> bool {
-    let edge_apostrophe = |word: &str| word.starts_with(['\'', '‘']) || word.ends_with(['\'', '’']);
     text.contains(['"', '“', '”', '„', '«', '»', '`', '<', '>'])
-        || text.split([' ', '\n', '.', ',']).any(edge_apostrophe)
+        || text.split([' ', '\n', '.', ',']).any(has_a_single_quote_at_an_end)
+}
+
+/// One inside a word is an apostrophe.
+fn has_a_single_quote_at_an_end(word: &str) -> bool {
+    word.starts_with(['\'', '‘']) || word.ends_with(['\'', '’'])
 }
 
 /// Whether what looks like a sentence at `start` is the rest of something else: of "add this

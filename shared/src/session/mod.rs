@@ -58,6 +58,11 @@ impl Memory {
         serde_json::from_slice(&fs::read(self.folder.join(name)).ok()?).ok()
     }
 
+    /// For a list or a count that starts empty.
+    pub fn get_or_empty<T: DeserializeOwned + Default>(&self, name: &str) -> T {
+        self.get(name).unwrap_or_default()
+    }
+
     /// Atomic but not synced: it is not worth a hook's wait for the disk.
     pub fn set(&self, name: &str, value: &impl Serialize) -> Result<()> {
         disk::create_private_folder(&self.folder)?;
