@@ -75,23 +75,23 @@ impl Default for Config {
 
 impl Config {
     pub fn load(user_folder: Option<&Path>, root: &Path) -> Self {
-        let user_file = user_folder.map(|folder| folder.join("handoff/config.toml"));
         let mut config = Self::default();
-        let user = user_file.map(|path| (disk::read(&path), path));
-        for (text, path) in
-            user.into_iter().chain([(disk::read_in(root, PROJECT_FILE), root.join(PROJECT_FILE))])
-        {
-            match text {
-                Ok(Some(text)) => config.add_file(&text, &path),
-                Ok(None) => {}
-                Err(problem) => config.problems.push(problem),
-            }
+        if let Some(folder) = user_folder {
+            let path = folder.join("handoff/config.toml");
+            config.add_file(disk::read(&path), &path);
         }
+        config.add_file(disk::read_in(root, PROJECT_FILE), &root.join(PROJECT_FILE));
         config
     }
 
-    fn add_file(&mut self, text: &str, path: &Path) {
-        let cause = match self.with_text(text) {
+    /// Lays a file's settings over these, or records why it cannot.
+    fn add_file(&mut self, read: Result<Option<String>>, path: &Path) {
+        let text = match read {
+            Ok(Some(text)) => text,
+            Ok(None) => return,
+            Err(problem) => return self.problems.push(problem),
+        };
+        let cause = match self.with_text(&text) {
             Ok(layered) => return *self = layered,
             Err(cause) => cause,
         };
@@ -129,8 +129,8 @@ impl Config {
             "enabled" => self.enabled = typed(value)?,
             "keep" => self.keep = typed(value)?,
             "keep_last_reply" => self.keep_last_reply = typed(value)?,
-            "context_percent" => match typed(value)? {
-                percent @ 0..=99 => self.context_percent = percent,
+            "context_percent" => match typed::<i64>(value)?.try_into() {
+                Ok(percent @ 0..=99) => self.context_percent = percent,
                 _ => return Err("must be between 1 and 99, or 0 for off".into()),
             },
             "share" => self.share = typed(value)?,
@@ -168,14 +168,14 @@ impl Config {
 }
 
 pub(crate) fn has_opt_in_line(root: &Path) -> bool {
-    let is_opt_in = |line: &str| {
-        let line = line.trim_matches(|c: char| !c.is_alphanumeric()).replace(['*', '`'], "");
-        line.split_whitespace().map(str::to_lowercase).eq(OPT_IN_LINE.split(' '))
-    };
-    ["CLAUDE.md", "AGENTS.md"]
-        .iter()
-        .filter_map(|name| disk::read_in(root, name).ok()?)
-        .any(|text| text.lines().any(is_opt_in))
+    let mut texts =
+        ["CLAUDE.md", "AGENTS.md"].iter().filter_map(|name| disk::read_in(root, name).ok()?);
+    texts.any(|text| text.lines().any(is_the_opt_in_line))
+}
+
+fn is_the_opt_in_line(line: &str) -> bool {
+    let line = line.trim_matches(|c: char| !c.is_alphanumeric()).replace(['*', '`'], "");
+    line.split_whitespace().map(str::to_lowercase).eq(OPT_IN_LINE.split(' '))
 }
 
 #[cfg(test)]
@@ -196,6 +196,7 @@ mod tests {
     #[case("offer = \"loud\"", "not one of user, agent, off")]
     #[case("\nstore = log", "line 2")]
     #[case("briefing_chars = 5", "between 1000 and 9000")]
+    #[case("context_percent = 300", "between 1 and 99")]
     fn a_mistake_is_named(#[case] text: &str, #[case] expected: &str) {
         let cause = Config::default().with_text(text).unwrap_err();
         assert!(cause.contains(expected), "{cause}");
