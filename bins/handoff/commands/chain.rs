@@ -20,15 +20,16 @@ pub struct Chain {
     grep: Option<String>,
 }
 
+fn round_json(round: &Round) -> serde_json::Value {
+    report::note_json(&round.header, json!({ "matches": round.matches }))
+}
+
 impl Chain {
     pub fn run(self, global: &Global) -> Result<()> {
         global.with_notes(|_, notes| {
             let chain = notes.chain(self.limit, self.grep.as_deref())?;
             if global.json {
-                let json = |round: &Round| {
-                    report::note_json(&round.header, json!({ "matches": round.matches }))
-                };
-                output::json(&chain.rounds.iter().map(json).collect());
+                output::json(&chain.rounds.iter().map(round_json).collect());
                 return Ok(());
             }
             let rows = output::aligned(

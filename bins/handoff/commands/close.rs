@@ -7,7 +7,7 @@ use super::report;
 use crate::cli::Global;
 use crate::output;
 
-/// Retire open notes, so that no session is briefed on them; they stay in the chain
+/// Retire open notes, so that no session is briefed on them; `chain` still lists them
 #[derive(Args)]
 #[command(group(ArgGroup::new("which").args(["file", "landed", "older_than"])))]
 #[command(after_help = "Example:\n  handoff close --landed")]
@@ -36,10 +36,9 @@ impl Close {
             let closed =
                 report::write(global, self.dry_run, |progress| notes.close(which, progress))?;
             if global.json {
-                let more =
-                    || json!({ "status": "done", "state": "closed", "dry_run": self.dry_run });
+                let more = json!({ "status": "done", "state": "closed", "dry_run": self.dry_run });
                 output::json(
-                    &closed.iter().map(|header| report::note_json(header, more())).collect(),
+                    &closed.iter().map(|header| report::note_json(header, more.clone())).collect(),
                 );
             } else if closed.is_empty() {
                 output::text("No open note fits.");

@@ -69,21 +69,33 @@ fn space_before(text: &str, offset: usize) -> &str {
     &text[text[..offset].trim_end().len()..offset]
 }
 
+/// The space that starts the line which `offset` is on.
 fn indent_at(text: &str, offset: usize) -> &str {
-    let line = text[..offset].rsplit('\n').next().unwrap_or_default();
+    let line_start = text[..offset].rfind('\n').map_or(0, |newline| newline + 1);
+    let line = &text[line_start..offset];
     &line[..line.len() - line.trim_start().len()]
 }
 
-/// `key: value`, in the file's own indentation, each line after the first starting with `margin`.
+/// `key: value` or a bare value. `layout` is the file's unit of indentation, and what starts each
+/// line after the first. With none, it is all on one line.
 fn render(key: Option<&str>, value: &Value, layout: Option<(&str, &str)>) -> String {
-    let key =
-        key.map(|key| format!("{}:{}", Value::from(key), if layout.is_some() { " " } else { "" }));
-    let Some((unit, margin)) = layout else { return key.unwrap_or_default() + &value.to_string() };
+    let text = match layout {
+        Some((unit, margin)) => indented(value, unit).replace('\n', margin),
+        None => value.to_string(),
+    };
+    let space = if layout.is_some() { " " } else { "" };
+    match key {
+        Some(key) => format!("{}:{space}{text}", Value::from(key)),
+        None => text,
+    }
+}
+
+fn indented(value: &Value, unit: &str) -> String {
     let mut bytes = Vec::new();
     let formatter = serde_json::ser::PrettyFormatter::with_indent(unit.as_bytes());
     // Writing a `Value` to memory cannot fail.
     let _ = value.serialize(&mut serde_json::Serializer::with_formatter(&mut bytes, formatter));
-    key.unwrap_or_default() + &String::from_utf8_lossy(&bytes).replace('\n', margin)
+    String::from_utf8_lossy(&bytes).into()
 }
 
 /// Adds a last child to the container at `path`. If that was empty, returns the space it held.

@@ -42,10 +42,12 @@ fn is_empty(value: &Value) -> bool {
 /// As strict as the hosts: to Claude Code, one comment or stray comma disables the whole file.
 fn parse(text: &str) -> Result<Value, String> {
     let value: Value = serde_json::from_str(text).map_err(|error| {
-        let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
-        let comment =
-            line.get(error.column().saturating_sub(1)..).is_some_and(|rest| rest.starts_with('/'));
-        format!("not valid JSON{}: {error}", if comment { ", which has no comments" } else { "" })
+        let line = text.lines().nth(error.line().saturating_sub(1));
+        let from_the_error = line.and_then(|line| line.get(error.column().saturating_sub(1)..));
+        if from_the_error.is_some_and(|rest| rest.starts_with('/')) {
+            return format!("not valid JSON, which has no comments: {error}");
+        }
+        format!("not valid JSON: {error}")
     })?;
     if !value.is_object() {
         return Err("the top level is not an object".into());

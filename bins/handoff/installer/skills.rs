@@ -33,7 +33,8 @@ pub struct Skill {
 }
 
 pub fn survey(folder: &Path) -> Result<Vec<Skill>> {
-    let skill = |(name, ours): (&str, &'static str)| {
+    let mut skills = Vec::new();
+    for (name, ours) in SKILLS {
         let path = folder.join(name).join("SKILL.md");
         let stamps = disk::read(&path.with_file_name(STAMP))?.unwrap_or_default();
         let state = match disk::read(&path) {
@@ -42,9 +43,9 @@ pub fn survey(folder: &Path) -> Result<Vec<Skill>> {
             Ok(Some(text)) if stamps.contains(&fingerprint(text.as_bytes())) => State::Outdated,
             _ => State::NotOurs,
         };
-        Ok(Skill { path, state, ours, stamps })
-    };
-    SKILLS.into_iter().map(skill).collect()
+        skills.push(Skill { path, state, ours, stamps });
+    }
+    Ok(skills)
 }
 
 fn kept(skill: &Skill) -> String {

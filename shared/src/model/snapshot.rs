@@ -81,7 +81,9 @@ impl Snapshot {
         let git = self.common.as_ref().and_then(|common| common.git.as_ref());
         let mut keys = serde_json::Map::new();
         for part in [serde_json::json!(self.common), serde_json::json!(git)] {
-            keys.extend(part.as_object().cloned().unwrap_or_default());
+            if let Value::Object(part) = part {
+                keys.extend(part);
+            }
         }
         keys.insert("snapshot_version".into(), 1.into());
         keys.insert("kind".into(), if git.is_some() { "git" } else { "non_git" }.into());

@@ -67,7 +67,9 @@ fn excerpt(line: &str, regex: &Regex) -> Option<String> {
 impl Notes<'_> {
     /// The open notes, newest first.
     pub fn tracks(&self) -> Result<Vec<OpenTrack>> {
-        let open = self.read_open(|headers| headers.iter().filter(|header| self.scope.takes_in(&header.track)).collect())?;
+        let open = self.read_open(|headers| {
+            headers.iter().filter(|header| self.scope.takes_in(&header.track)).collect()
+        })?;
         let mut tracks = Vec::new();
         for note in open.notes {
             let standing = self.standing(&note);
@@ -140,7 +142,9 @@ impl Notes<'_> {
         {
             if !seen.insert(header.id.clone()) {
                 let name = self.name(&header);
-                self.warn(format!("the walk stopped at {name}, which it had already passed: the chain has a cycle"));
+                self.warn(format!(
+                    "the walk stopped at {name}, which it had already passed: the chain has a cycle"
+                ));
                 break;
             }
             self.add_round(&mut chain, header.clone(), regex);

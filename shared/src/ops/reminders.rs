@@ -44,7 +44,12 @@ impl Notes<'_> {
 
     pub(super) fn remember(&self, header: &Header) {
         if let Location::Url(_) = header.location {
-            let seen = format!("#{}, \"{}\", on track {}", header.id, clip(&header.title, 80), header.track);
+            let seen = format!(
+                "#{}, \"{}\", on track {}",
+                header.id,
+                clip(&header.title, 80),
+                header.track
+            );
             self.keep(LAST_ISSUE, &header.is_open().then_some(seen));
         }
     }

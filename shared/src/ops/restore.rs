@@ -96,7 +96,10 @@ impl Notes<'_> {
         let mut paths = Vec::new();
         for path in &request.paths {
             let Some(inside) = self.project.inside(path) else {
-                return Err(Error::declined(format!("{} is outside the project", path.display()), "Name a path in it."));
+                return Err(Error::declined(
+                    format!("{} is outside the project", path.display()),
+                    "Name a path in it.",
+                ));
             };
             paths.push(inside);
         }

@@ -37,22 +37,30 @@ struct Stamp {
     hash: Option<String>,
 }
 
+fn size_and_time(about: fs::Metadata) -> Option<(u64, u64)> {
+    let since_1970 = about.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
+    Some((about.len(), since_1970.as_nanos() as u64))
+}
+
+fn stamps_of_dirty_files(repo: &Repo) -> Result<BTreeMap<RepoPath, Stamp>> {
+    let mut stamps = BTreeMap::new();
+    for (index, path) in repo.status()?.changes.keys().enumerate() {
+        stamps.insert(path.clone(), Stamp::of(repo, path, index < HASHED_FILES));
+    }
+    Ok(stamps)
+}
+
 impl Stamp {
     fn of(repo: &Repo, path: &RepoPath, hashed: bool) -> Self {
         let file = repo.root.join(path.as_str());
         let metadata = file.symlink_metadata().ok();
         let small =
             metadata.as_ref().is_some_and(|about| about.is_file() && about.len() <= HASHED_BYTES);
-        let nanos = |about: &fs::Metadata| {
-            Some(about.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_nanos() as u64)
-        };
-        Self {
-            stat: metadata.and_then(|about| Some((about.len(), nanos(&about)?))),
-            hash: (hashed && small && !path.is_sensitive())
-                .then(|| fs::read(file).ok())
-                .flatten()
-                .map(|bytes| fingerprint(&bytes)),
+        let mut hash = None;
+        if hashed && small && !path.is_sensitive() {
+            hash = fs::read(file).ok().map(|bytes| fingerprint(&bytes));
         }
+        Self { stat: metadata.and_then(size_and_time), hash }
     }
 
     fn still_holds(&self, repo: &Repo, path: &RepoPath) -> bool {
@@ -63,12 +71,12 @@ impl Stamp {
 
 impl Baseline {
     pub fn take(repo: &Repo, cursor: Cursor, taken_at: Time) -> Self {
-        let stamp = |(index, path): (usize, &RepoPath)| {
-            (path.clone(), Stamp::of(repo, path, index < HASHED_FILES))
-        };
-        let dirty =
-            repo.status().ok().map(|status| status.changes.keys().enumerate().map(stamp).collect());
-        Self { taken_at, cursor, dirty, left_out: BTreeSet::new() }
+        Self {
+            taken_at,
+            cursor,
+            dirty: stamps_of_dirty_files(repo).ok(),
+            left_out: BTreeSet::new(),
+        }
     }
 
     /// Whether `path` was already dirty, and just as it is now.

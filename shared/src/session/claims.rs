@@ -16,7 +16,7 @@ pub(crate) struct Claims(Vec<(ObjectId, SessionId)>);
 
 impl Claims {
     pub fn load(project: &Project) -> Result<Self> {
-        Ok(Memory::of_worktree(project)?.get(CLAIMS).unwrap_or_default())
+        Ok(Memory::of_worktree(project)?.get_or_empty(CLAIMS))
     }
 
     /// Gives `session` those of `commits` that nobody has yet, and returns all the claims.
@@ -45,7 +45,7 @@ impl Claims {
 impl Memory {
     /// The commits that this session has seen appear without making them.
     pub fn disowned(&self) -> Vec<ObjectId> {
-        self.get(DISOWNED).unwrap_or_default()
+        self.get_or_empty(DISOWNED)
     }
 
     pub fn disown(&self, commits: impl IntoIterator<Item = ObjectId>) -> Result<()> {

@@ -35,7 +35,7 @@ impl Project {
 
 impl Cycle {
     pub fn of(memory: &Memory) -> Self {
-        memory.get(FILE).unwrap_or_default()
+        memory.get_or_empty(FILE)
     }
 
     pub fn store(&self, memory: &Memory) -> Result<()> {

@@ -8,7 +8,7 @@ const FILE: &str = "discarded.json";
 const REMEMBERED: usize = 200;
 
 pub(crate) fn discarded(project: &Project) -> Result<Vec<RepoPath>> {
-    Ok(Memory::of_worktree(project)?.get(FILE).unwrap_or_default())
+    Ok(Memory::of_worktree(project)?.get_or_empty(FILE))
 }
 
 pub(crate) fn note_discarded(project: &Project, mut paths: Vec<RepoPath>) -> Result<()> {

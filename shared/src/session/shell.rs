@@ -60,6 +60,10 @@ fn after_here_document<'a>(text: &'a str, delimiter: &str) -> &'a str {
     &text[length..]
 }
 
+fn follows_or(commands: &[Simple], index: usize) -> bool {
+    index > 0 && commands[index - 1].join == Join::Or
+}
+
 pub(super) fn split(line: &str) -> Vec<Simple<'_>> {
     const OPERATORS: [(&str, Join); 7] = [
         ("&&", Join::And),
@@ -79,8 +83,7 @@ pub(super) fn split(line: &str) -> Vec<Simple<'_>> {
     let mut rest = line;
     let mut output_file = None;
     let mut hides_errors = false;
-    let follows_or =
-        |commands: &[Simple], index: usize| index > 0 && commands[index - 1].join == Join::Or;
+
     loop {
         rest = rest.trim_start_matches([' ', '\t', '\r', '\x0c']);
         let redirection = rest.trim_start_matches(|c: char| c.is_ascii_digit());

@@ -30,7 +30,7 @@ impl Wiped {
     pub fn find(project: &Project, is_a_start: bool) -> Result<Option<Self>> {
         let Some(repo) = &project.repo else { return Ok(None) };
         let memory = Memory::of_worktree(project)?;
-        let mut told: Told = memory.get(TOLD).unwrap_or_default();
+        let mut told: Told = memory.get_or_empty(TOLD);
         if let Some((millis, listener)) = &told.pending
             && PastSession::all(project).iter().any(|session| session.id == *listener)
         {
