@@ -41,7 +41,10 @@ fn what_hangs_is_ended_and_the_note_is_briefed(
 #[case::it_has_failed("EIO", 2)]
 fn a_save_to_a_disk_whose_sync_fails(#[case] errno: &str, #[case] code: i32) {
     let world = World::new();
-    world.write("../sync.c", format!("#include <errno.h>\nint fsync(int fd) {{ errno = {errno}; return -1; }}"));
+    world.write(
+        "../sync.c",
+        format!("#include <errno.h>\nint fsync(int fd) {{ errno = {errno}; return -1; }}"),
+    );
     world.sh("cc -shared -fPIC -o ~/sync.so ~/sync.c");
     world.run("LD_PRELOAD=~/sync.so handoff save --title T --next N").fails(code, &[]);
     assert_eq!(world.open_titles().len(), usize::from(code == 0));

@@ -1,6 +1,5 @@
 //! The real binaries, on real repositories, in an empty environment with a home of their own.
 
-#![cfg(unix)]
 #![expect(
     clippy::unwrap_used,
     clippy::print_stderr,
@@ -33,6 +32,7 @@ mod recovery;
 mod restore;
 mod restore_property;
 mod saving;
+mod script;
 mod transfer;
 mod untrusted;
 mod which_note;

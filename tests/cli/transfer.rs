@@ -174,3 +174,31 @@ fn a_path_cannot_leave_the_project_or_enter_git(
     assert!(!refusal.contains("altered"), "{refusal}");
     assert_eq!(everything(&world), before);
 }
+
+#[rstest]
+fn work_survives_a_wipe_and_a_move_whatever_the_line_endings(
+    #[values("false", "true")] autocrlf: &str,
+) {
+    let mut world = World::new();
+    world.sh(&format!("git config --global core.autocrlf {autocrlf}; git clone -q . ../other"));
+    let ending = if autocrlf == "true" { "\r\n" } else { "\n" };
+    let work =
+        [("src/b.rs", format!("b{ending}mine{ending}")), ("src/new.rs", format!("new{ending}"))];
+    for (path, text) in &work {
+        world.write(path, text);
+    }
+    world.quick_save("", "Note");
+    world.sh("handoff export --output ../work.handoff");
+
+    for (folder, script) in [
+        ("project", "git reset -q --hard; git clean -qf src"),
+        ("other", "handoff import ../work.handoff"),
+    ] {
+        world.project = world.home.join(folder);
+        world.sh(&format!("{script}; handoff restore"));
+        for (path, text) in &work {
+            assert_eq!(world.read(path), *text, "{folder}");
+        }
+        assert_eq!(world.verdict(""), "exact intact", "{folder}");
+    }
+}

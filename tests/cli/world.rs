@@ -1,12 +1,14 @@
 //! A home folder and a project, and ways to act in them.
 
-use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{env, fs};
 
 use assert_fs::TempDir;
 use serde_json::{Value, json};
+
+use crate::script::plain_commands;
 
 pub const HOOKS: [&str; 6] = [
     "session-start-reader",
@@ -16,6 +18,9 @@ pub const HOOKS: [&str; 6] = [
     "work-recorder",
     "context-guard",
 ];
+
+/// Without these, programs on Windows cannot start or find a temporary folder.
+const WINDOWS_NEEDS: [&str; 5] = ["SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP"];
 
 pub fn programs() -> &'static Path {
     Path::new(env!("CARGO_BIN_EXE_handoff")).parent().unwrap()
@@ -29,6 +34,19 @@ pub struct Run {
 }
 
 impl Run {
+    /// Runs one more command.
+    fn add(&mut self, command: &mut Command, input: &[u8]) {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command
+            .spawn()
+            .unwrap_or_else(|error| panic!("cannot run {:?}: {error}", command.get_program()));
+        // A program may rightly stop reading early.
+        let _ = child.stdin.take().unwrap().write_all(input);
+        let output = child.wait_with_output().unwrap();
+        self.code = output.status.code();
+        self.out += &String::from_utf8_lossy(&output.stdout);
+        self.err += &String::from_utf8_lossy(&output.stderr);
+    }
     /// Asserts the exit status, and that stderr has each of `words`.
     #[track_caller]
     pub fn fails(self, code: i32, words: &[&str]) -> Self {
@@ -99,7 +117,7 @@ impl World {
     /// An empty folder that is no repository.
     pub fn bare() -> Self {
         let temp = TempDir::new().unwrap();
-        let home = temp.path().canonicalize().unwrap();
+        let home = dunce::canonicalize(temp.path()).unwrap();
         let world = Self { project: home.join("project"), home, _temp: temp };
         fs::create_dir(&world.project).unwrap();
         let git = "[user]\nname = T\nemail = t@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n[maintenance]\nauto = false\n";
@@ -110,7 +128,9 @@ impl World {
     /// A repository with one commit on `main`.
     pub fn new() -> Self {
         let world = Self::bare();
-        world.sh("git init -q; mkdir src; seq 40 > src/a.rs; echo b > src/b.rs; git add -A; git commit -qm base");
+        world.write("src/a.rs", (1..=40).map(|number| format!("{number}\n")).collect::<String>());
+        world.write("src/b.rs", "b\n");
+        world.sh("git init -q; git add -A; git commit -qm base");
         world
     }
 
@@ -118,31 +138,35 @@ impl World {
     #[expect(clippy::disallowed_methods, reason = "tests make their own environment")]
     fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        let path = format!(
-            "{}/bin:{}:{}",
-            self.home.display(),
-            programs().display(),
-            std::env::var("PATH").unwrap()
-        );
-        command.current_dir(&self.project).env_clear().env("PATH", path).env("HOME", &self.home);
+        let mut path = vec![self.home.join("bin"), programs().into()];
+        path.extend(env::split_paths(&env::var_os("PATH").unwrap()));
+        command.current_dir(&self.project).env_clear();
+        command.env("PATH", env::join_paths(path).unwrap()).env("HOME", &self.home);
         command.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_EDITOR", "true").env("TZ", "UTC");
+        if cfg!(windows) {
+            command.env("USERPROFILE", &self.home).env("APPDATA", self.home.join(".config"));
+            command.env("LOCALAPPDATA", self.home.join(".local/state"));
+            command.envs(
+                env::vars().filter(|(name, _)| WINDOWS_NEEDS.contains(&&*name.to_uppercase())),
+            );
+        }
         command
     }
 
+    /// Runs a script, which stops at the first command that fails.
     pub fn pipe(&self, script: &str, input: impl AsRef<[u8]>) -> Run {
-        let mut command = self.command("sh");
-        command
-            .args(["-ec", script])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
-        let mut child = command.spawn().unwrap();
-        // A program may rightly stop reading early.
-        let _ = child.stdin.take().unwrap().write_all(input.as_ref());
-        let output = child.wait_with_output().unwrap();
-        let [out, err] = [output.stdout, output.stderr]
-            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        Run { code: output.status.code(), out, err }
+        let mut run = Run { code: Some(0), out: String::new(), err: String::new() };
+        let Some(commands) = plain_commands(script) else {
+            run.add(self.command("sh").args(["-ec", script]), input.as_ref());
+            return run;
+        };
+        for plain in commands {
+            if run.code == Some(0) {
+                let mut command = self.command(&plain.program);
+                run.add(command.envs(plain.variables).args(plain.arguments), input.as_ref());
+            }
+        }
+        run
     }
 
     pub fn run(&self, script: &str) -> Run {
@@ -181,7 +205,8 @@ impl World {
 
     /// Changes a file as a session's edit tool would.
     pub fn edit_as(&self, session: &str, path: &str) {
-        self.sh(&format!("echo 'by {session}' >> {path}"));
+        let file = fs::OpenOptions::new().append(true).create(true).open(self.project.join(path));
+        writeln!(file.unwrap(), "by {session}").unwrap();
         let call = json!({ "session_id": session, "tool_input": { "file_path": path } });
         self.hook("work-recorder", "claude/PostToolUse-edit", call);
     }
@@ -226,10 +251,9 @@ impl World {
             env!("CARGO_MANIFEST_DIR")
         ))
         .unwrap();
-        let mut payload: Value = serde_json::from_str(
-            &text.replace("/home/user/project", self.project.to_str().unwrap()),
-        )
-        .unwrap();
+        let project = self.project.to_str().unwrap().replace('\\', r"\\");
+        let mut payload: Value =
+            serde_json::from_str(&text.replace("/home/user/project", &project)).unwrap();
         payload["session_id"] = "s1".into();
         // On a busy machine, a test may take a while between a commit and the hook that is told of it.
         payload["duration_ms"] = 60_000.into();
