@@ -17,7 +17,9 @@ pub(crate) const STARTED: &str = "started.json";
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Environment {
+    /// The folder to work in. Set it to work in another.
     pub cwd: PathBuf,
+    /// The user's home folder.
     pub home: Option<PathBuf>,
     pub(crate) config_dir: Option<PathBuf>,
     pub(crate) state_dir: Option<PathBuf>,
@@ -87,6 +89,7 @@ pub(crate) enum Search {
     ForTheSession,
 }
 
+/// A folder that has been opened, with its repository if it has one, and its settings.
 #[derive(Debug)]
 pub struct Project {
     pub(crate) env: Environment,
@@ -140,6 +143,7 @@ impl Project {
         Ok(Repo::discover(&folder, None).map_or(folder, |repo| repo.root))
     }
 
+    /// The present time, to the millisecond.
     pub fn now(&self) -> Time {
         (self.env.clock)()
     }
@@ -158,6 +162,7 @@ impl Project {
         time - self.now() > chrono::TimeDelta::hours(26)
     }
 
+    /// Whether a note is older than the `stale_days` setting.
     pub fn is_stale(&self, header: &Header) -> bool {
         (self.now() - header.created_at).num_seconds() > i64::from(self.config.stale_days) * 86_400
     }

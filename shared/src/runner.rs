@@ -64,32 +64,38 @@ fn environment_in(host: Host) -> Environment {
 
 // Each hook has an entry point of its own, so that each binary links only its own code.
 
+/// The whole of the hook that briefs a session.
 pub fn session_start_reader() {
     run("session-start-reader", "SessionStart", hook::session_start::decide);
 }
 
+/// The whole of the hook that notices a commit worth a note.
 pub fn commit_detector() {
     run("commit-detector", "PostToolUse", |project, payload| {
         Call::answer(project, payload, hook::commit::decide)
     });
 }
 
+/// The whole of the hook that offers to save unsaved work.
 pub fn stop_offer() {
     run("stop-offer", "Stop", |project, payload| {
         Call::answer(project, payload, hook::stop::decide)
     });
 }
 
+/// The whole of the hook that notices the user ending the session.
 pub fn wrap_up_detector() {
     run("wrap-up-detector", "UserPromptSubmit", |project, payload| {
         Call::answer(project, payload, hook::wrap_up::decide)
     });
 }
 
+/// The whole of the hook that writes the journal and makes keeps.
 pub fn work_recorder() {
     run("work-recorder", "PostToolUse", hook::record::decide);
 }
 
+/// The whole of the hook that gets a note saved before a compaction.
 pub fn context_guard() {
     run("context-guard", "PostToolUse", |project, payload| {
         Call::answer(project, payload, hook::context::decide)

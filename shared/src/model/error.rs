@@ -1,8 +1,10 @@
 use std::path::Path;
 use std::{fmt, io};
 
+/// The result of anything here that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// Whose move it is. The command exits with 1 for the first, and with 2 for the second.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
     /// The request was understood and refused; the user can fix why.
@@ -15,18 +17,23 @@ pub enum ErrorKind {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Error {
+    /// Whether the request was refused, or could not run.
     pub kind: ErrorKind,
+    /// What went wrong, as a clause with no full stop.
     pub cause: String,
+    /// What to do about it, as a sentence.
     pub hint: String,
     /// The note or file that it is about, if it is about one.
     pub(crate) subject: Option<String>,
 }
 
 impl Error {
+    /// A request that was understood and refused.
     pub fn declined(cause: impl Into<String>, hint: impl Into<String>) -> Self {
         Self { kind: ErrorKind::Declined, cause: cause.into(), hint: hint.into(), subject: None }
     }
 
+    /// Something that could not run.
     pub fn failed(cause: impl Into<String>, hint: impl Into<String>) -> Self {
         Self { kind: ErrorKind::Failed, cause: cause.into(), hint: hint.into(), subject: None }
     }

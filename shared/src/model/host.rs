@@ -5,14 +5,22 @@ words! {
     #[derive(Default)]
     #[non_exhaustive]
     pub enum Host {
+        /// Claude Code.
         Claude = "claude",
+        /// Codex CLI.
         Codex = "codex",
+        /// Gemini CLI.
         Gemini = "gemini",
+        /// Any other client, or someone at a terminal.
         #[default]
         Generic = "generic",
+        /// GitHub Copilot CLI.
         Copilot = "copilot",
+        /// Qwen Code.
         Qwen = "qwen",
+        /// Cursor, running Claude Code's hooks.
         Cursor = "cursor",
+        /// VS Code, running Claude Code's hooks or Copilot's.
         VsCode = "vscode",
     }
 }

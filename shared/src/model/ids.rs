@@ -17,6 +17,7 @@ macro_rules! checked_string {
         $vis struct $name(String);
 
         impl $name {
+            /// The text, which has been checked.
             $vis fn as_str(&self) -> &str {
                 &self.0
             }

@@ -7,16 +7,22 @@ use serde::{Deserialize, Serialize};
 
 use super::{Check, Host, Record, RepoPath, Snapshot, Track, words};
 
+/// A moment, with the offset from UTC of the place where it was recorded.
 pub type Time = DateTime<FixedOffset>;
 
 words! {
+    /// Where a project's notes are kept.
     #[derive(Default)]
     #[non_exhaustive]
     pub enum StoreKind {
+        /// A file for each note, in `.handoffs/`.
         #[default]
         Files = "files",
+        /// An entry for each note, in `RepoHandover.md`.
         Log = "log",
+        /// One file that each save replaces, `.tasks/NEXT_SESSION.md`.
         Next = "next",
+        /// An issue for each note.
         Github = "github",
     }
 }
@@ -29,31 +35,43 @@ impl StoreKind {
 }
 
 words! {
+    /// What a note's author says of the work.
     #[derive(Default)]
     pub enum Status {
+        /// It can be taken up.
         #[default]
         InProgress = "in-progress",
+        /// It waits for something.
         Blocked = "blocked",
+        /// Nothing is left, so the note is not open.
         Done = "done",
     }
 }
 
 words! {
+    /// Who will read a note.
     #[derive(Default)]
     pub enum Audience {
+        /// Its author's next session.
         #[default]
         Myself = "self",
+        /// An agent that the work is handed to.
         Agent = "agent",
+        /// A person.
         Human = "human",
     }
 }
 
 words! {
+    /// How much a note's template asks for.
     #[derive(Default)]
     pub enum Detail {
+        /// What it takes to go on with the work.
         #[default]
         Operational = "operational",
+        /// That, and the reasoning behind each decision.
         Full = "full",
+        /// Only the objective, the state, the blockers and the next actions.
         Compact = "compact",
     }
 }
@@ -116,10 +134,13 @@ impl Sections {
     }
 }
 
+/// Where a person can open a note.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Location {
+    /// A file, which may hold other notes too.
     Path(PathBuf),
+    /// An issue's address.
     Url(String),
 }
 
@@ -151,16 +172,23 @@ impl Place {
 pub struct Header {
     /// The name by which commands take this note: a path in the project, or an issue's number.
     pub id: String,
+    /// Where a person can open it.
     pub location: Location,
+    /// On one line.
     pub title: String,
+    /// When it was saved.
     pub created_at: Time,
+    /// The line of work that it belongs to.
     pub track: Track,
+    /// Its place in the track, from 1.
     pub round: u32,
     /// The predecessor's `id`.
     pub previous: Option<String>,
+    /// What its author said of the work.
     pub status: Status,
     /// The date of the round that replaced this one, as far as it is known.
     pub superseded_by: Option<String>,
+    /// The branch that it was saved on, if any.
     pub branch: Option<String>,
 }
 
@@ -186,10 +214,12 @@ impl Header {
         Self { id: place.id, location: place.location, ..self }
     }
 
+    /// Whether sessions are still briefed on it.
     pub fn is_open(&self) -> bool {
         self.status != Status::Done && self.superseded_by.is_none()
     }
 
+    /// The status as a log spells it, which also says if the note was replaced.
     pub fn status_word(&self) -> String {
         match &self.superseded_by {
             Some(date) if self.status != Status::Done => format!("superseded-by:{date}"),

@@ -105,6 +105,7 @@ pub(crate) fn some_of<T: ToString>(items: impl IntoIterator<Item = T>, shown: us
     }
 }
 
+/// "just now", "3 hours ago".
 pub fn ago(age: TimeDelta) -> String {
     let (n, unit) = match age.num_minutes() {
         ..-1560 => return "at a date in the future".into(),

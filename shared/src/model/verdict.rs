@@ -5,9 +5,13 @@ use super::words;
 words! {
     /// How the repository compares with a note's snapshot, from best to worst.
     pub enum Classification {
+        /// Nothing has moved.
         Exact = "exact",
+        /// There are new commits, and nothing that the note relies on has changed.
         Advanced = "advanced",
+        /// There is too little to compare.
         Unverifiable = "unverifiable",
+        /// Something that the note relies on has changed.
         Drifted = "drifted",
     }
 }
@@ -15,11 +19,17 @@ words! {
 words! {
     /// What became of the handed-off work, from best to worst.
     pub enum Work {
+        /// It has reached the default branch.
         Landed = "landed",
+        /// It is here as it was, or has been built upon.
         Intact = "intact",
+        /// That cannot be told.
         Unknown = "unknown",
+        /// It is in a stash.
         Stashed = "stashed",
+        /// Its files hold something else now.
         Changed = "changed",
+        /// It has been undone or deleted.
         Missing = "missing",
     }
 }
@@ -39,14 +49,19 @@ words! {
     }
 }
 
+/// What comparing a note's snapshot with the repository has shown.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Verdict {
+    /// How the repository has moved.
     pub classification: Classification,
+    /// What has become of the note's work.
     pub work: Work,
+    /// What an agent should do about it.
     pub advice: Advice,
     /// Whether `handoff restore` can bring back uncommitted work that is missing or changed.
     pub restorable: bool,
+    /// What was found, each as a clause for a person to read.
     pub reasons: Vec<String>,
 }
 

@@ -7,8 +7,10 @@ macro_rules! words {
         $vis enum $name { $($(#[$doc])* $variant,)+ }
 
         impl $name {
+            /// Every spelling, in the order of the variants.
             $vis const WORDS: &[&str] = &[$($word),+];
 
+            /// How it is spelled in files, flags and JSON.
             $vis fn as_str(self) -> &'static str {
                 match self { $(Self::$variant => $word,)+ }
             }

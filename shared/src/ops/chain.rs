@@ -9,29 +9,37 @@ use crate::drift::Standing;
 use crate::model::text::clip;
 use crate::model::{Error, ErrorKind, Header, Result};
 
+/// One note in a [`Chain`].
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Round {
+    /// Which note it is.
     pub header: Header,
     /// The lines that `--grep` matched.
     pub matches: Vec<String>,
 }
 
+/// The answer of `handoff chain`.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Chain {
     /// Newest first.
     pub rounds: Vec<Round>,
+    /// How many rounds were looked at, matching or not.
     pub searched: usize,
 }
 
+/// A line of `handoff tracks`.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct OpenTrack {
+    /// The track's open note.
     pub header: Header,
+    /// Whether its work has reached the default branch.
     pub landed: bool,
     /// Whether its branch no longer exists, with nothing to show that the work has landed.
     pub branch_gone: bool,
+    /// Whether it is older than the `stale_days` setting.
     pub stale: bool,
     /// Its author's name, if that is someone else.
     pub other_author: Option<String>,

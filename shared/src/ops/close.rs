@@ -14,7 +14,9 @@ pub(super) const CLOSED: &str = "Closed with `handoff close`; the previous round
 pub enum Closing<'a> {
     /// The one named, else the one that `resume` would take.
     One(Option<&'a str>),
+    /// Each whose work has reached the default branch.
     Landed,
+    /// Each that is at least this many days old.
     OlderThanDays(u32),
 }
 

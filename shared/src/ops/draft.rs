@@ -30,6 +30,7 @@ pub struct Draft {
     pub others: Option<Vec<Header>>,
     /// What is known already and need not be written, as headed lists.
     pub facts: Vec<(&'static str, Vec<String>)>,
+    /// The Markdown for its author to fill in.
     pub template: String,
 }
 

@@ -17,7 +17,9 @@ const THREADS: usize = 8;
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct ProjectWork {
+    /// The top folder of its work tree.
     pub root: PathBuf,
+    /// Its open notes, less those listed for another of its worktrees.
     pub tracks: Vec<OpenTrack>,
     /// When a session last did work that no note covers, and a few words on what it left.
     pub unsaved: Option<(Time, String)>,
@@ -33,6 +35,7 @@ pub struct ProjectWork {
 pub struct Everywhere {
     /// The most lately active first.
     pub projects: Vec<ProjectWork>,
+    /// The projects that were passed over, and why.
     pub warnings: Vec<String>,
 }
 

@@ -46,9 +46,11 @@ use crate::{Project, disk};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Scope {
+    /// The one track that is meant.
     pub track: Option<Track>,
     /// A track as a hand-written log spells it, such as `Lexer work`. It must exist.
     pub track_as_spelled: Option<String>,
+    /// The store to use in place of the project's own.
     pub store: Option<StoreKind>,
     /// Implies the github store.
     pub repo: Option<String>,
@@ -77,6 +79,7 @@ pub struct Notes<'p> {
 }
 
 impl<'p> Notes<'p> {
+    /// Opens the store that `scope` or the project names.
     pub fn open(project: &'p Project, mut scope: Scope) -> Result<Self> {
         let meant = store::meant(project, scope.store, scope.repo.as_deref())?;
         let kind = meant.or(scope.preferred).unwrap_or_default();

@@ -31,6 +31,7 @@ impl Notes<'_> {
         }
     }
 
+    /// The note that `resume` would take.
     pub fn current(&self) -> Result<Header> {
         Ok(self.named_or_chosen(None)?.header)
     }

@@ -27,6 +27,7 @@ pub struct Restoring {
     pub paths: Vec<PathBuf>,
     /// A folder to write the kept versions to, in place of the work tree.
     pub to: Option<PathBuf>,
+    /// Say what would be done, and write nothing.
     pub dry_run: bool,
 }
 
@@ -52,12 +53,17 @@ pub struct Restored {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct KeepSummary {
+    /// What `restore --at` takes.
     pub id: String,
+    /// When it was made.
     pub at: Time,
     /// `start`, `stop`, `save`, `restore` or `import`.
     pub occasion: &'static str,
+    /// The branch that it was made on, if any.
     pub branch: Option<String>,
+    /// The files that it holds.
     pub paths: Vec<String>,
+    /// The uncommitted files that it does not hold, and why.
     pub left_out: Vec<String>,
 }
 

@@ -5,11 +5,15 @@ use crate::model::{Check, Header, Note, Result, Verdict, words};
 use crate::note::{evidence, reading, steps};
 use crate::session::{self, Hold, JournalRecord};
 
+/// A note, read and compared with the repository.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Resumed {
+    /// Which note it is.
     pub header: Header,
+    /// Whether it is still true.
     pub verdict: Verdict,
+    /// Its next actions, in order.
     pub next: Vec<String>,
     /// The note without its snapshot, each recorded check marked current or stale.
     pub body: String,
@@ -96,10 +100,12 @@ impl Notes<'_> {
         }
     }
 
+    /// Compares the note `name`, or the current one, with the repository.
     pub fn compare(&self, name: Option<&str>) -> Result<Verdict> {
         self.try_verdict(self.tree().as_ref(), &self.named_or_chosen(name)?)
     }
 
+    /// The same, with its text and up to `history` earlier rounds. The session takes up its track.
     pub fn resume(&self, name: Option<&str>, history: usize) -> Result<Resumed> {
         // Where the state folder cannot be written, only a renamed project's recovery is lost.
         let _ = session::check_in(self.project);

@@ -21,42 +21,64 @@ use crate::{disk, store};
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
+    /// How much the note should say.
     pub detail: Detail,
+    /// Who will read it.
     pub audience: Audience,
     /// `None` for the host that is running.
     pub target: Option<Host>,
 }
 
+/// Where a new note's text comes from.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Source {
+    /// A Markdown file. One in the drafts folder is deleted once it is saved.
     Draft(PathBuf),
+    /// Markdown.
     Text(String),
-    Steps { title: String, next: Vec<String> },
+    /// The least that makes a note.
+    Steps {
+        /// What the work is.
+        title: String,
+        /// The next actions, in order.
+        next: Vec<String>,
+    },
 }
 
+/// How a note is to be saved.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Request {
+    /// Its reader and its detail.
     pub options: Options,
+    /// How the work stands.
     pub status: Status,
+    /// Files and folders to watch, besides those in its working set.
     pub relevant: Vec<PathBuf>,
+    /// The ids of carried items that are not to be carried any further.
     pub resolve: Vec<String>,
+    /// Replace the track's open note even if this session has not seen it.
     pub supersede: bool,
     /// Start a track, named from the title, whatever is open.
     pub new_track: bool,
+    /// Append the working set's uncommitted patch.
     pub include_diff: bool,
     /// A new file to write, in place of the store.
     pub output: Option<PathBuf>,
 }
 
+/// What a save has done.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Saved {
+    /// The new note.
     pub header: Header,
+    /// Its first next action.
     pub first_step: Option<String>,
     /// What exists only on this machine.
     pub local_only: Vec<String>,
+    /// Anything else that the user should be told.
     pub remarks: Vec<String>,
     /// The open note that this one took the place of.
     pub replaces: Option<Header>,
@@ -93,6 +115,7 @@ fn step(number: usize, text: &str) -> String {
 }
 
 impl Notes<'_> {
+    /// Checks a note, takes its snapshot, and stores it as its track's next round.
     pub fn save(
         &self,
         source: &Source,

@@ -20,8 +20,11 @@ use crate::store;
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Exported {
+    /// The note that it holds.
     pub header: Header,
+    /// How many unpushed commits it holds.
     pub commits: usize,
+    /// How many uncommitted files it holds.
     pub files: usize,
     /// The uncommitted files that are not in it, and why.
     pub left_out: Vec<String>,
@@ -31,6 +34,7 @@ pub struct Exported {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Imported {
+    /// The note, in this project's store.
     pub saved: Saved,
     /// The commands that make this work tree as the note found its own, in order.
     pub then: Vec<String>,

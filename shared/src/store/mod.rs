@@ -21,7 +21,9 @@ use crate::{Project, disk};
 pub struct Progress {
     /// Change nothing, and only list the steps.
     pub dry_run: bool,
+    /// What was done, or in a dry run would be, in order.
     pub steps: Vec<String>,
+    /// What went wrong without stopping the write.
     pub warnings: Vec<String>,
     /// The whole text of a note that was not written.
     pub unwritten: Option<String>,
