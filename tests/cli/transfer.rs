@@ -180,7 +180,8 @@ fn work_survives_a_wipe_and_a_move_whatever_the_line_endings(
     #[values("false", "true")] autocrlf: &str,
 ) {
     let mut world = World::new();
-    world.sh(&format!("git config --global core.autocrlf {autocrlf}; git clone -q . ../other"));
+    // Git starts a shell to clone from a folder, but not from a bundle.
+    world.sh(&format!("git config --global core.autocrlf {autocrlf}; git bundle create -q ../base --all; git clone -q ../base ../other"));
     let ending = if autocrlf == "true" { "\r\n" } else { "\n" };
     let work =
         [("src/b.rs", format!("b{ending}mine{ending}")), ("src/new.rs", format!("new{ending}"))];
