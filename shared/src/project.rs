@@ -6,7 +6,7 @@ use std::time::Instant;
 use crate::config::Config;
 use crate::git::Repo;
 use crate::model::local_path::{self, replace_folder};
-use crate::model::text::fingerprint;
+use crate::model::text::{self, fingerprint};
 use crate::model::{Error, Header, Host, RepoPath, Result, SessionId, Time, Track};
 use crate::{disk, links};
 
@@ -158,8 +158,7 @@ impl Project {
 
     /// A note from a machine whose clock was wrong must not count as the latest word for ever.
     pub(crate) fn is_in_the_future(&self, time: Time) -> bool {
-        // A hand-written time has no zone, and may be one that is most of a day ahead.
-        time - self.now() > chrono::TimeDelta::hours(26)
+        text::is_in_the_future(self.now() - time)
     }
 
     /// Whether a note is older than the `stale_days` setting.

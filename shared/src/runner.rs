@@ -32,9 +32,9 @@ fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-/// On Windows `dirs` asks the system and reads no variable, so `doctor` could not keep its trial
+/// The folder that a variable names, on Windows only. There `dirs` asks the system and reads no variable, so `doctor` could not keep its trial
 /// out of the user's own folders.
-fn on_windows(name: &str) -> Option<PathBuf> {
+fn windows_folder(name: &str) -> Option<PathBuf> {
     if cfg!(windows) { variable(name).map(PathBuf::from) } else { None }
 }
 
@@ -47,9 +47,9 @@ fn environment_in(host: Host) -> Environment {
     let dialect = host.dialect();
     Environment {
         cwd: ".".into(),
-        home: on_windows("USERPROFILE").or_else(dirs::home_dir),
-        config_dir: on_windows("APPDATA").or_else(dirs::config_dir),
-        state_dir: on_windows("LOCALAPPDATA")
+        home: windows_folder("USERPROFILE").or_else(dirs::home_dir),
+        config_dir: windows_folder("APPDATA").or_else(dirs::config_dir),
+        state_dir: windows_folder("LOCALAPPDATA")
             .or_else(dirs::state_dir)
             .or_else(dirs::data_local_dir),
         host,
@@ -104,6 +104,8 @@ pub fn context_guard() {
 
 type Decide = fn(&Project, &Payload) -> Result<Reply>;
 
+/// Runs a hook to its end or its deadline. `usual_event` is the one that its reply is said to be
+/// for, if the host names none.
 fn run(name: &'static str, usual_event: &'static str, decide: Decide) {
     let started = Instant::now();
     panic::set_hook(Box::new(move |panic| {
@@ -118,7 +120,7 @@ fn run(name: &'static str, usual_event: &'static str, decide: Decide) {
         // Holding stdout means that a reply is never cut off halfway, and that there is only one.
         let mut stdout = io::stdout().lock();
         crate::process::kill_all_groups();
-        say(&mut stdout, Reply::best_so_far());
+        say(&mut stdout, Reply::take_best_so_far());
         log(name, "gave up at its deadline");
         process::exit(0);
     }));
@@ -132,7 +134,7 @@ fn run(name: &'static str, usual_event: &'static str, decide: Decide) {
     };
     let mut stdout = io::stdout().lock();
     // It is taken even if it is not needed, so that the deadline cannot add a second reply.
-    let best_so_far = Reply::best_so_far();
+    let best_so_far = Reply::take_best_so_far();
     say(&mut stdout, reply.or(best_so_far));
     drop(stdout);
     if started.elapsed() >= GIT_DEADLINE {

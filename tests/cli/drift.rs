@@ -291,6 +291,12 @@ const SUBMODULE: &str =
     "drifted changed",
     "src/a.rs"
 )]
+#[case::shallow_with_later_commits_to_unwatched_files(
+    "echo one > c; commit",
+    "echo x > src/a.rs; git rm -q c; commit; git clone -q --depth 1 file://$PWD ~/s; cp -r .handoffs ~/s; cd ~/s",
+    "drifted changed",
+    "src/a.rs has changed"
+)]
 #[case::another_project(
     "",
     "git init -q ~/o; cp -r .handoffs ~/o; cd ~/o; git commit -q --allow-empty -m x",

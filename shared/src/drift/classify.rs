@@ -1,4 +1,8 @@
 //! Compares the repository with one of our own snapshots.
+//!
+//! A snapshot lists up to 100 paths, and only sums up the *unlisted* rest. A listed path is
+//! *watched* if it was uncommitted or its author called it relevant; the others are there because
+//! the branch's own commits changed them.
 
 use super::arrival::Landing;
 use super::built_upon::Foundation;
@@ -10,11 +14,14 @@ use super::records::{PathRecords, path_records, with_committed};
 use super::tree::{WorkTree, in_commit};
 use super::{Restorable, reasons, unlisted};
 use crate::model::Classification::{Drifted, Exact, Unverifiable};
-use crate::model::{Advice, Content, ObjectId, Record, RepoPath, Result, Verdict, Work};
+use crate::model::{
+    Advice, Content, ObjectId, PathRecord, Record, RepoPath, Result, Verdict, Work,
+};
 
 /// How many changed files of relevant folders are followed one by one.
 const FOLLOWED_IN_FOLDERS: usize = 100;
 
+/// `restorable` gives the paths that a keep could bring back. It is called only if some are lost.
 pub(super) fn compare(
     tree: &WorkTree,
     record: &Record,
@@ -27,6 +34,8 @@ pub(super) fn compare(
     operation(tree.repo, record.operation, &mut verdict)?;
 
     let ancestry = position(tree, record.branch.as_deref(), record.head.as_ref(), &mut verdict)?;
+    // Nothing else that has been looked at so far can make it unverifiable.
+    let lacks_history = verdict.classification == Unverifiable;
     let differing = differing(tree, record, ancestry)?;
     if !differing.is_empty() {
         verdict.classification = Drifted;
@@ -34,15 +43,17 @@ pub(super) fn compare(
     let (unlisted, in_folders) = unlisted::compare(tree, record, ancestry)?;
     let default = record.default_branch.as_deref().unwrap_or("the default branch");
     if landing == Ok(Landing::Landed) {
+        // How the repository has moved no longer matters, so those reasons go.
         verdict.work = Work::Landed;
         verdict.reasons = vec![format!(
             "all of the work has reached {default}; `handoff close --landed` retires the note"
         )];
     } else {
-        let comparison = Comparison { tree, record, ancestry, differing: &differing, restorable };
+        let comparison =
+            Comparison { tree, record, ancestry, lacks_history, differing: &differing, restorable };
         if let Err(error) = comparison.find_the_work(&in_folders, &landing, &mut verdict) {
             verdict.work = Work::Unknown;
-            verdict.find(Unverifiable, reasons::not_followed(&differing, &error));
+            verdict.add(Unverifiable, reasons::not_followed(&differing, &error));
         }
         verdict.work = verdict.work.max(unlisted.work);
         verdict.reasons.extend(unlisted.reasons);
@@ -66,7 +77,7 @@ pub(super) fn compare(
         }
         // A partial clone may lack the history, and what is here can still be compared.
         Err(error) => {
-            verdict.find(Exact, format!("cannot tell whether it has landed: {}", error.cause))
+            verdict.add(Exact, format!("cannot tell whether it has landed: {}", error.cause))
         }
         Ok(Landing::Landed | Landing::NotYet) => {}
     }
@@ -78,55 +89,64 @@ struct Comparison<'a> {
     tree: &'a WorkTree<'a>,
     record: &'a Record,
     ancestry: Ancestry,
-    /// The relevant and uncommitted paths whose content here is not the recorded one.
+    /// Whether this is a shallow clone that cannot tell how HEAD relates to the saved commit.
+    lacks_history: bool,
+    /// The watched paths whose content here is not the recorded one.
     differing: &'a [&'a RepoPath],
     restorable: Restorable<'a>,
 }
 
 impl Comparison<'_> {
+    /// Looks for each part of the note's work that is not simply here, and says in `verdict` where it is.
+    /// `in_folders` are the changed files of the folders that the author called relevant.
     fn find_the_work(
         &self,
         in_folders: &[RepoPath],
         landing: &Result<Landing>,
         verdict: &mut Verdict,
     ) -> Result<()> {
-        let repo = self.tree.repo;
-        let own_base = match self.ancestry {
-            Ancestry::Same | Ancestry::Ahead => self.record.base.clone(),
-            Ancestry::Apart => own_commits_base(self.tree, self.record)?,
-            Ancestry::Unknown => None,
-        };
-        let own_base = match own_base {
-            Some(base) if repo.is_shallow() && !repo.has(&base)? => None,
-            other => other,
-        };
-        let mut saved = match self.ancestry {
-            Ancestry::Apart => with_committed(repo, self.record, own_base.as_ref())?,
+        let own_base = self.own_base()?;
+        // All of the work, and the part of it to look for.
+        let mut work = match self.ancestry {
+            Ancestry::Apart => with_committed(self.tree.repo, self.record, own_base.as_ref())?,
             _ => self.record.paths.clone(),
         };
-        let mut sought = saved.clone();
-        match self.ancestry {
-            Ancestry::Same | Ancestry::Ahead => {
-                let members = self.folder_members(in_folders)?;
-                saved.extend(members.clone());
-                if !self.is_undone(own_base.as_ref())? {
-                    sought.retain(|path, _| self.differing.contains(&path));
-                }
-                sought.extend(members);
+        let mut sought = work.clone();
+        if matches!(self.ancestry, Ancestry::Same | Ancestry::Ahead) {
+            // HEAD has the branch's own commits, so their files need no search unless they were undone.
+            if own_base.is_none() || !self.are_its_commits_undone()? {
+                sought.retain(|path, _| self.differing.contains(&path));
             }
-            // In a shallow clone, later commits may well have changed what the branch had committed.
-            _ if verdict.classification == Unverifiable => {
-                sought.retain(|_, saved| saved.dirty || saved.relevant);
-            }
-            Ancestry::Apart | Ancestry::Unknown => {}
+            let members = self.folder_members(in_folders)?;
+            work.extend(members.clone());
+            sought.extend(members);
+        } else if self.lacks_history {
+            // Later commits may well have changed what the branch had committed.
+            sought.retain(|_, saved| is_watched(saved));
         }
         if self.ancestry == Ancestry::Unknown && sought.is_empty() {
             verdict.work = Work::Unknown;
         }
-        let fates = Search::new(self.tree, self.record, own_base.as_ref(), &saved).fates_of(sought);
-        self.report(fates?, in_folders, landing, verdict)
+        let fates =
+            Search::new(self.tree, self.record, own_base.as_ref(), &work).fates_of(sought)?;
+        self.report(fates, in_folders, landing, verdict)
     }
 
+    /// The commit after which the note's own commits begin, if this clone has it.
+    fn own_base(&self) -> Result<Option<ObjectId>> {
+        let repo = self.tree.repo;
+        let base = match self.ancestry {
+            Ancestry::Same | Ancestry::Ahead => self.record.base.clone(),
+            Ancestry::Apart => start_of_the_lost_commits(self.tree, self.record)?,
+            Ancestry::Unknown => None,
+        };
+        match base {
+            Some(base) if repo.is_shallow() && !repo.has(&base)? => Ok(None),
+            other => Ok(other),
+        }
+    }
+
+    /// Turns the fate of each path into the verdict's `work` and reasons.
     fn report(
         &self,
         mut fates: Fates,
@@ -142,10 +162,12 @@ impl Comparison<'_> {
             && is_gone(self.tree.repo, self.record)?
         {
             match landing {
+                // The reason, which names the revert, is added by `compare`.
                 Ok(Landing::Reverted(_)) => {
                     verdict.work = Work::Missing;
                     return Ok(());
                 }
+                // With the branch gone, a file may differ because the work was merged and then edited.
                 _ if fates.values().any(|fate| *fate == Fate::Changed) => {
                     verdict.work = Work::Unknown;
                     verdict.reasons = vec![reasons::branch_gone(branch, self.record)];
@@ -158,20 +180,21 @@ impl Comparison<'_> {
         Ok(())
     }
 
-    /// Whether later commits left nothing of the branch's own, in files that nobody called relevant.
-    fn is_undone(&self, own_base: Option<&ObjectId>) -> Result<bool> {
+    /// Whether later commits left nothing of the branch's own commits. Where every path of the
+    /// work is watched, that shows anyway, and is not looked into.
+    fn are_its_commits_undone(&self) -> Result<bool> {
         let mut work = self.record.paths.clone();
         work.retain(|_, saved| saved.is_work());
-        let is_watched = work.values().all(|saved| saved.relevant || saved.dirty);
-        if self.ancestry != Ancestry::Ahead || is_watched || own_base.is_none() {
+        if self.ancestry != Ancestry::Ahead || work.values().all(is_watched) {
             return Ok(false);
         }
-        let here = self.tree.versions(&work.keys().collect::<Vec<_>>())?;
-        work.retain(|_, saved| !saved.dirty);
-        if work.iter().any(|(path, saved)| here[path].content == saved.content) {
+        let here = self.tree.versions(&Vec::from_iter(work.keys()))?;
+        let committed: PathRecords = work.into_iter().filter(|(_, saved)| !saved.dirty).collect();
+        if committed.iter().any(|(path, saved)| here[path].content == saved.content) {
             return Ok(false);
         }
-        Foundation::of(self.tree.repo, self.record, &work, None)?.is_undone_in(&here)
+        // Every one of their files has changed, so it takes their lines to tell an undoing from more work.
+        Foundation::of(self.tree.repo, self.record, &committed, None)?.is_undone_in(&here)
     }
 
     /// The changed files of relevant folders, as if the note had named each.
@@ -187,16 +210,23 @@ impl Comparison<'_> {
     }
 }
 
-/// Where the commits that HEAD no longer has begin.
-fn own_commits_base(tree: &WorkTree, record: &Record) -> Result<Option<ObjectId>> {
-    let (Some(saved), Some(head)) = (&record.head, &tree.status()?.head) else {
-        return Ok(record.base.clone());
-    };
-    let fork = tree.repo.merge_base(saved, std::slice::from_ref(head))?;
-    Ok(if record.on_side_branch() { record.base.clone() } else { fork.or(record.base.clone()) })
+fn is_watched(saved: &PathRecord) -> bool {
+    saved.relevant || saved.dirty
 }
 
-/// The relevant and uncommitted paths whose content here is not the recorded one.
+/// Where the note's commits begin, now that HEAD no longer has them all.
+fn start_of_the_lost_commits(tree: &WorkTree, record: &Record) -> Result<Option<ObjectId>> {
+    // All of a side branch's commits are the note's work. Of the default branch's, only the lost ones are.
+    if !record.on_side_branch()
+        && let (Some(saved), Some(head)) = (&record.head, &tree.status()?.head)
+        && let Some(fork) = tree.repo.merge_base(saved, std::slice::from_ref(head))?
+    {
+        return Ok(Some(fork));
+    }
+    Ok(record.base.clone())
+}
+
+/// The watched paths whose content here is not the recorded one.
 fn differing<'a>(
     tree: &WorkTree,
     record: &'a Record,
@@ -204,10 +234,14 @@ fn differing<'a>(
 ) -> Result<Vec<&'a RepoPath>> {
     let changes = &tree.status()?.changes;
     let mut watched = Vec::new();
-    for (path, saved) in record.paths.iter().filter(|(_, saved)| saved.relevant || saved.dirty) {
-        let untouched = ancestry == Ancestry::Same && !saved.dirty && !changes.contains_key(path);
-        if !(untouched && saved.content != Content::Absent) {
-            tree.expect(path, &saved.content)?;
+    for (path, saved) in record.paths.iter().filter(|(_, saved)| is_watched(saved)) {
+        // Git vouches for a clean file at the same commit. One that was absent may be there now, ignored.
+        let is_known_to_be_the_same = ancestry == Ancestry::Same
+            && !saved.dirty
+            && !changes.contains_key(path)
+            && saved.content != Content::Absent;
+        if !is_known_to_be_the_same {
+            tree.settle_if_it_has(path, &saved.content)?;
             watched.push(path);
         }
     }

@@ -19,7 +19,7 @@ pub(super) fn file_record(root: &Path, path: &RepoPath, tracked: bool) -> FileRe
 
 fn report(verdict: &mut Verdict, work: Work, what: &str, paths: &[&str]) {
     if !paths.is_empty() {
-        verdict.find(Drifted, format!("{what}: {}", some_of(paths, NAMED)));
+        verdict.add(Drifted, format!("{what}: {}", some_of(paths, NAMED)));
         verdict.work = verdict.work.max(work);
     }
 }
@@ -41,7 +41,7 @@ fn relevant_files(root: &Path, common: &CommonKeys, verdict: &mut Verdict) {
     report(verdict, Work::Missing, "missing", &missing);
     report(verdict, Work::Changed, "changed since the note", &changed);
     if !unread.is_empty() {
-        verdict.find(
+        verdict.add(
             Exact,
             format!("not compared, being sensitive, huge or a link: {}", some_of(unread, NAMED)),
         );
@@ -92,7 +92,7 @@ pub(super) fn compare(tree: &WorkTree, common: &CommonKeys) -> Result<Verdict> {
     }
     untracked.retain(|path| !common.relevant_files.contains_key(path));
     if !untracked.is_empty() {
-        verdict.find(
+        verdict.add(
             Exact,
             format!("not compared: the content of untracked {}", some_of(untracked, NAMED)),
         );
@@ -126,7 +126,7 @@ fn uncommitted(
         if is_the_saved_patch(&tree.repo.patch(&stash.parent, Some(&stash.commit), &[])?, git) {
             let remedy = format!("`git stash apply {}` brings them back", shell_word(&stash.name));
             verdict
-                .find(Drifted, format!("the uncommitted changes are in {}; {remedy}", stash.name));
+                .add(Drifted, format!("the uncommitted changes are in {}; {remedy}", stash.name));
             verdict.work = Work::Stashed;
             return Ok(());
         }

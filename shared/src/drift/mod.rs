@@ -94,7 +94,7 @@ fn if_ours(
             let mut verdict = compare()?;
             let now = tree.repo.origin()?.unwrap_or("not set");
             let reason = format!("origin was {remote} when the note was saved, and is now {now}");
-            verdict.find(Classification::Drifted, reason);
+            verdict.add(Classification::Drifted, reason);
             Ok(verdict)
         }
         Kinship::Another => Ok(Verdict::unknown(

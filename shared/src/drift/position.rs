@@ -1,7 +1,7 @@
 //! Compares the branch and HEAD with the recorded ones.
 
 use super::tree::WorkTree;
-use crate::git::Repo;
+use crate::git::{Divergence, Repo};
 use crate::model::Classification::{Advanced, Drifted, Unverifiable};
 use crate::model::text::{clip, count, shell_word, some_of};
 use crate::model::{ObjectId, Operation, Record, Result, Verdict};
@@ -39,51 +39,51 @@ pub(super) fn position(
             way_back(repo, branch, saved, head)?,
         );
         if is_on(repo, branch) {
-            verdict.find(Drifted, reason);
+            verdict.add(Drifted, reason);
         } else {
-            verdict.find_obstacle(reason);
+            verdict.add_obstacle(reason);
         }
     }
     let (saved, head) = match (saved, head) {
         _ if saved == head => return Ok(Ancestry::Same),
         (Some(saved), Some(head)) => (saved, head),
         (None, _) => {
-            verdict.find(Advanced, "the first commits have been made since");
+            verdict.add(Advanced, "the first commits have been made since");
             return Ok(Ancestry::Ahead);
         }
         (Some(_), None) => {
-            verdict.find(Drifted, "this branch has no commits");
+            verdict.add(Drifted, "this branch has no commits");
             return Ok(Ancestry::Unknown);
         }
     };
     let short = saved.short();
-    let divergence = repo.divergence(saved, head)?;
-    if let Some((0, ahead)) = divergence {
-        verdict.find(
-            Advanced,
-            format!(
-                "HEAD is {} ahead; `git log {short}..` shows what is new",
-                count(ahead, "commit")
-            ),
-        );
+    let too_shallow = format!(
+        "this shallow clone has too little history to place {short}; `git fetch --unshallow` gets it"
+    );
+    let Some(divergence) = repo.divergence(saved, head)? else {
+        repo.check_history()?;
+        if repo.is_shallow() {
+            verdict.add(Unverifiable, too_shallow);
+        } else {
+            verdict.add(Drifted, format!("the saved commit {short} is not in this clone; push it from where it was made, then fetch"));
+        }
+        return Ok(Ancestry::Unknown);
+    };
+    if divergence.lost == 0 {
+        let ahead = count(divergence.gained, "commit");
+        verdict
+            .add(Advanced, format!("HEAD is {ahead} ahead; `git log {short}..` shows what is new"));
         return Ok(Ancestry::Ahead);
     }
-    if divergence.is_none() {
-        repo.check_history()?;
+    // Commits may only seem lost in a shallow clone, unless it has one that both sides share.
+    if repo.is_shallow() && repo.merge_base(saved, std::slice::from_ref(head))?.is_none() {
+        verdict.add(Unverifiable, too_shallow);
+        return Ok(Ancestry::Unknown);
     }
-    // A shallow clone can prove that HEAD went back, or that both sides share a commit it has.
-    let proven = !repo.is_shallow()
-        || (divergence.is_some() && repo.merge_base(saved, std::slice::from_ref(head))?.is_some());
-    match divergence {
-        _ if !proven => verdict.find(Unverifiable, format!("this shallow clone has too little history to place {short}; `git fetch --unshallow` gets it")),
-        None => verdict.find(Drifted, format!("the saved commit {short} is not in this clone; push it from where it was made, then fetch")),
-        Some(_) if moved_away => return Ok(Ancestry::Apart),
-        Some((_, gained)) => {
-            verdict.find(Drifted, rewritten(repo, saved, head, gained)?);
-            return Ok(Ancestry::Apart);
-        }
+    if !moved_away {
+        verdict.add(Drifted, rewritten(repo, saved, head, divergence)?);
     }
-    Ok(Ancestry::Unknown)
+    Ok(Ancestry::Apart)
 }
 
 /// How to get back to the note's branch, or why there is no way.
@@ -128,20 +128,28 @@ fn subject(line: &str) -> Option<&str> {
     Some(line.split_once(' ')?.1)
 }
 
-/// Says how the branch lost the `saved` commit. It has `gained` commits that `saved` lacks.
-fn rewritten(repo: &Repo, saved: &ObjectId, head: &ObjectId, gained: usize) -> Result<String> {
+/// Says how the branch lost the `saved` commit.
+fn rewritten(
+    repo: &Repo,
+    saved: &ObjectId,
+    head: &ObjectId,
+    divergence: Divergence,
+) -> Result<String> {
     let lost = repo.subjects(saved, Some(head), 100)?;
     let new = repo.subjects(head, Some(saved), 1000)?;
 
     let replayed = lost.iter().all(|old| new.iter().any(|new| subject(new) == subject(old)));
-    let how = match (lost.len(), gained) {
+    let how = match (divergence.lost, divergence.gained) {
         _ if repo.operation()? == Some(Operation::Rebase) => "HEAD is partway through a rebase",
         (_, 0) => "HEAD was moved back",
         (1, 1) => "the last commit was amended",
         _ if replayed => "the branch was rebased",
         _ => "the branch's history was rewritten",
     };
-    let lost = some_of(lost.iter().map(|line| clip(&secrets::mask(line), 60)), 2);
+    let mut shown: Vec<_> = lost.iter().map(|line| clip(&secrets::mask(line), 60)).collect();
+    // Only the first two are named, but all are counted, and not all have been read.
+    shown.resize(divergence.lost, String::new());
+    let lost = some_of(shown, 2);
     Ok(format!(
         "{how} and no longer has {lost}; `git log {}` shows the saved history",
         saved.short()
@@ -156,7 +164,7 @@ pub(super) fn operation(
 ) -> Result<()> {
     if let Some(operation) = repo.operation()?.filter(|operation| Some(*operation) != recorded) {
         let command = if repo.is_applying_patches() { "am" } else { operation.as_str() };
-        verdict.find_obstacle(format!(
+        verdict.add_obstacle(format!(
             "`git {command}` is in progress; finish it, or run `git {command} --abort`"
         ));
     }

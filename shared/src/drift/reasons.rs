@@ -160,7 +160,7 @@ pub(super) fn not_compared(tree: &WorkTree, record: &Record, verdict: &mut Verdi
         ),
     ];
     for (limit, paths) in limits.into_iter().filter(|(_, paths)| !paths.is_empty()) {
-        verdict.find(Exact, format!("{limit} {}", some_of(paths, NAMED)));
+        verdict.add(Exact, format!("{limit} {}", some_of(paths, NAMED)));
     }
     for (folder, files) in &record.bulk {
         let name = if folder.is_empty() { "the project's root" } else { folder };
@@ -169,9 +169,9 @@ pub(super) fn not_compared(tree: &WorkTree, record: &Record, verdict: &mut Verdi
             let reason = format!(
                 "{name} had {files} untracked files, too many to record, and has fewer now"
             );
-            verdict.find(Unverifiable, reason);
+            verdict.add(Unverifiable, reason);
         } else {
-            verdict.find(Exact, format!("not compared: the {files} untracked files in {name}"));
+            verdict.add(Exact, format!("not compared: the {files} untracked files in {name}"));
         }
     }
     Ok(())

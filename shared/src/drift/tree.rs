@@ -93,7 +93,7 @@ impl<'r> WorkTree<'r> {
     }
 
     /// Settles a changed file without a process, if its plain bytes are the expected blob.
-    pub(super) fn expect(&self, path: &RepoPath, expected: &Content) -> Result<()> {
+    pub(super) fn settle_if_it_has(&self, path: &RepoPath, expected: &Content) -> Result<()> {
         if let Some(change) = self.status()?.changes.get(path).filter(|change| change.unstaged)
             && let Found::File(mode, file) = self.look(path, Some(change))?
             && let Ok(bytes) = fs::read(&file)

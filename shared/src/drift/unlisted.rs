@@ -37,7 +37,7 @@ pub(super) fn compare(
     since.retain(|path, _| !record.paths.contains_key(path));
     let Some(since) = without_recorded(tree, since, &rest)? else {
         let files = count(rest.dirty, "more uncommitted file");
-        verdict.find(Unverifiable, format!("the note has only a digest of {files}, and it no longer matches; check `git status`"));
+        verdict.add(Unverifiable, format!("the note has only a digest of {files}, and it no longer matches; check `git status`"));
         return Ok((Verdict { work: Work::Unknown, ..verdict }, Vec::new()));
     };
     if rest.dirty > 0 {
@@ -48,13 +48,11 @@ pub(super) fn compare(
     relevant.retain(|path| record.folders.iter().any(|folder| path.is_under(folder.as_str())));
     if !relevant.is_empty() {
         verdict
-            .find(Drifted, format!("changed in a relevant folder: {}", some_of(&relevant, NAMED)));
+            .add(Drifted, format!("changed in a relevant folder: {}", some_of(&relevant, NAMED)));
     } else if rest.relevant > 0 && !since.is_empty() {
         let files = count(rest.relevant, "relevant file");
-        verdict.find(
-            Unverifiable,
-            format!("{files} did not fit in the snapshot and may have changed"),
-        );
+        verdict
+            .add(Unverifiable, format!("{files} did not fit in the snapshot and may have changed"));
     }
     Ok((verdict, relevant))
 }
@@ -62,7 +60,7 @@ pub(super) fn compare(
 fn report_edits(paths: Vec<&RepoPath>, verdict: &mut Verdict) {
     if !paths.is_empty() {
         let paths = some_of(paths, NAMED);
-        verdict.find(Drifted, format!("uncommitted changes that the note does not know: {paths}; `git diff HEAD` shows them"));
+        verdict.add(Drifted, format!("uncommitted changes that the note does not know: {paths}; `git diff HEAD` shows them"));
     }
 }
 

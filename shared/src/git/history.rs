@@ -5,16 +5,22 @@ use std::collections::BTreeSet;
 use super::{Repo, unexpected};
 use crate::model::{ObjectId, Result};
 
+/// How many commits were lost and gained on the way from one commit to another.
+pub(crate) struct Divergence {
+    pub lost: usize,
+    pub gained: usize,
+}
+
 impl Repo {
-    /// The number of commits that only `a` has, and that only `b` has. `None` if `a` is not here.
-    pub fn divergence(&self, a: &ObjectId, b: &ObjectId) -> Result<Option<(usize, usize)>> {
+    /// From `a` to `b`. `None` if `a` is not in this clone.
+    pub fn divergence(&self, a: &ObjectId, b: &ObjectId) -> Result<Option<Divergence>> {
         let range = format!("{a}...{b}");
         let counts = match self.text(&["rev-list", "--count", "--left-right", &range, "--"]) {
             Err(_) if !self.has(a)? => return Ok(None),
             other => other?,
         };
         let (only_a, only_b) = counts.split_once('\t').ok_or_else(|| unexpected("rev-list"))?;
-        Ok(Some((number(only_a)?, number(only_b)?)))
+        Ok(Some(Divergence { lost: number(only_a)?, gained: number(only_b)? }))
     }
 
     /// Fails if a commit that HEAD leads to is lost. Until that is ruled out, a commit that is

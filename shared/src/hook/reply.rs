@@ -42,7 +42,7 @@ impl Reply {
         *BEST_SO_FAR.lock().unwrap_or_else(PoisonError::into_inner) = Some(self);
     }
 
-    pub fn best_so_far() -> Option<Self> {
+    pub fn take_best_so_far() -> Option<Self> {
         BEST_SO_FAR.lock().unwrap_or_else(PoisonError::into_inner).take()
     }
 

@@ -21,7 +21,8 @@ pub fn fingerprint(bytes: &[u8]) -> String {
     format!("{:016x}", fnv1a(bytes))
 }
 
-/// A few characters that go with a note's number, so that the name cannot come to mean another.
+/// The `9f2c1a` of a note's name such as `RepoHandover.md#3-9f2c1a`. It is made from text that
+/// only that note has, so the name cannot come to mean another note when the numbers shift.
 pub(crate) fn mark(identity: &str) -> String {
     let hash = fnv1a(identity.as_bytes());
     format!("{:06x}", (hash ^ (hash >> 24) ^ (hash >> 48)) & 0xff_ffff)
@@ -105,11 +106,18 @@ pub(crate) fn some_of<T: ToString>(items: impl IntoIterator<Item = T>, shown: us
     }
 }
 
+/// A time that was written by hand has no zone, so it may seem up to 26 hours ahead and be true.
+pub(crate) fn is_in_the_future(age: TimeDelta) -> bool {
+    age < TimeDelta::hours(-26)
+}
+
 /// "just now", "3 hours ago".
 pub fn ago(age: TimeDelta) -> String {
+    if is_in_the_future(age) {
+        return "at a date in the future".into();
+    }
     let (n, unit) = match age.num_minutes() {
-        ..-1560 => return "at a date in the future".into(),
-        -1560..1 => return "just now".into(),
+        ..1 => return "just now".into(),
         minutes @ 1..60 => (minutes, "minute"),
         60..2880 => (age.num_hours(), "hour"),
         _ => (age.num_days(), "day"),

@@ -81,14 +81,14 @@ impl Verdict {
     }
 
     /// Adds a finding. The worst one decides the classification.
-    pub(crate) fn find(&mut self, classification: Classification, reason: impl Into<String>) {
+    pub(crate) fn add(&mut self, classification: Classification, reason: impl Into<String>) {
         self.classification = self.classification.max(classification);
         self.reasons.push(reason.into());
     }
 
     /// Adds drift that only the user can settle, whatever became of the work.
-    pub(crate) fn find_obstacle(&mut self, reason: impl Into<String>) {
-        self.find(Classification::Drifted, reason);
+    pub(crate) fn add_obstacle(&mut self, reason: impl Into<String>) {
+        self.add(Classification::Drifted, reason);
         self.advice = Advice::Ask;
     }
 
