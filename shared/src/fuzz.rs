@@ -78,6 +78,7 @@ fn reflog(text: &str) {
 
 fn commands(text: &str) {
     let (line, output) = text.split_once("\n\n").unwrap_or((text, text));
+    crate::host::powershell::to_posix(line);
     let line = CommandLine::parse(line, &[]);
     let no_evidence = Ending { lacks_its_end: true, ..Ending::default() };
     for found in line.checks(&no_evidence) {

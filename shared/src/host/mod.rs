@@ -12,7 +12,7 @@ mod generic;
 mod launch;
 mod patch;
 mod payload;
-mod powershell;
+pub(crate) mod powershell;
 mod qwen;
 mod transcript;
 mod vscode;

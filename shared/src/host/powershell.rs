@@ -3,66 +3,112 @@
 /// Each cmdlet and alias that matters to a check, with the command that does its job.
 #[rustfmt::skip]
 const COMMANDS: &[(&str, &str)] = &[
-    ("set-location", "cd"), ("sl", "cd"), ("push-location", "pushd"), ("pop-location", "popd"), ("get-location", "pwd"),
+    ("set-location", "cd"), ("sl", "cd"), ("cd", "cd"), ("chdir", "cd"), ("get-location", "pwd"),
+    ("push-location", "pushd"), ("pushd", "pushd"), ("pop-location", "popd"), ("popd", "popd"),
     ("select-string", "grep"), ("sls", "grep"), ("findstr", "grep"), ("tee-object", "tee"), ("out-string", "cat"),
     ("get-content", "cat"), ("get-childitem", "ls"), ("dir", "ls"), ("write-output", "echo"), ("write-host", "echo"),
     ("remove-item", "rm"),
 ];
 
+/// What opens and closes each kind of text that is neither a command nor part of a check's name,
+/// and what stands in for it.
+const BLOCKS: [(&str, &str, &str); 3] =
+    [("<#", "#>", " "), ("@'", "\n'@", "''"), ("@\"", "\n\"@", "''")];
+
 /// What is not understood is left as it is, and so proves nothing about a check.
-pub(super) fn to_posix(line: &str) -> String {
+pub(crate) fn to_posix(line: &str) -> String {
     let mut posix = String::new();
-    let line = line.replace("`\r\n", " ").replace("`\n", " ");
-    let mut rest = line.as_str();
+    let mut words = Vec::new();
+    let mut rest = line;
     while !rest.is_empty() {
-        let (command, after) = rest.split_at(command_length(rest));
-        let body = command.trim_start();
-        posix += &command[..command.len() - body.len()];
-        posix += &translate(body);
-        rest = after;
+        rest = rest.trim_start_matches([' ', '\t', '\r']);
+        if let Some(after) = rest.strip_prefix("`\n").or(rest.strip_prefix("`\r\n")) {
+            rest = after;
+        } else if rest.starts_with('#') {
+            rest = &rest[rest.find('\n').unwrap_or(rest.len())..];
+        } else if let Some((_, closer, stand_in)) =
+            BLOCKS.iter().find(|(opener, ..)| rest.starts_with(opener))
+        {
+            words.push(*stand_in);
+            rest = rest.split_once(closer).map_or("", |(_, after)| after);
+        } else if let Some(operator) =
+            ["&&", "||", "|", ";", "\n"].iter().find(|it| rest.starts_with(**it))
+        {
+            posix += &format!("{} {operator} ", command(&std::mem::take(&mut words)));
+            rest = &rest[operator.len()..];
+        } else {
+            let (word, after) = rest.split_at(word_length(rest));
+            words.push(word);
+            rest = after;
+        }
     }
-    posix
+    posix + &command(&words)
 }
 
-/// The length of the first command, with the `;`, `|` or `&` that ends it.
-fn command_length(text: &str) -> usize {
+/// The length of the word that `text` starts with. A backtick escapes, except in single quotes.
+fn word_length(text: &str) -> usize {
     let mut quote = None;
-    for (index, c) in text.char_indices() {
+    let mut chars = text.char_indices();
+    while let Some((index, c)) = chars.next() {
         match (quote, c) {
-            (None, '\'' | '"') => quote = Some(c),
+            (None | Some('"'), '`') => drop(chars.next()),
             (Some(open), _) if open == c => quote = None,
-            (None, ';' | '|' | '\n') => return index + 1,
-            (None, '&') if text[..index].ends_with('&') => return index + 1,
+            (None, '\'' | '"') => quote = Some(c),
+            (None, ' ' | '\t' | '\r' | '\n' | ';' | '|') => return index,
+            (None, '&') if text[index..].starts_with("&&") => return index,
             _ => {}
         }
     }
     text.len()
 }
 
-fn translate(command: &str) -> String {
-    // Setting a variable is set-up, and its value may be a secret.
-    if let Some(assignment) = command.strip_prefix("$env:")
-        && assignment.contains('=')
-    {
-        let end = command.trim_end_matches([';', '\n']).len();
-        return format!("_=_{}", &command[end..]);
-    }
-    // `&` before a program only says to run it.
-    let command = command.strip_prefix("& ").unwrap_or(command);
-    // A backslash is no escape there. It is nearly always in a path, which takes a slash as well.
-    let command = command.replace('\\', "/").replace("$null", "/dev/null");
-    let command = command.replace("$LASTEXITCODE", "$?");
-    let (name, arguments) =
-        command.split_at(command.find([' ', ';', '|', '\n']).unwrap_or(command.len()));
-    let lower_arguments = arguments.to_lowercase();
-    let posix_name = match name.to_lowercase().as_str() {
-        "select-object" | "select" if lower_arguments.starts_with(" -last") => "tail",
-        "select-object" | "select" if lower_arguments.starts_with(" -first") => "head",
-        other => {
-            COMMANDS.iter().find(|(known, _)| *known == other).map_or(name, |(_, posix)| posix)
+fn command(words: &[&str]) -> String {
+    let words: Vec<_> = words.iter().copied().filter(|word| !word.trim().is_empty()).collect();
+    let (program, arguments) = match &words[..] {
+        [] => return String::new(),
+        // Setting a variable is set-up, and its value may be a secret.
+        [first, ..]
+            if first.starts_with("$env:") && words.iter().any(|word| word.contains('=')) =>
+        {
+            return "_=_".into();
+        }
+        // `&` before a program only says to run it.
+        ["&", program, arguments @ ..] | [program, arguments @ ..] => (program, arguments),
+    };
+    let option = arguments.first().map(|word| word.to_lowercase());
+    let name = match (program.to_lowercase().as_str(), option.as_deref()) {
+        ("select-object" | "select", Some("-last")) => "tail",
+        ("select-object" | "select", Some("-first")) => "head",
+        (other, _) => {
+            COMMANDS.iter().find(|(known, _)| *known == other).map_or(*program, |(_, posix)| posix)
         }
     };
-    format!("{posix_name}{arguments}")
+    let mut posix = vec![name.replace('\\', "/")];
+    for argument in arguments {
+        posix.push(word(argument, matches!(name, "cd" | "pushd")));
+    }
+    posix.join(" ")
+}
+
+fn word(word: &str, is_a_folder: bool) -> String {
+    if let Some(target) = word.strip_prefix("*>") {
+        return if target == "&1" {
+            "2>&1".into()
+        } else {
+            format!("&>{}", target.replace("$null", "/dev/null"))
+        };
+    }
+    // A backslash is no escape in PowerShell. Unless it is in a quoted pattern, it is in a path,
+    // which takes a slash as well.
+    let is_a_path = is_a_folder
+        || !word.starts_with(['\'', '"'])
+        || word.contains(":\\")
+        || word.ends_with("\\\"");
+    let word = if is_a_path { word.replace('\\', "/") } else { word.into() };
+    if word.starts_with('\'') {
+        return word;
+    }
+    word.replace('`', "\\").replace("$null", "/dev/null").replace("$LASTEXITCODE", "$?")
 }
 
 #[cfg(test)]
@@ -70,14 +116,19 @@ mod tests {
     use rstest::rstest;
 
     #[rstest]
-    #[case(r#"Set-Location "C:\my app\"; .\gradlew test"#, r#"cd "C:/my app/"; ./gradlew test"#)]
+    #[case(r#"Set-Location "C:\my app\"; .\gradlew test"#, r#"cd "C:/my app/" ; ./gradlew test"#)]
+    #[case(r"CD 'a\b'&&npm test", "cd 'a/b' && npm test")]
     #[case("pytest 2>&1 | Select-Object -Last 20", "pytest 2>&1 | tail -Last 20")]
-    #[case("cargo build && Write-Host 'a; sl b'", "cargo build && echo 'a; sl b'")]
+    #[case("cargo test *>&1; pytest *> out.txt", "cargo test 2>&1 ; pytest &> out.txt")]
+    #[case(r"go test .\... -run 'Test\d+'", r"go test ./... -run 'Test\d+'")]
     #[case(
         r"$env:KEY = 'x'; & 'C:\py\pytest.exe' -q 2>$null",
-        "_=_; 'C:/py/pytest.exe' -q 2>/dev/null"
+        "_=_ ; 'C:/py/pytest.exe' -q 2>/dev/null"
     )]
-    #[case("npm test `\r\n  --silent; echo $LASTEXITCODE", "npm test    --silent; echo $?")]
+    #[case("npm test `\r\n  --silent; echo $LASTEXITCODE", "npm test --silent ; echo $?")]
+    #[case("Write-Host \"say `\"hi; npm test\"", r#"echo "say \"hi; npm test""#)]
+    #[case("<#\nnpm test\n#> ls # don't; npm test", "ls")]
+    #[case("git commit -m @'\nDon't skip it\nnpm test\n'@; ls", "git commit -m '' ; ls")]
     fn it_reads_as_posix(#[case] line: &str, #[case] expected: &str) {
         assert_eq!(super::to_posix(line), expected);
     }
