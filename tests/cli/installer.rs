@@ -246,15 +246,30 @@ fn each_snippet_is_what_the_project_scope_writes_on_unix() {
 }
 
 #[test]
-fn an_earlier_releases_shared_wiring_is_replaced() {
+fn an_earlier_releases_shared_wiring_is_replaced_and_the_users_timeout_stays() {
     let world = World::new();
     let command =
         "if command -v stop-offer >/dev/null 2>&1; then exec stop-offer --host claude; fi";
-    let settings =
-        json!({ "hooks": { "Stop": [{ "hooks": [{ "type": "command", "command": command }] }] } });
+    let settings = json!({ "hooks": { "Stop": [{ "hooks": [{ "type": "command", "command": command, "timeout": 30 }] }] } });
     world.write(".claude/settings.json", settings.to_string());
     world.sh("handoff install --hooks --scope project");
-    assert_eq!(parsed(&world, ".claude/settings.json"), json("settings-snippets/claude.json"));
+    let mut expected = json("settings-snippets/claude.json");
+    expected["hooks"]["Stop"][0]["hooks"][0]["timeout"] = 30.into();
+    assert_eq!(parsed(&world, ".claude/settings.json"), expected);
+}
+
+#[test]
+fn a_key_that_the_users_own_hooks_now_need_stays() {
+    let world = World::new();
+    let path = "../.copilot/hooks/handoff.json";
+    world.write(path, "{}");
+    world.sh("handoff install --hooks --host copilot");
+    let mut settings = parsed(&world, path);
+    let theirs = json!([{ "type": "command", "bash": "say done" }]);
+    settings["hooks"]["SessionEnd"] = theirs.clone();
+    world.write(path, settings.to_string());
+    world.sh("handoff uninstall");
+    assert_eq!(parsed(&world, path), json!({ "version": 1, "hooks": { "SessionEnd": theirs } }));
 }
 
 #[test]

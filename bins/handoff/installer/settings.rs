@@ -13,7 +13,7 @@ const BOM: &str = "\u{feff}";
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Receipt {
-    pub created_file: bool,
+    created_file: bool,
     /// The text of a file that held nothing but space.
     blank_file: Option<String>,
     /// The containers that were there and empty, by JSON pointer, with the space inside them.
@@ -22,6 +22,9 @@ pub struct Receipt {
     /// The top-level keys that were added because the host needs them beside `hooks`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub added_keys: Vec<String>,
+    /// Whether the file had hooks before it had those keys.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub had_hooks_without_them: bool,
 }
 
 pub struct Settings {
@@ -108,6 +111,7 @@ impl Settings {
             return Ok(());
         }
         self.receipt.added_keys.push(key.into());
+        self.receipt.had_hooks_without_them = self.value.get("hooks").is_some();
         self.append(&[], Some(key), value)
     }
 

@@ -27,6 +27,18 @@ impl Wire {
             && self.item["matcher"] == other.item["matcher"]
             && STARTING_KEYS.iter().all(|key| self.entry[key] == other.entry[key])
     }
+
+    /// Its item, with whatever the user had set on the entry that it replaces.
+    fn item_in_place_of(mut self, old: Option<&Self>) -> Value {
+        let is_a_group = self.item.get("hooks").is_some();
+        let entry = if is_a_group { &mut self.item["hooks"][0] } else { &mut self.item };
+        for (key, value) in old.and_then(|old| old.entry.as_object()).into_iter().flatten() {
+            if key != "matcher" && !STARTING_KEYS.contains(&key.as_str()) {
+                entry[key] = value.clone();
+            }
+        }
+        self.item
+    }
 }
 
 /// Our hooks in a settings file, in the file's order.
@@ -71,7 +83,10 @@ pub fn wire(settings: &mut Settings, wanted: &Value) -> Result<(), String> {
         settings.remove(&wire.path.iter().map(String::as_str).collect::<Vec<_>>())?;
     }
     for wire in missing {
-        settings.push(["hooks", &wire.event], wire.item)?;
+        let old =
+            unwanted.iter().find(|old| old.event == wire.event && old.runs.hook == wire.runs.hook);
+        let event = wire.event.clone();
+        settings.push(["hooks", &event], wire.item_in_place_of(old))?;
     }
     Ok(())
 }
@@ -82,7 +97,8 @@ pub fn remove(settings: &mut Settings) -> Result<(), String> {
     wire(settings, &Value::Null)?;
     for key in std::mem::take(&mut settings.receipt.added_keys) {
         // Hooks that the user has added to the file since need the key as much as ours did.
-        let is_needed = settings.receipt.created_file && settings.value.get("hooks").is_some();
+        let is_needed =
+            !settings.receipt.had_hooks_without_them && settings.value.get("hooks").is_some();
         if !is_needed && settings.value.get(&key).is_some() {
             settings.remove(&[&key])?;
         }
