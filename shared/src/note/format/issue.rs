@@ -32,6 +32,12 @@ impl Marker {
         let line = line.trim().strip_prefix("<!--")?.strip_suffix("-->")?.to_lowercase();
         let mut words = line.trim().strip_prefix("handoff:")?.split_whitespace();
         let version = words.next()?;
+        let has_a_version =
+            version.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok());
+        if !has_a_version && !line.contains("track=") {
+            // It is someone's remark, which happens to start with our name.
+            return None;
+        }
         let pairs: Vec<_> = words.filter_map(|word| word.split_once('=')).collect();
         Some(match version {
             "v1" => Self::from_pairs(&pairs).ok_or_else(|| {
@@ -61,8 +67,8 @@ impl Marker {
 
     /// The last marker counts, since an earlier one can only have been quoted.
     pub fn find(body: &str) -> Option<Result<Self>> {
-        let structure = markdown::lines(body).filter(|line| line.kind == Kind::Text);
-        structure.filter_map(|line| Self::parse(line.text)).last()
+        let outside_code = markdown::lines(body).filter(|line| line.kind == Kind::Text);
+        outside_code.filter_map(|line| Self::parse(line.text)).last()
     }
 
     /// `text` with this marker as its last line.
@@ -149,12 +155,10 @@ pub(crate) fn without_mentions(body: &str) -> String {
                     let start = range.start + at;
                     let length = mention_length(&body[..start], &body[start + 1..]);
                     if length > 0 && start >= copied {
-                        quiet.extend([
-                            &body[copied..start],
-                            "`",
-                            &body[start..=start + length],
-                            "`",
-                        ]);
+                        // A backslash would escape the span's first backtick, and a backtick would join it.
+                        let before = &body[copied..start];
+                        let gap = if body[..start].ends_with(['\\', '`']) { " " } else { "" };
+                        quiet.extend([before, gap, "`", &body[start..=start + length], "`"]);
                         copied = start + length + 1;
                     }
                 }
@@ -173,11 +177,33 @@ fn mention_length(before: &str, after: &str) -> usize {
         return 0;
     }
     let name = after.split(|c: char| !c.is_ascii_alphanumeric() && !"-_/".contains(c)).next();
-    name.map_or(0, str::len)
+    // An underscore at its end closes emphasis.
+    name.map_or(0, |name| name.trim_end_matches('_').len())
 }
 
 /// A body less its final marker, if it ends in one.
 pub(crate) fn without_last_marker(body: &str) -> &str {
     let (text, last) = body.trim_end().rsplit_once('\n').unwrap_or(("", body));
     if Marker::parse(last).is_some() { text } else { body }
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[rstest]
+    #[case("_@ada_ and \\@bob", "_`@ada`_ and \\ `@bob`")]
+    #[case("`x`@ada", "`x` `@ada`")]
+    fn a_mention_is_quieted_beside_other_markup(#[case] body: &str, #[case] expected: &str) {
+        assert_eq!(without_mentions(body), expected);
+    }
+
+    #[test]
+    fn a_remark_is_no_marker() {
+        let body =
+            "<!-- handoff: v1 track=a round=2 previous=none -->\n<!-- handoff: remember this -->";
+        assert_eq!(Marker::find(body).unwrap().unwrap().round, 2);
+    }
 }
