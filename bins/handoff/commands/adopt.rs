@@ -4,7 +4,7 @@ use handoff_shared::model::Result;
 use super::report;
 use crate::cli::Global;
 
-/// Start a chain from a hand-written file or issue
+/// Start a track from a hand-written file or issue
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  handoff adopt HANDOFF.md\n  handoff adopt 12 --track lexer --repo OWNER/NAME"

@@ -7,7 +7,7 @@ use super::report;
 use super::save::piped;
 use crate::cli::Global;
 
-/// Post a body, as it is written, as the next issue of a github chain
+/// Post a body, as it is written, as a track's next issue in the github store
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  handoff new --title 'Lexer' --body-file round.md --repo OWNER/NAME"
