@@ -16,7 +16,7 @@ class PowerShell(Machine):
         def run(line, env):
             start = json.dumps({"cwd": str(self.project), "session_id": "s1", "source": "startup"})
             argv = ["pwsh", "-NoProfile", "-Command", line]
-            return subprocess.run(argv, input=start, env=env, text=True, capture_output=True, timeout=60)
+            return subprocess.run(argv, input=start, env=env, text=True, capture_output=True, timeout=60, check=False)
 
         self.sh("handoff save --title T --next 'Greet in Русский'")
         for host in ["claude", "codex", "copilot"]:
