@@ -8,8 +8,13 @@ mod output;
 use std::process::ExitCode;
 
 use clap::Parser;
+use handoff_shared::runner;
 
 fn main() -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|first| first == runner::AS_THE_READER) {
+        runner::session_start_reader();
+        return ExitCode::SUCCESS;
+    }
     let cli = match commands::Cli::try_parse() {
         Ok(cli) => cli,
         Err(usage) => return output::usage(&usage),

@@ -10,9 +10,10 @@ cargo zigbuild --quiet --locked --target $target.2.17
 home=$(mktemp -d "$scratch/home.XXXXXX")
 mkdir "$home/bin"
 for program in $programs; do
+    cp "$CARGO_TARGET_DIR/$target/debug/$program" "$home/bin/$program.arm64"
     cat >"$home/bin/$program" <<SCRIPT
 #!/bin/sh
-exec qemu-aarch64 -L '$scratch/arm64-glibc/aarch64-conda-linux-gnu/sysroot' -0 "\$0" '$CARGO_TARGET_DIR/$target/debug/$program' "\$@"
+exec qemu-aarch64 -L '$scratch/arm64-glibc/aarch64-conda-linux-gnu/sysroot' -0 "\$0" '$home/bin/$program.arm64' "\$@"
 SCRIPT
     chmod +x "$home/bin/$program"
 done

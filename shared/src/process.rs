@@ -5,8 +5,8 @@ use std::io::{self, Read, Write};
 use std::process::{Child, Command, ExitStatus, Output, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{env, thread};
 
 /// The ids of the running children that lead a process group of their own.
 static GROUPS: Mutex<Vec<u32>> = Mutex::new(Vec::new());
@@ -15,6 +15,19 @@ static GROUPS: Mutex<Vec<u32>> = Mutex::new(Vec::new());
 #[expect(clippy::disallowed_methods, reason = "this is the one place that makes commands")]
 pub fn command(program: impl AsRef<OsStr>) -> Command {
     Command::new(program)
+}
+
+/// A command for another of our programs, which is in the same folder as this one.
+pub(crate) fn sibling(name: &str) -> io::Result<Command> {
+    Ok(command(env::current_exe()?.with_file_name(format!("{name}{}", env::consts::EXE_SUFFIX))))
+}
+
+/// Has `command` take this process's place, with its input and output. It keeps its own deadline.
+pub(crate) fn give_way_to(command: &mut Command) -> io::Result<()> {
+    #[cfg(unix)]
+    return Err(std::os::unix::process::CommandExt::exec(command));
+    #[cfg(not(unix))]
+    return command.status().map(drop);
 }
 
 /// Runs `command` with `input` on its stdin. At `deadline` it is killed, with `TimedOut`.

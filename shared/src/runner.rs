@@ -64,6 +64,20 @@ fn environment_in(host: Host) -> Environment {
 
 // Each hook has an entry point of its own, so that each binary links only its own code.
 
+/// The first argument that makes `handoff` run [`session_start_reader`].
+pub const AS_THE_READER: &str = "--as-session-start-reader";
+
+/// The whole of the program `session-start-reader`. Its work needs most of this library, which the
+/// `handoff` beside it holds already, so it has that do the work and is not a second copy.
+pub fn launch_session_start_reader() {
+    let launched = crate::process::sibling("handoff").and_then(|mut handoff| {
+        crate::process::give_way_to(handoff.arg(AS_THE_READER).args(env::args_os().skip(1)))
+    });
+    if let Err(error) = launched {
+        log("session-start-reader", &format!("cannot run the `handoff` beside it: {error}"));
+    }
+}
+
 /// The whole of the hook that briefs a session.
 pub fn session_start_reader() {
     run("session-start-reader", "SessionStart", hook::session_start::decide);

@@ -35,6 +35,15 @@ fn another_tools_input_is_no_error(
 }
 
 #[test]
+fn a_reader_with_no_handoff_beside_it_is_silent_and_logs_why() {
+    let world = World::new();
+    world.quick_save("", "Note");
+    world.sh("cp \"$(command -v session-start-reader)\" ~/alone");
+    assert_eq!(world.hook("~/alone", "claude/SessionStart-startup", json!({})), Value::Null);
+    has(&world.take_hook_errors(), &["cannot run the `handoff` beside it"]);
+}
+
+#[test]
 #[should_panic(expected = "a hook logged an error")]
 fn a_logged_error_fails_the_test_that_caused_it() {
     World::new().hook_with("stop-offer", "not JSON");

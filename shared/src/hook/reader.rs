@@ -1,6 +1,7 @@
 //! Asks `session-start-reader` for what needs the notes. A hook that runs on every tool call and
 //! linked the stores itself would spend a fifth of its idle time loading them.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
@@ -14,10 +15,9 @@ const PATIENCE: Duration = Duration::from_millis(1500);
 
 /// `question` is one of the sources of a session start that no host sends.
 pub(super) fn ask(call: &Call, question: &str) -> Result<Reply> {
-    let name = format!("session-start-reader{}", std::env::consts::EXE_SUFFIX);
-    let own = std::env::current_exe().map_err(Error::io("find", name.as_ref()))?;
-    let program = own.with_file_name(name);
-    let mut command = process::command(&program);
+    let program = Path::new("session-start-reader");
+    let mut command =
+        process::sibling("session-start-reader").map_err(Error::io("find", program))?;
     command.args(["--host", call.project.env.host.as_str()]).current_dir(&call.project.root);
     let input = json!({ "cwd": ".", "session_id": call.payload.session_id, "hook_event_name": Start::QUESTION, "source": question });
     let output = process::run_as_a_group(
@@ -25,7 +25,7 @@ pub(super) fn ask(call: &Call, question: &str) -> Result<Reply> {
         input.to_string().as_bytes(),
         Instant::now() + PATIENCE,
     )
-    .map_err(Error::io("run", &program))?;
+    .map_err(Error::io("run", program))?;
     // It prints nothing if it has nothing to say, and logs its own failures.
     match serde_json::from_slice::<Value>(&output.stdout) {
         Ok(reply) => Ok(Reply::from_json(&reply)),
