@@ -202,6 +202,19 @@ fn is_not_supported(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::Unsupported
 }
 
+/// Renames in one step, for a file that need not outlive a loss of power. Asked to rename over a
+/// file, ext4 first starts writing the new one out, which takes a tenth of a hook's time.
+pub(crate) fn rename_without_flushing(from: &Path, to: &Path) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        if to.is_file() && renameat_with(CWD, from, CWD, to, RenameFlags::EXCHANGE).is_ok() {
+            return fs::remove_file(from);
+        }
+    }
+    fs::rename(from, to)
+}
+
 /// Removes what killed writers left behind. No live writer takes a minute.
 pub(crate) fn sweep(folder: &Path) {
     for entry in entries(folder) {

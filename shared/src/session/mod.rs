@@ -74,7 +74,7 @@ impl Memory {
         }
         let written =
             serde_json::to_vec(value).map_err(Into::into).and_then(|json| fs::write(&staged, json));
-        written.and_then(|()| fs::rename(&staged, &path)).map_err(|error| {
+        written.and_then(|()| disk::rename_without_flushing(&staged, &path)).map_err(|error| {
             let _ = fs::remove_file(&staged);
             Error::io("write", &path)(error)
         })
