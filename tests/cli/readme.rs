@@ -5,6 +5,7 @@ use rstest::rstest;
 use crate::world::World;
 
 const README: &str = include_str!("../../README.md");
+const RECORDING: &str = include_str!("../../docs/recording.svg");
 const GUIDE: &str = include_str!("../../docs/guide.md");
 
 /// All of a page's code blocks in one language, joined.
@@ -34,6 +35,21 @@ fn the_briefing_is_the_one_doctor_shows() {
         timeless(report["briefing"].as_str().unwrap()),
         timeless(blocks(README, "text").trim_end())
     );
+}
+
+#[test]
+fn the_recording_shows_the_guides_session() {
+    // What is between the tags, less the line breaks, since a long line is wrapped.
+    let pieces =
+        RECORDING.split('<').filter_map(|piece| Some(piece.split_once('>')?.1.trim_matches('\n')));
+    let shown =
+        pieces.collect::<String>().replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&");
+    for line in blocks(GUIDE, "console").lines() {
+        assert!(
+            timeless(&shown).contains(&timeless(line)),
+            "run scripts/record.py: it lacks {line}"
+        );
+    }
 }
 
 #[rstest]
