@@ -141,7 +141,11 @@ fn a_failure_of_git_is_no_answer(#[case] damage: &str) {
 
 #[test]
 fn doctor_names_a_folder_whose_owner_git_refuses() {
-    let run = World::new().run("GIT_TEST_ASSUME_DIFFERENT_OWNER=1 handoff doctor").fails(1, &[]);
+    let world = World::new();
+    if world.run("GIT_TEST_ASSUME_DIFFERENT_OWNER=1 git status").code == Some(0) {
+        return eprintln!("skipped: git refuses another user's folder only since 2.35");
+    }
+    let run = world.run("GIT_TEST_ASSUME_DIFFERENT_OWNER=1 handoff doctor").fails(1, &[]);
     has(&run.out, &["dubious ownership", "safe.directory"]);
 }
 
