@@ -248,8 +248,6 @@ pub struct Lock(#[expect(dead_code, reason = "closing the file releases the lock
 /// Locking the folder itself needs no write access, which a sandbox may deny, and leaves no
 /// file behind. Windows and NFS cannot lock a folder, so there a file in it stands in.
 pub fn lock(folder: &Path) -> Result<Lock> {
-    watchdog::wake();
-
     File::open(folder)
         .and_then(hold)
         .or_else(|_| File::create(folder.join(".handoff.lock")).and_then(hold))
@@ -257,6 +255,9 @@ pub fn lock(folder: &Path) -> Result<Lock> {
 }
 
 fn hold(file: File) -> io::Result<Lock> {
-    fs2::FileExt::lock_exclusive(&file)?;
+    if fs2::FileExt::try_lock_exclusive(&file).is_err() {
+        watchdog::wake();
+        fs2::FileExt::lock_exclusive(&file)?;
+    }
     Ok(Lock(file))
 }

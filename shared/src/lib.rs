@@ -8,13 +8,14 @@
 //! [`Layout`], [`HookEntry`] and [`Platform`]. All of it keeps compiling from release to release.
 //!
 //! Imports point down this list and never up: `runner`, `hook`, `ops`, `session`, `store`, `keep`,
-//! `project`, `drift`, `note`, `links`, `git`, `config`, `host`, `process`, `disk`, `watchdog`, `model`.
+//! `error_log`, `project`, `drift`, `note`, `links`, `git`, `config`, `host`, `process`, `disk`, `watchdog`, `model`.
 
 #![warn(missing_docs)]
 
 mod config;
 pub mod disk;
 mod drift;
+mod error_log;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod fuzz;

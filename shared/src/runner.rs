@@ -7,23 +7,20 @@ use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
-use std::{env, fs, panic, process, thread};
+use std::{env, panic, process, thread};
 
 use chrono::{Local, SubsecRound};
 
 use crate::hook::input::{bad_input, read_object};
 use crate::hook::{self, Call, Listener, Reply};
 use crate::host::Payload;
-use crate::model::text::clip;
 use crate::model::{Host, Result, SessionId};
 use crate::project::Search;
-use crate::{Environment, Project, disk, watchdog};
+use crate::{Environment, Project, error_log, watchdog};
 
 /// Git is given up on early enough for a hook to still say what it knows.
 const GIT_DEADLINE: Duration = Duration::from_millis(1500);
 const DEADLINE: Duration = Duration::from_millis(1850);
-
-const MAX_LOG_BYTES: u64 = 32 << 10;
 
 /// Set once the input has been read, for the thread that answers at the deadline to see too.
 static LISTENER: OnceLock<Listener> = OnceLock::new();
@@ -224,18 +221,6 @@ fn host_flag() -> Result<Host, String> {
         .map_or(Ok(Host::UNLESS_NAMED), str::parse)
 }
 
-/// Appends to the log that `handoff doctor` shows. The older half is dropped as it fills.
 fn log(name: &str, message: &str) {
-    let env = environment();
-    let Some(path) = env.error_log() else { return };
-    let _ = path.parent().map(disk::create_private_folder);
-    if path.metadata().is_ok_and(|about| about.len() > MAX_LOG_BYTES) {
-        let _ = fs::rename(&path, path.with_extension("log.old"));
-    }
-    let line = format!("{} {name}: {}\n", (env.clock)().to_rfc3339(), clip(message, 300));
-    let _ = fs::OpenOptions::new()
-        .create(true)
-        .append(true)
-        .open(path)
-        .and_then(|mut log| log.write_all(line.as_bytes()));
+    error_log::append(&environment(), name, message);
 }
