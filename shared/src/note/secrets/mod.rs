@@ -1,5 +1,10 @@
 //! Finds likely credentials. A rule is compiled only when its keyword occurs in the text.
 
+mod key_block;
+mod typed;
+
+pub(crate) use typed::mask_part;
+
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -13,7 +18,34 @@ struct Rule {
     keywords: &'static [&'static str],
     /// The first group is the secret.
     pattern: &'static str,
+    /// Whether the rest of a line after a keyword could be a secret. It saves compiling and running
+    /// the pattern for every "the tests pass".
+    may_follow: fn(&str) -> bool,
     looks_real: fn(&str) -> bool,
+    compiled: OnceLock<Regex>,
+}
+
+impl Rule {
+    const fn new(
+        kind: &'static str,
+        keywords: &'static [&'static str],
+        looks_real: fn(&str) -> bool,
+        pattern: &'static str,
+    ) -> Self {
+        Self {
+            kind,
+            keywords,
+            pattern,
+            may_follow: |_| true,
+            looks_real,
+            compiled: OnceLock::new(),
+        }
+    }
+
+    const fn before(mut self, may_follow: fn(&str) -> bool) -> Self {
+        self.may_follow = may_follow;
+        self
+    }
 }
 
 const fn token(
@@ -21,11 +53,28 @@ const fn token(
     keywords: &'static [&'static str],
     pattern: &'static str,
 ) -> Rule {
-    Rule { kind, keywords, pattern, looks_real: is_no_placeholder }
+    Rule::new(kind, keywords, is_no_placeholder, pattern).before(the_rest_of_a_token)
+}
+
+fn the_rest_of_a_token(after: &str) -> bool {
+    after.bytes().take(8).filter(u8::is_ascii_graphic).count() == 8
+}
+
+fn a_user_name(after: &str) -> bool {
+    after.bytes().take(1000).take_while(|byte| !byte.is_ascii_whitespace()).any(|byte| byte == b'@')
+}
+
+/// As after the "pass" of `"passphrase": `, or after `Bearer`.
+fn a_value(after: &str) -> bool {
+    let ending = ["word", "wd", "phrase", "_base"].iter().find_map(|it| after.strip_prefix(it));
+    let after_the_name = ending.unwrap_or(after);
+    let rest = after_the_name.trim_start_matches(['"', '\'', '`', '*', ' ', '\t']);
+    let long_word = after.bytes().skip(1).take(20).filter(u8::is_ascii_graphic).count() == 20;
+    rest.starts_with(['=', ':']) || (after.starts_with(' ') && long_word)
 }
 
 #[rustfmt::skip]
-const RULES: &[Rule] = &[
+static RULES: [Rule; 23] = [
     token("an AWS access key", &["akia", "asia"], r"\b((?:AKIA|ASIA)[A-Z0-9]{16})\b"),
     token("a GitHub token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"], r"\b(gh[pousr]_[A-Za-z0-9]{30,}|ghs_\d+_[\w.-]{30,}|github_pat_\w{30,})"),
     token("a GitLab token", &["glpat-", "glrt-", "gldt-", "glcbt-", "glptt-", "gloas-", "glagent-"], r"\b(gl(?:pat|rt|dt|cbt|ptt|oas|agent)-[\w.-]{20,})"),
@@ -40,27 +89,19 @@ const RULES: &[Rule] = &[
     token("a PyPI token", &["pypi-"], r"\b(pypi-[A-Z][\w-]{40,})"),
     token("a Vault token", &["hvs.", "hvb."], r"\b(hv[sb]\.[\w-]{24,})"),
     token("an Azure key", &["accountkey="], r"(?i)AccountKey=([A-Za-z0-9+/]{30,}=*)"),
-    token("a password in a header", &["basic "], r#"(?i)authorization["'`*]{0,2}[ \t]*[=:][ \t*"'`]*basic +([A-Za-z0-9+/]{8,}=*)"#),
-    Rule { kind: "a token in a URL", keywords: &["://"], looks_real: is_key, pattern: r"https?://([\w.+=%-]{20,})@\w" },
+    Rule::new("a password in a header", &["basic "], is_no_placeholder, r#"(?i)authorization["'`*]{0,2}[ \t]*[=:][ \t*"'`]*basic +([A-Za-z0-9+/]{8,}=*)"#),
+    Rule::new("a token in a URL", &["://"], is_key, r"https?://([\w.+=%-]{20,})@\w").before(a_user_name),
     token("an npm token", &["npm_"], r"\b(npm_[A-Za-z0-9]{30,})"),
     token("a JSON web token", &["eyj"], r"\b(eyJ[\w-]{8,}\.eyJ[\w-]{4,}\.[\w-]{8,})"),
-    token("a private key", &["private key"], r"(-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----)"),
-    Rule {
-        kind: "a password in a URL", keywords: &["://"], looks_real: is_no_port,
-        pattern: r"://[^\s/:@]*:([^\s@]+)@[\w\[]",
-    },
-    Rule {
-        kind: "a password", keywords: &["pass", "pwd"], looks_real: is_password,
-        pattern: r#"(?i)(?:pass(?:word|wd|phrase)|_pass|_pwd)["'`*]{0,2}[ \t]*[=:][ \t*]*["'`]?([^\s"'`]{6,})"#,
-    },
-    Rule {
-        kind: "a password", keywords: &["password"], looks_real: is_spelled_password,
-        pattern: r#"(?i)password=["']?([a-z][a-z-]{9,})(?:["'`\s]|$)"#,
-    },
-    Rule {
-        kind: "a key or token", keywords: &["secret", "key", "token", "bearer"], looks_real: is_key,
-        pattern: r#"(?i)(?:(?:secret|token|(?:api|access|secret|private|signing|encryption)[ _-]?key(?:_base)?)["'`*]{0,2}[ \t]*[=:][ \t*]*["'`]?|bearer )([\w/+.=-]{20,})"#,
-    },
+    Rule::new("a private key", &["private key"], is_no_placeholder, r"(-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----)"),
+    Rule::new("a password in a URL", &["://"], is_no_port,
+        r"://[^\s/:@]*:([^\s@]+)@[\w\[]").before(a_user_name),
+    Rule::new("a password", &["pass", "pwd"], is_password,
+        r#"(?i)(?:pass(?:word|wd|phrase)|_pass|_pwd)["'`*]{0,2}[ \t]*[=:][ \t*]*["'`]?([^\s"'`]{6,})"#).before(a_value),
+    Rule::new("a password", &["password"], is_spelled_password,
+        r#"(?i)password=["']?([a-z][a-z-]{9,})(?:["'`\s]|$)"#),
+    Rule::new("a key or token", &["secret", "key", "token", "bearer"], is_key,
+        r#"(?i)(?:(?:secret|token|(?:api|access|secret|private|signing|encryption)[ _-]?key(?:_base)?)["'`*]{0,2}[ \t]*[=:][ \t*]*["'`]?|bearer )([\w/+.=-]{20,})"#).before(a_value),
 ];
 
 fn is_no_placeholder(value: &str) -> bool {
@@ -112,30 +153,33 @@ fn is_long_and_mixed(part: &str) -> bool {
         && part.contains(char::is_alphabetic)
 }
 
-/// The place of each line that has one of `keywords`. No rule matches across lines.
-fn lines_with(keywords: &[&str], text: &str) -> Vec<Range<usize>> {
-    let mut found = Vec::new();
-    if keywords.iter().any(|keyword| text.contains(keyword)) {
-        let mut start = 0;
-        for line in text.split_inclusive('\n') {
-            if keywords.iter().any(|keyword| line.contains(keyword)) {
-                found.push(start..start + line.len());
+/// The place of each line that the rule could match. No rule matches across lines.
+fn lines_for(rule: &Rule, lower: &str) -> Vec<Range<usize>> {
+    let mut lines = Vec::new();
+    for keyword in rule.keywords.iter().filter(|keyword| lower.contains(**keyword)) {
+        let mut line = 0..0;
+        for at in memchr::memmem::find_iter(lower.as_bytes(), keyword) {
+            if at >= line.end && (rule.may_follow)(&lower[at + keyword.len()..]) {
+                let start = lower[..at].rfind('\n').map_or(0, |before| before + 1);
+                line = start..lower[at..].find('\n').map_or(lower.len(), |length| at + length + 1);
+                lines.push(line.clone());
             }
-            start += line.len();
         }
     }
-    found
+    lines.sort_by_key(|line| line.start);
+    lines.dedup();
+    lines
 }
 
 /// Each likely secret's place and kind, in order of place.
-fn scan(text: &str) -> Vec<(Range<usize>, &'static str)> {
-    static COMPILED: [OnceLock<Regex>; RULES.len()] = [const { OnceLock::new() }; RULES.len()];
+fn scan_with(rules: &[Rule], text: &str) -> Vec<(Range<usize>, &'static str)> {
     let lower = text.to_ascii_lowercase();
     let mut found = Vec::new();
-    for (rule, compiled) in RULES.iter().zip(&COMPILED) {
-        for line in lines_with(rule.keywords, &lower) {
-            let regex =
-                compiled.get_or_init(|| Regex::new(rule.pattern).expect("the rules are valid"));
+    for rule in rules {
+        for line in lines_for(rule, &lower) {
+            let regex = rule
+                .compiled
+                .get_or_init(|| Regex::new(rule.pattern).expect("the rules are valid"));
             for value in regex.captures_iter(&text[line.clone()]).filter_map(|groups| groups.get(1))
             {
                 if (rule.looks_real)(value.as_str()) {
@@ -149,12 +193,12 @@ fn scan(text: &str) -> Vec<(Range<usize>, &'static str)> {
 }
 
 pub(crate) fn holds_one(text: &str) -> bool {
-    !scan(text).is_empty()
+    !scan_with(&RULES, text).is_empty()
 }
 
 /// Names the line and the kind of the first secret, and never its value.
 pub(crate) fn refuse(text: &str) -> Result<()> {
-    let Some((range, kind)) = scan(text).into_iter().next() else { return Ok(()) };
+    let Some((range, kind)) = scan_with(&RULES, text).into_iter().next() else { return Ok(()) };
     Err(Error::declined(
         format!(
             "line {} holds what looks like {kind}",
@@ -165,15 +209,27 @@ pub(crate) fn refuse(text: &str) -> Result<()> {
 }
 
 pub(crate) fn mask(text: &str) -> String {
+    with_places_masked(text, 0..text.len(), places(text))
+}
+
+fn places(text: &str) -> Vec<Range<usize>> {
+    let found = scan_with(&RULES, text).into_iter().map(|(place, _)| place);
+    found.chain(key_block::places(text)).collect()
+}
+
+/// That part of `text`, with whatever it has of these places masked. They may overlap.
+fn with_places_masked(text: &str, part: Range<usize>, mut places: Vec<Range<usize>>) -> String {
+    places.retain(|place| place.start < part.end && place.end > part.start);
+    places.sort_by_key(|place| place.start);
     let mut masked = String::new();
-    let mut copied = 0;
-    for (range, _) in scan(text) {
-        if range.start >= copied {
-            masked.extend([&text[copied..range.start], "<redacted>"]);
+    let mut copied = part.start;
+    for place in places {
+        if place.start > copied || masked.is_empty() {
+            masked.extend([&text[copied..place.start.max(copied)], "<redacted>"]);
         }
-        copied = copied.max(range.end);
+        copied = place.end.clamp(copied, part.end);
     }
-    masked + &text[copied..]
+    masked + &text[copied..part.end]
 }
 
 #[cfg(test)]
