@@ -129,3 +129,22 @@ pub fn ago(age: TimeDelta) -> String {
 pub fn shell_word(word: &str) -> String {
     shlex::try_quote(&word.replace('\0', "")).unwrap_or_default().into_owned()
 }
+
+/// A sentence's words in lower case, as they are compared with a phrase. "We're" is one word.
+pub(crate) fn words_of(sentence: &str) -> Vec<String> {
+    let plain = sentence.to_lowercase().replace(['\'', '’', 'ʼ', '‘', '´'], "").replace('ё', "е");
+    let words = plain.split(|c: char| !c.is_alphanumeric() && c != '_');
+    words.filter(|word| !word.is_empty()).map(Into::into).collect()
+}
+
+/// The words that follow `phrase`, if they begin with it. The phrase is spelled as `words_of` would.
+pub(crate) fn after_phrase<'a>(mut words: &'a [String], phrase: &str) -> Option<&'a [String]> {
+    for expected in phrase.split(' ') {
+        let (word, rest) = words.split_first()?;
+        if word != expected {
+            return None;
+        }
+        words = rest;
+    }
+    Some(words)
+}

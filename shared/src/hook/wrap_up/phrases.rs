@@ -1,0 +1,67 @@
+//! The words that wrap-up is told by. All are spelled as `words_of` gives them: in lower case, with
+//! no apostrophes.
+
+/// These end a session wherever they stand.
+pub(super) const FAREWELLS: &str = "call it a day|call it a night|calling it a day|calling it a night|call it quits|\
+    see you tomorrow|talk tomorrow|talk to you tomorrow|go to bed|going to bed|off to bed|heading to bed|time for bed|\
+    signing off|завершаем сессию|сворачиваемся|закругляемся|на сегодня все|все на сегодня|на сегодня хватит|\
+    хватит на сегодня|до завтра|продолжим завтра|завтра продолжим";
+
+/// These do only as the last thing that is said.
+pub(super) const LAST_WORDS: &str = "gtg|gotta go|gotta run|good night|goodnight";
+
+/// These do if one of `FOR_THE_DAY` follows.
+pub(super) const STOPS: &str = "done|finished|thats all|that is all|thats it|that is it|thats enough|that is enough|\
+    enough|stop here|stop there|stop|stopping here|stopping|quit|finish up|wrap up|wrap it up|wrap this up|\
+    wrap things up|wrapping up|leave it there|leave it here|call it|sign off|log off|logging off|pause";
+pub(super) const FOR_THE_DAY: &str = "for today|for the day|for tonight|for the night|for the evening|for the week|\
+    for the weekend|for this session|with this session";
+
+/// These are said of a task as often as of a session.
+pub(super) const UNCLEAR: &str = "wrap up|wrap it up|wrap this up|wrap things up|thats all for now|thats it for now|\
+    thats enough for now|stop for now|stop here for now";
+
+/// These do if one of `LATER` follows.
+pub(super) const TAKING_UP: &str = "pick this back up|pick it back up|pick this up|pick it up|pick that up|pick up|\
+    continue|resume|carry on|finish|come back to this|come back to it|get back to this|get back to it|do the rest";
+/// What may stand between those two.
+pub(super) const THE_WORK: &str =
+    "this|it|that|the|rest|work|again|here|there|from|with|on|up|first|thing";
+pub(super) const LATER: &str = "tomorrow|in the morning|next week|on monday|next session|in the next session|\
+    in a new session|in a fresh session|in another session|another day";
+/// "Write down enough to restart in the morning."
+pub(super) const NOTING: &str = "write down|write up|write a note|write notes|note down|jot down|save a note|save notes|\
+    leave a note|leave notes|save where|save our|save your|summarize|summarise";
+pub(super) const RESTARTING: &str = "restart|resume|continue|pick|carry";
+
+/// These do if "session" follows, unless it is a program's.
+pub(super) const ENDING: &str = "wrap up|wrapping up|end|ending|close out|close|finish";
+pub(super) const OF_A_PROGRAM: &str = "cookie|cookies|token|tokens|logout|login|log|user|users|timeout|expire|expires|\
+    expired|auth|server|client|socket|request|handler|button|database|connection|transaction|redirect|tmux|ssh";
+/// Beside these, a session is the agent's.
+pub(super) const LAST_CHORES: &str = "commit|push|merge|save|note|pr";
+
+/// What may come before a phrase.
+pub(super) const COURTESY: &str = "ok|okay|alright|all|right|so|well|and|then|great|good|cool|perfect|nice|thanks|\
+    thank|you|thx|txs|ty|please|now|bye|cheers|anyway|yes|yeah|yep|ладно|все|ок|окей|хорошо|отлично|спасибо|\
+    пожалуйста|давай|давайте|ну|так|тогда|пока";
+/// These may too, and they show that the user is speaking of themselves.
+pub(super) const SPEAKER: &str = "i|im|ill|id|we|were|well|lets|let|us|time|gonna|gotta";
+pub(super) const AUXILIARY: &str = "am|are|will|think|guess|need|have|want|like|going|to|can|should|shall|must|about|\
+    ready|its|just|really|probably|better|actually";
+
+/// A clause that begins with one of these makes a condition of what follows it.
+pub(super) const CONDITIONS: &str =
+    "if|when|whenever|once|after|before|until|till|unless|если|когда";
+/// After one of these, a phrase is a habit, a denial or someone's words.
+pub(super) const NOT_MEANT: &str = "usually|always|often|normally|typically|sometimes|every|each|never|say|says|\
+    said|saying|type|types|typed|print|prints|phrase|phrases|example|eg|обычно";
+/// One of these begins a new clause, as a comma does.
+pub(super) const JOINING: &str = "and|then|so|but|и|потом";
+/// With one of these after it, a phrase has ended and something else is being said.
+pub(super) const GOING_ON: &str =
+    "i|im|ill|we|lets|see|because|since|as|merging|pushing|committing|going|heading";
+
+pub(super) const TASK_OPENERS: &str = "with|on|for|с|со|по|на";
+pub(super) const TASK_STEMS: [&str; 8] =
+    ["task", "ticket", "issue", "feature", "таск", "задач", "тикет", "фич"];

@@ -1,0 +1,111 @@
+use rstest::rstest;
+
+use super::*;
+
+#[rstest]
+fn these_end_the_session(
+    #[values(
+        "OK, we’re done for now.",
+        "END SESSION",
+        "Fixed it. Let's wrap-up session, thanks!",
+        "were done for now. Thank you!",
+        "Ладно, всё, закругляемся",
+        "сворачиваемся)",
+        "Завершаем сессию…",
+        "good night",
+        "let's wrap up the session",
+        "end the session",
+        "I'm done for today",
+        "Let's call it a day!",
+        "that's all for today",
+        "done for the day",
+        "ok, I need to end our session",
+        "push it, and then let's call it a day, thanks!",
+        "let's pick this up tomorrow",
+        "it's late, so write down enough to restart in the morning",
+        "I'm done for today. Commit what you have and update the changelog.",
+        "Fix the `lex` test and push. I think we'll stop here for tonight",
+        "commit this and end the session",
+        "we can continue tomorrow - just push the branch",
+        "done for the day merging now",
+        "fix the docs before committing, gtg",
+        "looks right\r\n\r\nI'm off to bed",
+        "закоммить, и на сегодня всё"
+    )]
+    prompt: &str,
+) {
+    assert_eq!(intent(prompt, &["Good night!".into()]), Some(Intent::WrapUp));
+}
+
+#[rstest]
+fn these_do_not(
+    #[values(
+        "pause",
+        "приостанови",
+        "отбой",
+        "разбегаемся",
+        "закрываем эту таску",
+        "сейчас завершу одну задачу и тогда поговорим",
+        "Add a test for the phrase \"wrap up session\"",
+        "fix the end session handler",
+        "don't end session",
+        "не закругляемся",
+        "'end session'",
+        "> end session",
+        "end session on logout",
+        "/help end session",
+        "Label the button:\nend session",
+        "End session. Then fix the bug.",
+        "Do not\nend session",
+        "end_session",
+        "wrap up the parser in a module",
+        "session.end session",
+        "the menu has:\n- start session\n- end session",
+        "```\nend session\n```",
+        "once we're done for the day I usually merge",
+        "when the tests pass, let's call it a day",
+        "end the session when the cookie expires",
+        "clear the cookie and end the session",
+        "it should end the session",
+        "the cron job continues tomorrow",
+        "restart the worker in the morning",
+        "we're not done for today",
+        "he wrote 'I'm done for today, sorry' in the ticket",
+        "the banner says: done for today",
+        "let's call it a day pass",
+        "leave it for now",
+        ""
+    )]
+    prompt: &str,
+) {
+    assert_eq!(intent(prompt, &[]), None);
+}
+
+#[rstest]
+fn what_may_mean_only_the_task_is_a_question(
+    #[values(
+        "закругляемся с этой таской",
+        "ok we're done for now with this task",
+        "wrap up",
+        "OK, let's wrap it up.",
+        "are we done for today?",
+        "shall we call it a day?",
+        "tidy up, then end the session"
+    )]
+    prompt: &str,
+) {
+    assert_eq!(intent(prompt, &[]), Some(Intent::Ask));
+}
+
+#[rstest]
+#[case("I'm done for today, but look at this:\n", "", Some(Intent::WrapUp))]
+#[case("", "Fix that, then let's call it a day", Some(Intent::WrapUp))]
+#[case("Why does it print this?\n", "", None)]
+fn only_the_ends_of_a_huge_prompt_are_the_users(
+    #[case] before: &str,
+    #[case] after: &str,
+    #[case] expected: Option<Intent>,
+) {
+    let log = "a line of a log\n".repeat(500);
+    assert_eq!(intent(&format!("{before}{log}done for today\n{log}{after}"), &[]), expected);
+}
