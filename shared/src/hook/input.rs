@@ -19,7 +19,7 @@ pub(crate) fn read_object(mut source: impl Read) -> Result<Vec<u8>> {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
             Err(error) => return Err(bad_input(format!("cannot read stdin: {error}"))),
         };
-        let end = bytes.iter().position(|byte| scanner.ends_at(*byte));
+        let end = scanner.end_in(bytes);
         input.extend_from_slice(&bytes[..end.map_or(bytes.len(), |end| end + 1)]);
         if input.len() > MAX_BYTES {
             return Err(bad_input("its input is over the limit of 64 MiB".into()));
@@ -50,6 +50,21 @@ struct Scanner {
 }
 
 impl Scanner {
+    /// Where in these bytes the object closes, if it does.
+    fn end_in(&mut self, bytes: &[u8]) -> Option<usize> {
+        let mut index = 0;
+        loop {
+            // Nearly all of a large input is the inside of a string.
+            if self.in_string && !self.after_backslash {
+                index += memchr::memchr2(b'"', b'\\', &bytes[index..])?;
+            }
+            if self.ends_at(*bytes.get(index)?) {
+                return Some(index);
+            }
+            index += 1;
+        }
+    }
+
     fn ends_at(&mut self, byte: u8) -> bool {
         if self.after_backslash {
             self.after_backslash = false;
