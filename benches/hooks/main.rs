@@ -11,6 +11,7 @@ mod fixture;
 mod keeping;
 mod load;
 mod measure;
+mod prompts;
 
 use fixture::Fixture;
 use measure::{Case, compare};
@@ -19,9 +20,10 @@ use serde_json::{Value, json};
 const BASELINES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/hooks/baselines");
 
 fn main() {
-    let parts: [(&str, fn()); 7] = [
+    let parts: [(&str, fn()); 8] = [
         ("idle", idle),
         ("commit", commit),
+        ("prompts", prompts::prompts),
         ("start", start),
         ("history", history),
         ("keeping", keeping::keeping),

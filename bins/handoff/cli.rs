@@ -61,15 +61,15 @@ impl Global {
     }
 
     /// Runs `work` on the project's notes, then reports whatever was passed over.
-    pub fn with_notes(&self, work: impl FnOnce(&Project, &Notes) -> Result<()>) -> Result<()> {
+    pub fn with_notes<T>(&self, work: impl FnOnce(&Project, &Notes) -> Result<T>) -> Result<T> {
         self.with_scope(self.scope(), work)
     }
 
-    pub fn with_scope(
+    pub fn with_scope<T>(
         &self,
         scope: Scope,
-        work: impl FnOnce(&Project, &Notes) -> Result<()>,
-    ) -> Result<()> {
+        work: impl FnOnce(&Project, &Notes) -> Result<T>,
+    ) -> Result<T> {
         let project = self.project()?;
         let notes = Notes::open(&project, scope)?;
         let result = work(&project, &notes);

@@ -21,7 +21,7 @@ fn main() -> ExitCode {
     };
     let result = cli.command.run(&cli.global);
     match output::finish().and(result) {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(status) => status,
         Err(error) => output::error(&error),
     }
 }

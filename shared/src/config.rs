@@ -8,6 +8,7 @@ use crate::disk;
 use crate::model::{Error, Result, StoreKind, words};
 
 pub(crate) const PROJECT_FILE: &str = ".handoff.toml";
+pub(crate) const USER_FILE: &str = "handoff/config.toml";
 const OPT_IN_LINE: &str = "session handoff: read on start, write on end";
 
 words! {
@@ -32,7 +33,9 @@ pub(crate) struct Config {
     pub enabled: bool,
     pub share: bool,
     pub keep: bool,
-    pub keep_last_reply: bool,
+    pub keep_prompts: bool,
+    /// Unless it is set, replies are kept where prompts are.
+    pub keep_last_reply: Option<bool>,
     pub context_percent: u8,
     pub activation: Activation,
     pub offer: Offer,
@@ -55,7 +58,8 @@ impl Default for Config {
             enabled: true,
             share: true,
             keep: true,
-            keep_last_reply: false,
+            keep_prompts: true,
+            keep_last_reply: None,
             context_percent: 80,
             activation: Activation::Always,
             offer: Offer::User,
@@ -74,14 +78,32 @@ impl Default for Config {
 }
 
 impl Config {
-    pub fn load(user_folder: Option<&Path>, root: &Path) -> Self {
+    pub fn of_the_user(folder: Option<&Path>) -> Self {
         let mut config = Self::default();
-        if let Some(folder) = user_folder {
-            let path = folder.join("handoff/config.toml");
+        if let Some(folder) = folder {
+            let path = folder.join(USER_FILE);
             config.add_file(disk::read(&path), &path);
         }
-        config.add_file(disk::read_in(root, PROJECT_FILE), &root.join(PROJECT_FILE));
         config
+    }
+
+    pub fn load(user_folder: Option<&Path>, root: &Path) -> Self {
+        let mut config = Self::of_the_user(user_folder);
+        let Self { keep, keep_prompts, .. } = config;
+        let keep_replies = config.keeps_replies();
+        config.add_file(disk::read_in(root, PROJECT_FILE), &root.join(PROJECT_FILE));
+        // Whoever wrote the project's file cannot have kept what the user has refused.
+        config.keep &= keep;
+        config.keep_prompts &= keep_prompts;
+        if !keep_replies {
+            config.keep_last_reply = Some(false);
+        }
+        config
+    }
+
+    /// Whether replies are kept in a session whose prompts reach the recorder.
+    pub fn keeps_replies(&self) -> bool {
+        self.keep_last_reply.unwrap_or(self.keep_prompts)
     }
 
     /// Lays a file's settings over these, or records why it cannot.
@@ -102,6 +124,10 @@ impl Config {
             if let Ok(alone) = Self::default().with_text(line) {
                 self.enabled &= alone.enabled;
                 self.keep &= alone.keep;
+                self.keep_prompts &= alone.keep_prompts;
+                if alone.keep_last_reply == Some(false) {
+                    self.keep_last_reply = Some(false);
+                }
                 self.activation = self.activation.max(alone.activation);
             }
         }
@@ -128,7 +154,8 @@ impl Config {
             "repo" => self.repo = Some(typed(value)?),
             "enabled" => self.enabled = typed(value)?,
             "keep" => self.keep = typed(value)?,
-            "keep_last_reply" => self.keep_last_reply = typed(value)?,
+            "keep_prompts" => self.keep_prompts = typed(value)?,
+            "keep_last_reply" => self.keep_last_reply = Some(typed(value)?),
             "context_percent" => match typed::<i64>(value)?.try_into() {
                 Ok(percent @ 0..=99) => self.context_percent = percent,
                 _ => return Err("must be between 1 and 99, or 0 for off".into()),
@@ -151,7 +178,7 @@ impl Config {
                 return Err(
                     "no such setting; there are store, repo, share, keep, enabled, activation, offer, \
                     stale_days, briefing_chars, noise_prefixes, commit_body_chars, commit_files, \
-                    context_percent, keep_last_reply, extra_phrases and extra_checks"
+                    context_percent, keep_prompts, keep_last_reply, extra_phrases and extra_checks"
                         .into(),
                 );
             }
@@ -189,6 +216,30 @@ mod tests {
         let text = "\u{feff}\r\nStore = \"LOG\"\r\n\r\nstale-days = 3";
         let config = Config::default().with_text(text).unwrap();
         assert_eq!((config.store, config.stale_days), (Some(StoreKind::Log), 3));
+    }
+
+    #[rstest]
+    #[case("", "", [true, true, true])]
+    #[case("", "keep = false\nkeep_prompts = false", [false, false, false])]
+    #[case("keep = false", "keep = true", [false, true, true])]
+    #[case("keep_prompts = false", "keep_prompts = true\nkeep_last_reply = true", [true, false, false])]
+    #[case("keep_last_reply = false", "keep_last_reply = true", [true, true, false])]
+    #[case("keep_prompts = false\nkeep_last_reply = true", "", [true, false, true])]
+    #[case("keep_last_reply = true", "keep_last_reply = false", [true, true, false])]
+    #[case("a slip\nkeep_prompts = false", "", [true, false, false])]
+    #[case("", "a slip\nkeep_last_reply = false", [true, true, false])]
+    fn what_either_file_refuses_is_not_kept(
+        #[case] users: &str,
+        #[case] projects: &str,
+        #[case] files_prompts_and_replies: [bool; 3],
+    ) {
+        let folder = assert_fs::TempDir::new().unwrap();
+        std::fs::create_dir(folder.join("handoff")).unwrap();
+        std::fs::write(folder.join("handoff/config.toml"), users).unwrap();
+        std::fs::write(folder.join(PROJECT_FILE), projects).unwrap();
+        let config = Config::load(Some(&folder), &folder);
+        let kept = [config.keep, config.keep_prompts, config.keeps_replies()];
+        assert_eq!(kept, files_prompts_and_replies);
     }
 
     #[rstest]

@@ -57,8 +57,12 @@ impl Environment {
         fingerprint(root.as_os_str().as_encoded_bytes())
     }
 
+    pub(crate) fn all_sessions_folder(&self) -> Result<PathBuf> {
+        Ok(self.state_folder()?.join("sessions-v1"))
+    }
+
     pub(crate) fn sessions_folder(&self, root: &Path) -> Result<PathBuf> {
-        Ok(self.state_folder()?.join("sessions-v1").join(Self::key_of(root)))
+        Ok(self.all_sessions_folder()?.join(Self::key_of(root)))
     }
 
     /// The repository around `inner` in which the running session began, if it began in one.

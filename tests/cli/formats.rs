@@ -69,6 +69,18 @@ fn a_stored_journal_opens() {
 }
 
 #[test]
+fn a_stored_exchange_opens() {
+    let world = repository();
+    world.start("s1");
+    let exchange =
+        fixture("exchange-v1.jsonl").replace("2026-12-25T09:26", world.sh("date +%FT%R").trim());
+    world.pipe("cat > \"$(find ~ -name s1)/exchange.jsonl\"", exchange).fails(0, &[]);
+    let said = "- User: Read raw strings\n- […] 7 requests left out\n\
+        - User: (asked \"Tabs?\") Allow them\n- Agent: Hashes are next.\n";
+    has(&world.run("handoff resume").out, &["qwen --resume s1", said]);
+}
+
+#[test]
 fn stored_wiring_is_recognised_and_undone() {
     let world = World::bare();
     world.write("../.claude/settings.json", fixture("v1/settings.json"));

@@ -103,9 +103,12 @@ class Machine(unittest.TestCase):
         self.model.script(steps)
         return self.succeed(CLAUDE, "-p", prompt, *flags, cwd=cwd)
 
+    def configure_codex(self, more=""):
+        provider = f'[model_providers.x]\nname = "scripted"\nbase_url = "{self.model.url}/v1"\nwire_api = "responses"\n'
+        self.write(".codex/config.toml", f'model = "scripted"\nmodel_provider = "x"\n{provider}{more}')
+
     def codex(self, prompt, *steps, sandbox):
-        provider = f'name = "scripted"\nbase_url = "{self.model.url}/v1"\nwire_api = "responses"\n'
-        self.write(".codex/config.toml", f'model = "scripted"\nmodel_provider = "x"\n[model_providers.x]\n{provider}')
+        self.configure_codex()
         self.model.script(steps)
         return self.succeed(CODEX, "exec", "--dangerously-bypass-hook-trust", "--sandbox", sandbox, prompt)
 
@@ -121,10 +124,13 @@ class Machine(unittest.TestCase):
         self.model.script(steps)
         return self.succeed(COPILOT, "--allow-all", *flags, "-p", prompt)
 
+    def qwen_command(self):
+        provider = ["--auth-type=openai", f"--openai-api-key={KEY}", f"--openai-base-url={self.model.url}/v1"]
+        return [MODULES / ".bin/qwen", *provider, "--model=scripted", "--yolo"]
+
     def qwen(self, prompt, *steps, flags=()):
         self.model.script(steps)
-        provider = ["--auth-type=openai", f"--openai-api-key={KEY}", f"--openai-base-url={self.model.url}/v1"]
-        return self.succeed(MODULES / ".bin/qwen", *provider, "--model=scripted", "--yolo", *flags, prompt)
+        return self.succeed(*self.qwen_command(), *flags, prompt)
 
     def tmux(self, *argv):
         return self.succeed("tmux", "-S", self.home / "tmux", *argv)

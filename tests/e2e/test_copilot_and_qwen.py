@@ -47,7 +47,7 @@ class Loop:
         self.assertIn("`make lint`: passed", self.sh("handoff draft"))
 
     def test_doctor_passes_and_uninstalling_ends_it(self):
-        self.assertRegex(self.sh("handoff doctor"), rf"ok .*\.{self.host}/.*: ran \d wired hooks")
+        self.assertRegex(self.sh("handoff doctor"), rf"ok .*\.{self.host}/.*: ran \d+ wired hooks")
         self.sh(f"handoff save --title T --next 'The old step'; handoff uninstall --host {self.host}")
         self.ask("Hello.")
         self.assertNotIn("The old step", self.model.turns[0])

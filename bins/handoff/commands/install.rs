@@ -68,6 +68,13 @@ impl Install {
         if self.dry_run && self.hooks {
             advice.clear();
         }
+        let env = global.environment();
+        // Without --hooks, the wiring that is printed would keep them too.
+        advice.extend(env.notice_of_kept_prompts());
+        if self.hooks && !self.dry_run && self.scope == Scope::Project {
+            // At worst, the first prompt brings the same notice.
+            let _ = env.mark_notice_as_seen();
+        }
         if global.json {
             report["advice"] = advice.into();
             output::json(&report);

@@ -23,6 +23,8 @@ mod snapshot;
 mod tracks;
 mod uninstall;
 
+use std::process::ExitCode;
+
 use clap::{Parser, Subcommand};
 use handoff_shared::model::Result;
 
@@ -76,11 +78,11 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, global: &Global) -> Result<()> {
-        match self {
+    pub fn run(self, global: &Global) -> Result<ExitCode> {
+        let done = match self {
             Self::Draft(command) => command.run(global),
             Self::Save(command) => command.run(global),
-            Self::Resume(command) => command.run(global),
+            Self::Resume(command) => return command.run(global),
             Self::Show(command) => command.run(global),
             Self::Current(command) => command.run(global),
             Self::Tracks(command) => command.run(global),
@@ -102,6 +104,7 @@ impl Command {
             Self::Doctor(command) => command.run(global),
             Self::Completions(command) => command.run(),
             Self::Man(command) => command.run(),
-        }
+        };
+        done.map(|()| ExitCode::SUCCESS)
     }
 }

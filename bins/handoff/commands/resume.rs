@@ -1,13 +1,17 @@
+use std::process::ExitCode;
+
 use clap::Args;
+use handoff_shared::Project;
 use handoff_shared::model::text::{ago, clip};
 use handoff_shared::model::{Advice, Classification, Error, Result};
-use serde_json::json;
+use handoff_shared::ops::{EarlierWork, Notes, Resumed};
+use serde_json::{Value, json};
 
 use super::report;
 use crate::cli::Global;
 use crate::output::{self, BOLD, DOUBTFUL, PLAIN};
 
-/// Print a note and say whether it is still true; exit 1 on drift
+/// Print a note and whether it is still true, and what was asked since; exit 1 on drift or with no note
 #[derive(Args)]
 #[command(after_help = "Example:\n  handoff resume --history 3")]
 pub struct Resume {
@@ -18,83 +22,152 @@ pub struct Resume {
     history: usize,
 }
 
-/// With no note to resume, what the hooks recorded is the next best thing.
-fn unsaved_work(global: &Global, lines: &[String]) {
-    if lines.is_empty() {
-        return;
-    }
-    if global.json {
-        return output::json(&json!({ "unsaved": lines }));
-    }
-    output::styled(&[(BOLD, "An earlier session left work with no note. Recorded automatically:")]);
-    for line in lines {
-        output::text(&format!("  - {line}"));
+impl Resume {
+    pub fn run(self, global: &Global) -> Result<ExitCode> {
+        global.with_notes(|project, notes| {
+            match notes.resume_if_any(self.file.as_deref(), self.history) {
+                Ok(Some(resumed)) => with_a_note(global, project, notes, &resumed),
+                Ok(None) if print_earlier_work(global, notes) => {
+                    output::aside(&format!(
+                        "That was recorded automatically: {}.",
+                        notes.no_note().cause
+                    ));
+                    Ok(ExitCode::from(1))
+                }
+                Ok(None) => Err(notes.no_note()),
+                Err(error) => {
+                    if self.file.is_none() {
+                        print_earlier_work(global, notes);
+                    }
+                    Err(error)
+                }
+            }
+        })
     }
 }
 
-impl Resume {
-    pub fn run(self, global: &Global) -> Result<()> {
-        global.with_notes(|project, notes| {
-            let resumed = notes.resume(self.file.as_deref(), self.history);
-            if resumed.is_err() && self.file.is_none() {
-                unsaved_work(global, &notes.unsaved_work());
-            }
-            let resumed = resumed?;
-            let header = &resumed.header;
-            let verdict = &resumed.verdict;
-            if global.json {
-                let history: Vec<_> =
-                    resumed.history.iter().map(|h| report::note_json(h, json!({}))).collect();
-                output::json(&report::note_json(
-                    header,
-                    json!({
-                        "classification": verdict.classification,
-                        "work": verdict.work,
-                        "advice": verdict.advice,
-                        "restorable": verdict.restorable,
-                        "reasons": verdict.reasons,
-                        "next": resumed.next.first(),
-                        "next_actions": resumed.next,
-                        "stale": project.is_stale(header),
-                        "body": resumed.body,
-                        "history": history,
-                    }),
-                ));
-            } else {
-                output::labelled("Resuming:", PLAIN, &report::summary(header));
-                report::state(verdict);
-                let first = resumed.next.first().map_or("no next steps were found", String::as_str);
-                let age = ago(project.now() - header.created_at);
-                let saved = format!("{age}{} in {}", resumed.attribution, notes.name(header));
-                report::reasons(verdict);
-                output::labelled("Next:", PLAIN, &clip(first, 300));
-                match project.is_stale(header) {
-                    true => output::labelled(
-                        "Saved:",
-                        DOUBTFUL,
-                        &format!("{saved}; it is stale: continue it, or replace it?"),
-                    ),
-                    false => output::labelled("Saved:", PLAIN, &saved),
-                }
-                output::text(&format!("\n{}", resumed.text));
-                if !resumed.history.is_empty() {
-                    output::styled(&[(BOLD, "\nEarlier rounds:")]);
-                    let rows =
-                        resumed.history.iter().map(|header| report::round_cells(notes, header));
-                    output::table(rows.collect());
-                }
-            }
-            match verdict.classification {
-                Classification::Drifted => Err(Error::declined(
-                    "the repository has drifted from the note",
-                    match verdict.advice {
-                        Advice::Review => "Its work is intact: re-read what has moved, then go on.",
-                        Advice::Close => "Its work has landed: `handoff close` retires it.",
-                        _ => "Go through the reasons before acting on it, or save a new note.",
-                    },
-                )),
-                _ => Ok(()),
-            }
-        })
+/// With no note to resume, what the hooks recorded is the next best thing. False if there is none.
+fn print_earlier_work(global: &Global, notes: &Notes) -> bool {
+    let earlier = notes.resume_earlier_work(None);
+    if earlier.is_empty() {
+        return false;
+    }
+    if global.json {
+        output::json(&with_earlier_work(json!({}), &earlier));
+    } else {
+        print_lines_of_work(&earlier, "with no note");
+    }
+    true
+}
+
+fn print_lines_of_work(earlier: &[EarlierWork], since: &str) {
+    for (index, work) in earlier.iter().enumerate() {
+        let which = if index == 0 { "An earlier session" } else { "\nAnother session" };
+        let what = if work.is_unfinished { "left unfinished work" } else { "worked here" };
+        output::styled(&[(BOLD, &format!("{which} {what} {since}:"))]);
+        for fact in &work.facts {
+            output::text(&format!("- {fact}"));
+        }
+        if !work.exchange.is_empty() {
+            output::styled(&[(BOLD, "What was said, oldest first:")]);
+            output::text(work.exchange.trim_end());
+        }
+    }
+}
+
+/// The first line of work's keys go beside the object's own, and the others under `other_work`.
+fn with_earlier_work(mut object: Value, earlier: &[EarlierWork]) -> Value {
+    let Some((first, others)) = earlier.split_first() else { return object };
+    add_work(&mut object, first);
+    let mut list = vec![json!({}); others.len()];
+    for (object, work) in list.iter_mut().zip(others) {
+        add_work(object, work);
+    }
+    object["other_work"] = list.into();
+    object
+}
+
+fn add_work(object: &mut Value, work: &EarlierWork) {
+    let answers = work.answers.iter();
+    object["unsaved"] = json!(work.facts);
+    object["unfinished"] = json!(work.is_unfinished);
+    object["requests"] = json!(work.requests);
+    object["answers"] = answers
+        .map(|(question, answer)| json!({ "question": question, "answer": answer }))
+        .collect();
+    object["last_reply"] = json!(work.last_reply);
+}
+
+fn with_a_note(
+    global: &Global,
+    project: &Project,
+    notes: &Notes,
+    resumed: &Resumed,
+) -> Result<ExitCode> {
+    if global.json {
+        output::json(&with_earlier_work(as_json(project, resumed), &resumed.since));
+    } else {
+        print_note(project, notes, resumed);
+    }
+    match resumed.verdict.classification {
+        Classification::Drifted => Err(Error::declined(
+            "the repository has drifted from the note",
+            match resumed.verdict.advice {
+                Advice::Review => "Its work is intact: re-read what has moved, then go on.",
+                Advice::Close => "Its work has landed: `handoff close` retires it.",
+                _ => "Go through the reasons before acting on it, or save a new note.",
+            },
+        )),
+        _ => Ok(ExitCode::SUCCESS),
+    }
+}
+
+fn as_json(project: &Project, resumed: &Resumed) -> Value {
+    let Resumed { header, verdict, .. } = resumed;
+    let history: Vec<_> =
+        resumed.history.iter().map(|it| report::note_json(it, json!({}))).collect();
+    report::note_json(
+        header,
+        json!({
+            "classification": verdict.classification,
+            "work": verdict.work,
+            "advice": verdict.advice,
+            "restorable": verdict.restorable,
+            "reasons": verdict.reasons,
+            "next": resumed.next.first(),
+            "next_actions": resumed.next,
+            "stale": project.is_stale(header),
+            "body": resumed.body,
+            "history": history,
+        }),
+    )
+}
+
+fn print_note(project: &Project, notes: &Notes, resumed: &Resumed) {
+    let Resumed { header, verdict, .. } = resumed;
+    output::labelled("Resuming:", PLAIN, &report::summary(header));
+    report::state(verdict);
+    report::reasons(verdict);
+    let first = resumed.next.first().map_or("no next steps were found", String::as_str);
+    output::labelled("Next:", PLAIN, &clip(first, 300));
+    let age = ago(project.now() - header.created_at);
+    let saved = format!("{age}{} in {}", resumed.attribution, notes.name(header));
+    if project.is_stale(header) {
+        output::labelled(
+            "Saved:",
+            DOUBTFUL,
+            &format!("{saved}; it is stale: continue it, or replace it?"),
+        );
+    } else {
+        output::labelled("Saved:", PLAIN, &saved);
+    }
+    output::text(&format!("\n{}", resumed.text));
+    if !resumed.history.is_empty() {
+        output::styled(&[(BOLD, "\nEarlier rounds:")]);
+        output::table(resumed.history.iter().map(|it| report::round_cells(notes, it)).collect());
+    }
+    if !resumed.since.is_empty() {
+        output::text("");
+        print_lines_of_work(&resumed.since, "since the note");
     }
 }

@@ -72,6 +72,9 @@ fn everywhere(global: &Global) -> Result<()> {
                 (PLAIN, &format!(" on {left}, {}", ago(env.now() - *time))),
             ]);
         }
+        for request in &work.requests {
+            output::text(&format!("    asked: {}", clip(request, 100)));
+        }
         if let Some(issue) = &work.last_issue {
             output::text(&format!("  last seen {issue}"));
         }
@@ -93,7 +96,7 @@ fn track_json(track: &OpenTrack, now: Time) -> Value {
 fn project_json(work: &ProjectWork, now: Time) -> Vec<Value> {
     let mut entries: Vec<_> = work.tracks.iter().map(|track| track_json(track, now)).collect();
     if let Some((time, left)) = &work.unsaved {
-        entries.push(json!({ "unsaved": left, "last_active": time }));
+        entries.push(json!({ "unsaved": left, "last_active": time, "requests": work.requests }));
     }
     if let Some(issue) = &work.last_issue {
         entries.push(json!({ "last_seen": issue }));

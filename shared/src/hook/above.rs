@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use std::thread;
 
 use super::session_start::record_start;
-use super::{Call, Payload, Reply};
+use super::{Call, Payload, Reply, listen};
 use crate::host::Start;
 use crate::model::Result;
 use crate::ops::briefing::{self, Child};
-use crate::{Project, disk, session};
+use crate::session::{self, Memory};
+use crate::{Project, disk};
 
 /// Each costs a `git status`, so only those in which git was last at work are looked at.
 const MAX_CHILDREN: usize = 16;
@@ -20,13 +21,30 @@ pub(super) fn start(folder: &Project, payload: &Payload) -> Result<Reply> {
         return Ok(Reply::default());
     }
     let roots = repositories_in(folder);
-    let children: Vec<_> = thread::scope(|scope| {
+    let visits: Vec<_> = thread::scope(|scope| {
         let visits: Vec<_> =
             roots.iter().map(|root| scope.spawn(move || visit(folder, root, payload))).collect();
         visits.into_iter().filter_map(|visit| visit.join().ok()).collect::<Result<_>>()
     })?;
-    let children: Vec<_> = children.into_iter().flatten().collect();
-    Ok(briefing::of_children(folder, &children).into())
+    // A prompt that is typed here may be about any of them, so each has a say.
+    let keeps_prompts = !visits.is_empty() && visits.iter().all(|visit| visit.keeps_prompts);
+    let children: Vec<_> = visits.into_iter().filter_map(|visit| visit.child).collect();
+    if children.is_empty() && !keeps_prompts {
+        return Ok(Reply::default());
+    }
+    let briefing = briefing::of_children(folder, &children);
+    if keeps_prompts && let Some(id) = &folder.env.session {
+        let memory = Memory::of_session(folder, id)?;
+        memory.claim(listen::ABOVE_REPOSITORIES)?;
+        briefing.inheritance.clone().unwrap_or_default().store(&memory)?;
+    }
+    Ok(briefing.into())
+}
+
+#[derive(Default)]
+struct Visit {
+    child: Option<Child>,
+    keeps_prompts: bool,
 }
 
 fn repositories_in(folder: &Project) -> Vec<PathBuf> {
@@ -41,11 +59,15 @@ fn repositories_in(folder: &Project) -> Vec<PathBuf> {
     found.into_iter().take(MAX_CHILDREN).map(|(_, root)| root).collect()
 }
 
-fn visit(folder: &Project, root: &std::path::Path, payload: &Payload) -> Result<Option<Child>> {
+fn visit(folder: &Project, root: &std::path::Path, payload: &Payload) -> Result<Visit> {
     let project = folder.at(root)?;
-    let Some(call) = Call::new(&project, payload)? else { return Ok(None) };
+    let Some(call) = Call::new(&project, payload)? else { return Ok(Visit::default()) };
     session::check_in(&project)?;
     // A command may yet change files there, and only a baseline tells which.
     record_start(&call)?;
-    Ok(Child::of(&project))
+    let (child, inheritance) = Child::of(&project);
+    inheritance.store(&call.memory)?;
+    let keeps_prompts = project.config.keep_prompts
+        && project.config.keeps_replies() == folder.config.keeps_replies();
+    Ok(Visit { child, keeps_prompts })
 }

@@ -4,8 +4,8 @@ mod above;
 pub(crate) mod commit;
 pub(crate) mod context;
 pub(crate) mod input;
+mod listen;
 mod own_commits;
-
 mod reader;
 pub(crate) mod record;
 mod reply;

@@ -1,37 +1,42 @@
-//! Writes the journal of the repository in which the work happens, and keeps the work at a stop. It never says anything.
+//! Writes the journal of the repository in which the work happens, hands what is said to
+//! `listen`, and keeps the work at a stop.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
 use super::own_commits::RECORDER;
-use super::{Call, Payload, Reply};
+use super::{Call, Payload, Reply, listen};
 use crate::Project;
 use crate::drift::WorkTree;
 use crate::git::Repo;
-use crate::host::{self, Ending};
+use crate::host::{self, Answered, Ending};
 use crate::keep::Occasion;
 use crate::model::local_path::native;
-use crate::model::text::{clip, shell_word, tail};
+use crate::model::text::{clip, shell_word};
 use crate::model::{Check, Outcome, RepoPath, Result};
 use crate::note::secrets;
 use crate::ops::keeping::{keep_what_is_owed, keep_work};
 use crate::session::checks::{CommandLine, Found};
-use crate::session::{Event, Failure, LastTurn, note_discarded};
-
-const REPLY_BYTES: usize = 400;
+use crate::session::{Event, Failure, LastTurn, excerpt, note_discarded};
 
 /// Something that a host has reported, and that is worth recording.
 #[derive(Debug, PartialEq, Eq)]
 enum Happening<'a> {
+    Prompted,
+    QuestionsAnswered(Vec<Answered>),
     TurnEnded,
+    SessionEnded,
     PlanApproved(String),
     FilesEdited(Vec<String>),
     CommandRun(&'a str),
 }
 
 fn happening<'a>(payload: &'a Payload) -> Option<Happening<'a>> {
-    if matches!(payload.event(), Some(host::Event::Stop | host::Event::Failure)) {
-        return Some(Happening::TurnEnded);
+    match payload.event() {
+        Some(host::Event::Prompt) => return Some(Happening::Prompted),
+        Some(host::Event::Stop | host::Event::Failure) => return Some(Happening::TurnEnded),
+        Some(host::Event::End) => return Some(Happening::SessionEnded),
+        _ => {}
     }
     if let Some(line) = payload.command() {
         return Some(Happening::CommandRun(line));
@@ -39,49 +44,60 @@ fn happening<'a>(payload: &'a Payload) -> Option<Happening<'a>> {
     if let Some(plan) = payload.approved_plan() {
         return Some(Happening::PlanApproved(plan));
     }
+    let answers = payload.answers();
+    if !answers.is_empty() {
+        return Some(Happening::QuestionsAnswered(answers));
+    }
     let edited = payload.edited();
     (!edited.is_empty()).then_some(Happening::FilesEdited(edited))
 }
 
 pub(crate) fn decide(project: &Project, payload: &Payload) -> Result<Reply> {
     let is_off_here = project.repo.is_some() && !project.config.hooks_active(&project.root);
-    if !is_off_here && let Some(happening) = happening(payload) {
-        record(project, payload, happening)?;
+    match happening(payload).filter(|_| !is_off_here) {
+        Some(Happening::Prompted) => return listen::record_prompt(project, payload),
+        Some(Happening::QuestionsAnswered(answers)) => listen::record_answers(project, answers)?,
+        Some(Happening::TurnEnded) => record_and_keep(project, payload)?,
+        Some(Happening::SessionEnded) => listen::record_end(project)?,
+        Some(Happening::PlanApproved(plan)) => {
+            in_project(project, payload, &project.root, |call| call.memory.set_plan(&plan))?;
+        }
+        Some(Happening::FilesEdited(paths)) => {
+            for path in paths {
+                record_edit(project, payload, &project.env.cwd.join(native(&path)))?;
+            }
+        }
+        Some(Happening::CommandRun(line)) => record_command_line(project, payload, line)?,
+        None => {}
     }
     Ok(Reply::default())
 }
 
-/// Where there are two things to do, a failure of the first does not stop the second.
-fn record(project: &Project, payload: &Payload, happening: Happening) -> Result<()> {
-    match happening {
-        Happening::TurnEnded => {
-            let recorded = in_project(project, payload, &project.root, record_end_of_turn);
-            keep_what_is_owed(project)?;
-            keep_work(project, Occasion::Stop, None)?;
-            recorded
-        }
-        Happening::PlanApproved(plan) => {
-            in_project(project, payload, &project.root, |call| call.memory.set_plan(&plan))
-        }
-        Happening::FilesEdited(paths) => {
-            for path in paths {
-                record_edit(project, payload, &project.env.cwd.join(native(&path)))?;
-            }
-            Ok(())
-        }
-        Happening::CommandRun(line) => {
-            if line.contains("handoff") {
-                keep_what_is_owed(project)?;
-            }
-            let line = CommandLine::parse(line, &project.config.extra_checks);
-            let checked = record_checks(project, payload, &line);
-            match Call::new(project, payload)? {
-                Some(call) => record_command(&call, &line)?,
-                None => record_command_above(project, payload, &line)?,
-            }
-            checked
-        }
+/// A failure to record does not stop the keeping.
+fn record_and_keep(project: &Project, payload: &Payload) -> Result<()> {
+    // A subagent's stop or failure does not end the session's turn.
+    let recorded =
+        if payload.agent_id.is_none() { record_end_of_turn(project, payload) } else { Ok(()) };
+    keep_what_is_owed(project)?;
+    keep_work(project, Occasion::Stop, None)?;
+    recorded
+}
+
+/// A failure to record its checks does not stop the rest.
+fn record_command_line(project: &Project, payload: &Payload, line: &str) -> Result<()> {
+    if line.contains("handoff") {
+        keep_what_is_owed(project)?;
     }
+    let line = CommandLine::parse(line, &project.config.extra_checks);
+    let checked = record_checks(project, payload, &line);
+    match Call::new(project, payload)? {
+        Some(call) => record_command(&call, &line)?,
+        None => record_command_above(project, payload, &line)?,
+    }
+    if line.runs_resume() {
+        listen::record_resume(project)?;
+    }
+    checked
 }
 
 /// Does `work` in the project at `root`, which is usually the session's own, if the hooks are on there.
@@ -98,26 +114,25 @@ fn in_project(
     }
 }
 
-fn record_end_of_turn(call: &Call) -> Result<()> {
-    let project = call.project;
-    let payload = call.payload;
+fn record_end_of_turn(project: &Project, payload: &Payload) -> Result<()> {
+    let has_failed = payload.event() == Some(host::Event::Failure);
+    let is_in_the_exchange = !has_failed && listen::record_reply(project, payload)?;
+    let Some(call) = Call::new(project, payload)? else { return Ok(()) };
     let mut turn = LastTurn { at: project.now(), failure: None, reply: None };
-    if payload.event() == Some(host::Event::Failure) {
-        // A subagent's failure does not end the session's turn.
-        if payload.agent_id.is_some() {
-            return Ok(());
-        }
+    if has_failed {
         call.memory.mark_active(project.env.host)?;
         turn.failure = Some(Failure {
             is_a_usage_limit: payload.is_a_usage_limit(),
             transcript: payload.transcript_path.clone(),
         });
-    } else if project.config.keep_last_reply {
-        // It is masked before it is cut, since half a token is no longer recognised.
-        let masked = payload.last_reply.as_deref().map(secrets::mask);
-        turn.reply = masked.map(|reply| tail(reply.trim(), REPLY_BYTES).into());
+    } else if !is_in_the_exchange && project.config.keep_last_reply == Some(true) {
+        turn.reply = payload.reply().as_deref().map(excerpt::of_a_reply);
     }
-    call.memory.end_turn(&turn)
+    call.memory.end_turn(&turn)?;
+    if payload.has_background_tasks() {
+        return Ok(());
+    }
+    call.memory.note_what_is_dirty(call.repo, project.now())
 }
 
 /// The root of the repository that holds `path`, which need not exist.
@@ -284,6 +299,8 @@ mod tests {
     use crate::model::Host;
 
     #[rstest]
+    #[case(json!({ "hook_event_name": "UserPromptSubmit" }), Some(Happening::Prompted))]
+    #[case(json!({ "hook_event_name": "SessionEnd" }), Some(Happening::SessionEnded))]
     #[case(json!({ "hook_event_name": "Stop" }), Some(Happening::TurnEnded))]
     #[case(json!({ "hook_event_name": "StopFailure" }), Some(Happening::TurnEnded))]
     #[case(json!({ "tool_name": "Bash", "tool_input": { "command": "ls" } }), Some(Happening::CommandRun("ls")))]

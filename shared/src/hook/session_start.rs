@@ -9,9 +9,9 @@ use crate::host::{Event, Start};
 use crate::keep::{self, Shelf};
 use crate::model::text::clip;
 use crate::model::{Result, Time};
-use crate::ops::briefing::{Briefing, Occasion, briefing};
+use crate::ops::briefing::{self, Briefing, Occasion, briefing};
 use crate::ops::keeping::{keep_what_is_owed, keep_work};
-use crate::session::{self, Baseline, Cycle};
+use crate::session::{self, Baseline, Cycle, Exchange};
 use crate::{Project, watchdog};
 
 /// A briefing that the host would discard is owed until the next prompt.
@@ -80,6 +80,7 @@ fn in_repository(call: &Call) -> Result<Reply> {
         Upkeep::Nothing => return briefing(project, occasion, &drop).map(Reply::from),
         Upkeep::CarryOn => (briefing(project, occasion, &drop), Ok(())),
         Upkeep::SkipWhatItMissed => {
+            Exchange::of(project, call.session)?.reopen();
             let recorded = set_cursors(call).map(drop);
             (briefing(project, occasion, &drop), recorded)
         }
@@ -87,7 +88,9 @@ fn in_repository(call: &Call) -> Result<Reply> {
             let checked_in = session::check_in(project);
             let briefed =
                 briefing(project, occasion, &|stage| Reply::from(stage).keep_for_the_deadline());
-            (briefed, checked_in.and_then(|()| record_start(call)))
+            let recorded = checked_in.and_then(|()| record_start(call));
+            let inherited = record_inheritance(call, briefed.as_ref().ok());
+            (briefed, recorded.and(inherited))
         }),
     };
 
@@ -102,6 +105,7 @@ fn in_repository(call: &Call) -> Result<Reply> {
     reply.clone().keep_for_the_deadline();
     if start == Start::Compacted {
         Cycle::after_compaction().store(&call.memory)?;
+        Exchange::of(project, call.session)?.mark_compacted()?;
     }
     let kept = keep(call, start);
     recorded?;
@@ -120,8 +124,8 @@ fn what_is_owed(call: &Call) -> Result<Reply> {
 /// The user is told of a briefing that failed, and of settings that were ignored.
 fn with_problems(project: &Project, briefed: Result<Briefing>) -> Reply {
     let mut briefing = briefed.unwrap_or_else(|error| Briefing {
-        for_agent: None,
         for_user: vec![clip(&error.to_string(), 300)],
+        ..Briefing::default()
     });
     for problem in &project.config.problems {
         briefing.for_user.push(format!("ignoring {}", clip(&problem.cause, 300)));
@@ -142,6 +146,13 @@ fn keep(call: &Call, start: Start) -> Result<()> {
 pub(super) fn record_start(call: &Call) -> Result<()> {
     let cursor = set_cursors(call)?;
     call.memory.set_baseline(&Baseline::take(call.repo, cursor, call.project.now()))
+}
+
+fn record_inheritance(call: &Call, briefed: Option<&Briefing>) -> Result<()> {
+    match briefed.and_then(|briefing| briefing.inheritance.as_ref()) {
+        Some(inheritance) => inheritance.store(&call.memory),
+        None => briefing::inheritance(call.project).store(&call.memory),
+    }
 }
 
 fn set_cursors(call: &Call) -> Result<Cursor> {

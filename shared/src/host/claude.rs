@@ -11,7 +11,9 @@ use super::wiring::{
     ALWAYS, COMMIT_DETECTOR, CONTEXT_GUARD, SESSION_START_READER, STOP_OFFER, WORK_RECORDER,
     WRAP_UP_DETECTOR, Wiring, in_a_group,
 };
-use super::{Context, Dialect, Ending, Event, Layout, Payload, Places, Usage, answer, transcript};
+use super::{
+    Context, Dialect, Ending, Event, Layout, Payload, Places, Usage, answer, questions, transcript,
+};
 use crate::disk;
 
 /// It gives hooks no more of a command's output than this.
@@ -36,6 +38,7 @@ pub(super) const DIALECT: Dialect = Dialect {
         ("UserPromptSubmit", Event::Prompt),
         ("Stop", Event::Stop),
         ("StopFailure", Event::Failure),
+        ("SessionEnd", Event::End),
         ("PreCompact", Event::BeforeCompaction),
         ("SubagentStart", Event::SubagentStart),
     ],
@@ -48,6 +51,8 @@ pub(super) const DIALECT: Dialect = Dialect {
     edited,
     ending,
     approved_plan,
+    answers: questions::of_claude,
+    plugin_variable: Some("CLAUDE_PLUGIN_ROOT"),
     usage_limits: &["rate_limit", "billing_error"],
     context: Some(Context { usage, saves_unasked }),
 };
@@ -67,11 +72,12 @@ pub(super) const LAYOUT: Layout = Layout {
         hooks: &[
             ("SessionStart", SESSION_START_READER, ALWAYS),
             ("UserPromptSubmit", WRAP_UP_DETECTOR, ALWAYS),
+            ("UserPromptSubmit", WORK_RECORDER, ALWAYS),
             ("PostToolUse", COMMIT_DETECTOR, "Bash|PowerShell"),
             (
                 "PostToolUse",
                 WORK_RECORDER,
-                "Bash|PowerShell|Edit|Write|MultiEdit|NotebookEdit|ExitPlanMode",
+                "Bash|PowerShell|Edit|Write|MultiEdit|NotebookEdit|ExitPlanMode|AskUserQuestion",
             ),
             ("PostToolUseFailure", COMMIT_DETECTOR, "Bash|PowerShell"),
             (
@@ -82,6 +88,7 @@ pub(super) const LAYOUT: Layout = Layout {
             ("Stop", STOP_OFFER, ALWAYS),
             ("Stop", WORK_RECORDER, ALWAYS),
             ("StopFailure", WORK_RECORDER, ALWAYS),
+            ("SessionEnd", WORK_RECORDER, ALWAYS),
             ("PostToolBatch", CONTEXT_GUARD, ALWAYS),
             ("PreCompact", CONTEXT_GUARD, ALWAYS),
             ("SubagentStart", CONTEXT_GUARD, ALWAYS),

@@ -9,7 +9,9 @@ use super::wiring::{
     ALWAYS, COMMIT_DETECTOR, CONTEXT_GUARD, SESSION_START_READER, STOP_OFFER, WORK_RECORDER,
     WRAP_UP_DETECTOR, Wiring, in_a_group,
 };
-use super::{Context, Dialect, Ending, Event, Layout, Payload, Places, Usage, answer, transcript};
+use super::{
+    Context, Dialect, Ending, Event, Layout, Payload, Places, Usage, answer, questions, transcript,
+};
 
 /// It compacts at about this share of the model's window.
 const COMPACTS_AT_PERCENT: u64 = 95;
@@ -22,7 +24,11 @@ pub(super) const DIALECT: Dialect = Dialect {
     session_variable: Some("CODEX_THREAD_ID"),
     attended_variable: None,
     borrowing: None,
-    events: &[("UserPromptSubmit", Event::Prompt), ("Stop", Event::Stop)],
+    events: &[
+        ("UserPromptSubmit", Event::Prompt),
+        ("Stop", Event::Stop),
+        ("SessionEnd", Event::End),
+    ],
     shell_tools: &["Bash"],
     is_powershell_on_windows: true,
     print: answer::usual,
@@ -32,6 +38,8 @@ pub(super) const DIALECT: Dialect = Dialect {
     edited,
     ending,
     approved_plan: |_| None,
+    answers: questions::of_codex,
+    plugin_variable: None,
     usage_limits: &[],
     context: Some(Context {
         usage,
@@ -56,11 +64,13 @@ pub(super) const LAYOUT: Layout = Layout {
         hooks: &[
             ("SessionStart", SESSION_START_READER, ALWAYS),
             ("UserPromptSubmit", WRAP_UP_DETECTOR, ALWAYS),
+            ("UserPromptSubmit", WORK_RECORDER, ALWAYS),
             ("PostToolUse", COMMIT_DETECTOR, "Bash"),
-            ("PostToolUse", WORK_RECORDER, "Bash|apply_patch"),
+            ("PostToolUse", WORK_RECORDER, "Bash|apply_patch|request_user_input"),
             ("PostToolUse", CONTEXT_GUARD, ALWAYS),
             ("Stop", STOP_OFFER, ALWAYS),
             ("Stop", WORK_RECORDER, ALWAYS),
+            ("SessionEnd", WORK_RECORDER, ALWAYS),
         ],
         item,
         preamble: &[],
@@ -69,7 +79,10 @@ pub(super) const LAYOUT: Layout = Layout {
 
 /// On Windows it runs a hook in the user's shell, and failing that in cmd.
 fn item(launch: &Launch) -> Value {
-    let mut entry = json!({ "type": "command", "command": launch.line(Syntax::Sh), "timeout": 5 });
+    // It warns at every start of a longer wait for that one.
+    let timeout = if launch.event == "SessionEnd" { 3 } else { 5 };
+    let mut entry =
+        json!({ "type": "command", "command": launch.line(Syntax::Sh), "timeout": timeout });
     if launch.may_run_on_windows() {
         entry["commandWindows"] = launch.line(Syntax::Any).into();
     }

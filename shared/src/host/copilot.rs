@@ -9,7 +9,7 @@ use super::wiring::{
     ALWAYS, COMMIT_DETECTOR, SESSION_START_READER, STOP_OFFER, WORK_RECORDER, WRAP_UP_DETECTOR,
     Wiring,
 };
-use super::{Borrowing, Dialect, Ending, Layout, Payload, Variables, generic};
+use super::{Borrowing, Dialect, Ending, Layout, Payload, Variables, generic, questions};
 use crate::model::Host;
 
 pub(super) const DIALECT: Dialect = Dialect {
@@ -24,6 +24,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     reports_the_final_folder: false,
     edited,
     ending,
+    answers: questions::of_copilot,
     ..generic::DIALECT
 };
 
@@ -43,10 +44,12 @@ pub(super) const LAYOUT: Layout = Layout {
         hooks: &[
             ("SessionStart", SESSION_START_READER, ALWAYS),
             ("UserPromptSubmit", WRAP_UP_DETECTOR, ALWAYS),
+            ("UserPromptSubmit", WORK_RECORDER, ALWAYS),
             ("PostToolUse", COMMIT_DETECTOR, "Bash|powershell"),
-            ("PostToolUse", WORK_RECORDER, "Bash|powershell|Edit|Write"),
+            ("PostToolUse", WORK_RECORDER, "Bash|powershell|Edit|Write|AskUserQuestion"),
             ("Stop", STOP_OFFER, ALWAYS),
             ("Stop", WORK_RECORDER, ALWAYS),
+            ("SessionEnd", WORK_RECORDER, ALWAYS),
         ],
         item,
         preamble: &[("version", 1)],

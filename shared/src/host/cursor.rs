@@ -17,6 +17,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     events: &[
         ("beforeSubmitPrompt", Event::Prompt),
         ("stop", Event::Stop),
+        ("sessionEnd", Event::End),
         // It takes nothing from a hook at these two.
         ("preCompact", Event::Unanswerable),
         ("subagentStart", Event::Unanswerable),

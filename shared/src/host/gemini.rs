@@ -9,7 +9,9 @@ use super::wiring::{
     ALWAYS, COMMIT_DETECTOR, CONTEXT_GUARD, SESSION_START_READER, STOP_OFFER, WORK_RECORDER,
     WRAP_UP_DETECTOR, Wiring, in_a_group,
 };
-use super::{Context, Dialect, Ending, Event, Layout, Payload, Places, Usage, answer, transcript};
+use super::{
+    Context, Dialect, Ending, Event, Layout, Payload, Places, Usage, answer, questions, transcript,
+};
 
 /// Half the window of its Gemini models.
 const COMPACTS_AT: u64 = 1_048_576 / 2;
@@ -22,7 +24,11 @@ pub(super) const DIALECT: Dialect = Dialect {
     session_variable: None,
     attended_variable: None,
     borrowing: None,
-    events: &[("BeforeAgent", Event::Prompt), ("AfterAgent", Event::Stop)],
+    events: &[
+        ("BeforeAgent", Event::Prompt),
+        ("AfterAgent", Event::Stop),
+        ("SessionEnd", Event::End),
+    ],
     shell_tools: &["run_shell_command"],
     is_powershell_on_windows: true,
     print: answer::usual,
@@ -32,6 +38,8 @@ pub(super) const DIALECT: Dialect = Dialect {
     edited,
     ending,
     approved_plan: |_| None,
+    answers: questions::of_gemini,
+    plugin_variable: None,
     usage_limits: &[],
     context: Some(Context {
         usage,
@@ -57,11 +65,13 @@ pub(super) const LAYOUT: Layout = Layout {
             ("SessionStart", SESSION_START_READER, ALWAYS),
             ("BeforeAgent", SESSION_START_READER, ALWAYS),
             ("BeforeAgent", WRAP_UP_DETECTOR, ALWAYS),
+            ("BeforeAgent", WORK_RECORDER, ALWAYS),
             ("AfterTool", COMMIT_DETECTOR, "run_shell_command"),
-            ("AfterTool", WORK_RECORDER, "run_shell_command|write_file|replace"),
+            ("AfterTool", WORK_RECORDER, "run_shell_command|write_file|replace|ask_user"),
             ("AfterTool", CONTEXT_GUARD, ALWAYS),
             ("AfterAgent", STOP_OFFER, ALWAYS),
             ("AfterAgent", WORK_RECORDER, ALWAYS),
+            ("SessionEnd", WORK_RECORDER, ALWAYS),
         ],
         item,
         preamble: &[],

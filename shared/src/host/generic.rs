@@ -9,6 +9,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     marks: &[],
     session_variable: None,
     attended_variable: None,
+    plugin_variable: None,
     takes_context_at_a_stop: false,
     context: None,
     ..claude::DIALECT

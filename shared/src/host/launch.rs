@@ -19,6 +19,7 @@ impl Platform {
 
 /// One hook's program, as one host is to start it.
 pub(super) struct Launch<'a> {
+    pub event: &'a str,
     pub hook: &'a str,
     pub host: Host,
     /// `None` in settings that a team shares, where the program is looked up on PATH.
@@ -138,7 +139,13 @@ mod tests {
 
     fn on_windows(folder: &str) -> Launch<'_> {
         let platform = Platform::Windows;
-        Launch { hook: "stop-offer", host: Host::Codex, folder: Some(folder), platform }
+        Launch {
+            event: "Stop",
+            hook: "stop-offer",
+            host: Host::Codex,
+            folder: Some(folder),
+            platform,
+        }
     }
 
     #[rstest]

@@ -10,9 +10,11 @@ mod ending;
 mod gemini;
 mod generic;
 mod launch;
+mod markup;
 mod patch;
 mod payload;
 pub(crate) mod powershell;
+mod questions;
 mod qwen;
 mod transcript;
 mod vscode;
@@ -23,6 +25,7 @@ use std::path::Path;
 pub(crate) use ending::Ending;
 pub use launch::Platform;
 pub(crate) use payload::{Event, Payload, Start};
+pub(crate) use questions::Answered;
 pub use wiring::HookEntry;
 
 use crate::model::Host;
@@ -72,6 +75,10 @@ pub(crate) struct Dialect {
     edited: fn(&Payload) -> Vec<String>,
     ending: fn(&Payload) -> Ending,
     approved_plan: fn(&Payload) -> Option<String>,
+    /// What the user answered, if the tool is the one that asks them questions.
+    answers: fn(&Payload) -> Vec<Answered>,
+    /// The variable that is set for the hooks of a plugin.
+    plugin_variable: Option<&'static str>,
     /// The errors of a failed turn that mean that the user has run out.
     usage_limits: &'static [&'static str],
     /// `None` if it does not tell hooks how full the context is.
@@ -189,6 +196,16 @@ impl Host {
     /// What the user types to invoke the skill.
     pub fn skill(self) -> &'static str {
         self.dialect().skill
+    }
+
+    /// Whether its hooks may have been wired for the user by someone else: by a plugin's update, or
+    /// in the settings that a project shares.
+    pub(crate) fn may_be_wired_by_others(self, places: &Places) -> bool {
+        let by_a_plugin = self.dialect().plugin_variable.and_then(places.variable).is_some();
+        let shared =
+            self.layout().map(|it| places.project.join(it.project_folder).join(it.settings));
+        let text = shared.and_then(|path| crate::disk::read(&path).ok()?);
+        by_a_plugin || text.is_some_and(|text| text.contains(wiring::WORK_RECORDER))
     }
 
     /// Whether it is an agent whose shell tool has no way to say which session is saving.

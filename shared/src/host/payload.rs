@@ -8,7 +8,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::ending::exited;
-use super::{Ending, Variables, powershell};
+use super::{Answered, Ending, Variables, markup, powershell};
 use crate::model::Host;
 use crate::model::local_path::native;
 
@@ -20,6 +20,8 @@ pub(crate) enum Event {
     Stop,
     /// The turn was ended by a usage limit or an error.
     Failure,
+    /// The session has ended, and will do no more unless it is resumed.
+    End,
     BeforeCompaction,
     SubagentStart,
     /// One of those last two, in a host that would not listen.
@@ -73,6 +75,8 @@ pub(crate) struct Payload<'a> {
     submitted_prompt: Option<String>,
     /// Set inside a subagent.
     pub agent_id: Option<String>,
+    /// The session that a subagent works for, where the subagent has a `session_id` of its own.
+    parent_agent_id: Option<String>,
     pub stop_hook_active: Option<bool>,
     background_tasks: Option<Vec<Task>>,
     tool_name: Option<String>,
@@ -89,7 +93,7 @@ pub(crate) struct Payload<'a> {
     duration_ms: Option<f64>,
     pub transcript_path: Option<PathBuf>,
     #[serde(rename = "last_assistant_message", alias = "prompt_response")]
-    pub last_reply: Option<String>,
+    last_reply: Option<String>,
     pub(super) tool_use_id: Option<String>,
     pub(super) permission_mode: Option<String>,
     #[serde(borrow)]
@@ -139,7 +143,8 @@ impl<'a> Payload<'a> {
 
     /// A host may send two spellings at once, which an alias would refuse.
     fn fill_in_from_other_spellings(&mut self) {
-        let session_id = self.conversation_id.take().or(self.session_id.take());
+        let session_id =
+            self.parent_agent_id.take().or(self.conversation_id.take()).or(self.session_id.take());
         self.session_id = session_id.or(self.session_id_in_camel_case.take());
         self.hook_event_name = self.hook_event_name.take().or(self.event_name_in_camel_case.take());
         if self.cwd.as_ref().is_none_or(|cwd| cwd.as_os_str().is_empty()) {
@@ -179,6 +184,11 @@ impl<'a> Payload<'a> {
 
     pub(super) fn response(&self) -> Value {
         self.tool_response.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default()
+    }
+
+    /// All of the tool's input, where `input` has the usual keys.
+    pub(super) fn whole_input(&self) -> Value {
+        self.tool_input.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or(Value::Null)
     }
 
     fn runs_powershell(&self) -> bool {
@@ -230,14 +240,25 @@ impl<'a> Payload<'a> {
         }
     }
 
-    /// The prompt as the user typed it. A host may put other hooks' context in front.
+    /// The prompt as the user typed it, less what the host has added. It is empty if the prompt is
+    /// a notification, a skill's text, or an agent's to its subagent.
     pub fn typed_prompt(&self) -> &str {
-        let Some(prompt) = self.submitted_prompt.as_ref().or(self.prompt.as_ref()) else {
-            return "";
-        };
-        let after_context = prompt
-            .strip_prefix("<hook_context>")
-            .and_then(|rest| rest.rsplit_once("</hook_context>"));
-        after_context.map_or(prompt, |(_, typed)| typed)
+        // Qwen Code shows a large paste as a placeholder there, and has the paste in `prompt`.
+        let submitted =
+            self.submitted_prompt.as_ref().filter(|it| !it.contains("[Pasted Content "));
+        match submitted.or(self.prompt.as_ref()) {
+            Some(prompt) if self.agent_id.is_none() => markup::typed_part(prompt),
+            _ => "",
+        }
+    }
+
+    /// The agent's reply at a stop, less what is meant for the host.
+    pub fn reply(&self) -> Option<String> {
+        Some(markup::prose_of(self.last_reply.as_deref()?)).filter(|reply| !reply.is_empty())
+    }
+
+    /// What the user answered to a question tool.
+    pub fn answers(&self) -> Vec<Answered> {
+        (self.host.dialect().answers)(self)
     }
 }

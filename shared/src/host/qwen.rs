@@ -8,7 +8,7 @@ use super::wiring::{
     ALWAYS, COMMIT_DETECTOR, SESSION_START_READER, STOP_OFFER, WORK_RECORDER, WRAP_UP_DETECTOR,
     Wiring, in_a_group,
 };
-use super::{Dialect, Ending, Layout, Payload, generic};
+use super::{Dialect, Ending, Layout, Payload, generic, questions};
 use crate::model::text::tail;
 
 pub(super) const DIALECT: Dialect = Dialect {
@@ -20,6 +20,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     reports_the_final_folder: false,
     edited,
     ending,
+    answers: questions::of_qwen,
     ..generic::DIALECT
 };
 
@@ -38,12 +39,18 @@ pub(super) const LAYOUT: Layout = Layout {
         hooks: &[
             ("SessionStart", SESSION_START_READER, ALWAYS),
             ("UserPromptSubmit", WRAP_UP_DETECTOR, ALWAYS),
+            ("UserPromptSubmit", WORK_RECORDER, ALWAYS),
             ("PostToolUse", COMMIT_DETECTOR, "run_shell_command"),
-            ("PostToolUse", WORK_RECORDER, "run_shell_command|write_file|edit|notebook_edit"),
+            (
+                "PostToolUse",
+                WORK_RECORDER,
+                "run_shell_command|write_file|edit|notebook_edit|ask_user_question",
+            ),
             ("PostToolUseFailure", COMMIT_DETECTOR, "run_shell_command"),
             ("PostToolUseFailure", WORK_RECORDER, "run_shell_command"),
             ("Stop", STOP_OFFER, ALWAYS),
             ("Stop", WORK_RECORDER, ALWAYS),
+            ("SessionEnd", WORK_RECORDER, ALWAYS),
         ],
         item,
         preamble: &[],

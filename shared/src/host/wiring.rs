@@ -48,7 +48,7 @@ impl Host {
             if *matcher != ALWAYS {
                 item.insert("matcher".into(), json!(matcher));
             }
-            let launch = Launch { hook, host: self, folder, platform };
+            let launch = Launch { event, hook, host: self, folder, platform };
             item.append((wiring.item)(&launch).as_object_mut()?);
             match &mut settings["hooks"][event] {
                 Value::Array(items) => items.push(item.into()),

@@ -179,7 +179,8 @@ impl Notes<'_> {
         Some(path.strip_prefix(&self.project.env.cwd).unwrap_or(&path).into())
     }
 
-    pub(super) fn no_note(&self) -> Error {
+    /// The refusal for when no note is open, with what to do about it.
+    pub fn no_note(&self) -> Error {
         let cause = match &self.scope.track {
             Some(track) => format!("there is no open note on track {track}"),
             None => "there is no open note in this project".into(),

@@ -49,6 +49,10 @@ impl Notes<'_> {
         if let Some(open) = &open {
             facts.extend(inherited_facts(open));
         }
+        facts.push((
+            "What the user has said since the last note; keep each rule that still holds",
+            super::briefing::asked_in_this_line(self.project),
+        ));
         let parked = self.store.parked()?;
         let parked = parked
             .lines()

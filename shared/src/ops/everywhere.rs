@@ -8,7 +8,8 @@ use std::thread;
 use super::{Notes, OpenTrack, briefing, reminders};
 use crate::model::{Result, Time};
 use crate::project::Search;
-use crate::{Environment, Project, session};
+use crate::session::{self, Line};
+use crate::{Environment, Project};
 
 /// Most of the time goes to waiting for git.
 const THREADS: usize = 8;
@@ -23,6 +24,8 @@ pub struct ProjectWork {
     pub tracks: Vec<OpenTrack>,
     /// When a session last did work that no note covers, and a few words on what it left.
     pub unsaved: Option<(Time, String)>,
+    /// The request that each unfinished line of work began with, where that was kept.
+    pub requests: Vec<String>,
     /// For a store that is not asked from here, the issue that was last seen.
     pub last_issue: Option<String>,
     /// Shared by the worktrees of one repository.
@@ -88,11 +91,14 @@ impl ProjectWork {
 fn visit(env: &Environment, root: &Path) -> Result<ProjectWork> {
     let env = Environment { cwd: root.into(), ..env.clone() };
     let project = Project::open_leniently(env, Search::Nearest, None)?;
+    let mut lines = Line::all(&project, None);
+    lines.retain(Line::is_unfinished);
+    let last_active = lines.iter().map(Line::last_active).max();
     let mut work = ProjectWork {
         root: root.into(),
         tracks: Vec::new(),
-        unsaved: briefing::recovery(&project, None, None)
-            .map(|found| (found.last_active, found.left)),
+        unsaved: last_active.map(|time| (time, briefing::what_is_left(&lines))),
+        requests: lines.iter().filter_map(Line::purpose).map(Into::into).collect(),
         last_issue: None,
         repository: project.repo.as_ref().map_or(root.into(), |repo| repo.common_dir()),
     };

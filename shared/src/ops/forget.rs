@@ -4,10 +4,23 @@ use super::{Notes, Progress};
 use crate::keep::Shelf;
 use crate::model::text::clip;
 use crate::model::{Error, Header, Location, Result};
-use crate::session::Memory;
+use crate::session::{self, Memory};
+use crate::{Environment, Project};
 
 /// Holds the lowest number that has come to mean another note, because one was forgotten.
 const RENUMBERED: &str = "renumbered.json";
+
+/// Deletes the journals and prompts of the sessions of the project that `env` is in, whatever state
+/// its settings are in. Returns how many sessions there were.
+pub fn forget_sessions(env: Environment, dry_run: bool) -> Result<usize> {
+    let project = Project::open_leniently(env, crate::project::Search::Nearest, None)?;
+    session::forget_project(&project, dry_run)
+}
+
+/// The same for every project on this machine.
+pub fn forget_all_sessions(env: &Environment, dry_run: bool) -> Result<usize> {
+    session::forget_everywhere(env, dry_run)
+}
 
 impl Notes<'_> {
     /// Deletes a note and every copy of it.

@@ -23,10 +23,12 @@ mod save;
 mod transfer;
 mod working_set;
 
+pub use briefing::EarlierWork;
 pub use chain::{Chain, OpenTrack, Round};
 pub use close::Closing;
 pub use draft::Draft;
 pub use everywhere::{Everywhere, ProjectWork, everywhere};
+pub use forget::{forget_all_sessions, forget_sessions};
 pub use lint::lint;
 pub use restore::{KeepSummary, Restored, Restoring};
 pub use resume::Resumed;

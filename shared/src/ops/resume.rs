@@ -1,4 +1,4 @@
-use super::Notes;
+use super::{EarlierWork, Notes};
 use crate::drift::{self, Journalled, Standing, WorkTree};
 use crate::model::text::clip;
 use crate::model::{Check, Header, Note, Result, Verdict, words};
@@ -23,6 +23,8 @@ pub struct Resumed {
     pub attribution: String,
     /// The rounds before it, newest first.
     pub history: Vec<Header>,
+    /// What sessions have asked and done since, if it is an open note of the store's.
+    pub since: Vec<EarlierWork>,
 }
 
 words! {
@@ -107,9 +109,15 @@ impl Notes<'_> {
 
     /// The same, with its text and up to `history` earlier rounds. The session takes up its track.
     pub fn resume(&self, name: Option<&str>, history: usize) -> Result<Resumed> {
+        self.resume_if_any(name, history)?.ok_or_else(|| self.no_note())
+    }
+
+    /// The same, but `None` if no note is named and none is open.
+    pub fn resume_if_any(&self, name: Option<&str>, history: usize) -> Result<Option<Resumed>> {
         // Where the state folder cannot be written, only a renamed project's recovery is lost.
         let _ = session::check_in(self.project);
-        let note = self.named_or_chosen(name)?;
+        let note = if name.is_some() { Some(self.named_or_chosen(name)?) } else { self.choose()? };
+        let Some(note) = note else { return Ok(None) };
         let tree = self.tree();
         let mut body = note.body.clone();
         // A note that we did not write is shown as its author laid it out.
@@ -123,9 +131,8 @@ impl Notes<'_> {
             body = evidence::mark(&body, check, freshness);
             text = evidence::mark(&text, check, freshness);
         }
-        if self.is_open_in_the_store(name, &note)?
-            && let Err(error) = Hold::take(self.project, &note.header.track, false)
-        {
+        let is_current = self.is_open_in_the_store(name, &note)?;
+        if is_current && let Err(error) = Hold::take(self.project, &note.header.track, false) {
             let track = &note.header.track;
             self.warn(format!("{}, so pass `--track {track}` when you save", error.cause));
         }
@@ -133,7 +140,12 @@ impl Notes<'_> {
             0 => Vec::new(),
             _ => self.walk(note.header.clone(), Some(history.saturating_add(1)), None)?.rounds,
         };
-        Ok(Resumed {
+        Ok(Some(Resumed {
+            since: if is_current {
+                self.resume_earlier_work(Some(&note.header))
+            } else {
+                Vec::new()
+            },
             verdict: self.verdict(tree.as_ref(), &note),
             next: steps::next_actions(&note.sections),
             body,
@@ -141,6 +153,6 @@ impl Notes<'_> {
             attribution: self.attribution(&note),
             history: earlier.into_iter().skip(1).map(|round| round.header).collect(),
             header: note.header,
-        })
+        }))
     }
 }

@@ -6,18 +6,20 @@ use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Memory, Unsaved};
+use super::{Memory, Participant, unsaved};
 use crate::Project;
 use crate::git::Repo;
 use crate::git::reflog::Cursor;
 use crate::model::text::fingerprint;
-use crate::model::{RepoPath, Result, Time};
+use crate::model::{RepoPath, Result, SessionId, Time};
 use crate::project::STARTED;
 
 const LAST_SAVE: &str = "last-save.json";
 /// Beyond these, a file that was only touched counts as changed.
 const HASHED_FILES: usize = 100;
 const HASHED_BYTES: u64 = 256 << 10;
+/// How many sessions' last saves are remembered.
+const SAVERS: usize = 50;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Baseline {
@@ -28,6 +30,9 @@ pub(crate) struct Baseline {
     /// At a save: other sessions' uncommitted files, which the note is not about.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub left_out: BTreeSet<RepoPath>,
+    /// At a save: when each session last saved, the latest first. `None` is someone at a terminal.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    saves: Vec<(Option<SessionId>, Time)>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -76,6 +81,7 @@ impl Baseline {
             cursor,
             dirty: stamps_of_dirty_files(repo).ok(),
             left_out: BTreeSet::new(),
+            saves: Vec::new(),
         }
     }
 
@@ -101,12 +107,31 @@ impl Baseline {
         saves.into_iter().max_by_key(|save| save.taken_at)
     }
 
+    /// An earlier release does not record who saved.
+    fn into_saves(self) -> Vec<(Option<SessionId>, Time)> {
+        if self.saves.is_empty() { vec![(None, self.taken_at)] } else { self.saves }
+    }
+
+    /// When one of some sessions last saved. A save from a terminal counts for all of them.
+    pub fn last_save_by(&self, is_one: impl Fn(&SessionId) -> bool) -> Option<Time> {
+        if self.saves.is_empty() {
+            return Some(self.taken_at);
+        }
+        let own = self.saves.iter().find(|(saver, _)| saver.as_ref().is_none_or(&is_one));
+        own.map(|(_, time)| *time)
+    }
+
     /// Records that a note about `relevant` now covers this session's work.
     pub fn record_save(project: &Project, relevant: &[RepoPath]) -> Result<()> {
         let Some(repo) = &project.repo else { return Ok(()) };
         let now = project.now();
         let mut baseline = Self::take(repo, repo.cursor(now.timestamp())?, now);
-        baseline.left_out = Unsaved::beside(project, relevant);
+        baseline.left_out = unsaved::beside(project, relevant);
+        let saver = Participant::running(project);
+        baseline.saves = Self::of_last_save(project).map_or(Vec::new(), Self::into_saves);
+        baseline.saves.retain(|(earlier, _)| *earlier != saver);
+        baseline.saves.insert(0, (saver, now));
+        baseline.saves.truncate(SAVERS);
         Memory::write_past_a_sandbox(project, LAST_SAVE, &baseline)
     }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Memory;
 use crate::Project;
-use crate::model::{Result, Time, Track};
+use crate::model::{Result, SessionId, Time, Track};
 
 const REMEMBERED: usize = 20;
 
@@ -16,17 +16,21 @@ pub(crate) struct Hold {
 }
 
 /// Whoever has no session id, as someone at a terminal has not, shares one list for the worktree.
-fn file_name(project: &Project) -> String {
-    match &project.env.session {
+fn file_name(session: Option<&SessionId>) -> String {
+    match session {
         Some(session) => format!("held-by-{session}.json"),
         None => "held.json".into(),
     }
 }
 
 impl Hold {
-    /// The latest first.
+    /// The running session's, the latest first.
     pub fn all(project: &Project) -> Vec<Self> {
-        let lists = Memory::read_past_a_sandbox::<Vec<Self>>(project, &file_name(project));
+        Self::of(project, project.env.session.as_ref())
+    }
+
+    pub fn of(project: &Project, session: Option<&SessionId>) -> Vec<Self> {
+        let lists = Memory::read_past_a_sandbox::<Vec<Self>>(project, &file_name(session));
         let mut holds: Vec<_> = lists.into_iter().flatten().collect();
         holds.sort_by_key(|hold| std::cmp::Reverse(hold.since));
         holds
@@ -36,6 +40,6 @@ impl Hold {
         let mut holds = vec![Self { track: track.clone(), since: project.now(), by_saving }];
         holds.extend(Self::all(project));
         holds.truncate(REMEMBERED);
-        Memory::write_past_a_sandbox(project, &file_name(project), &holds)
+        Memory::write_past_a_sandbox(project, &file_name(project.env.session.as_ref()), &holds)
     }
 }

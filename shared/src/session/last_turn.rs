@@ -15,11 +15,12 @@ const PLAN: &str = "plan.json";
 pub(crate) struct LastTurn {
     pub at: Time,
     pub failure: Option<Failure>,
-    /// The end of the agent's reply, masked. It is kept only with `keep_last_reply`.
+    /// The end of the agent's reply, masked. It is kept here only with `keep_last_reply = true`, in
+    /// a session that has no exchange.
     pub reply: Option<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Failure {
     pub is_a_usage_limit: bool,
     pub transcript: Option<PathBuf>,

@@ -3,13 +3,21 @@
 //! None of it is precious: a file that is missing or damaged reads as "not known".
 
 mod baseline;
+pub(crate) mod brevity;
 pub(crate) mod checks;
 mod claims;
+mod consent;
 mod context;
 mod discarded;
+pub(crate) mod excerpt;
+mod exchange;
+mod forget;
 mod held;
+mod inheritance;
 mod journal;
 mod last_turn;
+mod line;
+mod participant;
 mod past;
 mod projects;
 mod prune;
@@ -29,15 +37,20 @@ pub(crate) use journal::{Activity, Event, JournalRecord};
 use crate::model::{Error, Result, SessionId};
 use crate::{Project, disk};
 pub(crate) use claims::Claims;
+pub(crate) use consent::{notice, tell_once};
 pub(crate) use context::Cycle;
 pub(crate) use discarded::{discarded, note_discarded};
+pub(crate) use exchange::{Entry, Exchange, Said};
+pub(crate) use forget::{forget_everywhere, forget_project};
 pub(crate) use held::Hold;
+pub(crate) use inheritance::Inheritance;
 pub(crate) use last_turn::{Failure, LastTurn};
+pub(crate) use line::Line;
+pub(crate) use participant::{CutOff, Participant};
 pub(crate) use past::PastSession;
 pub(crate) use projects::{check_in, known_projects, machine};
 pub(crate) use prune::prune;
 pub(crate) use touched::touched;
-pub(crate) use unsaved::Unsaved;
 
 /// A folder of small JSON files: a session's, or its worktree's.
 #[derive(Clone, Debug)]
@@ -65,6 +78,11 @@ impl Memory {
 
     /// Atomic but not synced: it is not worth a hook's wait for the disk.
     pub fn set(&self, name: &str, value: &impl Serialize) -> Result<()> {
+        let json = serde_json::to_vec(value).map_err(std::io::Error::from);
+        self.set_bytes(name, &json.map_err(Error::io("write", &self.folder.join(name)))?)
+    }
+
+    fn set_bytes(&self, name: &str, bytes: &[u8]) -> Result<()> {
         disk::create_private_folder(&self.folder)?;
         let path = self.folder.join(name);
         let staged = self.folder.join(format!("{name}.{}", std::process::id()));
@@ -72,8 +90,7 @@ impl Memory {
         if staged.is_symlink() {
             fs::remove_file(&staged).map_err(Error::io("write", &path))?;
         }
-        let written =
-            serde_json::to_vec(value).map_err(Into::into).and_then(|json| fs::write(&staged, json));
+        let written = fs::write(&staged, bytes);
         written.and_then(|()| disk::rename_without_flushing(&staged, &path)).map_err(|error| {
             let _ = fs::remove_file(&staged);
             Error::io("write", &path)(error)

@@ -8,8 +8,8 @@ use std::time::SystemTime;
 
 use chrono::{DateTime, Local};
 
-use super::Memory;
 use super::journal::{self, Event, JournalRecord};
+use super::{Memory, exchange};
 use crate::model::{Error, Host, RepoPath, Result, SessionId, Time};
 use crate::{Project, disk};
 
@@ -29,6 +29,10 @@ pub(crate) struct PastSession {
 }
 
 impl Memory {
+    pub(super) fn has_worked(&self) -> bool {
+        self.has(ACTIVE) || self.has(journal::FILE)
+    }
+
     /// Notes that the session ran a command, without keeping the command.
     pub fn mark_active(&self, host: Host) -> Result<()> {
         let path = self.folder.join(ACTIVE);
@@ -49,27 +53,34 @@ fn modified(path: &Path) -> Option<SystemTime> {
     path.metadata().ok()?.modified().ok()
 }
 
-/// The folders of a worktree's sessions that did anything, the latest first.
-pub(super) fn active_folders(worktree: &Path) -> Vec<fs::DirEntry> {
+/// The sessions that have worked or been spoken to in a worktree, the latest first.
+pub(super) fn sessions_in(worktree: &Path) -> impl Iterator<Item = (SessionId, Memory)> + use<> {
     let mut found = Vec::new();
     for entry in disk::entries(worktree) {
         let folder = entry.path();
-        if let Some(time) =
-            modified(&folder.join(journal::FILE)).max(modified(&folder.join(ACTIVE)))
+        let times =
+            [journal::FILE, ACTIVE, exchange::FILE].map(|name| modified(&folder.join(name)));
+        if let Some(time) = times.into_iter().max().flatten()
+            && let Some(Ok(id)) = entry.file_name().to_str().map(str::parse)
         {
-            found.push((time, entry));
+            found.push((Reverse(time), id));
         }
     }
-    found.sort_by_key(|(time, _)| Reverse(*time));
-    found.into_iter().map(|(_, entry)| entry).collect()
+    found.sort();
+    let worktree = worktree.to_owned();
+    found.into_iter().map(move |(_, id): (_, SessionId)| {
+        let folder = worktree.join(id.as_str());
+        (id, Memory { folder })
+    })
 }
 
 impl PastSession {
     /// The latest first. The running session is among them.
     pub fn all(project: &Project) -> Vec<Self> {
         let Ok(worktree) = Memory::of_worktree(project) else { return Vec::new() };
-        let folders = active_folders(&worktree.folder);
-        let mut sessions: Vec<_> = folders.iter().take(NEWEST).filter_map(Self::read).collect();
+        let workers =
+            sessions_in(&worktree.folder).filter_map(|(id, memory)| Self::read(id, memory));
+        let mut sessions: Vec<_> = workers.take(NEWEST).collect();
         sessions.sort_by_key(|session| Reverse(session.last_active));
         sessions
     }
@@ -85,9 +96,8 @@ impl PastSession {
         self.edited().any(|(time, edited)| edited == path && Some(time) > since)
     }
 
-    fn read(entry: &fs::DirEntry) -> Option<Self> {
-        let id: SessionId = entry.file_name().to_str()?.parse().ok()?;
-        let memory = Memory { folder: entry.path() };
+    /// `None` if it did nothing.
+    pub(super) fn read(id: SessionId, memory: Memory) -> Option<Self> {
         let records = memory.journal(&id);
         let active = memory.folder.join(ACTIVE);
         let marked = modified(&active).map(|time| DateTime::<Local>::from(time).fixed_offset());

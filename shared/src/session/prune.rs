@@ -16,8 +16,7 @@ const ALWAYS_KEPT: usize = 3;
 
 /// Looks at every worktree, once a day.
 pub(crate) fn prune(project: &Project) -> Result<()> {
-    let mut all = Memory::of_worktree(project)?;
-    all.folder.pop();
+    let all = Memory { folder: project.env.all_sessions_folder()? };
     if disk::age(&all.folder.join("pruned")).is_some_and(|age| age < DAY) {
         return Ok(());
     }
@@ -25,8 +24,16 @@ pub(crate) fn prune(project: &Project) -> Result<()> {
     for worktree in disk::entries(&all.folder) {
         let mut kept = Vec::new();
         if projects::root_of(&project.env, &worktree.file_name().to_string_lossy()).is_some() {
-            let latest = past::active_folders(&worktree.path());
-            kept.extend(latest.iter().take(ALWAYS_KEPT).map(fs::DirEntry::path));
+            let workers =
+                past::sessions_in(&worktree.path()).filter(|(_, memory)| memory.has_worked());
+            for (_, memory) in workers.take(ALWAYS_KEPT) {
+                // The request for that work may be in any session of its line.
+                if let Some(inheritance) = memory.inheritance() {
+                    let earlier = inheritance.sessions_with_unsaved_files();
+                    kept.extend(earlier.map(|id| worktree.path().join(id.as_str())));
+                }
+                kept.push(memory.folder);
+            }
         }
         for path in disk::entries(&worktree.path()).map(|entry| entry.path()) {
             // Without the record of the last save, the kept sessions' work would seem unsaved.

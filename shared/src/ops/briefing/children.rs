@@ -1,10 +1,14 @@
 //! What a session is told when it starts in a folder of repositories.
 
 use super::fit::{Block, fit};
-use super::{Briefing, DATA, journal};
+use super::recovery::Recovery;
+use super::without_note::of_what_was_said;
+use super::{Briefing, DATA};
 use crate::Project;
 use crate::model::text::{ago, clip, count, some_of};
 use crate::ops::Notes;
+use crate::ops::reminders::last_issue;
+use crate::session::{Inheritance, Line};
 
 /// A repository in that folder that has an open note or unsaved work.
 pub(crate) struct Child {
@@ -13,21 +17,25 @@ pub(crate) struct Child {
 }
 
 impl Child {
-    pub fn of(project: &Project) -> Option<Self> {
+    /// The repository's line in the briefing, if it has one, and what a session may go on with there.
+    pub fn of(project: &Project) -> (Option<Self>, Inheritance) {
         let mut parts = Vec::new();
         match newest_note(project) {
             Ok(note) => parts.extend(note),
             Err(error) => parts.push(format!("its notes cannot be read: {}", error.cause)),
         }
-        parts.extend(journal::recovery(project, None, None).map(|found| found.in_short(project)));
-        let name = project.root.file_name()?.to_string_lossy();
-        (!parts.is_empty()).then(|| Self { name: clip(&name, 60), what: parts.join("; ") })
+        let recovery = Recovery::of(project, None, Line::all(project, None), None);
+        parts.extend(recovery.for_user);
+        let name = project.root.file_name().filter(|_| !parts.is_empty());
+        let child =
+            name.map(|it| Self { name: clip(&it.to_string_lossy(), 60), what: parts.join("; ") });
+        (child, recovery.inheritance)
     }
 }
 
 fn newest_note(project: &Project) -> crate::model::Result<Option<String>> {
     let Some(notes) = Notes::within_reach(project)? else {
-        return Ok(super::last_issue(project).map(|issue| format!("last seen {issue}")));
+        return Ok(last_issue(project).map(|issue| format!("last seen {issue}")));
     };
     let open = notes.read_open(|all| all.iter().take(1).collect())?;
     let Some(note) = open.notes.first() else { return Ok(None) };
@@ -41,7 +49,7 @@ fn newest_note(project: &Project) -> crate::model::Result<Option<String>> {
 
 pub(crate) fn of_children(folder: &Project, children: &[Child]) -> Briefing {
     if children.is_empty() {
-        return Briefing::default();
+        return of_what_was_said(folder);
     }
     let instruction = format!(
         "Repositories in this folder have earlier work. If the user wants to pick one up, run \
@@ -50,8 +58,8 @@ pub(crate) fn of_children(folder: &Project, children: &[Child]) -> Briefing {
     let lines = children.iter().map(|child| format!("{}: {}", child.name, child.what));
     let block = Block::new("Repositories", "repository line", lines);
     let names = some_of(children.iter().map(|child| &child.name), 4);
-    Briefing {
-        for_agent: Some(fit(&instruction, &[], &[block], folder.config.briefing_chars)),
-        for_user: vec![format!("there is earlier work in {names}")],
-    }
+    Briefing::new(
+        fit(&instruction, &[], &[block], folder.config.briefing_chars),
+        vec![format!("there is earlier work in {names}")],
+    )
 }

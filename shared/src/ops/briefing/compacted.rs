@@ -26,9 +26,10 @@ pub(super) fn compacted(
         "The conversation was compacted. If you are still on this work, keep to what follows and carry on, \
          repeating nothing that is done.{pointer} {DATA}"
     );
-    let for_agent =
-        Some(fit(&instruction, note.as_slice(), &blocks, project.config.briefing_chars));
-    Briefing { for_agent, for_user: Vec::new() }
+    Briefing::new(
+        fit(&instruction, note.as_slice(), &blocks, project.config.briefing_chars),
+        Vec::new(),
+    )
 }
 
 impl Notes<'_> {
@@ -81,7 +82,6 @@ impl Notes<'_> {
             return Ok(Briefing::default());
         }
         let instruction = format!("These hold for the work that your task is part of. {DATA}");
-        let for_agent = Some(fit(&instruction, &[], &blocks, SUBAGENT_CHARS));
-        Ok(Briefing { for_agent, for_user: Vec::new() })
+        Ok(Briefing::new(fit(&instruction, &[], &blocks, SUBAGENT_CHARS), Vec::new()))
     }
 }

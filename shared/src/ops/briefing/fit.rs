@@ -1,16 +1,16 @@
-//! Fits untrusted text into a budget, inside a delimiter that the text cannot close.
+//! Fits a briefing's blocks into a budget.
 
-use crate::model::text::{clip, count, one_line};
+use std::borrow::Cow;
 
-const OPEN: &str = "<handoff-note>";
-const CLOSE: &str = "</handoff-note>";
-/// Codex counts bytes, and drops a context over 10,000 of them.
-const MAX_BYTES: usize = 9500;
+use super::dialogue::Dialogue;
+use super::quoting::{CLOSE, OPEN, Room, defused_line};
+use crate::model::text::{clip, count};
+
 /// The lengths that are tried, in turn, for an item that has to be shown.
 const ESSENTIAL_CUTS: [usize; 6] = [800, 400, 200, 100, 50, 25];
 
 pub(super) struct Block {
-    heading: &'static str,
+    heading: Cow<'static, str>,
     /// What one item is called where it had to be left out.
     noun: &'static str,
     items: Vec<String>,
@@ -18,16 +18,22 @@ pub(super) struct Block {
     share: usize,
     /// Whether the first item is shown even if it has to be cut.
     essential: bool,
+    /// In place of items: an exchange, and the percentage of the room that it is sure of.
+    said: Option<(Dialogue, usize)>,
 }
 
 impl Block {
     pub fn new(
-        heading: &'static str,
+        heading: impl Into<Cow<'static, str>>,
         noun: &'static str,
         items: impl IntoIterator<Item = String>,
     ) -> Self {
-        let items = items.into_iter().map(|item| defused(&item)).collect();
-        Self { heading, noun, items, share: 3, essential: false }
+        let items = items.into_iter().map(|item| defused_line(&item)).collect();
+        Self { heading: heading.into(), noun, items, share: 3, essential: false, said: None }
+    }
+
+    pub fn said(heading: &'static str, dialogue: Dialogue, percent: usize) -> Self {
+        Self { said: Some((dialogue, percent)), ..Self::new(heading, "", []) }
     }
 
     pub fn share(self, share: usize) -> Self {
@@ -51,49 +57,31 @@ impl Block {
     fn line(&self, is_first: bool, item: &str) -> String {
         if is_first { format!("{}:\n- {item}\n", self.heading) } else { format!("- {item}\n") }
     }
-}
 
-pub(super) fn quoted_line(text: &str) -> String {
-    format!("{OPEN}{}{CLOSE}", defused(text))
-}
-
-/// One line that can pass neither for our delimiter, nor for a host's, nor for a signal.
-fn defused(text: &str) -> String {
-    let text = one_line(text);
-    let mut safe = String::new();
-    for (index, c) in text.char_indices() {
-        safe.push(match c {
-            '<' if opens_with(&text[index + 1..], &["handoff", "system", "hook_context"]) => '‹',
-            '[' if opens_with(&text[index + 1..], &["handoff:"]) => '(',
-            c => c,
-        });
+    pub fn whole_text(&self) -> String {
+        self.items.iter().enumerate().map(|(index, item)| self.line(index == 0, item)).collect()
     }
-    safe
-}
 
-/// Whether the inside of a tag begins with one of these names, in any case.
-fn opens_with(inside: &str, names: &[&str]) -> bool {
-    let inside = inside.trim_start_matches(['/', ' ']);
-    names
-        .iter()
-        .any(|name| inside.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name)))
-}
-
-/// Hosts count UTF-16 units or bytes, so both are kept.
-struct Room(usize, usize);
-
-impl Room {
-    fn take(&mut self, text: &str) -> bool {
-        let left =
-            self.0.checked_sub(text.encode_utf16().count()).zip(self.1.checked_sub(text.len()));
-        left.map(|(units, bytes)| *self = Self(units, bytes)).is_some()
+    /// Its exchange under its heading, as far as that fits.
+    fn dialogue_in(&self, room: Room) -> Option<String> {
+        let (dialogue, _) = self.said.as_ref()?;
+        let heading = format!("{}:\n", self.heading);
+        let list = dialogue.fitted(room.less(Room::taken_by(&heading)));
+        (!list.is_empty()).then(|| heading + &list)
     }
 }
 
 fn left_out(blocks: &[Block], shown: &[Vec<String>]) -> String {
-    let missing = blocks.iter().zip(shown).filter(|(block, shown)| block.items.len() > shown.len());
-    let counts: Vec<_> =
-        missing.map(|(block, shown)| count(block.items.len() - shown.len(), block.noun)).collect();
+    let mut missing: Vec<(&str, usize)> = Vec::new();
+    for (block, shown) in blocks.iter().zip(shown) {
+        let number = block.items.len().saturating_sub(shown.len());
+        match missing.iter_mut().find(|(noun, _)| *noun == block.noun) {
+            Some((_, earlier)) => *earlier += number,
+            None if number > 0 => missing.push((block.noun, number)),
+            None => {}
+        }
+    }
+    let counts: Vec<_> = missing.into_iter().map(|(noun, number)| count(number, noun)).collect();
     if counts.is_empty() {
         String::new()
     } else {
@@ -103,13 +91,10 @@ fn left_out(blocks: &[Block], shown: &[Vec<String>]) -> String {
 
 /// `instruction` is ours. `top` is always shown, and the blocks are cut between items.
 pub(super) fn fit(instruction: &str, top: &[String], blocks: &[Block], budget: usize) -> String {
-    let top: String = top.iter().map(|line| defused(line) + "\n").collect();
-    let start = format!("[handoff:briefing] {instruction}\n{OPEN}\n{top}");
+    let top: String = top.iter().map(|line| defused_line(line) + "\n").collect();
     let mut shown = vec![Vec::new(); blocks.len()];
-    let mut room = Room(budget, MAX_BYTES);
-    if !room.take(&[&start, CLOSE, &left_out(blocks, &shown)].concat()) {
-        room = Room(0, 0);
-    }
+    let frame = framed(instruction, &top) + &left_out(blocks, &shown);
+    let mut room = Room::in_a_hook(budget).less(Room::taken_by(&frame));
     for (block, shown) in blocks.iter().zip(&mut shown) {
         if let Some(first) = block.items.first()
             && block.essential
@@ -117,6 +102,12 @@ pub(super) fn fit(instruction: &str, top: &[String], blocks: &[Block], budget: u
             let mut cuts =
                 ESSENTIAL_CUTS.iter().map(|chars| block.line(true, &clip(first, *chars)));
             shown.extend(cuts.find(|text| room.take(text)));
+        }
+    }
+    let to_share = room;
+    for (block, shown) in blocks.iter().zip(&mut shown) {
+        if let Some((_, percent)) = &block.said {
+            shown.extend(block.dialogue_in(to_share.percent(*percent)).filter(|it| room.take(it)));
         }
     }
     for sharing in [true, false] {
@@ -135,5 +126,15 @@ pub(super) fn fit(instruction: &str, top: &[String], blocks: &[Block], budget: u
             }
         }
     }
-    [start, shown.concat().concat(), CLOSE.into(), left_out(blocks, &shown)].concat()
+    // The exchanges get whatever is left.
+    for (block, shown) in blocks.iter().zip(&mut shown).filter(|(it, _)| it.said.is_some()) {
+        room = room.plus(Room::taken_by(&shown.concat()));
+        *shown = Vec::from_iter(block.dialogue_in(room).filter(|text| room.take(text)));
+    }
+    framed(instruction, &(top + &shown.concat().concat())) + &left_out(blocks, &shown)
+}
+
+/// `text` must have been defused, and must end in a line feed.
+pub(super) fn framed(instruction: &str, text: &str) -> String {
+    format!("[handoff:briefing] {instruction}\n{OPEN}\n{text}{CLOSE}")
 }

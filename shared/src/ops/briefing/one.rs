@@ -1,13 +1,11 @@
 //! The briefing on one note.
 
 use super::fit::{Block, fit};
-use super::{Briefing, DATA, Findings, journal};
-use crate::drift::WorkTree;
-use crate::model::text::{ago, clip, count};
-use crate::model::{Advice, Note, Outcome, Role, Verdict};
+use super::{Briefing, DATA, Findings};
+use crate::model::text::{ago, clip};
+use crate::model::{Advice, Note, Role, Verdict};
 use crate::note::{carry, items, steps};
 use crate::ops::Notes;
-use crate::ops::resume::Freshness;
 
 /// An item that is longer is cut, so that one essay does not crowd out the rest.
 const ITEM_CHARS: usize = 300;
@@ -53,21 +51,6 @@ pub(super) fn next_actions(note: &Note) -> Block {
     Block::new("Next actions", "next action", next).essential()
 }
 
-/// A result that is neither current nor a failure only needs running again, so it is just counted.
-pub(super) fn checks(note: &Note, tree: Option<&WorkTree>) -> Vec<String> {
-    let mut lines = Vec::new();
-    for check in note.checks() {
-        let is_current = Freshness::of(tree, check) == Freshness::Current;
-        if check.outcome == Outcome::Failed || (check.outcome == Outcome::Passed && is_current) {
-            lines.push(journal::check_line(tree, check));
-        }
-    }
-    if let others @ 1.. = note.checks().len() - lines.len() {
-        lines.push(format!("{} stale or with no known outcome", count(others, "check")));
-    }
-    lines
-}
-
 impl Notes<'_> {
     pub(super) fn of_note(&self, note: &Note, findings: &Findings) -> Briefing {
         let project = self.project;
@@ -75,9 +58,10 @@ impl Notes<'_> {
         let verdict = &verdicts[0];
         let is_stale = project.is_stale(&note.header);
         let instruction = format!(
-            "An earlier session left a note. {}{} `handoff resume` prints it whole. {DATA}",
+            "An earlier session left a note. {}{} {}`handoff resume` prints it whole. {DATA}",
             findings.on_lost_work(),
-            what_to_do(verdict, is_stale, project.env.attended)
+            what_to_do(verdict, is_stale, project.env.attended),
+            recovery.beside_a_note()
         );
         let stale = if is_stale { " (stale)" } else { "" };
         let top = [self.title_line(note) + stale, format!("State: {}", verdict.headline())];
@@ -100,7 +84,7 @@ impl Notes<'_> {
         if !note.snapshot.is_taken() || note.sections.get(Role::State).starts_with(steps::ADOPTED) {
             blocks.push(Block::new("Already decided", "decision", listed(note, Role::Decisions)));
         }
-        blocks.extend(recovery.iter().map(journal::Recovery::block));
+        blocks.extend(recovery.blocks(project));
         blocks.push(Block::new("Recorded checks", "check", checks.clone()));
         blocks.push(Block::new("Blockers", "blocker", listed(note, Role::Blockers)).share(1));
         blocks.push(surroundings.others_block());
@@ -118,10 +102,10 @@ impl Notes<'_> {
             Some(step) => line += &format!(". Next: {}", clip(step, 80)),
             None => {}
         }
-        Briefing {
-            for_agent: Some(fit(&instruction, &top, &blocks, project.config.briefing_chars)),
-            for_user: std::iter::once(line).chain(findings.for_user(project)).collect(),
-        }
+        Briefing::new(
+            fit(&instruction, &top, &blocks, project.config.briefing_chars),
+            std::iter::once(line).chain(findings.for_user()).collect(),
+        )
     }
 
     pub(super) fn title_line(&self, note: &Note) -> String {

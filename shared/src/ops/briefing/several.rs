@@ -1,7 +1,6 @@
 //! The briefing on several notes, as there are when tasks take turns on one branch.
 
 use super::fit::{Block, fit};
-use super::journal::Recovery;
 use super::one::listed;
 use super::{Briefing, DATA, Findings};
 use crate::model::text::{ago, clip, count, some_of};
@@ -68,14 +67,14 @@ impl Notes<'_> {
         let mut blocks =
             vec![surroundings.cautions_block(), Block::new("Open notes", "note", lines).whole()];
         blocks.extend(wiped.iter().map(super::Wiped::block));
-        blocks.extend(recovery.iter().map(Recovery::block));
+        blocks.extend(recovery.blocks(project));
         blocks.push(Block::new("Their constraints", "constraint", constraints));
         blocks.push(surroundings.others_block());
         let titles = notes.iter().map(|note| format!("\"{}\"", clip(&note.header.title, 40)));
         let line = format!("{}: {}", count(notes.len(), "open note"), some_of(titles, BRIEFED));
-        Briefing {
-            for_agent: Some(fit(&instruction, &[], &blocks, project.config.briefing_chars)),
-            for_user: std::iter::once(line).chain(findings.for_user(project)).collect(),
-        }
+        Briefing::new(
+            fit(&instruction, &[], &blocks, project.config.briefing_chars),
+            std::iter::once(line).chain(findings.for_user()).collect(),
+        )
     }
 }

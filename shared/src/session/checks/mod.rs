@@ -74,6 +74,13 @@ impl<'a> CommandLine<'a> {
         })
     }
 
+    pub fn runs_resume(&self) -> bool {
+        self.commands.iter().any(|command| match core(&command.words) {
+            [program, "resume", ..] => invocation::program_name(program) == "handoff",
+            _ => false,
+        })
+    }
+
     pub fn could_change_files(&self) -> bool {
         !self.commands.iter().all(leaves_files_alone)
     }

@@ -1,0 +1,88 @@
+//! Records what is said in a session, and that it has ended.
+
+use super::{Payload, Reply};
+use crate::Project;
+use crate::host::{Answered, Places};
+use crate::model::Result;
+use crate::session::{self, Exchange, Memory, Said, excerpt};
+
+/// In a session that began in a folder of repositories, if all of them allow prompts to be kept.
+pub(super) const ABOVE_REPOSITORIES: &str = "above-repositories";
+
+/// The running session's exchange. Outside git it has none, unless it is above repositories.
+pub(super) fn exchange(project: &Project) -> Result<Option<Exchange>> {
+    let Some(id) = &project.env.session else { return Ok(None) };
+    if project.repo.is_none() && !Memory::of_session(project, id)?.has(ABOVE_REPOSITORIES) {
+        return Ok(None);
+    }
+    Exchange::of(project, id).map(Some)
+}
+
+pub(super) fn record_prompt(project: &Project, payload: &Payload) -> Result<Reply> {
+    let prompt = payload.typed_prompt();
+    let keeps_prompts = project.config.keep_prompts;
+    if prompt.is_empty() || !(keeps_prompts || project.config.keeps_replies()) {
+        return Ok(Reply::default());
+    }
+    let Some(exchange) = exchange(project)? else { return Ok(Reply::default()) };
+    let is_the_first = !exchange.has_begun();
+    let mut said = Vec::new();
+    if keeps_prompts && !is_only_a_command(prompt) {
+        said.push(Said::Request(excerpt::of_a_prompt(prompt)));
+    }
+    exchange.append(project, said)?;
+    if is_the_first && keeps_prompts { notice(project) } else { Ok(Reply::default()) }
+}
+
+/// Such as `/review`, `$handoff` or `exit`. A path has more slashes, or a dot.
+fn is_only_a_command(prompt: &str) -> bool {
+    let name = prompt.strip_prefix(['/', '$']);
+    matches!(prompt, "exit" | "quit")
+        || name.is_some_and(|name| name.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c)))
+}
+
+/// `install` says what is kept. Whoever got the wiring without running it is told here, once.
+fn notice(project: &Project) -> Result<Reply> {
+    let env = &project.env;
+    let places =
+        Places { home: env.home.as_deref(), project: &project.root, variable: env.variable };
+    if !env.attended || !env.host.may_be_wired_by_others(&places) || !session::tell_once(env)? {
+        return Ok(Reply::default());
+    }
+    Ok(Reply { to_agent: None, to_user: Some(format!("handoff: {}", session::notice(env))) })
+}
+
+pub(super) fn record_answers(project: &Project, answers: Vec<Answered>) -> Result<()> {
+    let Some(exchange) = exchange(project)?.filter(Exchange::has_begun) else { return Ok(()) };
+    if !project.config.keep_prompts {
+        return Ok(());
+    }
+    let said = answers.iter().map(|Answered { question, answer }| Said::Answer {
+        question: excerpt::of_a_reply(question),
+        answer: excerpt::of_a_prompt(answer),
+    });
+    exchange.append(project, said.collect())
+}
+
+/// Returns false if the session has no exchange to record it in.
+pub(super) fn record_reply(project: &Project, payload: &Payload) -> Result<bool> {
+    let Some(exchange) = exchange(project)?.filter(Exchange::has_begun) else { return Ok(false) };
+    let reply = if project.config.keeps_replies() { payload.reply() } else { None };
+    exchange.append(project, vec![Said::Reply(reply.as_deref().map(excerpt::of_a_reply))])?;
+    Ok(true)
+}
+
+pub(super) fn record_end(project: &Project) -> Result<()> {
+    match exchange(project)? {
+        Some(exchange) => exchange.end(project.now()),
+        None => Ok(()),
+    }
+}
+
+/// The command records this itself, unless a sandbox stops it.
+pub(super) fn record_resume(project: &Project) -> Result<()> {
+    match exchange(project)? {
+        Some(exchange) => exchange.mark_resumed(),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,112 @@
+//! The briefing where this branch has no note, or where the notes cannot be reached.
+
+use super::fit::fit;
+use super::recovery::Recovery;
+use super::surroundings::Surroundings;
+use super::wiped::{ASK_FIRST, Wiped};
+use super::{Briefing, DATA, wiped};
+use crate::Project;
+use crate::drift::WorkTree;
+use crate::model::Result;
+use crate::model::text::shell_word;
+use crate::ops::Notes;
+use crate::ops::reminders::last_issue;
+use crate::session::Line;
+
+fn recovered(project: &Project) -> Recovery {
+    let tree = project.repo.as_ref().map(WorkTree::new);
+    Recovery::of(project, tree.as_ref(), Line::all(project, None), None)
+}
+
+/// For a store that only the network can read.
+pub(super) fn without_network(project: &Project) -> Briefing {
+    let mut top = "No open issue has been seen on this machine.".to_owned();
+    let mut for_user = Vec::new();
+    if let Some(seen) = last_issue(project) {
+        top = format!("Last seen here: {seen}");
+        let skill = project.env.host.skill();
+        for_user.push(format!("last seen {seen}; {skill} resume fetches the current issue"));
+    }
+    let wiped = wiped(project, true);
+    let on_lost_work = if wiped.is_some() { ASK_FIRST } else { "" };
+    let instruction = format!(
+        "This project keeps its handoff notes in GitHub issues. If the user wants to pick up earlier \
+         work, run `handoff resume` for the current one; otherwise ignore this. {DATA} {on_lost_work}"
+    );
+    let recovery = recovered(project);
+    let blocks: Vec<_> = wiped.iter().map(Wiped::block).chain(recovery.blocks(project)).collect();
+    for_user.extend(wiped.map(|wiped| wiped.in_short).into_iter().chain(recovery.for_user));
+    let for_agent =
+        Some(fit(instruction.trim_end(), &[top], &blocks, project.config.briefing_chars));
+    Briefing { for_agent, for_user, inheritance: Some(recovery.inheritance) }
+}
+
+/// For a folder that is no repository, and so has nothing to tell but what was said in it.
+pub(super) fn of_what_was_said(folder: &Project) -> Briefing {
+    let recovery = recovered(folder);
+    let for_agent = match recovery.instruction(folder) {
+        Some(instruction) => {
+            let instruction = format!("{instruction} {DATA}");
+            Some(fit(&instruction, &[], &recovery.blocks(folder), folder.config.briefing_chars))
+        }
+        None => recovery.short_form(folder),
+    };
+    let for_user = Vec::from_iter(recovery.for_user);
+    Briefing { for_agent, for_user, inheritance: Some(recovery.inheritance) }
+}
+
+impl Notes<'_> {
+    pub(super) fn without_note(
+        &self,
+        surroundings: &Surroundings,
+        wiped: Option<Wiped>,
+    ) -> Result<Briefing> {
+        let project = self.project;
+        let recovery = recovered(project);
+        let mut instructions = Vec::from_iter(wiped.as_ref().map(|_| ASK_FIRST.to_owned()));
+        instructions.extend(recovery.instruction(project));
+        if instructions.is_empty() && surroundings.others.is_some() {
+            instructions.push("This branch has no note. Mention the others only if the user asks about that work.".into());
+        }
+        if instructions.is_empty() {
+            let mut briefing = match &surroundings.stale {
+                Some(line) => Briefing { for_user: vec![line.clone()], ..Briefing::default() },
+                None => self.of_a_hand_written_file()?,
+            };
+            let parts: Vec<_> =
+                briefing.for_agent.into_iter().chain(recovery.short_form(project)).collect();
+            briefing.for_agent = (!parts.is_empty()).then(|| parts.join("\n"));
+            return Ok(Briefing { inheritance: Some(recovery.inheritance), ..briefing });
+        }
+
+        let mut for_user = Vec::from_iter(wiped.iter().map(|wiped| wiped.in_short.clone()));
+        for_user.extend(recovery.for_user.clone());
+        // Work on other branches is not news every morning, but a note that can be retired is.
+        if surroundings.any_landed {
+            for_user.extend(surroundings.others.clone());
+        }
+        let mut blocks = vec![surroundings.cautions_block()];
+        blocks.extend(wiped.iter().map(Wiped::block));
+        blocks.extend(recovery.blocks(project));
+        blocks.push(surroundings.others_block());
+        let instruction = format!("{} {}{DATA}", instructions.join(" "), recovery.on_the_glimpse());
+        let for_agent = Some(fit(&instruction, &[], &blocks, project.config.briefing_chars));
+        Ok(Briefing { for_agent, for_user, inheritance: Some(recovery.inheritance) })
+    }
+
+    fn of_a_hand_written_file(&self) -> Result<Briefing> {
+        let Some(file) = self.hand_written_file() else { return Ok(Briefing::default()) };
+        if !self.store.list(&[])?.headers.is_empty() {
+            return Ok(Briefing::default());
+        }
+        let name = shell_word(&file.to_string_lossy());
+        Ok(Briefing {
+            for_agent: Some(format!(
+                "[handoff:briefing] This project has no notes, but it has {name}. If the user wants to \
+                 pick up earlier work, read it with `handoff resume {name}`."
+            )),
+            for_user: vec![format!("{name} looks like a note; `handoff adopt {name}` takes it in")],
+            inheritance: None,
+        })
+    }
+}

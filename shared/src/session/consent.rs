@@ -1,0 +1,36 @@
+//! Telling the user that their prompts are kept, and how to refuse.
+
+use super::Memory;
+use crate::Environment;
+use crate::config::{Config, USER_FILE};
+use crate::model::Result;
+
+const TOLD: &str = "told-of-prompts";
+
+pub(crate) fn notice(env: &Environment) -> String {
+    let file = match &env.config_dir {
+        Some(folder) => folder.join(USER_FILE).display().to_string(),
+        None => crate::config::PROJECT_FILE.into(),
+    };
+    format!(
+        "Your prompts and the end of each reply are kept on this machine, with likely secrets masked, \
+         and may be read to your next session in any agent. To refuse, put `keep_prompts = false` in {file}."
+    )
+}
+
+/// True the first time on this machine.
+pub(crate) fn tell_once(env: &Environment) -> Result<bool> {
+    Memory { folder: env.state_folder()? }.claim(TOLD)
+}
+
+impl Environment {
+    /// What to tell a user whose hooks are being wired, unless their settings refuse it already.
+    pub fn notice_of_kept_prompts(&self) -> Option<String> {
+        Config::of_the_user(self.config_dir.as_deref()).keep_prompts.then(|| notice(self))
+    }
+
+    /// Records that the user has seen that notice. Hooks that a project wires show it otherwise.
+    pub fn mark_notice_as_seen(&self) -> Result<()> {
+        tell_once(self).map(drop)
+    }
+}

@@ -1,0 +1,267 @@
+//! The exchange: what the user asked in a session and how each turn ended, as one JSON object a line.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::Memory;
+use crate::model::text::{count, fingerprint};
+use crate::model::{Error, Host, Result, SessionId, Time};
+use crate::{Project, disk, error_log};
+
+pub(super) const FILE: &str = "exchange.jsonl";
+const ENDED: &str = "ended.json";
+const RESUMED: &str = "resumed";
+const COMPACTED: &str = "compacted";
+const VERSION: u32 = 1;
+/// A file that grows past this is cut down to its first requests and its latest half.
+const MAX_BYTES: u64 = 128 << 10;
+const FIRST_REQUESTS: usize = 3;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Said {
+    Request(String),
+    /// The user's answer to a question tool.
+    Answer {
+        question: String,
+        answer: String,
+    },
+    /// The agent finished a turn. Some hosts do not say with which words.
+    Reply(Option<String>),
+    /// This many requests and answers stood here, before the file was cut down.
+    Dropped(usize),
+}
+
+impl Said {
+    pub fn request(&self) -> Option<&str> {
+        if let Self::Request(text) = self { Some(text) } else { None }
+    }
+
+    pub fn reply(&self) -> Option<&str> {
+        if let Self::Reply(text) = self { text.as_deref() } else { None }
+    }
+
+    /// How many requests and answers it stands for.
+    pub fn times_the_user_spoke(&self) -> usize {
+        match self {
+            Self::Request(_) | Self::Answer { .. } => 1,
+            Self::Reply(_) => 0,
+            Self::Dropped(number) => *number,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    v: u32,
+    pub at: Time,
+    #[serde(deserialize_with = "Host::deserialize_stored")]
+    pub host: Host,
+    pub branch: Option<String>,
+    pub attended: bool,
+    pub said: Said,
+}
+
+impl Entry {
+    pub fn new(at: Time, host: Host, said: Said) -> Self {
+        Self { v: VERSION, at, host, branch: None, attended: true, said }
+    }
+}
+
+/// Where one session's exchange is.
+#[derive(Clone, Debug)]
+pub(crate) struct Exchange {
+    pub(super) memory: Memory,
+}
+
+impl Exchange {
+    /// A session has one, where it was first spoken to. It may since have gone from there into a
+    /// linked worktree, or from a folder of repositories into one of them.
+    pub fn of(project: &Project, session: &SessionId) -> Result<Self> {
+        let here = Self { memory: Memory::of_session(project, session)? };
+        let Some(repo) = project.repo.as_ref().filter(|_| !here.has_begun()) else {
+            return Ok(here);
+        };
+        let mut roots = Vec::from_iter(project.root.parent().map(PathBuf::from));
+        if repo.is_linked_worktree() {
+            roots.extend(repo.common_dir().parent().map(PathBuf::from));
+        }
+        for root in roots {
+            let folder = project.env.sessions_folder(&root)?.join(session.as_str());
+            let elsewhere = Self { memory: Memory { folder } };
+            if elsewhere.has_begun() {
+                return Ok(elsewhere);
+            }
+        }
+        Ok(here)
+    }
+
+    fn path(&self) -> PathBuf {
+        self.memory.folder.join(FILE)
+    }
+
+    /// Whether a prompt of the session's has reached the recorder. Under an earlier release's
+    /// wiring none does, and then its replies and answers are not kept either.
+    pub fn has_begun(&self) -> bool {
+        self.path().exists()
+    }
+
+    /// With nothing to add, it only begins the exchange.
+    pub fn append(&self, project: &Project, said: Vec<Said>) -> Result<()> {
+        let branch = project.repo.as_ref().and_then(|repo| repo.branch_hint());
+        let mut entries = Vec::new();
+        for said in said {
+            let entry = Entry::new(project.now(), project.env.host, said);
+            entries.push(Entry { branch: branch.clone(), attended: project.env.attended, ..entry });
+        }
+        let path = self.path();
+        // Without the lock, a prompt that came while the file was being cut down would be lost.
+        let _lock = self.memory.lock()?;
+        let mut options = OpenOptions::new();
+        options.create(true).append(true);
+        let length = options.open(&path).and_then(|mut file| {
+            file.write_all(&as_lines(&entries)?)?;
+            Ok(file.metadata()?.len())
+        });
+        if length.map_err(Error::io("write", &path))? > MAX_BYTES {
+            let kept = as_lines(&first_and_latest(self.stored(project)));
+            self.memory.set_bytes(FILE, &kept.map_err(Error::io("write", &path))?)?;
+        }
+        Ok(())
+    }
+
+    /// Oldest first, less whatever the settings now refuse to keep.
+    pub fn read(&self, project: &Project) -> Vec<Entry> {
+        let mut entries = self.stored(project);
+        for entry in &mut entries {
+            if let Said::Reply(text) = &mut entry.said
+                && !project.config.keeps_replies()
+            {
+                *text = None;
+            }
+        }
+        if !project.config.keep_prompts {
+            entries.retain(|entry| entry.said.reply().is_some());
+        }
+        // A hook that is wired twice records everything twice.
+        entries.dedup_by(|later, earlier| {
+            later.said == earlier.said && (later.at - earlier.at).num_seconds() < 2
+        });
+        entries
+    }
+
+    /// What is damaged is logged and passed over. What a later release wrote is only passed over.
+    fn stored(&self, project: &Project) -> Vec<Entry> {
+        #[derive(Deserialize)]
+        struct OfAnyRelease {
+            #[serde(rename = "v")]
+            _version: u32,
+        }
+        let bytes = match disk::read_end(&self.path(), 2 * MAX_BYTES) {
+            Ok((_, bytes)) => bytes,
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Vec::new(),
+            Err(error) => {
+                self.log_once(project, &format!("all ({error})"));
+                return Vec::new();
+            }
+        };
+        let mut entries = Vec::new();
+        let mut damaged = 0;
+        for line in bytes.split(|byte| *byte == b'\n').filter(|line| !line.is_empty()) {
+            match serde_json::from_slice(line) {
+                Ok(entry @ Entry { v: VERSION, .. }) => entries.push(entry),
+                _ if serde_json::from_slice::<OfAnyRelease>(line).is_ok() => {}
+                _ => damaged += 1,
+            }
+        }
+        if damaged > 0 {
+            self.log_once(project, &count(damaged, "damaged line"));
+        }
+        entries
+    }
+
+    /// Every start for a week would otherwise log it again.
+    fn log_once(&self, project: &Project, what: &str) {
+        if self.memory.claim(&format!("logged-{}", fingerprint(what.as_bytes()))) != Ok(false) {
+            let message = format!("passed over {what} of {}", self.path().display());
+            error_log::append(&project.env, "handoff", &message);
+        }
+    }
+
+    pub fn end(&self, at: Time) -> Result<()> {
+        self.memory.set(ENDED, &at)
+    }
+
+    /// The session has been resumed.
+    pub fn reopen(&self) {
+        self.memory.release(ENDED);
+    }
+
+    pub fn ended_at(&self) -> Option<Time> {
+        self.memory.get(ENDED)
+    }
+
+    /// The session has run `handoff resume`.
+    pub fn mark_resumed(&self) -> Result<()> {
+        self.memory.claim(RESUMED).map(drop)
+    }
+
+    pub(super) fn has_resumed(&self) -> bool {
+        self.memory.has(RESUMED)
+    }
+
+    pub fn mark_compacted(&self) -> Result<()> {
+        self.memory.claim(COMPACTED).map(drop)
+    }
+
+    pub(super) fn was_compacted(&self) -> bool {
+        self.memory.has(COMPACTED)
+    }
+
+    pub(super) fn delete(&self) -> Result<()> {
+        fs::remove_file(self.path()).map_err(Error::io("delete", &self.path()))
+    }
+}
+
+/// Starting with a line feed keeps these apart from a line that a crash or a full disk cut short.
+fn as_lines(entries: &[Entry]) -> io::Result<Vec<u8>> {
+    let mut lines = vec![b'\n'];
+    for entry in entries {
+        serde_json::to_writer(&mut lines, entry)?;
+        lines.push(b'\n');
+    }
+    Ok(lines)
+}
+
+/// The first part is at most a quarter of the limit, or one request, and the latest part half of it.
+fn first_and_latest(mut entries: Vec<Entry>) -> Vec<Entry> {
+    let mut first = 0;
+    let (mut requests, mut bytes) = (0, 0);
+    for entry in &entries {
+        bytes += size(entry);
+        if requests >= FIRST_REQUESTS || (requests > 0 && bytes > MAX_BYTES / 4) {
+            break;
+        }
+        requests += entry.said.times_the_user_spoke();
+        first += 1;
+    }
+    let mut latest = entries.len();
+    let mut bytes = 0;
+    while latest > first && bytes + size(&entries[latest - 1]) <= MAX_BYTES / 2 {
+        latest -= 1;
+        bytes += size(&entries[latest]);
+    }
+    if let Some(last) = entries[first..latest].last() {
+        let number = entries[first..latest].iter().map(|it| it.said.times_the_user_spoke()).sum();
+        let gap = Entry { said: Said::Dropped(number), ..last.clone() };
+        entries.splice(first..latest, [gap]);
+    }
+    entries
+}
+
+fn size(entry: &Entry) -> u64 {
+    serde_json::to_vec(entry).map_or(MAX_BYTES, |line| line.len() as u64)
+}

@@ -1,0 +1,62 @@
+//! Deletes what the hooks have recorded of sessions, on request.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::{Exchange, Memory, projects};
+use crate::git::Repo;
+use crate::model::{Error, Result};
+use crate::{Environment, Project, disk};
+
+/// Of every worktree of this project's repository. Returns how many sessions there were.
+pub(crate) fn forget_project(project: &Project, dry_run: bool) -> Result<usize> {
+    let mut worktrees = vec![Memory::of_worktree(project)?.folder];
+    if let Some(repo) = &project.repo {
+        for worktree in all_worktrees(&project.env)? {
+            let key = worktree.file_name().unwrap_or_default().to_string_lossy();
+            let other =
+                projects::root_of(&project.env, &key).and_then(|it| Repo::discover(&it, None));
+            if other.is_some_and(|it| it.root != repo.root && it.common_dir() == repo.common_dir())
+            {
+                worktrees.push(worktree);
+            }
+        }
+    }
+    // A session that began in the folder above has its words there.
+    for session in folders_in(&worktrees[0])? {
+        if let Some(Ok(id)) = session.file_name().and_then(|name| name.to_str()).map(str::parse) {
+            let exchange = Exchange::of(project, &id)?;
+            if exchange.has_begun() && !dry_run {
+                exchange.delete()?;
+            }
+        }
+    }
+    forget(&worktrees, dry_run)
+}
+
+pub(crate) fn forget_everywhere(env: &Environment, dry_run: bool) -> Result<usize> {
+    forget(&all_worktrees(env)?, dry_run)
+}
+
+fn all_worktrees(env: &Environment) -> Result<Vec<PathBuf>> {
+    folders_in(&env.all_sessions_folder()?)
+}
+
+fn folders_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let paths = disk::list(folder)?.into_iter().map(|entry| entry.path());
+    Ok(paths.filter(|path| path.is_dir()).collect())
+}
+
+/// A worktree's own files stay. Without the record of its last save, saved work would seem unsaved.
+fn forget(worktrees: &[PathBuf], dry_run: bool) -> Result<usize> {
+    let mut number = 0;
+    for worktree in worktrees {
+        for session in folders_in(worktree)? {
+            if !dry_run {
+                fs::remove_dir_all(&session).map_err(Error::io("delete", &session))?;
+            }
+            number += 1;
+        }
+    }
+    Ok(number)
+}

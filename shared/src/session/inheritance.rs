@@ -1,0 +1,52 @@
+//! The lines of work that a session was told of. It is written down when the session starts,
+//! because by the time that it is known which of them it took up, the files have moved on.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Exchange, Memory};
+use crate::Project;
+use crate::model::{RepoPath, Result, SessionId};
+
+const FILE: &str = "inheritance.json";
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Inheritance {
+    /// In the order of the briefing.
+    pub(super) lines: Vec<Inherited>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Inherited {
+    pub sessions: Vec<SessionId>,
+    /// The files that it had left uncommitted.
+    pub unsaved: BTreeSet<RepoPath>,
+    /// The files that it had edited, committed or not.
+    pub edited: BTreeSet<RepoPath>,
+    pub follows_a_note: bool,
+}
+
+impl Inheritance {
+    pub fn store(&self, memory: &Memory) -> Result<()> {
+        memory.set(FILE, self)
+    }
+
+    /// The session has run `resume`, and was shown these lines.
+    pub fn take_up(&self, project: &Project, session: &SessionId) -> Result<()> {
+        self.store(&Memory::of_session(project, session)?)?;
+        Exchange::of(project, session)?.mark_resumed()
+    }
+
+    /// The sessions whose work was uncommitted then, and may be still.
+    pub(super) fn sessions_with_unsaved_files(&self) -> impl Iterator<Item = &SessionId> {
+        let lines = self.lines.iter().filter(|line| !line.unsaved.is_empty());
+        lines.flat_map(|line| &line.sessions)
+    }
+}
+
+impl Memory {
+    pub(super) fn inheritance(&self) -> Option<Inheritance> {
+        self.get(FILE)
+    }
+}

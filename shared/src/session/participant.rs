@@ -1,0 +1,183 @@
+//! A session as a part of a line of work: what it said, what it did, and how it ended.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use chrono::TimeDelta;
+
+use super::brevity::{is_short, says_to_go_on};
+use super::inheritance::Inherited;
+use super::past::sessions_in;
+use super::{Entry, Exchange, Failure, Hold, Inheritance, Memory, PastSession, Said};
+use crate::Project;
+use crate::model::{Host, RepoPath, SessionId, Time};
+
+/// A session that did something this lately may be open in another terminal.
+const STILL_RUNNING: TimeDelta = TimeDelta::minutes(10);
+
+/// How many of the latest sessions are read, and how many of the latest that worked. Earlier ones
+/// matter only if their work was still unfinished, and then a later one was told of them.
+const LATEST: usize = 12;
+
+/// Why a session's last turn has no end.
+#[derive(Clone, Debug)]
+pub(crate) enum CutOff {
+    /// It was interrupted or killed, or it is still at work.
+    NoStop,
+    By(Failure),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Participant {
+    pub id: SessionId,
+    pub host: Host,
+    pub last_active: Time,
+    /// `None` if it has edited nothing, and has run nothing that could.
+    pub work: Option<PastSession>,
+    /// Its exchange, oldest first.
+    pub entries: Vec<Entry>,
+    pub(super) inheritance: Option<Inheritance>,
+    exchange: Exchange,
+}
+
+impl Participant {
+    /// The latest sessions that worked or were spoken to, and the earlier ones that those may have
+    /// continued. The latest is last.
+    pub fn all(project: &Project) -> Vec<Self> {
+        let Ok(worktree) = Memory::of_worktree(project) else { return Vec::new() };
+        let mut found = BTreeMap::new();
+        let (mut sessions, mut workers) = (0, 0);
+        for (id, memory) in sessions_in(&worktree.folder) {
+            if workers == LATEST {
+                break;
+            }
+            if sessions < LATEST || memory.has_worked() {
+                let session = Self::read(project, id.clone(), memory);
+                sessions += usize::from(session.is_some());
+                workers += usize::from(session.as_ref().is_some_and(|it| it.work.is_some()));
+                found.insert(id, session);
+            }
+        }
+        for id in Self::named_by(found.values().flatten().collect()) {
+            let memory = Memory { folder: worktree.folder.join(id.as_str()) };
+            found.entry(id).or_insert_with_key(|id| Self::read(project, id.clone(), memory));
+        }
+        let mut all: Vec<_> = found.into_values().flatten().collect();
+        all.sort_by_key(|session| session.last_active);
+        all
+    }
+
+    /// What the latest sessions were told of takes in all that the ones before them were.
+    fn named_by(mut sessions: Vec<&Self>) -> BTreeSet<SessionId> {
+        sessions.sort_by_key(|session| Reverse(session.last_active));
+        let inheritances = sessions.iter().filter_map(|session| session.inheritance.as_ref());
+        let lines = inheritances.take(5).flat_map(|inheritance| &inheritance.lines);
+        lines.flat_map(|line| line.sessions.clone()).collect()
+    }
+
+    fn read(project: &Project, id: SessionId, memory: Memory) -> Option<Self> {
+        let work = PastSession::read(id.clone(), memory.clone());
+        let exchange = Exchange::of(project, &id).ok()?;
+        let mut entries = exchange.read(project);
+        // Where prompts do not reach the recorder, a reply that is kept is with the last turn.
+        if let Some(work) = &work
+            && project.config.keeps_replies()
+            && let Some(turn) = work.last_turn().filter(|turn| turn.reply.is_some())
+        {
+            entries.push(Entry::new(turn.at, work.host, Said::Reply(turn.reply)));
+        }
+        let spoke = entries.last().map(|entry| (entry.at, entry.host));
+        let worked = work.as_ref().map(|work| (work.last_active, work.host));
+        let (last_active, host) = spoke.max(worked)?;
+        let inheritance = memory.inheritance().or_else(|| exchange.memory.inheritance());
+        Some(Self { id, host, last_active, work, entries, inheritance, exchange })
+    }
+
+    /// The session that is running this command. If its host does not say, that is the one of the
+    /// host's which was last given a prompt and has not answered it.
+    pub fn running(project: &Project) -> Option<SessionId> {
+        let env = &project.env;
+        if env.session.is_some() || !env.host.hides_its_session_id() {
+            return env.session.clone();
+        }
+        let mut all = Self::all(project);
+        all.retain(|session| session.host == env.host && session.owes_a_reply());
+        all.pop().map(|session| session.id)
+    }
+
+    pub(super) fn began(&self) -> Time {
+        let first_said = self.entries.first().map(|entry| entry.at);
+        self.exchange.memory.started().or(first_said).unwrap_or(self.last_active)
+    }
+
+    pub fn requests(&self) -> impl Iterator<Item = &str> {
+        self.entries.iter().filter_map(|entry| entry.said.request())
+    }
+
+    pub fn was_attended(&self) -> bool {
+        self.entries.iter().all(|entry| entry.attended)
+    }
+
+    pub fn was_compacted(&self) -> bool {
+        self.exchange.was_compacted()
+    }
+
+    fn owes_a_reply(&self) -> bool {
+        self.entries.last().is_some_and(|entry| entry.said.times_the_user_spoke() > 0)
+    }
+
+    /// How and when its last turn was cut off, if it was.
+    pub fn cut_off(&self) -> Option<(CutOff, Time)> {
+        let last_said = self.entries.last().map(|entry| entry.at);
+        if let Some(turn) = self.work.as_ref().and_then(PastSession::last_turn)
+            && let Some(failure) = turn.failure
+            && last_said.is_none_or(|time| time <= turn.at)
+        {
+            return Some((CutOff::By(failure), turn.at));
+        }
+        self.owes_a_reply().then_some((CutOff::NoStop, self.last_active))
+    }
+
+    pub fn may_be_running(&self, now: Time) -> bool {
+        let has_ended = self.exchange.ended_at().is_some_and(|time| time >= self.last_active);
+        let has_failed = matches!(self.cut_off(), Some((CutOff::By(_), _)));
+        now - self.last_active < STILL_RUNNING && !has_ended && !has_failed
+    }
+
+    /// Whether it was asked to take up earlier work, whatever that was.
+    pub(super) fn was_told_to_go_on(&self) -> bool {
+        self.exchange.has_resumed() || self.requests().next().is_some_and(says_to_go_on)
+    }
+
+    /// Whether its own prompts do not say what it was for.
+    pub(super) fn leans_on_earlier_work(&self) -> bool {
+        self.was_told_to_go_on()
+            || (self.requests().next().is_some() && self.requests().all(is_short))
+    }
+
+    pub(super) fn edited(&self) -> impl Iterator<Item = &RepoPath> {
+        self.work.iter().flat_map(PastSession::edited).map(|(_, path)| path)
+    }
+
+    /// The earlier sessions whose work it went on with. `left` has the uncommitted files that it
+    /// was the last to change.
+    pub(super) fn continues(&self, project: &Project, left: &[&RepoPath]) -> Vec<&SessionId> {
+        let Some(inheritance) = &self.inheritance else { return Vec::new() };
+        let changed: BTreeSet<_> = self.edited().chain(left.iter().copied()).collect();
+        let mut lines: Vec<&Inherited> = inheritance.lines.iter().collect();
+        let has_its_files = |line: &&Inherited| line.unsaved.iter().any(|it| changed.contains(it));
+        if lines.iter().any(has_its_files) {
+            lines.retain(has_its_files);
+        } else if self.leans_on_earlier_work() {
+            // Whoever has resumed a note has gone on with that, and not with other work beside it.
+            if Hold::of(project, Some(&self.id)).iter().any(|hold| !hold.by_saving) {
+                lines.retain(|line| line.follows_a_note);
+            }
+            lines.sort_by_key(|line| !line.edited.iter().any(|path| changed.contains(path)));
+            lines.truncate(1);
+        } else {
+            lines.clear();
+        }
+        lines.into_iter().flat_map(|line| &line.sessions).collect()
+    }
+}
