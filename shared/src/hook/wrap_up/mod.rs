@@ -44,13 +44,15 @@ pub(crate) fn intent(prompt: &str, extra_phrases: &[String]) -> Option<Intent> {
     }
     let mut found = None;
     let mut is_last = true;
+    let mut more_is_asked = false;
     for text in sentences::own_sentences(prompt).iter().rev() {
         let sentence = Sentence::read(text);
         for (index, words) in sentence.clauses.iter().enumerate().rev() {
-            let clause = Clause { sentence: &sentence, index, is_last };
+            let clause = Clause { sentence: &sentence, index, is_last, more_is_asked };
             found = found.max(clause.intent(extra_phrases));
             is_last &= are_all(words, COURTESY);
         }
+        more_is_asked |= !is_last && !sentence.has_any(LAST_CHORES);
     }
     found
 }
@@ -94,6 +96,8 @@ struct Clause<'a> {
     index: usize,
     /// Whether only courtesies follow it in the prompt.
     is_last: bool,
+    /// Whether a later sentence is about something other than finishing up.
+    more_is_asked: bool,
 }
 
 impl Clause<'_> {
@@ -141,11 +145,14 @@ impl Clause<'_> {
             found.extend(words.strip_prefix(&phrase[..]).map(|rest| (rest, certain)));
         }
         for rest in after_each(words, STOPS) {
-            found.extend(after_each(rest, FOR_THE_DAY).map(|rest| (rest, certain)));
+            // With no "I" and more to come, it may be from a log or a message.
+            let meaning = certain.filter(|_| is_of_the_speaker || !self.more_is_asked);
+            found.extend(after_each(rest, FOR_THE_DAY).map(|rest| (rest, meaning)));
         }
         for rest in after_each(words, TAKING_UP) {
-            let about = rest.iter().take_while(|word| is_one_of(word, THE_WORK)).count();
-            found.extend(after_each(&rest[about..], LATER).map(|rest| (rest, certain)));
+            // With more to do after it, it may put off only the thing in hand.
+            let meaning = if self.more_is_asked { Some(Intent::Ask) } else { certain };
+            found.extend(after_a_later_time(rest).map(|rest| (rest, meaning)));
         }
         for rest in after_each(words, ENDING) {
             let meaning = self.ending_a_session(words, is_of_the_speaker);
@@ -154,7 +161,7 @@ impl Clause<'_> {
             found.extend(ends.map(|rest| (rest, meaning)));
         }
         if self.is_last || is_of_the_speaker {
-            found.extend(after_each(words, "done for now").map(|rest| (rest, certain)));
+            found.extend(after_each(words, LEAVING).map(|rest| (rest, certain)));
         }
         if self.is_last {
             found.extend(after_each(words, LAST_WORDS).map(|rest| (rest, certain)));
@@ -209,7 +216,10 @@ fn allowed_by(mut rest: &[String]) -> Option<Intent> {
 fn asks_for_notes_for_later(words: &[String]) -> bool {
     let Some(rest) = after_each(words, NOTING).next() else { return false };
     let Some(verb) = rest.iter().position(|word| is_one_of(word, RESTARTING)) else { return false };
-    let rest = &rest[verb + 1..];
-    let about = rest.iter().take_while(|word| is_one_of(word, THE_WORK)).count();
-    after_each(&rest[about..], LATER).any(|rest| are_all(rest, COURTESY))
+    after_a_later_time(&rest[verb + 1..]).any(|rest| are_all(rest, COURTESY))
+}
+
+fn after_a_later_time(words: &[String]) -> impl Iterator<Item = &[String]> {
+    let about = words.iter().take_while(|word| is_one_of(word, THE_WORK)).count();
+    (0..=about).flat_map(|skipped| after_each(&words[skipped..], LATER))
 }

@@ -7,19 +7,22 @@ pub(super) const FAREWELLS: &str = "call it a day|call it a night|calling it a d
     signing off|завершаем сессию|сворачиваемся|закругляемся|на сегодня все|все на сегодня|на сегодня хватит|\
     хватит на сегодня|до завтра|продолжим завтра|завтра продолжим";
 
+/// These do after "I" or "we", or as the last thing that is said.
+pub(super) const LEAVING: &str =
+    "done for now|gtg|gotta go|gotta run|have to go|need to go|have to leave|need to leave";
 /// These do only as the last thing that is said.
-pub(super) const LAST_WORDS: &str = "gtg|gotta go|gotta run|good night|goodnight";
+pub(super) const LAST_WORDS: &str = "good night|goodnight";
 
 /// These do if one of `FOR_THE_DAY` follows.
 pub(super) const STOPS: &str = "done|finished|thats all|that is all|thats it|that is it|thats enough|that is enough|\
     enough|stop here|stop there|stop|stopping here|stopping|quit|finish up|wrap up|wrap it up|wrap this up|\
-    wrap things up|wrapping up|leave it there|leave it here|call it|sign off|log off|logging off|pause";
+    wrap things up|wrapping up|leave it there|leave it here|call it|sign off|log off|logging off|off|out|pause";
 pub(super) const FOR_THE_DAY: &str = "for today|for the day|for tonight|for the night|for the evening|for the week|\
     for the weekend|for this session|with this session";
 
 /// These are said of a task as often as of a session.
 pub(super) const UNCLEAR: &str = "wrap up|wrap it up|wrap this up|wrap things up|thats all for now|thats it for now|\
-    thats enough for now|stop for now|stop here for now";
+    thats enough for now|stop for now|stop here|call it here|wrapping up|continue later";
 
 /// These do if one of `LATER` follows.
 pub(super) const TAKING_UP: &str = "pick this back up|pick it back up|pick this up|pick it up|pick that up|pick up|\
@@ -42,7 +45,7 @@ pub(super) const OF_A_PROGRAM: &str = "cookie|cookies|token|tokens|logout|login|
 pub(super) const LAST_CHORES: &str = "commit|push|merge|save|note|pr";
 
 /// What may come before a phrase.
-pub(super) const COURTESY: &str = "ok|okay|alright|all|right|so|well|and|then|great|good|cool|perfect|nice|thanks|\
+pub(super) const COURTESY: &str = "ok|okay|alright|all|right|so|well|and|then|great|good|cool|perfect|nice|work|job|thanks|\
     thank|you|thx|txs|ty|please|now|bye|cheers|anyway|yes|yeah|yep|ладно|все|ок|окей|хорошо|отлично|спасибо|\
     пожалуйста|давай|давайте|ну|так|тогда|пока";
 /// These may too, and they show that the user is speaking of themselves.

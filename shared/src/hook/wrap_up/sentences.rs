@@ -12,16 +12,19 @@ pub(super) fn own_sentences(prompt: &str) -> Vec<String> {
     let mut sentences = Vec::new();
     let mut previous = "";
     for line in own_lines(prompt) {
-        // "Label the button:" introduces text, and "Do not" goes on over the end of its line.
-        let is_the_rest_of_another = previous.ends_with(':')
-            || previous.ends_with(',')
-            || ["not", "n't", "never", " не"].iter().any(|end| previous.ends_with(end));
+        let before = std::mem::replace(&mut previous, line);
+        // "Label the button:" introduces someone else's words.
+        if before.ends_with(':') {
+            continue;
+        }
+        // "Do not" goes on over the end of its line.
+        let is_the_rest_of_another =
+            [",", "not", "n't", "never", " не"].iter().any(|end| before.ends_with(end));
         let mut line_text = without_quotations(line);
         if is_the_rest_of_another && let Some(begun) = sentences.pop() {
             line_text = format!("{begun} {line_text}");
         }
         sentences.extend(split(&line_text).map(String::from));
-        previous = line;
     }
     sentences
 }
@@ -39,6 +42,9 @@ fn own_lines(prompt: &str) -> Vec<&str> {
             is_fenced = !is_fenced;
         } else if is_near_an_end && !is_fenced && !line.is_empty() && !is_set_apart(whole) {
             lines.push(tail(line, 2 * END_BYTES));
+        } else if !line.is_empty() && lines.last() != Some(&"") {
+            // Whatever the line before had introduced has now been given.
+            lines.push("");
         }
     }
     lines

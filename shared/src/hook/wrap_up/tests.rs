@@ -28,6 +28,11 @@ fn these_end_the_session(
         "commit this and end the session",
         "we can continue tomorrow - just push the branch",
         "done for the day merging now",
+        "let's pick this up on Monday",
+        "great work let's call it a day",
+        "I'm off for the weekend",
+        "I have to go, save where we are",
+        "Last things:\n- fix it\n- push\nI'm done for today",
         "fix the docs before committing, gtg",
         "looks right\r\n\r\nI'm off to bed",
         "закоммить, и на сегодня всё"
@@ -74,6 +79,8 @@ fn these_do_not(
         "the banner says: done for today",
         "let's call it a day pass",
         "leave it for now",
+        "Summarise this message:\nPR is up. Done for today.",
+        "The importer stopped. Done for today. Why does it print that?",
         ""
     )]
     prompt: &str,
@@ -89,6 +96,8 @@ fn what_may_mean_only_the_task_is_a_question(
         "wrap up",
         "OK, let's wrap it up.",
         "are we done for today?",
+        "let's stop here",
+        "skip that test, we'll pick this up tomorrow. Now do the parser",
         "shall we call it a day?",
         "tidy up, then end the session"
     )]
