@@ -197,3 +197,12 @@ fn whoever_wired_the_project_is_not_told_again() {
     world.sh("handoff install --hooks --scope project");
     world.session("s1").is_asked(WORDS);
 }
+
+#[rstest]
+#[case("What is the database password?", "<redacted>")]
+#[case("Which bucket?", "S3bucket9x")]
+fn a_bare_answer_is_masked_if_a_secret_was_asked_for(#[case] question: &str, #[case] kept: &str) {
+    let world = World::new();
+    world.session("s1").is_asked(WORDS).replies(question).is_asked("S3bucket9x");
+    assert_eq!(world.json("handoff resume")["requests"][1], kept);
+}

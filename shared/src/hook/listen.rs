@@ -28,7 +28,8 @@ pub(super) fn record_prompt(project: &Project, payload: &Payload) -> Result<Repl
     let is_the_first = !exchange.has_begun();
     let mut said = Vec::new();
     if keeps_prompts && !is_only_a_command(prompt) {
-        said.push(Said::Request(excerpt::of_a_prompt(prompt)));
+        let last_reply = || Some(exchange.read(project).pop()?.said.reply()?.into());
+        said.push(Said::Request(excerpt::of_an_answer(prompt, last_reply)));
     }
     exchange.append(project, said)?;
     if is_the_first && keeps_prompts { notice(project) } else { Ok(Reply::default()) }
@@ -59,7 +60,7 @@ pub(super) fn record_answers(project: &Project, answers: Vec<Answered>) -> Resul
     }
     let said = answers.iter().map(|Answered { question, answer }| Said::Answer {
         question: excerpt::of_a_reply(question),
-        answer: excerpt::of_a_prompt(answer),
+        answer: excerpt::of_an_answer(answer, || Some(question.clone())),
     });
     exchange.append(project, said.collect())
 }

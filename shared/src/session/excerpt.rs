@@ -1,6 +1,6 @@
 //! How much of what was said is kept. It is masked first, since half a token is no longer recognised.
 
-use crate::note::secrets::mask_part;
+use crate::note::secrets::{asks_for_a_secret, mask_part, may_be_a_bare_secret};
 
 /// Stands where the middle of a text was cut out.
 pub(crate) const CUT: &str = " […] ";
@@ -24,6 +24,14 @@ pub(crate) fn of_a_prompt(prompt: &str) -> String {
         masked = without_its_middle(&masked, PROMPT_CHARS);
     }
     masked
+}
+
+/// The same for what may be the answer to "What is the password?". The question is fetched only then.
+pub(crate) fn of_an_answer(answer: &str, question: impl FnOnce() -> Option<String>) -> String {
+    if may_be_a_bare_secret(answer) && question().is_some_and(|it| asks_for_a_secret(&it)) {
+        return "<redacted>".into();
+    }
+    of_a_prompt(answer)
 }
 
 /// The end of a reply, which is where its conclusion or its question is.

@@ -3,7 +3,7 @@
 mod key_block;
 mod typed;
 
-pub(crate) use typed::mask_part;
+pub(crate) use typed::{asks_for_a_secret, mask_part, may_be_a_bare_secret};
 
 use std::ops::Range;
 use std::sync::OnceLock;

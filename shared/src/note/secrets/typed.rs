@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::{Rule, is_key, is_password, scan_with, with_places_masked};
+use super::{is_key, is_password, with_places_masked};
 
 /// How far from a secret the text that shows it to be one may stand, such as `password:`.
 const CONTEXT_BYTES: usize = 100;
@@ -11,15 +11,14 @@ const CONTEXT_BYTES: usize = 100;
 const TOKEN_BYTES: usize = 8 << 10;
 const SHORTEST_BARE_KEY: usize = 32;
 
-/// Secrets as they stand in a sentence or on a command line.
+/// Words after which a password may stand, in a sentence or on a command line.
 #[rustfmt::skip]
-static RULES: [Rule; 3] = [
-    Rule::new("a password", &["password is ", "passphrase is ", "--password "], is_password,
-        r#"(?i)(?:pass(?:word|phrase) is|--password) +["'`]?([^\s"'`]{6,})"#),
-    Rule::new("a key or token", &["key is ", "token is ", "secret is ", "-key ", "apikey ", "-token "], is_key,
-        r#"(?i)(?:(?:key|token|secret) is|--[a-z-]*(?:key|token)) +["'`]?([\w/+.=-]{20,})"#),
-    Rule::new("a password", &["curl "], is_password, r#" (?:-u|--user) +["']?[^\s:]+:([^\s"']{6,})"#),
+const BEFORE_A_PASSWORD: &[&str] = &[
+    "password", "passwd", "passphrase", "pwd", "пароль", "Пароль", "sshpass", "mysql ", "redis-cli", "curl ",
 ];
+const BEFORE_A_KEY: &[&str] = &["key", "token", "secret"];
+/// How many words later it may come, as in "the password for the staging db is …".
+const WORDS_AHEAD: usize = 7;
 
 /// That part of `text`, masked. A secret that lies across either end of the part is still found,
 /// and yet the rest of a huge text is never read.
@@ -27,9 +26,89 @@ pub(crate) fn mask_part(text: &str, part: Range<usize>) -> String {
     let window = with_context(text, &part);
     let seen = &text[window.clone()];
     let mut places = super::places(seen);
-    places.extend(scan_with(&RULES, seen).into_iter().map(|(place, _)| place));
+    let lower = seen.to_ascii_lowercase();
+    places.extend(words_after(BEFORE_A_PASSWORD, seen, &lower, looks_like_a_password));
+    places.extend(words_after(BEFORE_A_KEY, seen, &lower, looks_like_a_key));
+    places.extend(quoted_passwords(seen, &lower));
     places.extend(bare_keys(seen));
     with_places_masked(seen, part.start - window.start..part.end - window.start, places)
+}
+
+/// Whether it is one word that may be a password or a key.
+pub(crate) fn may_be_a_bare_secret(answer: &str) -> bool {
+    !answer.contains(char::is_whitespace)
+        && (is_password(answer) || is_key(answer))
+        && answer.len() >= 6
+}
+
+pub(crate) fn asks_for_a_secret(question: &str) -> bool {
+    let lower = question.to_lowercase();
+    BEFORE_A_PASSWORD.iter().chain(BEFORE_A_KEY).any(|word| lower.contains(word))
+}
+
+/// The first word that `is_one` accepts, soon after each of `names` and on the same line.
+fn words_after(
+    names: &[&str],
+    text: &str,
+    lower: &str,
+    is_one: fn(&str) -> bool,
+) -> Vec<Range<usize>> {
+    let mut places = Vec::new();
+    for name in names {
+        for at in memchr::memmem::find_iter(lower.as_bytes(), name) {
+            let mut start = at + name.len();
+            let pieces = text[start..].split([' ', '\n', '"', '\'', '`', '=', ':', ';', ',']);
+            for word in pieces.take(2 * WORDS_AHEAD) {
+                if is_one(word) {
+                    places.push(start..start + word.len());
+                    break;
+                }
+                start += word.len() + 1;
+                if text.as_bytes().get(start - 1) == Some(&b'\n') {
+                    break;
+                }
+            }
+        }
+    }
+    places
+}
+
+/// Letters with digits among them or after them. `sha256`, `v1.2.3`, paths and addresses are none.
+fn looks_like_a_password(word: &str) -> bool {
+    let word = word.trim_end_matches(['.', '?', ')']);
+    (8..=64).contains(&word.len())
+        && !word.contains(['/', '.', '_', '('])
+        && word.chars().filter(char::is_ascii_alphabetic).count() >= 4
+        && word.matches('-').count() <= 1
+        && is_password(word)
+}
+
+fn looks_like_a_key(word: &str) -> bool {
+    let word = word.trim_end_matches(['.', '?', ')']);
+    let is_a_commit = word.len() == 40 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let digits = word.bytes().filter(u8::is_ascii_digit).count();
+    word.len() >= 20 && digits >= 4 && !word.contains(['/', '.']) && !is_a_commit && is_key(word)
+}
+
+/// In quotes after `password is` or `password:`, anything is one, spaces and all.
+fn quoted_passwords(text: &str, lower: &str) -> Vec<Range<usize>> {
+    let mut places = Vec::new();
+    for name in ["password", "passphrase"] {
+        for at in memchr::memmem::find_iter(lower.as_bytes(), name) {
+            let after =
+                text[at + name.len()..].trim_start_matches(['"', '\'']).trim_start_matches(' ');
+            let value = ["is", ":", "="].iter().find_map(|link| after.strip_prefix(link));
+            if let Some(quoted) =
+                value.and_then(|it| it.trim_start_matches([':', ' ']).strip_prefix('"'))
+                && let Some(length @ 6..=100) = quoted.find('"')
+                && !quoted[..length].contains(['\n', '$', '{', '<'])
+            {
+                let start = text.len() - quoted.len();
+                places.push(start..start + length);
+            }
+        }
+    }
+    places
 }
 
 fn with_context(text: &str, part: &Range<usize>) -> Range<usize> {
@@ -90,7 +169,15 @@ mod tests {
     }
 
     #[rstest]
-    #[case("the password is hunter42, try it", "the password is <redacted> try it")]
+    #[case("the password is hunter42, try it", "the password is <redacted>, try it")]
+    #[case(
+        "The password for the staging db is Xk29fjq0Lm",
+        "The password for the staging db is <redacted>"
+    )]
+    #[case("mysql -u root -pS3cretPw9 db", "mysql -u root <redacted> db")]
+    #[case("Uid=sa;Pwd=S3cretPw9;", "Uid=sa;Pwd=<redacted>;")]
+    #[case("Пароль: S3cretPw9", "Пароль: <redacted>")]
+    #[case("the passphrase is \"blue horse staple\"", "the passphrase is \"<redacted>\"")]
     #[case("mysql --password 'hunter42' db", "mysql --password '<redacted>' db")]
     #[case("curl -u ada:hunter42 host", "curl -u ada:<redacted> host")]
     #[case("my key is 0f3a9c7e5b1d8f2a6c4e0b9d ok", "my key is <redacted> ok")]
@@ -107,6 +194,7 @@ mod tests {
             "revert 4c1d07be5f0a9c3e2b7d8a6f1e4c9b0d3a5f7e21 in 6eb7babd-8966-4877-a746-7a011fc147dd",
             "TestRun_IntegrationSha256ConvertsV2RefsInBatches in src/components/Oauth2/LoginForm",
             "shouldFallbackToV1AfterV2ProbeError and DATABASE_URL_FOR_S3_REPLICA_2_v2_EU",
+            "hash the password with sha256 in v1.2.3, and run on ubuntu-22-04",
             "see https://docs.example.com/d/q7W3e9R2t5Y8u4K6pZ1xC0vB3nM5aS8d/edit"
         )]
         text: &str,
