@@ -341,3 +341,94 @@ fn a_damaged_record_costs_only_itself_and_is_logged_once() {
     has(&log, &["passed over 1 damaged line of", "exchange.jsonl"]);
     lacks(&log, &["torn"]);
 }
+
+#[test]
+fn a_request_outlasts_a_save_in_the_middle_of_its_turn() {
+    let world = World::new();
+    let session = world.session("s1");
+    session.is_asked("Explain the design to me.").replies("It is layered.");
+    session.is_asked(TASK).saves("So far").edits("src/a.rs").hits_a_limit();
+    assert_eq!(world.json("handoff resume")["requests"], json!([TASK]));
+}
+
+#[test]
+fn work_that_was_stashed_during_a_save_on_another_branch_is_still_handed_on() {
+    let world = World::new();
+    killed(&world).replies("Half done.");
+    world.sh("git stash -q; git switch -qc other; handoff save --title Other --next N");
+    world.sh("git switch -q main; git stash pop -q");
+    has(&world.next_briefing(), &[UNFINISHED, RULE, "Edited: src/a.rs"]);
+}
+
+#[test]
+fn of_several_finished_lines_a_session_takes_up_the_one_that_it_names() {
+    let world = World::new();
+    killed(&world).commits("Step 1").replies("Next is the parser.");
+    world.session("s2").is_asked("What does git rerere do?").replies("It remembers.");
+    let third = world.session("s3");
+    third.is_asked("Go on with the raw strings.").runs("handoff resume");
+    third.edits("src/b.rs");
+    assert_eq!(
+        world.json("handoff resume")["requests"],
+        json!([TASK, "Go on with the raw strings."])
+    );
+}
+
+#[rstest]
+#[case("add dark mode", false)]
+#[case("do step 2", true)]
+#[case("fix it", true)]
+fn a_short_request_that_changes_other_files_is_new_work(
+    #[case] prompt: &str,
+    #[case] continues: bool,
+) {
+    let world = World::new();
+    killed(&world).commits("Step 1").replies("Done.");
+    world.session("s2").is_asked(prompt).edits("src/b.rs");
+    assert_eq!(world.json("handoff resume")["requests"][0] == TASK, continues);
+}
+
+#[rstest]
+fn a_line_ends_with_whoever_commits_or_discards_its_files(
+    #[values("git commit -qam done", "git restore src/a.rs")] command: &str,
+) {
+    let world = World::new();
+    killed(&world).replies("Half done.").is_asked("Keep at the parser for now.").hits_a_limit();
+    let second = world.session("s2");
+    second.is_asked("Deal with what is lying around, please.").runs(command);
+    second.replies("Dealt with.");
+    lacks(&world.next_briefing(), &[UNFINISHED]);
+}
+
+#[rstest]
+fn the_users_later_edit_does_not_reopen_a_line(#[values(true, false)] is_resumed: bool) {
+    let world = World::new();
+    let session = killed(&world);
+    session.replies("All done.").ends();
+    world.sh("git commit -qam done; echo mine >> src/a.rs; echo mine >> src/b.rs");
+    if is_resumed {
+        world.sh("git restore src/a.rs");
+        session.start("resume");
+        session.is_asked("Which file has the lexer?").replies("The first.");
+    }
+    lacks(&world.next_briefing(), &[UNFINISHED]);
+}
+
+#[test]
+fn a_fork_goes_on_with_its_parents_line() {
+    let world = World::new();
+    let mut session = killed(&world);
+    session.replies("Step 1 is done.");
+    session.id = "fork".into();
+    session.start("fork");
+    session.is_asked("Now do the second part as we discussed.").edits("src/b.rs");
+    assert_eq!(world.json("handoff resume")["requests"][0], TASK);
+}
+
+#[test]
+fn unfinished_work_beside_a_note_is_not_taken_for_a_correction_to_it() {
+    let world = World::new();
+    killed(&world).replies("Half done.").ends();
+    world.session("s2").is_asked("Draw a new logo for the site.").edits("src/b.rs").saves("Logo");
+    assert_snapshot!("note_beside_other_work", world.next_briefing());
+}

@@ -63,7 +63,7 @@ fn print_earlier_work(global: &Global, notes: &Notes) -> bool {
 fn print_lines_of_work(earlier: &[EarlierWork], since: &str) {
     for (index, work) in earlier.iter().enumerate() {
         let which = if index == 0 { "An earlier session" } else { "\nAnother session" };
-        let what = if work.is_unfinished { "left unfinished work" } else { "worked here" };
+        let what = if work.is_unfinished { "left unfinished work" } else { "did work" };
         output::styled(&[(BOLD, &format!("{which} {what} {since}:"))]);
         for fact in &work.facts {
             output::text(&format!("- {fact}"));
@@ -168,6 +168,6 @@ fn print_note(project: &Project, notes: &Notes, resumed: &Resumed) {
     }
     if !resumed.since.is_empty() {
         output::text("");
-        print_lines_of_work(&resumed.since, "since the note");
+        print_lines_of_work(&resumed.since, "that the note does not cover");
     }
 }

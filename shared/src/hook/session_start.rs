@@ -11,7 +11,7 @@ use crate::model::text::clip;
 use crate::model::{Result, Time};
 use crate::ops::briefing::{self, Briefing, Occasion, briefing};
 use crate::ops::keeping::{keep_what_is_owed, keep_work};
-use crate::session::{self, Baseline, Cycle, Exchange};
+use crate::session::{self, Baseline, Cycle, Exchange, Inheritance, Line};
 use crate::{Project, watchdog};
 
 /// A briefing that the host would discard is owed until the next prompt.
@@ -81,7 +81,8 @@ fn in_repository(call: &Call) -> Result<Reply> {
         Upkeep::CarryOn => (briefing(project, occasion, &drop), Ok(())),
         Upkeep::SkipWhatItMissed => {
             Exchange::of(project, call.session)?.reopen();
-            let recorded = set_cursors(call).map(drop);
+            let recorded =
+                set_cursors(call).and_then(|_| call.memory.skip_what_changed_while_away(call.repo));
             (briefing(project, occasion, &drop), recorded)
         }
         Upkeep::Begin => call.repo.with_status_ahead(|| {
@@ -149,6 +150,10 @@ pub(super) fn record_start(call: &Call) -> Result<()> {
 }
 
 fn record_inheritance(call: &Call, briefed: Option<&Briefing>) -> Result<()> {
+    if call.payload.is_a_fork() {
+        let lines = Line::all(call.project, None);
+        return Inheritance::of_a_fork(&lines).take_up(call.project, call.session);
+    }
     match briefed.and_then(|briefing| briefing.inheritance.as_ref()) {
         Some(inheritance) => inheritance.store(&call.memory),
         None => briefing::inheritance(call.project).store(&call.memory),

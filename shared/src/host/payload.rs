@@ -163,6 +163,10 @@ impl<'a> Payload<'a> {
         }
     }
 
+    pub fn is_a_fork(&self) -> bool {
+        self.source.as_deref() == Some("fork")
+    }
+
     pub fn event(&self) -> Option<Event> {
         let name = self.hook_event_name.as_deref()?;
         if name == Start::QUESTION {

@@ -11,7 +11,7 @@ use crate::Project;
 use crate::git::Repo;
 use crate::git::reflog::Cursor;
 use crate::model::text::fingerprint;
-use crate::model::{RepoPath, Result, SessionId, Time};
+use crate::model::{ObjectId, RepoPath, Result, SessionId, Time};
 use crate::project::STARTED;
 
 const LAST_SAVE: &str = "last-save.json";
@@ -40,6 +40,9 @@ struct Stamp {
     /// Size and time of the last change; `None` for a deleted file.
     stat: Option<(u64, u64)>,
     hash: Option<String>,
+    /// The committed version that it was a change to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    base: Option<ObjectId>,
 }
 
 fn size_and_time(about: fs::Metadata) -> Option<(u64, u64)> {
@@ -49,8 +52,9 @@ fn size_and_time(about: fs::Metadata) -> Option<(u64, u64)> {
 
 fn stamps_of_dirty_files(repo: &Repo) -> Result<BTreeMap<RepoPath, Stamp>> {
     let mut stamps = BTreeMap::new();
-    for (index, path) in repo.status()?.changes.keys().enumerate() {
-        stamps.insert(path.clone(), Stamp::of(repo, path, index < HASHED_FILES));
+    for (index, (path, change)) in repo.status()?.changes.iter().enumerate() {
+        let base = change.in_head.as_ref().map(|blob| blob.id.clone());
+        stamps.insert(path.clone(), Stamp { base, ..Stamp::of(repo, path, index < HASHED_FILES) });
     }
     Ok(stamps)
 }
@@ -65,7 +69,7 @@ impl Stamp {
         if hashed && small && !path.is_sensitive() {
             hash = fs::read(file).ok().map(|bytes| fingerprint(&bytes));
         }
-        Self { stat: metadata.and_then(size_and_time), hash }
+        Self { stat: metadata.and_then(size_and_time), hash, base: None }
     }
 
     fn still_holds(&self, repo: &Repo, path: &RepoPath) -> bool {
@@ -98,6 +102,19 @@ impl Baseline {
         self.dirty.is_some() && !self.had(repo, path)
     }
 
+    /// Whether `path` is known to have had no uncommitted change.
+    pub fn was_clean(&self, path: &RepoPath) -> bool {
+        self.dirty.as_ref().is_some_and(|dirty| !dirty.contains_key(path))
+    }
+
+    /// Whether a commit has changed `path` since it was dirty here.
+    pub fn has_been_committed(&self, repo: &Repo, path: &RepoPath) -> bool {
+        let then = self.dirty.as_ref().and_then(|dirty| dirty.get(path));
+        let now = repo.status().ok().and_then(|status| status.changes.get(path));
+        then.zip(now)
+            .is_some_and(|(then, now)| then.base.as_ref() != now.in_head.as_ref().map(|it| &it.id))
+    }
+
     pub fn has_changed_files(&self, repo: &Repo) -> Result<bool> {
         Ok(repo.status()?.changes.keys().any(|path| self.lacks(repo, path)))
     }
@@ -110,6 +127,10 @@ impl Baseline {
     /// An earlier release does not record who saved.
     fn into_saves(self) -> Vec<(Option<SessionId>, Time)> {
         if self.saves.is_empty() { vec![(None, self.taken_at)] } else { self.saves }
+    }
+
+    pub fn last_save_of(&self, session: &SessionId) -> Option<Time> {
+        self.saves.iter().find(|(saver, _)| saver.as_ref() == Some(session)).map(|(_, time)| *time)
     }
 
     /// When one of some sessions last saved. A save from a terminal counts for all of them.
@@ -137,6 +158,8 @@ impl Baseline {
 }
 
 const BASELINE: &str = "baseline.json";
+const AT_THE_STOP: &str = "at-stop.json";
+const MAX_PATHS_AT_A_STOP: usize = 1000;
 
 impl Memory {
     pub fn baseline(&self) -> Option<Baseline> {
@@ -148,6 +171,49 @@ impl Memory {
             self.set(STARTED, &baseline.taken_at)?;
         }
         self.set(BASELINE, baseline)
+    }
+
+    /// What was uncommitted when the session last finished a turn.
+    pub(super) fn at_the_stop(&self) -> Option<Baseline> {
+        self.get(AT_THE_STOP)
+    }
+
+    /// If git cannot say, an earlier stop's record stays, and is known by its time to be out of date.
+    pub fn note_what_is_dirty(&self, repo: &Repo, at: Time) -> Result<()> {
+        if self.has_worked()
+            && repo.status().is_ok_and(|it| it.changes.len() <= MAX_PATHS_AT_A_STOP)
+        {
+            self.set(AT_THE_STOP, &Baseline::take(repo, Cursor::at(at.timestamp()), at))?;
+        }
+        Ok(())
+    }
+
+    /// The files that the session found dirty, and left clean.
+    pub(super) fn committed_or_discarded(&self) -> Vec<RepoPath> {
+        let Some((start, stop)) = self.baseline().zip(self.at_the_stop()) else {
+            return Vec::new();
+        };
+        start
+            .dirty
+            .into_iter()
+            .flat_map(BTreeMap::into_keys)
+            .filter(|it| stop.was_clean(it))
+            .collect()
+    }
+
+    /// For a session that is resumed: what has become dirty since its last stop is not its work.
+    pub fn skip_what_changed_while_away(&self, repo: &Repo) -> Result<()> {
+        let Some((mut start, stop)) = self.baseline().zip(self.at_the_stop()) else {
+            return Ok(());
+        };
+        let Some(dirty) = &mut start.dirty else { return Ok(()) };
+        if self.has_worked_since(stop.taken_at) {
+            return Ok(());
+        }
+        dirty.extend(
+            stamps_of_dirty_files(repo)?.into_iter().filter(|(path, _)| stop.was_clean(path)),
+        );
+        self.set(BASELINE, &start)
     }
 
     /// When the session first began, however often it has been resumed since.

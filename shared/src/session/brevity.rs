@@ -26,6 +26,9 @@ const FILLER: &[&str] = &[
     "session", "time", "yesterday", "there", "handoff", "давай", "пожалуйста", "работу", "mach", "bitte",
 ];
 
+const POINTERS: &[&str] =
+    &["it", "this", "that", "them", "these", "those", "both", "yes", "ok", "rest", "more", "again"];
+
 /// Whether it asks to go on, and for nothing else.
 pub(crate) fn says_to_go_on(prompt: &str) -> bool {
     if prompt.len() > LONGEST_GO_ON {
@@ -52,11 +55,37 @@ pub(crate) fn is_short(prompt: &str) -> bool {
     says_to_go_on(prompt) || (weight(prompt) < SHORT && !prompt.ends_with(['?', '？']))
 }
 
+/// Whether a short prompt names nothing of its own, as "fix it" and "step 2" do, and "fix tests" does not.
+pub(crate) fn points_back(prompt: &str) -> bool {
+    let words = words_of(prompt);
+    let points = |word: &String| {
+        (word.chars().count() == 1 && word != "a") || POINTERS.contains(&word.as_str())
+    };
+    words.len() <= 1 || words.iter().any(points) || says_to_go_on(prompt)
+}
+
+/// Whether two requests share a word that says something, however it is inflected.
+pub(crate) fn share_a_subject(one: &str, other: &str) -> bool {
+    let other = stems(other);
+    stems(one).iter().any(|stem| other.contains(stem))
+}
+
+fn stems(prompt: &str) -> Vec<String> {
+    let mut words = words_of(prompt);
+    words.retain(|word| {
+        word.chars().count() >= 5
+            && !FILLER.contains(&word.as_str())
+            && !GO_ON.contains(&word.as_str())
+    });
+    words.iter().map(|word| word.chars().take(5).collect()).collect()
+}
+
 /// Whether it may be an answer, such as "y" or "the second, but keep the name", that means
 /// nothing without the reply before it.
 pub(crate) fn answers(prompt: &str, reply: &str) -> bool {
     let reply_asks = tail(reply, 300).contains(['?', '？']);
-    is_short(prompt) || (reply_asks && weight(prompt) < LONGEST_ANSWER)
+    let is_brief = weight(prompt) < LONGEST_ANSWER;
+    is_short(prompt) || (is_brief && (reply_asks || prompt.to_lowercase().contains("option")))
 }
 
 /// Its length, as far as that matters. One character of Chinese, Japanese or Korean says as much as three letters.

@@ -78,7 +78,8 @@ impl Line {
         share_out_checks(&mut lines);
         forget_old_interruptions(&mut lines);
         lines.retain(|line| line.is_unfinished() || line.has_words() || line.has_commits());
-        lines.sort_by_key(|line| line.rank(project.now()));
+        let side_branch = branch.filter(|name| !matches!(name.as_str(), "main" | "master"));
+        lines.sort_by_key(|line| line.rank(project.now(), side_branch.as_deref()));
         lines
     }
 
@@ -109,11 +110,19 @@ impl Line {
     }
 
     fn gather(&mut self, project: &Project, save: Option<&Baseline>) {
-        // A note that leaves this line's files out is about other work, whoever saved it.
-        let own_save = save.filter(|save| self.files.is_disjoint(&save.left_out));
+        // A note that says nothing of this line's files is about other work, whoever saved it.
+        let own_save = save.filter(|save| {
+            let is_older = self.last_active() <= save.taken_at;
+            self.files.is_disjoint(&save.left_out) && (self.files.is_empty() || !is_older)
+        });
         let saved_at = own_save.and_then(|save| save.last_save_by(|id| self.has(id)));
         for session in &self.sessions {
-            let later = session.entries.iter().filter(|entry| Some(entry.at) > saved_at);
+            let by_itself = save.and_then(|save| save.last_save_of(&session.id));
+            let line_drawn = saved_at.max(by_itself);
+            let open_turn = line_drawn.and_then(|time| session.turn_that_outlasted(time));
+            let later = session.entries.iter().filter(|entry| {
+                Some(entry.at) > line_drawn || open_turn.is_some_and(|began| entry.at >= began)
+            });
             self.entries.extend(later.cloned());
             self.records.extend(session.work.iter().flat_map(|work| work.records.clone()));
         }
@@ -208,14 +217,16 @@ impl Line {
         self.entries.last()?.branch.as_deref()
     }
 
-    /// The lowest comes first. An interrupted question does not come before work that is under way.
-    fn rank(&self, now: Time) -> impl Ord + use<> {
+    /// The lowest comes first. An interrupted question does not come before work that is under way,
+    /// and someone who is back on a side branch means the work that was done on it.
+    fn rank(&self, now: Time, side_branch: Option<&str>) -> impl Ord + use<> {
         let is_minor = match self.is_unfinished() {
             true => !self.has_changed_something() && self.failing() == 0,
             false => !self.was_attended(),
         };
         let is_old = now - self.last_active() >= NEWS;
-        (!self.is_unfinished(), is_old, is_minor, Reverse(self.last_active()))
+        let is_elsewhere = side_branch.is_some() && self.branch() != side_branch;
+        (!self.is_unfinished(), is_old, is_minor, is_elsewhere, Reverse(self.last_active()))
     }
 
     fn as_inherited(&self) -> Inherited {
@@ -237,6 +248,12 @@ impl Line {
 }
 
 impl Inheritance {
+    /// A fork has the conversation of the session that it was made from, which is likely the latest.
+    pub fn of_a_fork(lines: &[Line]) -> Self {
+        let latest = lines.iter().max_by_key(|line| line.last_active());
+        Self { lines: Vec::from_iter(latest.map(Line::as_inherited)) }
+    }
+
     /// All of the unfinished lines, and the few finished ones that `resume` shows.
     pub fn of(lines: &[Line], finished: usize) -> Self {
         let unfinished = lines.iter().filter(|line| line.is_unfinished()).count();
@@ -257,7 +274,7 @@ fn line_numbers(
             .filter(|(_, owner)| **owner == session.id)
             .map(|(path, _)| path)
             .collect();
-        let mut earlier = session.continues(project, &left);
+        let mut earlier = session.continues(project, &left, sessions);
         // Its start was not seen, so the session before it is the best that is known.
         if session.inheritance.is_none() && session.leans_on_earlier_work() {
             earlier.extend(sessions[..index].last().map(|before| &before.id));

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::TimeDelta;
 
-use super::brevity::{is_short, says_to_go_on};
+use super::brevity::{is_short, points_back, says_to_go_on, share_a_subject};
 use super::inheritance::Inherited;
 use super::past::sessions_in;
 use super::{Entry, Exchange, Failure, Hold, Inheritance, Memory, PastSession, Said};
@@ -118,6 +118,18 @@ impl Participant {
         self.entries.iter().all(|entry| entry.attended)
     }
 
+    /// When the turn began that it saved in, if it went on working in that turn. That turn's
+    /// request is then still being carried out.
+    pub(super) fn turn_that_outlasted(&self, saved_at: Time) -> Option<Time> {
+        let (before, after) =
+            self.entries.split_at(self.entries.partition_point(|it| it.at <= saved_at));
+        let turn = before.iter().rev().take_while(|entry| entry.said.times_the_user_spoke() > 0);
+        let mut edits = self.work.iter().flat_map(PastSession::edited);
+        let went_on =
+            edits.any(|(at, _)| at > saved_at && after.first().is_none_or(|next| at < next.at));
+        turn.last().map(|first| first.at).filter(|_| went_on)
+    }
+
     pub fn was_compacted(&self) -> bool {
         self.exchange.was_compacted()
     }
@@ -161,23 +173,49 @@ impl Participant {
 
     /// The earlier sessions whose work it went on with. `left` has the uncommitted files that it
     /// was the last to change.
-    pub(super) fn continues(&self, project: &Project, left: &[&RepoPath]) -> Vec<&SessionId> {
+    pub(super) fn continues(
+        &self,
+        project: &Project,
+        left: &[&RepoPath],
+        others: &[Self],
+    ) -> Vec<&SessionId> {
         let Some(inheritance) = &self.inheritance else { return Vec::new() };
-        let changed: BTreeSet<_> = self.edited().chain(left.iter().copied()).collect();
-        let mut lines: Vec<&Inherited> = inheritance.lines.iter().collect();
-        let has_its_files = |line: &&Inherited| line.unsaved.iter().any(|it| changed.contains(it));
-        if lines.iter().any(has_its_files) {
-            lines.retain(has_its_files);
-        } else if self.leans_on_earlier_work() {
-            // Whoever has resumed a note has gone on with that, and not with other work beside it.
-            if Hold::of(project, Some(&self.id)).iter().any(|hold| !hold.by_saving) {
-                lines.retain(|line| line.follows_a_note);
-            }
-            lines.sort_by_key(|line| !line.edited.iter().any(|path| changed.contains(path)));
-            lines.truncate(1);
-        } else {
-            lines.clear();
+        let mut changed: BTreeSet<_> = self.edited().chain(left.iter().copied()).cloned().collect();
+        let inherits_files = inheritance.sessions_with_unsaved_files().next().is_some();
+        if let Some(work) = self.work.as_ref().filter(|_| inherits_files) {
+            changed.extend(work.memory.committed_or_discarded());
+        }
+        let mut lines: Vec<_> = inheritance.lines.iter().collect();
+        lines.retain(|line| !line.unsaved.is_disjoint(&changed));
+        if lines.is_empty() && self.leans_on_earlier_work() {
+            lines.extend(self.likeliest(project, inheritance, &changed, others));
         }
         lines.into_iter().flat_map(|line| &line.sessions).collect()
+    }
+
+    /// The line that a session meant, if it did not say which.
+    fn likeliest<'a>(
+        &self,
+        project: &Project,
+        inheritance: &'a Inheritance,
+        changed: &BTreeSet<RepoPath>,
+        others: &[Self],
+    ) -> Option<&'a Inherited> {
+        let mut lines: Vec<_> = inheritance.lines.iter().collect();
+        // Whoever has resumed a note has gone on with that, and not with other work beside it.
+        if Hold::of(project, Some(&self.id)).iter().any(|hold| !hold.by_saving) {
+            lines.retain(|line| line.follows_a_note);
+        }
+        // "Add dark mode" is short, and is new work if it changes only new files.
+        if !self.was_told_to_go_on() && !changed.is_empty() && !self.requests().any(points_back) {
+            lines.retain(|line| !line.edited.is_disjoint(changed));
+        }
+        lines.into_iter().min_by_key(|line| {
+            let sessions = others.iter().filter(|other| line.sessions.contains(&other.id));
+            let mut asked = sessions.filter_map(|other| other.requests().next());
+            let is_named =
+                self.requests().next().is_some_and(|own| asked.any(|it| share_a_subject(own, it)));
+            (line.edited.is_disjoint(changed), !is_named)
+        })
     }
 }

@@ -33,6 +33,11 @@ impl Memory {
         self.has(ACTIVE) || self.has(journal::FILE)
     }
 
+    pub(super) fn has_worked_since(&self, time: Time) -> bool {
+        let times = [ACTIVE, journal::FILE].map(|name| modified(&self.folder.join(name)));
+        times.into_iter().flatten().any(|worked| worked > SystemTime::from(time))
+    }
+
     /// Notes that the session ran a command, without keeping the command.
     pub fn mark_active(&self, host: Host) -> Result<()> {
         let path = self.folder.join(ACTIVE);

@@ -3,38 +3,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::{Deserialize, Serialize};
-
 use super::{Baseline, Memory, Participant, PastSession};
 use crate::Project;
 use crate::git::Repo;
-use crate::model::{RepoPath, Result, SessionId, Time};
+use crate::model::{RepoPath, SessionId, Time};
 
 /// How many of the latest sessions' baselines are compared with the work tree.
 const SESSIONS: usize = 10;
-const AT_THE_STOP: &str = "dirty-at-stop.json";
-const MAX_PATHS_AT_A_STOP: usize = 1000;
-
-/// What was uncommitted when a session finished a turn. A file that changes afterwards is not its work.
-#[derive(Serialize, Deserialize)]
-struct AtTheStop {
-    at: Time,
-    dirty: BTreeSet<RepoPath>,
-}
-
-impl Memory {
-    /// If git cannot say, an earlier stop's list stays, and is known by its time to be out of date.
-    pub fn note_what_is_dirty(&self, repo: &Repo, at: Time) -> Result<()> {
-        if self.has_worked()
-            && let Ok(status) = repo.status()
-            && status.changes.len() <= MAX_PATHS_AT_A_STOP
-        {
-            let dirty = status.changes.keys().cloned().collect();
-            self.set(AT_THE_STOP, &AtTheStop { at, dirty })?;
-        }
-        Ok(())
-    }
-}
 
 /// Each such file of these sessions, with the one that changed it last. The latest session is last.
 pub(super) fn owners(
@@ -50,11 +25,20 @@ pub(super) fn owners(
         inheritances.flat_map(|inheritance| inheritance.sessions_with_unsaved_files()).collect();
 
     let mut claims = Vec::new();
+    // What later sessions found and left, and what the last save did.
+    let mut later = Vec::from_iter(save.cloned());
     for (index, session) in workers.iter().enumerate() {
         if let Some(work) = &session.work
             && (index < SESSIONS || inherited.contains(&session.id))
         {
-            let files = left_by(repo, work, session.last_active, save);
+            let [start, stop] = [work.memory.baseline(), work.memory.at_the_stop()];
+            let stop = stop.filter(|stop| stop.taken_at >= session.last_active);
+            let mut files = changed_by(repo, work, start.as_ref());
+            files.retain(|(path, _)| match &stop {
+                Some(stop) => is_still_its_work(repo, path, stop, work.last_active, save, &later),
+                None => save.is_none_or(|save| is_uncovered(repo, path, work.last_active, save)),
+            });
+            later.extend(start.into_iter().chain(stop));
             claims.extend(files.into_iter().map(|(path, time)| (time, path, &session.id)));
         }
     }
@@ -83,40 +67,45 @@ pub(super) fn beside(project: &Project, relevant: &[RepoPath]) -> BTreeSet<RepoP
 
 /// Each file that may be this session's, with a time by which to choose among several sessions. An
 /// edit tool shows that it is. Otherwise all that is known is that it changed after the session began.
-fn left_by(
+fn changed_by(
     repo: &Repo,
     session: &PastSession,
-    last_heard_of: Time,
-    save: Option<&Baseline>,
+    start: Option<&Baseline>,
 ) -> Vec<(RepoPath, Time)> {
-    let is_after_the_save = save.is_none_or(|save| session.last_active > save.taken_at);
-    if !is_after_the_save && save.is_some_and(|save| save.left_out.is_empty()) {
-        return Vec::new();
-    }
     let edited: BTreeSet<_> = session.edited().map(|(_, path)| path).collect();
     // If git cannot say what is uncommitted, the journal is all there is to go by.
-    let mut dirty: Vec<_> = match repo.status() {
+    let dirty: Vec<_> = match repo.status() {
         Ok(status) => status.changes.keys().collect(),
         Err(_) => edited.iter().copied().collect(),
     };
-    if let Some(stop) = session.memory.get::<AtTheStop>(AT_THE_STOP)
-        && stop.at >= last_heard_of
-    {
-        dirty.retain(|path| stop.dirty.contains(*path));
-    }
-    dirty.retain(|path| {
-        save.is_none_or(|save| {
-            save.left_out.contains(*path) || (is_after_the_save && !save.had(repo, path))
-        })
-    });
-    let start = session.memory.baseline();
     let mut files = Vec::new();
     for path in dirty {
         if edited.contains(path) {
             files.push((path.clone(), session.last_active));
-        } else if let Some(start) = start.as_ref().filter(|start| start.lacks(repo, path)) {
+        } else if let Some(start) = start.filter(|start| start.lacks(repo, path)) {
             files.push((path.clone(), start.taken_at));
         }
     }
     files
+}
+
+fn is_uncovered(repo: &Repo, path: &RepoPath, worked_until: Time, save: &Baseline) -> bool {
+    save.left_out.contains(path) || (worked_until > save.taken_at && !save.had(repo, path))
+}
+
+/// For a session that finished its last turn. A file that has been clean since, and is not as the
+/// session left it, is someone else's work. One that is as it left it was only stashed.
+fn is_still_its_work(
+    repo: &Repo,
+    path: &RepoPath,
+    stop: &Baseline,
+    worked_until: Time,
+    save: Option<&Baseline>,
+    later: &[Baseline],
+) -> bool {
+    let has_been_clean = stop.has_been_committed(repo, path)
+        || later.iter().any(|seen| seen.taken_at > stop.taken_at && seen.was_clean(path));
+    let is_in_no_note = save
+        .is_none_or(|save| save.was_clean(path) || is_uncovered(repo, path, worked_until, save));
+    !stop.was_clean(path) && (!has_been_clean || stop.had(repo, path)) && is_in_no_note
 }

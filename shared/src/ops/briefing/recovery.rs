@@ -26,6 +26,8 @@ const ON_FINISHED_WORK: &str = "Do not mention this unasked. If the user refers 
 struct Account {
     facts: Vec<String>,
     dialogue: Dialogue,
+    /// Whether it is other work than the note's, which the note was saved beside.
+    predates_the_note: bool,
 }
 
 #[derive(Default)]
@@ -64,7 +66,7 @@ impl Recovery {
         let first = told.first().filter(|line| line.is_unfinished() || line.has_commits());
         Self {
             for_user: first.map(|line| in_short(project, line, unfinished.saturating_sub(1))),
-            accounts: told.iter().map(|line| Account::of(project, tree, line)).collect(),
+            accounts: told.iter().map(|line| Account::of(project, tree, line, note)).collect(),
             further: further.iter().map(|line| in_short(project, line, 0)).collect(),
             glimpsed: others
                 .into_iter()
@@ -104,7 +106,7 @@ impl Recovery {
 
     /// What the agent is told besides what the note says, with a space after it.
     pub(super) fn beside_a_note(&self) -> &'static str {
-        if self.has_words() {
+        if self.accounts.iter().any(|it| !it.predates_the_note && !it.dialogue.is_empty()) {
             "Where the user has since said otherwise, follow the user. "
         } else {
             ""
@@ -126,6 +128,7 @@ impl Recovery {
                 _ => 14,
             };
             let heading = match index {
+                _ if account.predates_the_note => "Other work, unfinished and not in the note",
                 0 => "Since the last handoff, recorded automatically",
                 _ => "Another session, on other work",
             };
@@ -169,9 +172,10 @@ fn outdates_a_note(project: &Project, line: &Line) -> bool {
 }
 
 impl Account {
-    fn of(project: &Project, tree: Option<&WorkTree>, line: &Line) -> Self {
+    fn of(project: &Project, tree: Option<&WorkTree>, line: &Line, note: Option<&Header>) -> Self {
         let dialogue = Dialogue::of(&line.entries, Replies::AndTheLast);
-        Self { facts: facts(project, tree, line), dialogue }
+        let predates_the_note = note.is_some_and(|note| line.last_active() < note.created_at);
+        Self { facts: facts(project, tree, line), dialogue, predates_the_note }
     }
 }
 
