@@ -155,6 +155,14 @@ pub fn create(path: &Path, text: &str, permissions: Option<fs::Permissions>) -> 
     create_bytes(path, text.as_bytes(), permissions)
 }
 
+/// On Windows a new file gets its folder's permissions.
+pub(crate) fn only_for_the_owner() -> Option<fs::Permissions> {
+    #[cfg(unix)]
+    return Some(std::os::unix::fs::PermissionsExt::from_mode(0o600));
+    #[cfg(not(unix))]
+    return None;
+}
+
 pub(crate) fn create_bytes(
     path: &Path,
     bytes: &[u8],

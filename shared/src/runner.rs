@@ -106,6 +106,11 @@ pub fn work_recorder() {
     run("work-recorder", "PostToolUse", hook::record::decide);
 }
 
+/// The whole of the hook that keeps work just before a command that could discard it.
+pub fn work_keeper() {
+    run("work-keeper", "PreToolUse", hook::guard_work::before_a_command);
+}
+
 /// The whole of the hook that gets a note saved before a compaction.
 pub fn context_guard() {
     run("context-guard", "PostToolUse", |project, payload| {

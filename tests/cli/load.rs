@@ -57,6 +57,7 @@ fn a_landing_is_found_at_either_end_of_a_long_history() {
 fn more_stashes_take_no_more_git_calls() {
     let world = World::new();
     world.sh("echo mine >> src/b.rs; handoff save --title T --next N; git stash -q");
+    world.json("handoff compare");
     let calls = [5, 25].map(|count| {
         world.sh(&format!("for n in $(seq {count}); do echo $n >> src/b.rs; git stash -q; done"));
         git_calls(&world, "handoff compare")

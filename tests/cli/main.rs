@@ -24,6 +24,8 @@ mod installer;
 mod journal;
 mod load;
 mod log_store;
+mod lost_work;
+mod lost_work_property;
 mod names;
 mod next_store;
 mod no_note;

@@ -395,7 +395,7 @@ fn a_line_ends_with_whoever_commits_or_discards_its_files(
     let world = World::new();
     killed(&world).replies("Half done.").is_asked("Keep at the parser for now.").hits_a_limit();
     let second = world.session("s2");
-    second.is_asked("Deal with what is lying around, please.").runs(command);
+    second.is_asked("Deal with what is lying around, please.").hears_after(command);
     second.replies("Dealt with.");
     lacks(&world.next_briefing(), &[UNFINISHED]);
 }

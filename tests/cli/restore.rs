@@ -8,7 +8,7 @@ use crate::world::{World, column, context, has, lacks};
 pub const WORK: &str =
     "sed -i.x 's/^20$/mine/' src/a.rs; rm src/a.rs.x src/b.rs; echo new > src/new.rs";
 pub const WIPE: &str = "git reset -q --hard; git clean -qfd";
-const SHELF: &str = ".git/handoff/kept-v1";
+pub const SHELF: &str = ".git/handoff/kept-v1";
 
 /// The agent stops, in Claude Code.
 pub fn keep(world: &World) {
@@ -65,17 +65,12 @@ fn work_is_kept_with_no_note(#[case] hook: &str, #[case] payload: &str, #[case] 
 }
 
 #[test]
-fn the_next_session_is_told_until_one_has_gone_on_without_it() {
+fn the_next_session_is_told_and_no_later_one() {
     let world = wiped();
-    let reply = world.start("s2");
-    has(
-        context(&reply),
-        &["src/a.rs, src/new.rs", "in no file, commit or stash", "`handoff restore`"],
-    );
-    has(reply["systemMessage"].as_str().unwrap(), &["2 files are gone"]);
-    has(context(&world.start("s3")), &["`handoff restore`"]);
-    world.edit_as("s3", "other");
-    lacks(context(&world.start("s4")), &["restore"]);
+    insta::assert_snapshot!(world.next_briefing());
+    assert_eq!(world.start("s3"), Value::Null);
+    world.sh("handoff restore");
+    assert_the_work_is_back(&world);
 }
 
 #[rstest]
@@ -151,8 +146,9 @@ fn a_file_that_the_agent_removes_is_missed_only_if_it_was_the_users(#[case] was_
     world.sh("echo try > tmp.py; echo more > other");
     keep(&world);
     world.sh("rm tmp.py");
-    world.after("work-recorder", "python tmp.py && rm -f tmp.py");
-    assert_eq!(context(&world.start("s2")).contains("Changes to tmp.py"), was_there_first);
+    let reply = world.after("work-recorder", "python tmp.py && rm -f tmp.py");
+    assert_eq!(context(&reply).contains("Changes to tmp.py"), was_there_first);
+    lacks(context(&world.start("s2")), &["Changes to tmp.py"]);
 }
 
 #[test]
@@ -273,12 +269,34 @@ fn keeping_can_be_turned_off_and_the_diff_appendix_then_serves() {
 #[rstest]
 #[case::altered("echo x >> $(grep -l mine blobs/*)")]
 #[case::gone("rm $(grep -l mine blobs/*)")]
-#[case::its_list("sed -i.x s/new.rs/old.rs/ keeps/*.json")]
-fn a_damaged_keep_is_not_restored(#[case] damage: &str) {
+fn a_damaged_copy_costs_only_itself(#[case] damage: &str) {
     let world = wiped();
     world.sh(&format!("cd {SHELF}; {damage}"));
-    world.run("handoff restore").fails(2, &["is damaged"]);
-    assert_eq!(world.sh("git status -s"), "");
+    has(context(&world.start("s2")), &["but for src/a.rs, whose copy is damaged"]);
+    has(&world.run("handoff restore").fails(2, &["is damaged"]).out, &["left     src/a.rs"]);
+    assert_eq!(world.sh("git status -s"), " D src/b.rs\n?? src/new.rs\n");
+}
+
+#[rstest]
+fn a_damaged_list_or_watch_costs_no_work(#[values("keeps", "watched")] folder: &str) {
+    let world = wiped();
+    world.sh(&format!("cd {SHELF}/{folder}; for file in *; do echo x >> $file; done"));
+    let run = world.run("handoff restore").fails(0, &[]);
+    assert_eq!(run.err.contains("is damaged"), folder == "keeps");
+    assert_the_work_is_back(&world);
+}
+
+#[rstest]
+#[case::altered("echo x >> $(grep -l mine blobs/*)")]
+#[case::gone("rm $(grep -l mine blobs/*)")]
+fn the_next_keep_mends_a_copy_whose_file_is_there(#[case] damage: &str) {
+    let world = World::new();
+    world.sh(WORK);
+    keep(&world);
+    world.sh(&format!("cd {SHELF}; {damage}"));
+    keep(&world);
+    world.sh(&format!("{WIPE}; handoff restore"));
+    assert_the_work_is_back(&world);
 }
 
 #[test]
@@ -334,7 +352,7 @@ fn a_worktrees_keep_outlives_it() {
     keep(&world);
     world.project = main;
     world.sh("git worktree remove --force ../side");
-    has(&world.sh("handoff restore"), &["other worktrees"]);
+    has(&world.sh("handoff restore"), &["Lost with its worktree", "on branch side"]);
     let id = world.json("handoff restore --list")[0]["id"].clone();
     world.sh(&format!("handoff restore --at {id}"));
     assert_the_work_is_back(&world);

@@ -125,13 +125,32 @@ impl Session<'_> {
         )
     }
 
-    /// Runs a command in its shell, and returns what that printed.
+    /// Runs a command in its shell, and returns what that printed. The hooks must say nothing.
+    #[track_caller]
     pub fn runs(&self, line: &str) -> String {
+        let (output, reply) = self.run_between_hooks(line);
+        assert_eq!(reply, Value::Null, "{line}");
+        output
+    }
+
+    /// Runs a command in its shell, and returns what the hooks then say.
+    pub fn hears_after(&self, line: &str) -> String {
+        both_parts(&self.run_between_hooks(line).1)
+    }
+
+    /// What the hooks say at an ordinary prompt.
+    pub fn hears_at_a_prompt(&self) -> String {
+        let prompt = json!({ "prompt": "What comes next?" });
+        both_parts(&self.send("work-recorder", "UserPromptSubmit", prompt))
+    }
+
+    fn run_between_hooks(&self, line: &str) -> (String, Value) {
+        let mut call = json!({ "tool_name": "Bash", "tool_input": { "command": line } });
+        assert_eq!(self.send("work-keeper", "PreToolUse", call.clone()), Value::Null);
         let run = self.world.run(&format!("export CLAUDE_CODE_SESSION_ID={}; {line}", self.id));
-        let result = json!({ "stdout": run.out });
-        let call = json!({ "tool_name": "Bash", "tool_input": { "command": line }, "tool_response": result, "duration_ms": 60_000 });
-        self.record("PostToolUse", call);
-        run.out
+        call["tool_response"] = json!({ "stdout": run.out });
+        call["duration_ms"] = 60_000.into();
+        (run.out, self.send("work-recorder", "PostToolUse", call))
     }
 
     pub fn commits(&self, subject: &str) -> &Self {

@@ -5,7 +5,7 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use crate::restore::{WORK, assert_the_work_is_back};
-use crate::world::{World, has, token};
+use crate::world::{World, has, lacks, token};
 
 pub const TWO_CLONES: &str = "git clone -q --bare . ~/origin; git remote add origin ~/origin; git fetch -q
     git clone -q --no-local ~/origin ~/second; git switch -qc feat; echo c > c; git add c; git commit -qm unpushed";
@@ -147,6 +147,31 @@ fn a_missing_base_commit_is_named() {
     world.sh("git fetch -q; handoff import ~/out");
 }
 
+/// Gives `src/new.rs` another path, and the export a checksum that fits.
+fn rename_in_the_export(world: &World, path: &str) {
+    let bytes = std::fs::read(world.home.join("out")).unwrap();
+    let old = br#""src/new.rs":{"kind""#;
+    let at = bytes.windows(old.len()).position(|window| window == old).unwrap();
+    let new = format!(r#""{path}":{{"kind""#);
+    let signed = [&bytes[..at], new.as_bytes(), &bytes[at + old.len()..bytes.len() - 64]].concat();
+    let checksum: String =
+        Sha256::digest(&signed).iter().map(|byte| format!("{byte:02x}")).collect();
+    world.write("../out", [signed, checksum.into_bytes()].concat());
+}
+
+#[rstest]
+fn an_import_writes_no_private_or_ignored_path_unless_it_is_named(
+    #[values(".claude/settings.local.json", ".env", "built/run.sh")] path: &str,
+) {
+    let world = exported("files");
+    rename_in_the_export(&world, path);
+    world.sh("echo built > .git/info/exclude");
+    import_and_go_on(&world, "");
+    assert!(!world.exists(path));
+    world.sh(&format!("handoff restore --path {path}"));
+    assert_eq!(world.read(path), "new\n");
+}
+
 #[rstest]
 fn a_path_cannot_leave_the_project_or_enter_git(
     #[values(
@@ -161,16 +186,9 @@ fn a_path_cannot_leave_the_project_or_enter_git(
     path: &str,
 ) {
     let world = exported("files");
-    let bytes = std::fs::read(world.home.join("out")).unwrap();
-    let old = br#""src/new.rs":{"kind""#;
-    let at = bytes.windows(old.len()).position(|window| window == old).unwrap();
-    let new = format!(r#""{path}":{{"kind""#);
-    let signed = [&bytes[..at], new.as_bytes(), &bytes[at + old.len()..bytes.len() - 64]].concat();
-    let checksum: String =
-        Sha256::digest(&signed).iter().map(|byte| format!("{byte:02x}")).collect();
-    world.write("../bad", [signed, checksum.into_bytes()].concat());
+    rename_in_the_export(&world, path);
     let before = everything(&world);
-    let refusal = world.run("handoff import ~/bad").fails(1, &["Nothing was stored"]).err;
+    let refusal = world.run("handoff import ~/out").fails(1, &["Nothing was stored"]).err;
     assert!(!refusal.contains("altered"), "{refusal}");
     assert_eq!(everything(&world), before);
 }
@@ -202,4 +220,60 @@ fn work_survives_a_wipe_and_a_move_whatever_the_line_endings(
         }
         assert_eq!(world.verdict(""), "exact intact", "{folder}");
     }
+}
+
+#[rstest]
+fn a_private_file_is_named_and_does_not_leave(
+    #[values(
+        ".envrc",
+        "prod.env",
+        ".env~",
+        ".dev.vars",
+        ".npmrc",
+        ".netrc",
+        ".pgpass",
+        ".pypirc",
+        "infra/terraform.tfstate",
+        "prod.tfvars",
+        "kubeconfig",
+        "secrets.yaml",
+        "release.jks",
+        ".aws/config"
+    )]
+    path: &str,
+) {
+    let world = World::new();
+    world.write(path, "hush\n");
+    world.sh(&format!("{WORK}; git add -N ."));
+    let note = world.quick_save(&format!("--include-diff --relevant {path}"), "Note");
+    lacks(&world.read(&note), &["hush"]);
+    has(&world.sh("handoff export --output ~/out 2>&1"), &[path]);
+    assert_eq!(world.run("grep -c hush ~/out").out, "0\n");
+}
+
+#[test]
+fn a_file_ignored_since_the_save_does_not_leave_and_the_export_is_its_owners() {
+    let world = World::new();
+    world.sh(&format!("{WORK}; echo hush > local.toml"));
+    world.quick_save("", "Note");
+    world.sh("echo local.toml > .git/info/exclude");
+    has(&world.sh("handoff export --output ~/out 2>&1"), &["local.toml"]);
+    assert_eq!(world.run("grep -c hush ~/out").out, "0\n");
+    if cfg!(unix) {
+        has(&world.sh("ls -l ~/out"), &["-rw-------"]);
+    }
+}
+
+#[test]
+fn an_import_has_the_endings_and_modes_of_the_checkout_that_takes_it() {
+    let mut world = World::new();
+    world.sh(&format!("chmod +x src/b.rs; git commit -qam script; {TWO_CLONES}"));
+    world.sh("git config core.autocrlf true; git config core.filemode false; chmod -x src/b.rs");
+    world.write("src/b.rs", "b\r\nmine\r\n");
+    world.quick_save("", "Note");
+    world.sh("handoff export --output ~/out");
+    world.project = world.home.join("second");
+    import_and_go_on(&world, "");
+    assert_eq!(world.read("src/b.rs"), "b\nmine\n");
+    assert_eq!(world.sh("git diff --summary"), "");
 }

@@ -10,12 +10,13 @@ use serde_json::{Value, json};
 
 use crate::script::plain_commands;
 
-pub const HOOKS: [&str; 6] = [
+pub const HOOKS: [&str; 7] = [
     "session-start-reader",
     "commit-detector",
     "stop-offer",
     "wrap-up-detector",
     "work-recorder",
+    "work-keeper",
     "context-guard",
 ];
 

@@ -16,13 +16,22 @@ pub struct Compare {
 
 impl Compare {
     pub fn run(self, global: &Global) -> Result<()> {
-        global.with_notes(|_, notes| {
-            let verdict = notes.compare(self.file.as_deref())?;
+        global.with_notes(|project, notes| {
+            let verdict = notes.compare(self.file.as_deref());
+            // With no note to compare, what is lost is still worth saying.
+            let lost = notes.losses_beside(verdict.as_ref().ok());
+            if let (Err(_), Ok(lost), false) = (&verdict, &lost, global.json) {
+                report::losses(lost, project.now());
+            }
+            let (verdict, lost) = (verdict?, lost?);
             if global.json {
-                output::json(&json!(verdict));
+                let mut json = json!(verdict);
+                json["lost"] = report::losses_json(&lost);
+                output::json(&json);
             } else {
                 report::state(&verdict);
                 report::reasons(&verdict);
+                report::losses(&lost, project.now());
             }
             Ok(())
         })

@@ -1,12 +1,14 @@
 //! How notes, verdicts and writes are shown, for the subcommands that share them.
 
 use handoff_shared::model::text::{clip, shell_word};
-use handoff_shared::model::{Advice, Header, Location, Result, Verdict};
-use handoff_shared::ops::{Notes, Progress, Saved};
+use handoff_shared::model::{Advice, Header, Location, Result, Time, Verdict};
+use handoff_shared::ops::{LostWork, Notes, Progress, Saved};
 use serde_json::{Value, json};
 
 use crate::cli::Global;
 use crate::output::{self, BAD, BOLD, Cell, DIM, DOUBTFUL, GOOD, PLAIN};
+
+const LOSSES_SHOWN: usize = 3;
 
 /// The keys that every note has in JSON, then those of `more`.
 pub fn note_json(header: &Header, more: Value) -> Value {
@@ -73,6 +75,34 @@ pub fn reasons(verdict: &Verdict) {
     for reason in &verdict.reasons {
         output::text(&format!("  - {}", clip(reason, 1000)));
     }
+}
+
+pub fn losses(losses: &[LostWork], now: Time) {
+    for loss in losses.iter().take(LOSSES_SHOWN) {
+        output::labelled("Lost:", BAD, &loss.in_words(now));
+    }
+    if let more @ 1.. = losses.len().saturating_sub(LOSSES_SHOWN) {
+        output::labelled(
+            "Lost:",
+            BAD,
+            &format!("{more} more, which `handoff restore --list` shows"),
+        );
+    }
+}
+
+pub fn losses_json(losses: &[LostWork]) -> Value {
+    let objects = losses.iter().map(|loss| {
+        json!({
+            "paths": loss.paths,
+            "damaged": loss.damaged,
+            "keep": loss.keep,
+            "kept_at": loss.kept_at,
+            "command": loss.command,
+            "branch": loss.branch,
+            "meant": loss.meant,
+        })
+    });
+    objects.collect()
 }
 
 /// Runs a write and prints its steps, whether or not it gets to the end.

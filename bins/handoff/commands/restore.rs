@@ -3,9 +3,10 @@ use std::path::PathBuf;
 use clap::Args;
 use handoff_shared::model::text::{ago, clip, count, one_line};
 use handoff_shared::model::{Error, Result, Time};
-use handoff_shared::ops::{KeepSummary, Restored, Restoring};
+use handoff_shared::ops::{KeepSummary, LostWork, Restored, Restoring};
 use serde_json::{Value, json};
 
+use super::report;
 use crate::cli::Global;
 use crate::output::{self, BAD, BOLD, DIM, GOOD, PLAIN};
 
@@ -15,15 +16,15 @@ use crate::output::{self, BAD, BOLD, DIM, GOOD, PLAIN};
     after_help = "Examples:\n  handoff restore --dry-run\n  handoff restore --at 9f2c1a07be --path src/lex.rs --to /tmp/old"
 )]
 pub struct Restore {
-    /// The note whose work is wanted [default: this branch's, else the newest keep with lost work]
+    /// The note whose work is wanted [default: this branch's lost work, and the newest loss]
     file: Option<String>,
-    /// List the keeps, and change nothing
+    /// List the losses and the keeps, and change nothing
     #[arg(long, conflicts_with_all = ["file", "at", "path", "to"])]
     list: bool,
     /// Take this keep, whatever has become of its files
     #[arg(long, value_name = "ID", conflicts_with = "file")]
     at: Option<String>,
-    /// Take only this file or folder; repeat it for more
+    /// Take the newest lost version of this file or folder; repeat it for more
     #[arg(long, value_name = "PATH")]
     path: Vec<PathBuf>,
     /// Write the kept versions below this folder, and leave the work tree alone
@@ -38,7 +39,7 @@ impl Restore {
     pub fn run(self, global: &Global) -> Result<()> {
         if self.list {
             return global.with_notes(|project, notes| {
-                list(global, &notes.keeps()?, project.now());
+                list(global, &notes.losses()?, &notes.keeps()?, project.now());
                 Ok(())
             });
         }
@@ -57,6 +58,10 @@ impl Restore {
             }
             match restored.conflicts.len() {
                 0 => Ok(()),
+                _ if restored.damaged() > 0 => Err(Error::failed(
+                    format!("the kept copy of {} is damaged", count(restored.damaged(), "file")),
+                    "An earlier keep may have a whole one: see `handoff restore --list`.",
+                )),
                 left => Err(Error::declined(
                     format!("{} had to be left alone", count(left, "file")),
                     "Add `--to DIR` to get the kept versions in a new folder, and merge them by hand.",
@@ -77,45 +82,91 @@ fn as_json(restored: &Restored, dry_run: bool) -> Value {
         "left_out": restored.left_out,
         "undo": restored.undo,
         "later": restored.later,
+        "other_losses": report::losses_json(&restored.others),
+        "elsewhere": Value::from_iter(restored.elsewhere.iter().map(|(path, place)| json!({ "path": path, "where": place }))),
         "dry_run": dry_run,
     })
 }
 
 fn print(restored: &Restored, dry_run: bool, now: Time) {
-    let Some((source, at)) = &restored.source else {
-        return output::text(
+    match &restored.source {
+        Some((source, at)) => output::text(&format!("From {source}, made {}:", ago(now - *at))),
+        None if restored.others.is_empty() => output::text(
             "No lost work was found in this worktree. `handoff restore --list` shows older keeps, and other worktrees'.",
-        );
-    };
-    output::text(&format!("From {source}, made {}:", ago(now - *at)));
+        ),
+        None => output::text("Nothing was restored."),
+    }
     for (path, how) in &restored.changed {
         output::styled(&[(GOOD, &format!("  {how:<9}")), (PLAIN, &one_line(path))]);
     }
     for (path, why) in &restored.conflicts {
         output::styled(&[(BAD, "  left     "), (PLAIN, &format!("{}: {why}", one_line(path)))]);
     }
-    if restored.changed.is_empty() && restored.conflicts.is_empty() {
+    if restored.source.is_some() && restored.changed.is_empty() && restored.conflicts.is_empty() {
         output::text("  There is no file to change.");
     }
     if !restored.left_out.is_empty() {
-        output::text(&format!("It never held: {}.", one_line(&restored.left_out.join("; "))));
+        output::text(&format!("Not restored: {}.", one_line(&restored.left_out.join("; "))));
     }
-    if restored.later.is_some() {
-        output::text("A later keep has lost work too: run `handoff restore` again.");
+    for (path, place) in restored.elsewhere.iter().take(20) {
+        output::text(&one_line(&format!("The work on {path} is {place}.")));
+    }
+    for loss in restored.others.iter().take(5) {
+        output::text(&one_line(&not_taken(loss, now)));
+    }
+    if let more @ 1.. = restored.others.len().saturating_sub(5) {
+        output::text(&format!("`handoff restore --list` shows {more} more."));
     }
     match &restored.undo {
         Some(id) => output::text(&format!("To undo this: `handoff restore --at {id}`.")),
-        None if dry_run => output::text("Nothing was changed."),
+        None if dry_run && restored.source.is_some() => output::text("Nothing was changed."),
         None => {}
     }
 }
 
-fn list(global: &Global, keeps: &[KeepSummary], now: Time) {
+fn not_taken(loss: &LostWork, now: Time) -> String {
+    let what = format!("{}, kept {}", loss.files(), ago(now - loss.kept_at));
+    match &loss.branch {
+        _ if loss.meant => {
+            format!("Discarded on purpose: {what}. `handoff restore --path FILE` takes it.")
+        }
+        Some(branch) if loss.worktree_removed => {
+            format!(
+                "Lost with its worktree: {what}. `handoff restore` takes it on branch {branch}, and `--at {}` here.",
+                loss.keep
+            )
+        }
+        _ => format!(
+            "Also lost: {what}. `handoff restore` again, or with `--at {}`, takes it.",
+            loss.keep
+        ),
+    }
+}
+
+fn list(global: &Global, losses: &[LostWork], keeps: &[KeepSummary], now: Time) {
     if global.json {
         let json = keeps.iter().map(|keep| {
-            json!({ "id": keep.id, "at": keep.at, "occasion": keep.occasion, "branch": keep.branch, "paths": keep.paths, "left_out": keep.left_out })
+            let own = losses.iter().filter(|loss| loss.keep == keep.id);
+            let lost: Vec<_> = own.flat_map(|loss| &loss.paths).collect();
+            json!({ "lost": lost, "id": keep.id, "at": keep.at, "occasion": keep.occasion, "branch": keep.branch, "paths": keep.paths, "left_out": keep.left_out })
         });
         return output::json(&json.collect());
+    }
+    if !losses.is_empty() {
+        let mut rows =
+            vec![["LOST FROM", "KEPT", "HOW", "FILES"].map(|name| (DIM, name.into())).into()];
+        for loss in losses {
+            let how = match &loss.command {
+                _ if loss.meant => "on purpose".into(),
+                Some(command) => clip(command, 30),
+                None if loss.worktree_removed => "worktree removed".into(),
+                None => "-".into(),
+            };
+            let cells = [ago(now - loss.kept_at), how, loss.files()].map(|text| (PLAIN, text));
+            rows.push([&[(BAD, loss.keep.clone())][..], &cells].concat());
+        }
+        output::table(rows);
+        output::text("");
     }
     if keeps.is_empty() {
         return output::text("Nothing is kept.");

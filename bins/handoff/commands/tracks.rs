@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::report;
 use crate::cli::Global;
-use crate::output::{self, BOLD, Cell, DIM, DOUBTFUL, GOOD, PLAIN};
+use crate::output::{self, BAD, BOLD, Cell, DIM, DOUBTFUL, GOOD, PLAIN};
 
 /// List the open notes, with their age and whether the work has landed
 #[derive(Args)]
@@ -75,6 +75,9 @@ fn everywhere(global: &Global) -> Result<()> {
         for request in &work.requests {
             output::text(&format!("    asked: {}", clip(request, 100)));
         }
+        for loss in &work.lost {
+            output::styled(&[(BAD, "  lost"), (PLAIN, &format!(": {}", loss.in_words(env.now())))]);
+        }
         if let Some(issue) = &work.last_issue {
             output::text(&format!("  last seen {issue}"));
         }
@@ -97,6 +100,9 @@ fn project_json(work: &ProjectWork, now: Time) -> Vec<Value> {
     let mut entries: Vec<_> = work.tracks.iter().map(|track| track_json(track, now)).collect();
     if let Some((time, left)) = &work.unsaved {
         entries.push(json!({ "unsaved": left, "last_active": time, "requests": work.requests }));
+    }
+    if !work.lost.is_empty() {
+        entries.push(json!({ "lost": report::losses_json(&work.lost) }));
     }
     if let Some(issue) = &work.last_issue {
         entries.push(json!({ "last_seen": issue }));

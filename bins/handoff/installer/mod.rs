@@ -151,7 +151,7 @@ impl Target {
             return true;
         }
         let Ok(Some(text)) = disk::read(&self.settings) else { return false };
-        HookEntry::HOOKS.iter().any(|hook| text.contains(hook))
+        HookEntry::every_hook().any(|hook| text.contains(hook))
     }
 
     pub fn is_wired(&self) -> bool {

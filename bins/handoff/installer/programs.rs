@@ -8,16 +8,16 @@ use handoff_shared::model::{Error, Result};
 
 use crate::machine;
 
-pub const REINSTALL: &str = "Install handoff again, with all seven of its programs in one folder.";
+pub const REINSTALL: &str = "Install handoff again, with all eight of its programs in one folder.";
 
 /// The folder that holds all of our programs.
 pub fn folder() -> Result<PathBuf> {
     for folder in machine::own_folders() {
-        if HookEntry::HOOKS.iter().all(|hook| machine::program_in(&folder, hook).is_file()) {
+        if HookEntry::every_hook().all(|hook| machine::program_in(&folder, hook).is_file()) {
             return Ok(folder);
         }
     }
-    Err(Error::failed("the six hook programs are not beside `handoff`", REINSTALL))
+    Err(Error::failed("the seven hook programs are not beside `handoff`", REINSTALL))
 }
 
 /// What put the programs where they are, as far as their place shows.

@@ -13,6 +13,7 @@ use crate::model::{Content, Edit, ObjectId, PathRecord, Record, RepoPath, Result
 
 /// How many of a path's later versions are searched for the lines of an uncommitted one.
 const LATER_VERSIONS: usize = 20;
+const BYTES_AT_ONCE: usize = 8 << 20;
 /// An edit of this many lines is not replaced whole in the ordinary course of work.
 const SUBSTANTIAL_LINES: usize = 8;
 
@@ -190,9 +191,16 @@ impl PathWork {
             return Ok(true);
         }
         let later = &self.later[..self.later.len().min(LATER_VERSIONS)];
-        let texts = Texts::load(repo, later)?;
-        let mut versions = later.iter().filter_map(|version| texts.lines(version));
-        Ok(versions.any(|lines| lines.has_half_of(&self.uncommitted)))
+        // The versions of a large file are read a few at a time.
+        let at_once = (BYTES_AT_ONCE / self.lines_at_head.bytes().max(here.bytes()).max(1)).max(1);
+        for batch in later.chunks(at_once) {
+            let texts = Texts::load(repo, batch)?;
+            let mut versions = batch.iter().filter_map(|version| texts.lines(version));
+            if versions.any(|lines| lines.has_half_of(&self.uncommitted)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// What survives in other files does not vouch for one that has lost all of a large edit, or

@@ -59,11 +59,18 @@ pub(super) fn compare(
         verdict.reasons.extend(unlisted.reasons);
         let lost_unlisted = unlisted.work == Work::Unknown
             && record.rest.as_ref().is_some_and(|rest| rest.dirty > 0);
-        if lost_unlisted && !verdict.restorable && !restorable().is_empty() {
-            verdict.restorable = true;
-            verdict.reasons.push(
-                "they are kept, and `handoff restore --dry-run` shows any that are lost".into(),
-            );
+        if lost_unlisted {
+            let mut kept = restorable()?;
+            kept.retain(|path, source| {
+                *source == super::Source::Kept && !record.paths.contains_key(path)
+            });
+            if !kept.is_empty() && !verdict.restorable {
+                verdict.restorable = true;
+                verdict
+                    .reasons
+                    .push("some of them are lost, and `handoff restore` brings them back".into());
+            }
+            verdict.lost.extend(kept.into_keys());
         }
     }
     verdict.classification = verdict.classification.max(unlisted.classification);

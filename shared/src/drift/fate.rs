@@ -287,9 +287,9 @@ impl<'a> Search<'a> {
             return Ok(());
         }
         // A stash holds only what it changed, not everything that it was made on top of.
-        let changes = self.repo.stashed_changes(&stashes, &self.paths())?;
+        let changes = self.repo.stashed_changes(stashes, &self.paths())?;
         let mut places = Vec::new();
-        for (stash, changes) in stashes.into_iter().zip(changes) {
+        for (stash, changes) in stashes.iter().cloned().zip(changes) {
             if !changes.is_empty() {
                 let place = Place { versions: after(changes), commit: Some(stash.parent) };
                 places.push((place, Fate::Stashed(stash.name)));

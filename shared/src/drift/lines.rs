@@ -107,7 +107,10 @@ impl ChangedLines {
     }
 }
 
-fn with_line_feeds_alone(bytes: &[u8]) -> Vec<u8> {
+pub(crate) fn with_line_feeds_alone(bytes: &[u8]) -> Vec<u8> {
+    if !bytes.contains(&b'\r') {
+        return bytes.into();
+    }
     let mut plain = Vec::with_capacity(bytes.len());
     for (index, byte) in bytes.iter().enumerate() {
         if !bytes[index..].starts_with(b"\r\n") {

@@ -13,15 +13,19 @@ mod loss;
 mod position;
 mod reasons;
 mod records;
+mod survival;
 mod telling;
 mod tree;
 mod unlisted;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use arrival::Landing;
 pub(crate) use capture::{is_huge, outside_git};
 pub(crate) use last_tip::Journalled;
+pub(crate) use lines::with_line_feeds_alone;
+pub(crate) use survival::{Share, TextChange};
 pub(crate) use tree::WorkTree;
 
 use crate::git::Repo;
@@ -44,8 +48,17 @@ pub(crate) fn capture(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Snapshot
     Ok(snapshot)
 }
 
-/// Gives the uncommitted paths that can be brought back. It is called only if some work is lost.
-pub(crate) type Restorable<'a> = &'a dyn Fn() -> Vec<RepoPath>;
+/// Where a note's uncommitted version of a path can be had, now that it is not in the file.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Source {
+    Kept,
+    /// Words such as "on branch lexer".
+    Elsewhere(String),
+    Damaged,
+}
+
+/// Gives the source of each path that has one. It is called only if some work is lost.
+pub(crate) type Restorable<'a> = &'a dyn Fn() -> Result<BTreeMap<RepoPath, Source>>;
 
 /// Whether `now` has every telling line of the change from `old` to `new`.
 pub(crate) fn has_whole_edit(old: &[u8], new: &[u8], now: &[u8]) -> bool {

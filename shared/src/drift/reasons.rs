@@ -5,18 +5,20 @@ use std::collections::BTreeMap;
 
 use super::fate::{Fate, Fates};
 use super::tree::WorkTree;
-use super::{NAMED, Restorable};
+use super::{NAMED, Restorable, Source};
 use crate::git::Change;
 use crate::model::Classification::{Drifted, Exact, Unverifiable};
 use crate::model::text::{shell_word, some_of};
 use crate::model::{Content, Error, ObjectId, Record, RepoPath, Result, Verdict, Work};
 
 /// Where the saved version of a path can be had.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Saved {
     Committed,
-    Kept,
+    Uncommitted(Source),
     Nowhere,
+    /// The kept work could not be looked at, for this reason.
+    Unknown(String),
 }
 
 /// The reasons about the work go first, the worst of them at the top.
@@ -38,28 +40,38 @@ pub(super) fn explain(
         }
         if *fate != Fate::SameLines || differing.contains(&path) {
             let is_lost = matches!(fate, Fate::Absent | Fate::Reverted | Fate::Changed);
-            let version = match saved {
-                Some(saved) if saved.dirty && is_lost && restorable.contains(path) => Saved::Kept,
-                Some(saved) if saved.dirty && is_lost => Saved::Nowhere,
-                _ => Saved::Committed,
+            let version = if !is_lost || !saved.is_some_and(|saved| saved.dirty) {
+                Saved::Committed
+            } else {
+                match &*restorable {
+                    Ok(sources) => {
+                        sources.get(path).cloned().map_or(Saved::Nowhere, Saved::Uncommitted)
+                    }
+                    Err(error) => Saved::Unknown(error.cause.clone()),
+                }
             };
-            verdict.restorable |= version == Saved::Kept;
+            verdict.restorable |= version == Saved::Uncommitted(Source::Kept);
+            if matches!(version, Saved::Uncommitted(Source::Kept | Source::Damaged)) {
+                verdict.lost.push(path.clone());
+            }
             groups.entry((fate, version)).or_default().push(path);
         }
     }
     let saved_at = record.head.as_ref().map_or("HEAD", ObjectId::short);
-    let reasons = groups
-        .iter()
-        .filter_map(|((fate, version), paths)| reason(fate, paths, *version, saved_at));
+    let reasons =
+        groups.iter().filter_map(|((fate, version), paths)| reason(fate, paths, version, saved_at));
     verdict.reasons.splice(..0, reasons);
 }
 
-fn reason(fate: &Fate, paths: &[&RepoPath], version: Saved, saved_at: &str) -> Option<String> {
+fn reason(fate: &Fate, paths: &[&RepoPath], version: &Saved, saved_at: &str) -> Option<String> {
     let is = if paths.len() == 1 { "is" } else { "are" };
     let has = if paths.len() == 1 { "has" } else { "have" };
     let remedy = match version {
         Saved::Committed => format!("`git restore --source {saved_at} PATH` brings the saved version back"),
-        Saved::Kept => "the saved version is kept, and `handoff restore` brings it back".into(),
+        Saved::Uncommitted(Source::Kept) => "the saved version is kept, and `handoff restore` brings it back".into(),
+        Saved::Uncommitted(Source::Elsewhere(place)) => format!("the saved version is {place}"),
+        Saved::Uncommitted(Source::Damaged) => "the saved version was kept, but the copy is damaged".into(),
+        Saved::Unknown(cause) => format!("whether the saved version is kept could not be told: {cause}"),
         Saved::Nowhere => {
             "the saved version was uncommitted and is not kept here; `handoff export` brings it from where the note was written".into()
         }
@@ -84,12 +96,15 @@ fn reason(fate: &Fate, paths: &[&RepoPath], version: Saved, saved_at: &str) -> O
         Fate::UndoneBy(commit) => {
             format!("commit {0} undid the work on {paths}; `git show {0}` says why", commit.short())
         }
-        Fate::Changed if version == Saved::Kept => format!(
+        Fate::Changed if *version == Saved::Uncommitted(Source::Kept) => format!(
             "{paths} {has} changed since the note; its uncommitted version is kept, and `handoff restore` merges that back in"
         ),
-        Fate::Changed if version == Saved::Nowhere => format!(
+        Fate::Changed if *version == Saved::Nowhere => format!(
             "{paths} {has} changed since the note, which recorded an uncommitted version; read what is there now"
         ),
+        Fate::Changed if *version != Saved::Committed => {
+            format!("{paths} {has} changed since the note; {remedy}")
+        }
         Fate::Changed => {
             format!("{paths} {has} changed since the note; `git diff {saved_at}` shows how")
         }

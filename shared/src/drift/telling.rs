@@ -15,12 +15,13 @@ pub(super) struct Lines {
     in_order: Vec<LineId>,
     /// Every line that is not blank, telling or not.
     present: HashSet<LineId>,
+    bytes: usize,
 }
 
 impl Lines {
     /// A binary file has none.
     pub fn of(text: &[u8]) -> Self {
-        let mut lines = Self::default();
+        let mut lines = Self { bytes: text.len(), ..Self::default() };
         if text.contains(&0) {
             return lines;
         }
@@ -31,6 +32,18 @@ impl Lines {
             }
         }
         lines
+    }
+
+    /// The length of the text.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// Those lines of `text` that have these ids.
+    pub fn text_of(text: &[u8], ids: &[LineId]) -> Vec<String> {
+        let mut ids: HashSet<_> = ids.iter().collect();
+        let text = String::from_utf8_lossy(text);
+        text.lines().filter(|line| ids.remove(&LineId::of(line.trim()))).map(Into::into).collect()
     }
 
     /// What turns these lines into `newer`.

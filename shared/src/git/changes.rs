@@ -69,21 +69,6 @@ impl Repo {
         self.logged_steps(&["--full-history", "--reverse", &range], paths)
     }
 
-    /// The same on every local branch and HEAD, for the commits made from `time` on.
-    pub fn steps_on_any_branch(
-        &self,
-        not_in: Option<&ObjectId>,
-        time: i64,
-        paths: &[&RepoPath],
-    ) -> Result<BTreeMap<RepoPath, Vec<Step>>> {
-        let since = format!("--max-age={time}");
-        let excluded = not_in.map(|commit| format!("^{commit}"));
-        let mut selection =
-            vec!["--full-history", "--ignore-missing", "--branches", "HEAD", &since];
-        selection.extend(excluded.as_deref());
-        self.logged_steps(&selection, paths)
-    }
-
     /// The last change that `commit` or its first parents made to each path. It may miss a path
     /// that was last changed long before all the others.
     pub fn last_changes(
@@ -109,7 +94,7 @@ impl Repo {
 
     /// The changes to `paths` in the commits that `git log` selects, in the order of the log.
     /// A path that has none is left out.
-    fn logged_steps(
+    pub(super) fn logged_steps(
         &self,
         selection: &[&str],
         paths: &[&RepoPath],

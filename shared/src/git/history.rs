@@ -1,7 +1,5 @@
 //! How commits relate to one another.
 
-use std::collections::BTreeSet;
-
 use super::{Repo, unexpected};
 use crate::model::{ObjectId, Result};
 
@@ -85,25 +83,6 @@ impl Repo {
         let mut args = vec!["merge-base", commit.as_str()];
         args.extend(others.iter().map(ObjectId::as_str));
         Ok(self.answer(&args)?.and_then(|id| ObjectId::from_git(&id)))
-    }
-
-    /// The objects of the newest commits of all branches and stashes, less those that `commit` has.
-    pub fn objects_beyond(&self, commit: Option<&ObjectId>) -> Result<BTreeSet<ObjectId>> {
-        let stashes = self.stashes()?;
-        let excluded = commit.map(|commit| format!("^{commit}"));
-        let mut args = vec![
-            "rev-list",
-            "--objects",
-            "--no-object-names",
-            "--max-count=200",
-            "--ignore-missing",
-            "--branches",
-            "HEAD",
-        ];
-        args.extend(stashes.iter().take(20).map(|stash| stash.commit.as_str()));
-        args.extend(excluded.as_deref());
-        args.push("--");
-        Ok(self.text(&args)?.lines().filter_map(ObjectId::from_git).collect())
     }
 
     /// The commits with no parent that lead to `head`.

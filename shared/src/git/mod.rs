@@ -4,6 +4,7 @@ mod bulk;
 mod changes;
 mod commit;
 mod history;
+mod holding;
 mod merge;
 mod objects;
 pub(crate) mod reflog;
@@ -46,7 +47,7 @@ const UNSET: &[&str] = &[
     "GIT_DIFF_OPTS",
 ];
 
-/// A work tree, seen at one moment: its status, refs and settings are each asked for once.
+/// A work tree, seen at one moment: its status, refs, stashes and settings are each asked for once.
 #[derive(Debug)]
 pub(crate) struct Repo {
     pub root: PathBuf,
@@ -56,6 +57,7 @@ pub(crate) struct Repo {
     status: OnceLock<Result<Status>>,
     refs: OnceLock<Result<refs::Refs>>,
     settings: OnceLock<Result<remote::Settings>>,
+    stashes: OnceLock<Result<Vec<Stash>>>,
 }
 
 impl Repo {
@@ -80,6 +82,7 @@ impl Repo {
             status: OnceLock::new(),
             refs: OnceLock::new(),
             settings: OnceLock::new(),
+            stashes: OnceLock::new(),
         })
     }
 

@@ -43,24 +43,21 @@ impl Refs {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Stash {
     pub name: String,
-    pub time: i64,
     pub commit: ObjectId,
     pub parent: ObjectId,
     pub untracked: Option<ObjectId>,
 }
 
 impl Stash {
-    /// `line` has the time, then the stash's commit and its parents: HEAD, the index, and perhaps
+    /// `line` has the stash's commit and its parents: HEAD, the index, and perhaps
     /// the untracked files.
     fn parse(number: usize, line: &str) -> Option<Self> {
-        let (time, ids) = line.split_once(' ')?;
-        let ids: Vec<_> = ids.split(' ').filter_map(ObjectId::from_git).collect();
+        let ids: Vec<_> = line.split(' ').filter_map(ObjectId::from_git).collect();
         Some(Self {
             name: format!("stash@{{{number}}}"),
-            time: time.parse().ok()?,
             commit: ids.first()?.clone(),
             parent: ids.get(1)?.clone(),
             untracked: ids.get(3).cloned(),
@@ -202,21 +199,24 @@ impl Repo {
     }
 
     /// The newest stashes first.
-    pub fn stashes(&self) -> Result<Vec<Stash>> {
-        let text = self.text(&[
-            "log",
-            "-g",
-            "-n1000",
-            "--format=%ct %H %P",
-            "--ignore-missing",
-            "refs/stash",
-            "--",
-        ])?;
-        Ok(text
-            .lines()
-            .enumerate()
-            .filter_map(|(number, line)| Stash::parse(number, line))
-            .collect())
+    pub fn stashes(&self) -> Result<&[Stash]> {
+        let stashes = cached(&self.stashes, || {
+            let text = self.text(&[
+                "log",
+                "-g",
+                "-n1000",
+                "--format=%H %P",
+                "--ignore-missing",
+                "refs/stash",
+                "--",
+            ])?;
+            Ok(text
+                .lines()
+                .enumerate()
+                .filter_map(|(number, line)| Stash::parse(number, line))
+                .collect())
+        });
+        stashes.map(Vec::as_slice)
     }
 
     /// Git's name for this worktree, if it is a linked one that is on no branch.

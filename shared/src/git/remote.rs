@@ -8,19 +8,23 @@ pub(super) struct Settings {
     /// Name and normalised address.
     remotes: Vec<(String, String)>,
     ignores_modes: bool,
+    checks_out_crlf: bool,
     user_name: Option<String>,
 }
 
 impl Repo {
     fn settings(&self) -> Result<&Settings> {
         cached(&self.settings, || {
-            let keys = r"^(remote\..*\.url|core\.filemode|user\.name)$";
+            let keys = r"^(remote\..*\.url|core\.filemode|core\.autocrlf|user\.name)$";
             let text = self.answer(&["config", "-z", "--get-regexp", keys])?.unwrap_or_default();
             let mut settings = Settings::default();
             for (key, value) in text.split('\0').filter_map(|entry| entry.split_once('\n')) {
                 match key.strip_prefix("remote.").and_then(|key| key.strip_suffix(".url")) {
                     Some(name) => {
                         settings.remotes.extend(normalise(value).map(|r| (name.into(), r)))
+                    }
+                    None if key == "core.autocrlf" => {
+                        settings.checks_out_crlf = matches!(value, "true" | "yes" | "on" | "1");
                     }
                     None if key == "user.name" => settings.user_name = Some(value.into()),
                     None => settings.ignores_modes = matches!(value, "false" | "no" | "off" | "0"),
@@ -41,6 +45,10 @@ impl Repo {
 
     pub fn user_name(&self) -> Result<Option<&str>> {
         Ok(self.settings()?.user_name.as_deref())
+    }
+
+    pub fn checks_out_crlf(&self) -> Result<bool> {
+        Ok(self.settings()?.checks_out_crlf)
     }
 
     pub fn tracks_modes(&self) -> Result<bool> {

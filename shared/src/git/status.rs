@@ -58,8 +58,12 @@ impl Repo {
         }
     }
 
+    pub fn tracks(&self, path: &RepoPath) -> Result<bool> {
+        Ok(!self.text_for_paths(&["ls-files"], &[path.as_str()])?.is_empty())
+    }
+
     pub fn ignores(&self, path: &RepoPath) -> Result<bool> {
-        Ok(self.answer(&["check-ignore", "-q", "--", &format!("./{path}")])?.is_some())
+        Ok(!self.ignored(&[path])?.is_empty())
     }
 
     /// The status in the form that other tools record.

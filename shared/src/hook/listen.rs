@@ -21,7 +21,7 @@ pub(super) fn exchange(project: &Project) -> Result<Option<Exchange>> {
 pub(super) fn record_prompt(project: &Project, payload: &Payload) -> Result<Reply> {
     let prompt = payload.typed_prompt();
     let keeps_prompts = project.config.keep_prompts;
-    if prompt.is_empty() || !(keeps_prompts || project.config.keeps_replies()) {
+    if !keeps_prompts && !project.config.keeps_replies() {
         return Ok(Reply::default());
     }
     let Some(exchange) = exchange(project)? else { return Ok(Reply::default()) };

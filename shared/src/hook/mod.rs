@@ -3,6 +3,7 @@
 mod above;
 pub(crate) mod commit;
 pub(crate) mod context;
+pub(crate) mod guard_work;
 pub(crate) mod input;
 mod listen;
 mod own_commits;

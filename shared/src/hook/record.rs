@@ -5,19 +5,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
 use super::own_commits::RECORDER;
-use super::{Call, Payload, Reply, listen};
+use super::{Call, Payload, Reply, guard_work, listen};
 use crate::Project;
 use crate::drift::WorkTree;
 use crate::git::Repo;
 use crate::host::{self, Answered, Ending};
-use crate::keep::Occasion;
 use crate::model::local_path::native;
 use crate::model::text::{clip, shell_word};
 use crate::model::{Check, Outcome, RepoPath, Result};
 use crate::note::secrets;
-use crate::ops::keeping::{keep_what_is_owed, keep_work};
+use crate::ops::keeping::keep_what_is_owed;
 use crate::session::checks::{CommandLine, Found};
-use crate::session::{Event, Failure, LastTurn, excerpt, note_discarded};
+use crate::session::{Event, Failure, LastTurn, Memory, excerpt};
 
 /// Something that a host has reported, and that is worth recording.
 #[derive(Debug, PartialEq, Eq)]
@@ -55,7 +54,7 @@ fn happening<'a>(payload: &'a Payload) -> Option<Happening<'a>> {
 pub(crate) fn decide(project: &Project, payload: &Payload) -> Result<Reply> {
     let is_off_here = project.repo.is_some() && !project.config.hooks_active(&project.root);
     match happening(payload).filter(|_| !is_off_here) {
-        Some(Happening::Prompted) => return listen::record_prompt(project, payload),
+        Some(Happening::Prompted) => return record_prompt(project, payload),
         Some(Happening::QuestionsAnswered(answers)) => listen::record_answers(project, answers)?,
         Some(Happening::TurnEnded) => record_and_keep(project, payload)?,
         Some(Happening::SessionEnded) => listen::record_end(project)?,
@@ -63,14 +62,27 @@ pub(crate) fn decide(project: &Project, payload: &Payload) -> Result<Reply> {
             in_project(project, payload, &project.root, |call| call.memory.set_plan(&plan))?;
         }
         Some(Happening::FilesEdited(paths)) => {
-            for path in paths {
-                record_edit(project, payload, &project.env.cwd.join(native(&path)))?;
+            let files: Vec<_> =
+                paths.iter().map(|path| project.env.cwd.join(native(path))).collect();
+            for file in &files {
+                record_edit(project, payload, file)?;
             }
+            return guard_work::after_an_edit(project, files);
         }
-        Some(Happening::CommandRun(line)) => record_command_line(project, payload, line)?,
+        Some(Happening::CommandRun(line)) => return record_command_line(project, payload, line),
         None => {}
     }
     Ok(Reply::default())
+}
+
+fn record_prompt(project: &Project, payload: &Payload) -> Result<Reply> {
+    if payload.typed_prompt().is_empty() {
+        return Ok(Reply::default());
+    }
+    let notice = listen::record_prompt(project, payload);
+    let reply = guard_work::at_a_prompt(project)?;
+    reply.clone().keep_for_the_deadline();
+    Ok(reply.and(notice?))
 }
 
 /// A failure to record does not stop the keeping.
@@ -78,17 +90,24 @@ fn record_and_keep(project: &Project, payload: &Payload) -> Result<()> {
     // A subagent's stop or failure does not end the session's turn.
     let recorded =
         if payload.agent_id.is_none() { record_end_of_turn(project, payload) } else { Ok(()) };
-    keep_what_is_owed(project)?;
-    keep_work(project, Occasion::Stop, None)?;
-    recorded
+    let owed = keep_what_is_owed(project);
+    guard_work::at_a_stop(project)?;
+    recorded.and(owed)
 }
 
-/// A failure to record its checks does not stop the rest.
-fn record_command_line(project: &Project, payload: &Payload, line: &str) -> Result<()> {
-    if line.contains("handoff") {
+/// A failure to record does not stop the telling of a loss, or the reverse.
+fn record_command_line(project: &Project, payload: &Payload, text: &str) -> Result<Reply> {
+    let line = CommandLine::parse(text, &project.config.extra_checks);
+    let mut told = Ok(Reply::default());
+    if line.could_change_files() {
+        told = guard_work::after_a_command(project, payload, text);
+    }
+    if let Ok(reply) = &told {
+        reply.clone().keep_for_the_deadline();
+    }
+    if text.contains("handoff") {
         keep_what_is_owed(project)?;
     }
-    let line = CommandLine::parse(line, &project.config.extra_checks);
     let checked = record_checks(project, payload, &line);
     match Call::new(project, payload)? {
         Some(call) => record_command(&call, &line)?,
@@ -97,7 +116,7 @@ fn record_command_line(project: &Project, payload: &Payload, line: &str) -> Resu
     if line.runs_resume() {
         listen::record_resume(project)?;
     }
-    checked
+    checked.and(told)
 }
 
 /// Does `work` in the project at `root`, which is usually the session's own, if the hooks are on there.
@@ -109,6 +128,10 @@ fn in_project(
 ) -> Result<()> {
     let other = if root == own.root { None } else { Some(own.at(root)?) };
     match Call::new(other.as_ref().unwrap_or(own), payload)? {
+        Some(call) if other.is_some() => {
+            Memory::of_session(own, call.session)?.note_elsewhere(root)?;
+            work(&call)
+        }
         Some(call) => work(&call),
         None => Ok(()),
     }
@@ -136,7 +159,7 @@ fn record_end_of_turn(project: &Project, payload: &Payload) -> Result<()> {
 }
 
 /// The root of the repository that holds `path`, which need not exist.
-fn root_around(path: &Path) -> Option<PathBuf> {
+pub(super) fn root_around(path: &Path) -> Option<PathBuf> {
     let existing = path.ancestors().find_map(|folder| dunce::canonicalize(folder).ok())?;
     let folder = if existing.is_dir() { &existing } else { existing.parent()? };
     Some(Repo::discover(folder, None)?.root)
@@ -163,11 +186,6 @@ fn record_command(call: &Call, line: &CommandLine) -> Result<()> {
     if line.could_change_files() {
         call.memory.mark_active(call.project.env.host)?;
     }
-    let mut removed = Vec::new();
-    for word in line.removed().take(64) {
-        removed.extend(call.project.inside(&native(word)));
-    }
-    note_discarded(call.project, removed)?;
     let mut events = Vec::new();
     for commit in call.own_commits(RECORDER)? {
         if !commit.only_saves_a_note() {

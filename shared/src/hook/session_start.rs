@@ -6,11 +6,11 @@ use super::own_commits::{DETECTOR, DETECTOR_IN_SUBAGENTS, RECORDER};
 use super::{Call, Payload, Reply, above};
 use crate::git::reflog::Cursor;
 use crate::host::{Event, Start};
-use crate::keep::{self, Shelf};
+use crate::keep::Shelf;
 use crate::model::text::clip;
 use crate::model::{Result, Time};
 use crate::ops::briefing::{self, Briefing, Occasion, briefing};
-use crate::ops::keeping::{keep_what_is_owed, keep_work};
+use crate::ops::keeping::{Reason, keep_what_is_owed, keep_work};
 use crate::session::{self, Baseline, Cycle, Exchange, Inheritance, Line};
 use crate::{Project, watchdog};
 
@@ -136,12 +136,10 @@ fn with_problems(project: &Project, briefed: Result<Briefing>) -> Reply {
 
 /// The user's own uncommitted work is kept before the agent has touched it.
 fn keep(call: &Call, start: Start) -> Result<()> {
-    keep_what_is_owed(call.project)?;
+    let owed = keep_what_is_owed(call.project);
     // In the middle of a turn, what is uncommitted may be drafts that the agent will replace.
-    let occasion =
-        if start == Start::Compacted { keep::Occasion::Stop } else { keep::Occasion::Start };
-    keep_work(call.project, occasion, None)?;
-    Shelf::of(call.repo).prune()
+    keep_work(call.project, if start == Start::Compacted { Reason::Stop } else { Reason::Start })?;
+    Shelf::of(call.repo).prune().and(owed)
 }
 
 pub(super) fn record_start(call: &Call) -> Result<()> {

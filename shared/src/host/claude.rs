@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use super::ending::{OUTPUT_BYTES, end_of, exited};
 use super::launch::{Launch, Syntax};
 use super::wiring::{
-    ALWAYS, COMMIT_DETECTOR, CONTEXT_GUARD, SESSION_START_READER, STOP_OFFER, WORK_RECORDER,
-    WRAP_UP_DETECTOR, Wiring, in_a_group,
+    ALWAYS, COMMIT_DETECTOR, CONTEXT_GUARD, SESSION_START_READER, STOP_OFFER, WORK_KEEPER,
+    WORK_RECORDER, WRAP_UP_DETECTOR, Wiring, in_a_group,
 };
 use super::{
     Context, Dialect, Ending, Event, Layout, Payload, Places, Usage, answer, questions, transcript,
@@ -73,6 +73,7 @@ pub(super) const LAYOUT: Layout = Layout {
             ("SessionStart", SESSION_START_READER, ALWAYS),
             ("UserPromptSubmit", WRAP_UP_DETECTOR, ALWAYS),
             ("UserPromptSubmit", WORK_RECORDER, ALWAYS),
+            ("PreToolUse", WORK_KEEPER, "Bash|PowerShell"),
             ("PostToolUse", COMMIT_DETECTOR, "Bash|PowerShell"),
             (
                 "PostToolUse",
@@ -98,14 +99,17 @@ pub(super) const LAYOUT: Layout = Layout {
     },
 };
 
-/// With `args` it starts no shell. A team's settings need one, to forgive a missing program: on
-/// Windows that is Git Bash if it is installed, and otherwise PowerShell.
+/// With `args` it starts no shell. A team's settings need one, to forgive a missing program, and
+/// so does a hook whose failure could stop a command. On Windows that is Git Bash if it is installed, and otherwise PowerShell.
 fn item(launch: &Launch) -> Value {
-    in_a_group(if launch.is_shared() {
-        json!({ "type": "command", "command": launch.line(Syntax::ShOrPowerShell), "timeout": 5 })
-    } else {
-        json!({ "type": "command", "command": launch.program(), "timeout": 5, "args": ["--host", launch.host] })
-    })
+    if !launch.is_shared() && !launch.could_stop_a_command() {
+        let arguments = ["--host", launch.host.as_str()];
+        return in_a_group(
+            json!({ "type": "command", "command": launch.program(), "timeout": 5, "args": arguments }),
+        );
+    }
+    let shell = if launch.may_run_on_windows() { Syntax::ShOrPowerShell } else { Syntax::Sh };
+    in_a_group(json!({ "type": "command", "command": launch.line(shell), "timeout": 5 }))
 }
 
 fn edited(payload: &Payload) -> Vec<String> {

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use super::ending::{end_of, exited};
 use super::launch::{Launch, Syntax};
 use super::wiring::{
-    ALWAYS, COMMIT_DETECTOR, CONTEXT_GUARD, SESSION_START_READER, STOP_OFFER, WORK_RECORDER,
-    WRAP_UP_DETECTOR, Wiring, in_a_group,
+    ALWAYS, COMMIT_DETECTOR, CONTEXT_GUARD, SESSION_START_READER, STOP_OFFER, WORK_KEEPER,
+    WORK_RECORDER, WRAP_UP_DETECTOR, Wiring, in_a_group,
 };
 use super::{
     Context, Dialect, Ending, Event, Layout, Payload, Places, Usage, answer, questions, transcript,
@@ -65,6 +65,7 @@ pub(super) const LAYOUT: Layout = Layout {
             ("SessionStart", SESSION_START_READER, ALWAYS),
             ("UserPromptSubmit", WRAP_UP_DETECTOR, ALWAYS),
             ("UserPromptSubmit", WORK_RECORDER, ALWAYS),
+            ("PreToolUse", WORK_KEEPER, "Bash"),
             ("PostToolUse", COMMIT_DETECTOR, "Bash"),
             ("PostToolUse", WORK_RECORDER, "Bash|apply_patch|request_user_input"),
             ("PostToolUse", CONTEXT_GUARD, ALWAYS),

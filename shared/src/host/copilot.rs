@@ -6,8 +6,8 @@ use super::answer::Answer;
 use super::ending::{end_of, exited};
 use super::launch::{Launch, Syntax};
 use super::wiring::{
-    ALWAYS, COMMIT_DETECTOR, SESSION_START_READER, STOP_OFFER, WORK_RECORDER, WRAP_UP_DETECTOR,
-    Wiring,
+    ALWAYS, COMMIT_DETECTOR, SESSION_START_READER, STOP_OFFER, WORK_KEEPER, WORK_RECORDER,
+    WRAP_UP_DETECTOR, Wiring,
 };
 use super::{Borrowing, Dialect, Ending, Layout, Payload, Variables, generic, questions};
 use crate::model::Host;
@@ -45,6 +45,7 @@ pub(super) const LAYOUT: Layout = Layout {
             ("SessionStart", SESSION_START_READER, ALWAYS),
             ("UserPromptSubmit", WRAP_UP_DETECTOR, ALWAYS),
             ("UserPromptSubmit", WORK_RECORDER, ALWAYS),
+            ("PreToolUse", WORK_KEEPER, "Bash|powershell"),
             ("PostToolUse", COMMIT_DETECTOR, "Bash|powershell"),
             ("PostToolUse", WORK_RECORDER, "Bash|powershell|Edit|Write|AskUserQuestion"),
             ("Stop", STOP_OFFER, ALWAYS),

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use super::ending::{end_of, exited};
 use super::launch::{Launch, Platform, Syntax};
 use super::wiring::{
-    ALWAYS, COMMIT_DETECTOR, CONTEXT_GUARD, SESSION_START_READER, STOP_OFFER, WORK_RECORDER,
-    WRAP_UP_DETECTOR, Wiring, in_a_group,
+    ALWAYS, COMMIT_DETECTOR, CONTEXT_GUARD, SESSION_START_READER, STOP_OFFER, WORK_KEEPER,
+    WORK_RECORDER, WRAP_UP_DETECTOR, Wiring, in_a_group,
 };
 use super::{
     Context, Dialect, Ending, Event, Layout, Payload, Places, Usage, answer, questions, transcript,
@@ -66,6 +66,7 @@ pub(super) const LAYOUT: Layout = Layout {
             ("BeforeAgent", SESSION_START_READER, ALWAYS),
             ("BeforeAgent", WRAP_UP_DETECTOR, ALWAYS),
             ("BeforeAgent", WORK_RECORDER, ALWAYS),
+            ("BeforeTool", WORK_KEEPER, "run_shell_command"),
             ("AfterTool", COMMIT_DETECTOR, "run_shell_command"),
             ("AfterTool", WORK_RECORDER, "run_shell_command|write_file|replace|ask_user"),
             ("AfterTool", CONTEXT_GUARD, ALWAYS),

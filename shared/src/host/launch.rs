@@ -48,7 +48,15 @@ impl Launch<'_> {
         }
     }
 
-    pub fn line(&self, shell: Syntax) -> String {
+    /// Whether the host would refuse the user's command if the hook failed.
+    pub fn could_stop_a_command(&self) -> bool {
+        self.hook == super::wiring::WORK_KEEPER
+    }
+
+    pub fn line(&self, mut shell: Syntax) -> String {
+        if shell == Syntax::Sh && self.could_stop_a_command() {
+            shell = Syntax::ShNeverFailing;
+        }
         let program = self.program();
         // No way of quoting suits every shell, so a path that would need it gives way to PATH.
         let takes_no_quotes = matches!(shell, Syntax::Any | Syntax::ShOrPowerShell);
@@ -68,6 +76,8 @@ fn needs_no_quotes(c: char) -> bool {
 pub(super) enum Syntax {
     /// Where the program is missing, the line does nothing.
     Sh,
+    /// Where the program is missing or fails, the line says nothing and succeeds.
+    ShNeverFailing,
     /// Where the program is missing, the line does nothing.
     PowerShell,
     /// Where the program is missing, the shell says so on stderr, but the line succeeds.
@@ -87,6 +97,9 @@ impl Syntax {
                     "if command -v {program} >/dev/null 2>&1; then exec {program} --host {host}; fi"
                 )
             }
+            Self::ShNeverFailing => {
+                format!("{} --host {host} 2>/dev/null; exit 0", shell_word(program))
+            }
             Self::PowerShell => {
                 let mut program = program.to_owned();
                 for quote in POWERSHELL_QUOTES {
@@ -101,7 +114,9 @@ impl Syntax {
 
     /// The shell and the program, if `line` is exactly one that we would write.
     pub fn recognise(line: &str) -> Option<(Self, String)> {
-        for shell in [Self::Sh, Self::PowerShell, Self::ShOrPowerShell, Self::Any] {
+        for shell in
+            [Self::Sh, Self::ShNeverFailing, Self::PowerShell, Self::ShOrPowerShell, Self::Any]
+        {
             if let Some(program) = shell.program_in(line)
                 && Host::WORDS.iter().any(|host| shell.line(&program, host) == line)
             {
@@ -115,6 +130,7 @@ impl Syntax {
     fn program_in(self, line: &str) -> Option<String> {
         match self {
             Self::Sh => shlex::split(line)?.into_iter().nth(3),
+            Self::ShNeverFailing => shlex::split(line)?.into_iter().next(),
             Self::PowerShell => {
                 let (quoted, _) = line.strip_prefix("try { & '")?.rsplit_once("' --host ")?;
                 let mut program = quoted.to_owned();
@@ -163,7 +179,7 @@ mod tests {
 
     #[rstest]
     fn a_line_is_read_back(
-        #[values(Syntax::Sh, Syntax::PowerShell)] shell: Syntax,
+        #[values(Syntax::Sh, Syntax::ShNeverFailing, Syntax::PowerShell)] shell: Syntax,
         #[values(r"C:\bin", "C:/it's ‘a’ --host $(x)")] folder: &str,
     ) {
         let launch = on_windows(folder);

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use super::ending::{OUTPUT_BYTES, end_of, exited};
 use super::launch::{Launch, Platform, Syntax};
 use super::wiring::{
-    ALWAYS, COMMIT_DETECTOR, SESSION_START_READER, STOP_OFFER, WORK_RECORDER, WRAP_UP_DETECTOR,
-    Wiring, in_a_group,
+    ALWAYS, COMMIT_DETECTOR, SESSION_START_READER, STOP_OFFER, WORK_KEEPER, WORK_RECORDER,
+    WRAP_UP_DETECTOR, Wiring, in_a_group,
 };
 use super::{Dialect, Ending, Layout, Payload, generic, questions};
 use crate::model::text::tail;
@@ -40,6 +40,7 @@ pub(super) const LAYOUT: Layout = Layout {
             ("SessionStart", SESSION_START_READER, ALWAYS),
             ("UserPromptSubmit", WRAP_UP_DETECTOR, ALWAYS),
             ("UserPromptSubmit", WORK_RECORDER, ALWAYS),
+            ("PreToolUse", WORK_KEEPER, "run_shell_command"),
             ("PostToolUse", COMMIT_DETECTOR, "run_shell_command"),
             (
                 "PostToolUse",

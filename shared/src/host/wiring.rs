@@ -14,6 +14,7 @@ pub(super) const COMMIT_DETECTOR: &str = "commit-detector";
 pub(super) const STOP_OFFER: &str = "stop-offer";
 pub(super) const WRAP_UP_DETECTOR: &str = "wrap-up-detector";
 pub(super) const WORK_RECORDER: &str = "work-recorder";
+pub(super) const WORK_KEEPER: &str = "work-keeper";
 pub(super) const CONTEXT_GUARD: &str = "context-guard";
 
 /// The matcher of a hook that runs whatever the tool is.
@@ -63,7 +64,7 @@ impl Host {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct HookEntry {
-    /// One of [`Self::HOOKS`].
+    /// One of [`Self::every_hook`].
     pub hook: &'static str,
     /// A path, or a name to be looked up on PATH.
     pub program: String,
@@ -77,7 +78,7 @@ enum Start {
 }
 
 impl HookEntry {
-    /// The names of the hook programs.
+    /// The names of the first six hook programs. [`Self::every_hook`] has the later ones too.
     pub const HOOKS: [&str; 6] = [
         SESSION_START_READER,
         COMMIT_DETECTOR,
@@ -86,6 +87,11 @@ impl HookEntry {
         WORK_RECORDER,
         CONTEXT_GUARD,
     ];
+
+    /// The names of all the hook programs.
+    pub fn every_hook() -> impl Iterator<Item = &'static str> {
+        Self::HOOKS.into_iter().chain([WORK_KEEPER])
+    }
 
     /// Reads an entry as its host would on `platform`. `None` if it may be someone else's.
     pub fn read(entry: &Value, platform: Platform) -> Option<Self> {
@@ -107,7 +113,7 @@ impl HookEntry {
             is_our_call(program, arguments).then(|| (program.clone(), start))?
         };
         let name = program.rsplit(['/', '\\']).next()?.trim_end_matches(".exe");
-        let hook = Self::HOOKS.into_iter().find(|hook| *hook == name)?;
+        let hook = Self::every_hook().find(|hook| *hook == name)?;
         Some(Self { hook, program, start })
     }
 
@@ -115,7 +121,7 @@ impl HookEntry {
     pub fn is_foreign_to(&self, platform: Platform) -> bool {
         matches!(
             (&self.start, platform),
-            (Start::Through(Syntax::Sh, _), Platform::Windows)
+            (Start::Through(Syntax::Sh | Syntax::ShNeverFailing, _), Platform::Windows)
                 | (Start::Through(Syntax::PowerShell, _), Platform::Unix)
         )
     }
@@ -131,9 +137,8 @@ impl HookEntry {
             }
         };
         let (program, options): (_, &[&str]) = match (shell, Platform::HERE) {
-            (Syntax::Sh, _) | (Syntax::ShOrPowerShell | Syntax::Any, Platform::Unix) => {
-                ("sh", &["-c"])
-            }
+            (Syntax::Sh | Syntax::ShNeverFailing, _)
+            | (Syntax::ShOrPowerShell | Syntax::Any, Platform::Unix) => ("sh", &["-c"]),
             (Syntax::Any, Platform::Windows) => ("cmd", &["/d", "/c"]),
             (Syntax::PowerShell | Syntax::ShOrPowerShell, _) => {
                 ("powershell", &["-NoProfile", "-Command"])
@@ -151,7 +156,7 @@ fn is_our_call(program: &str, arguments: &[String]) -> bool {
         // With no flag to go by, a path is ours only if `handoff` is beside it.
         [] => {
             let handoff = format!("handoff{}", std::env::consts::EXE_SUFFIX);
-            HookEntry::HOOKS.contains(&program)
+            HookEntry::every_hook().any(|hook| hook == program)
                 || Path::new(program).with_file_name(handoff).is_file()
         }
         _ => false,

@@ -45,21 +45,15 @@ pub(crate) fn keep_of(repo: &Repo, note: &Note) -> Result<Option<(Keep, Blobs)>>
             _ => continue,
         };
         blobs.extend(kind.digest().map(|digest| (digest.clone(), bytes)));
-        let base = old.map_or(Base::Kept(Kind::Absent), |blob| Base::Committed {
-            mode: blob.mode,
-            id: blob.id.clone(),
-        });
-        files.insert(path.clone(), KeptFile { kind, base, stamp: None });
+        files.insert(path.clone(), KeptFile::new(kind, Base::of(old)));
     }
-    let keep = Keep {
-        at: note.header.created_at,
-        occasion: Occasion::Save,
-        branch: record.branch.clone(),
-        head: Some(head.clone()),
-        files,
-        left_out: Vec::new(),
-        follows: None,
-    };
+    let empty = Keep::new(
+        Occasion::Import,
+        note.header.created_at,
+        record.branch.clone(),
+        Some(head.clone()),
+    );
+    let keep = Keep { files, ..empty };
     Ok((!keep.files.is_empty()).then_some((keep, blobs)))
 }
 

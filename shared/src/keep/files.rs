@@ -99,10 +99,21 @@ fn put(file: &Path, kind: &Kind, bytes: &[u8]) -> io::Result<()> {
         }
     };
     if file.is_dir() && !file.is_symlink() {
-        fs::remove_dir(file)?;
+        remove_empty_folders(file)?;
     }
     crate::disk::sweep(folder);
     Ok(staged.persist(file)?)
+}
+
+/// It fails at any file.
+fn remove_empty_folders(folder: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if entry.file_type()?.is_dir() {
+            remove_empty_folders(&entry.path())?;
+        }
+    }
+    fs::remove_dir(folder)
 }
 
 pub(super) use system::stamp;

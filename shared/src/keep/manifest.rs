@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::git::Blob;
 use crate::model::text::sha256;
-use crate::model::{ObjectId, RepoPath, Time, words};
+use crate::model::{Header, ObjectId, RepoPath, Time, words};
 
 /// The most that one keep holds, and so the most that an export may bring.
 pub(super) const MAX_FILES: usize = 1000;
@@ -105,6 +106,49 @@ pub(crate) struct KeptFile {
     /// The file's size and times. While they stand, it is not read again.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stamp: Option<String>,
+    /// An earlier part of the work that was in git's index.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub staged: Option<ObjectId>,
+}
+
+impl Base {
+    pub fn of(committed: Option<&Blob>) -> Self {
+        committed.map_or(Self::Kept(Kind::Absent), |blob| Self::Committed {
+            mode: blob.mode,
+            id: blob.id.clone(),
+        })
+    }
+}
+
+impl KeptFile {
+    pub fn new(kind: Kind, base: Base) -> Self {
+        Self { kind, base, stamp: None, staged: None }
+    }
+
+    pub fn digests(&self) -> impl Iterator<Item = &Digest> {
+        let base = match &self.base {
+            Base::Kept(kind) => kind.digest(),
+            Base::Committed { .. } => None,
+        };
+        self.kind.digest().into_iter().chain(base)
+    }
+}
+
+/// What ties a keep to its note.
+#[derive(Clone, Debug)]
+pub(crate) struct NoteMark {
+    pub saved_at: Time,
+    /// Tells apart two notes of the same time.
+    pub name: Option<String>,
+}
+
+impl NoteMark {
+    pub fn of(header: &Header) -> Self {
+        Self {
+            saved_at: header.created_at,
+            name: Some(format!("{} {}", header.track, header.round)),
+        }
+    }
 }
 
 /// A work tree's uncommitted files at one moment.
@@ -120,15 +164,42 @@ pub(crate) struct Keep {
     /// In an imported keep, the time of the note that its own note replaced.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub follows: Option<Time>,
+    /// The name in its note's mark. An earlier release wrote none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+    /// False if it is from an earlier release, which did not tell the ledger of it.
+    #[serde(default)]
+    pub is_watched: bool,
 }
 
 impl Keep {
+    pub fn new(
+        occasion: Occasion,
+        at: Time,
+        branch: Option<String>,
+        head: Option<ObjectId>,
+    ) -> Self {
+        let (files, left_out) = Default::default();
+        Self {
+            at,
+            occasion,
+            branch,
+            head,
+            files,
+            left_out,
+            follows: None,
+            note: None,
+            is_watched: true,
+        }
+    }
+
+    /// Whether it has this tree's uncommitted files as they once were.
+    pub fn is_of_the_tree(&self) -> bool {
+        !matches!(self.occasion, Occasion::Restore | Occasion::Import)
+    }
+
     pub fn digests(&self) -> impl Iterator<Item = &Digest> {
-        let bases = self.files.values().filter_map(|file| match &file.base {
-            Base::Kept(kind) => kind.digest(),
-            Base::Committed { .. } => None,
-        });
-        self.files.values().filter_map(|file| file.kind.digest()).chain(bases)
+        self.files.values().flat_map(KeptFile::digests)
     }
 
     /// Whether one of the path's folders is a file or a link in this keep.

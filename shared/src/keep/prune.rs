@@ -1,22 +1,27 @@
-//! Holds the keeps to their ages and their size.
+//! Holds the keeps and the losses to their ages and their size.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::shelf::{RELEASED, write};
-use super::{Keep, Label, Shelf};
+use super::watch::Version;
+use super::{Digest, Keep, Label, NoteMark, Shelf};
 use crate::disk;
-use crate::model::{Error, Result, Time};
+use crate::model::{Error, Result};
 
 /// The limit of 256 MiB, less room for the folders themselves.
 const MAX_BYTES: u64 = 255 << 20;
 /// Once full, it is cut back to this, so that the next stops have room.
 const AFTER_A_CUT: u64 = MAX_BYTES / 4 * 3;
+/// Cutting back reads every list that stays, and a hook has time for this much of them.
+const LIST_BYTES: u64 = 16 << 20;
 const DAY: Duration = Duration::from_secs(86_400);
 const AUTOMATIC_DAYS: u32 = 14;
 const DAYS_AFTER_A_NOTE_CLOSES: u32 = 30;
+const DAYS_AFTER_A_LOSS_IS_TOLD: u32 = 30;
+const TOLD_LOSSES: usize = 100;
 /// A count of the bytes in use, which saves measuring them at every stop. It errs on the high side.
 const USED: &str = "used";
 const PRUNED: &str = "pruned";
@@ -30,7 +35,7 @@ fn size_of(path: &Path) -> u64 {
     path.metadata().map_or(0, |about| on_disk(about.len()))
 }
 
-fn delete(path: &Path) -> Result<()> {
+pub(super) fn delete(path: &Path) -> Result<()> {
     match fs::remove_file(path) {
         Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
             Err(Error::io("delete", path)(error))
@@ -54,9 +59,55 @@ impl Label {
         }
     }
 
-    pub(super) fn delete(&self) -> Result<()> {
+    fn delete(&self) -> Result<()> {
         delete(&self.path)?;
         delete(&self.path.with_extension(RELEASED))
+    }
+}
+
+/// What is to stay, as it is being chosen.
+struct Staying<'a> {
+    shelf: &'a Shelf,
+    blobs: HashMap<PathBuf, u64>,
+    /// The keeps that watched and lost versions are from.
+    origins: BTreeSet<String>,
+    bytes: u64,
+}
+
+impl Staying<'_> {
+    /// Adds these blobs and `more` bytes, if there is no limit or they fit within it.
+    fn admit<'d>(
+        &mut self,
+        digests: impl Iterator<Item = &'d Digest>,
+        more: u64,
+        limit: Option<u64>,
+    ) -> bool {
+        let paths = digests.map(|digest| self.shelf.blob_path(digest));
+        let new: HashMap<_, _> = paths
+            .filter(|path| !self.blobs.contains_key(path))
+            .map(|path| (path.clone(), size_of(&path)))
+            .collect();
+        let bytes = self.bytes + more + new.values().sum::<u64>();
+        let fits = limit.is_none_or(|limit| bytes <= limit);
+        if fits {
+            self.bytes = bytes;
+            self.blobs.extend(new);
+        }
+        fits
+    }
+
+    fn admit_versions(&mut self, versions: &[&Version], limit: Option<u64>) -> bool {
+        let fits = self.admit(versions.iter().filter_map(|it| it.file.kind.digest()), 4096, limit);
+        if fits {
+            self.origins.extend(versions.iter().map(|version| version.origin.id.clone()));
+        }
+        fits
+    }
+
+    /// A list that is damaged holds no bytes, and stays until it expires so that it is reported.
+    fn admit_keep(&mut self, label: &Label, limit: Option<u64>) -> bool {
+        let keep = self.shelf.read(label).ok();
+        self.admit(keep.iter().flat_map(Keep::digests), size_of(&label.path), limit)
     }
 }
 
@@ -69,14 +120,32 @@ impl Shelf {
             return Ok(());
         }
         let _lock = self.lock()?;
+        // An earlier release's keep may have a loss in it that nobody has seen.
+        if self.may_have_unseen_lists() {
+            return Ok(());
+        }
         write(&self.folder.join(PRUNED), b"", false)?;
         self.cut_back(MAX_BYTES, None, false).map(drop)
     }
 
-    /// Deletes a note's keeps, and the bytes that no other keep has.
-    pub fn forget(&self, saved_at: Time) -> Result<()> {
+    /// Deletes a note's keeps, the ledger's entries from them, and the bytes that nothing else has.
+    pub fn forget(&self, note: &NoteMark) -> Result<()> {
         let _lock = self.lock()?;
-        for label in self.of_note(saved_at)? {
+        let labels = self.of_note(note)?;
+        let is_the_notes = |version: &Version| labels.iter().any(|it| it.id == version.origin.id);
+        for worktree in self.watched_worktrees()? {
+            let mut watch = self.watch(&worktree)?;
+            watch.here.retain(|version| !is_the_notes(version));
+            watch.away.retain(|away| !is_the_notes(&away.version));
+            self.set_watch(&worktree, &watch)?;
+        }
+        for mut loss in self.loss_names()?.iter().filter_map(|name| self.loss(name)) {
+            if loss.versions.iter().any(|(version, _)| is_the_notes(version)) {
+                loss.versions.retain(|(version, _)| !is_the_notes(version));
+                self.rewrite_loss(&loss)?;
+            }
+        }
+        for label in &labels {
             label.delete()?;
         }
         self.cut_back(MAX_BYTES, None, false).map(drop)
@@ -92,45 +161,64 @@ impl Shelf {
         };
         if used + bytes > MAX_BYTES {
             return Err(Error::failed(
-                "the open notes' kept work takes all of the 256 MiB that keeps may",
+                "the open notes' kept work and the untold losses take all of the 256 MiB that keeps may",
                 "Close a note, or commit its files.",
             ));
         }
         write(&self.folder.join(USED), (used + bytes).to_string().as_bytes(), false)
     }
 
-    /// Deletes the expired keeps, then the oldest until `limit` bytes are in use. Returns how many are.
+    /// Deletes what has expired, then what matters least until `limit` bytes are in use. Returns how many are.
     fn cut_back(&self, limit: u64, coming: Option<&Keep>, may_take_notes: bool) -> Result<u64> {
-        let mut labels = self.labels()?;
-        labels.sort_by_cached_key(|label| !label.belongs_to_an_open_note());
-        let mut needed = HashMap::new();
-        for digest in coming.iter().flat_map(|keep| keep.digests()) {
-            needed.insert(self.blob_path(digest), size_of(&self.blob_path(digest)));
+        let mut staying =
+            Staying { shelf: self, blobs: HashMap::new(), origins: BTreeSet::new(), bytes: 0 };
+        staying.admit(coming.iter().flat_map(|keep| keep.digests()), 0, None);
+        for worktree in self.watched_worktrees()? {
+            staying.admit_versions(&self.watch(&worktree)?.versions().collect::<Vec<_>>(), None);
         }
-        let mut used: u64 = needed.values().sum();
-        for label in labels {
-            // A list that is damaged holds no bytes, and stays until it expires so that it is reported.
-            let keep = self.read(&label).ok();
-            let paths = keep.iter().flat_map(Keep::digests).map(|digest| self.blob_path(digest));
-            let own: HashMap<_, _> = paths
-                .filter(|path| !needed.contains_key(path))
-                .map(|path| (path.clone(), size_of(&path)))
-                .collect();
-            let cost = size_of(&label.path) + own.values().sum::<u64>();
-            let is_safe = label.belongs_to_an_open_note() && !may_take_notes;
-            if label.has_expired() || (used + cost > limit && !is_safe) {
+        let (untold, told): (Vec<_>, Vec<_>) =
+            self.loss_names()?.into_iter().partition(|name| self.is_untold(name));
+        for name in &untold {
+            self.admit_loss(&mut staying, name, None);
+        }
+        let (of_open_notes, others): (Vec<_>, Vec<_>) =
+            self.labels()?.into_iter().partition(Label::belongs_to_an_open_note);
+        for label in of_open_notes {
+            if !staying.admit_keep(&label, may_take_notes.then_some(limit)) {
                 label.delete()?;
-            } else {
-                used += cost;
-                needed.extend(own);
+            }
+        }
+        for (index, name) in told.iter().enumerate() {
+            let has_expired =
+                disk::age(&self.loss_path(name)) > Some(DAY * DAYS_AFTER_A_LOSS_IS_TOLD);
+            if has_expired
+                || index >= TOLD_LOSSES
+                || !self.admit_loss(&mut staying, name, Some(limit))
+            {
+                self.delete_loss(name)?;
+            }
+        }
+        let mut list_bytes = 0;
+        for label in others {
+            list_bytes += size_of(&label.path);
+            let is_wanted = staying.origins.contains(&label.id)
+                || (!label.has_expired() && list_bytes <= LIST_BYTES);
+            if !is_wanted || !staying.admit_keep(&label, Some(limit)) {
+                label.delete()?;
             }
         }
         for entry in disk::list(&self.folder.join("blobs"))? {
-            if !needed.contains_key(&entry.path()) {
+            if !staying.blobs.contains_key(&entry.path()) {
                 delete(&entry.path())?;
             }
         }
-        write(&self.folder.join(USED), used.to_string().as_bytes(), false)?;
-        Ok(used)
+        write(&self.folder.join(USED), staying.bytes.to_string().as_bytes(), false)?;
+        Ok(staying.bytes)
+    }
+
+    fn admit_loss(&self, staying: &mut Staying, name: &str, limit: Option<u64>) -> bool {
+        let loss = self.loss(name);
+        let versions = loss.iter().flat_map(|loss| &loss.versions).map(|(version, _)| version);
+        staying.admit_versions(&versions.collect::<Vec<_>>(), limit)
     }
 }

@@ -19,6 +19,8 @@ pub(crate) enum Action {
     Conflict(&'static str),
 }
 
+pub(crate) const DAMAGED: &str = "its kept copy is damaged";
+
 pub(crate) type Plan = BTreeMap<RepoPath, Action>;
 
 /// `older` has the versions that earlier keeps hold, which the kept work has grown out of.
@@ -29,9 +31,9 @@ pub(crate) fn plan(
     older: &BTreeSet<(RepoPath, Digest)>,
 ) -> Result<Plan> {
     let mut base_ids = Vec::new();
-    for file in keep.files.values() {
+    for (path, file) in &keep.files {
         if let Base::Committed { id, .. } = &file.base {
-            base_ids.push(id);
+            base_ids.push((path, id));
         }
     }
     let status = repo.status()?;
@@ -39,7 +41,7 @@ pub(crate) fn plan(
         repo,
         blobs,
         older,
-        bases: repo.read_blobs(&base_ids, MAX_FILE_BYTES)?,
+        bases: repo.texts_as_checked_out(&base_ids, MAX_FILE_BYTES)?,
         in_head: match &status.head {
             Some(head) => repo.blobs_in(head, &keep.files.keys().collect::<Vec<_>>())?,
             None => BTreeMap::new(),
@@ -52,7 +54,13 @@ pub(crate) fn plan(
             keep.files.iter().filter(|(_, file)| (file.kind == Kind::Absent) == deleting)
         {
             let action = match blocked(repo, keep, path, &plan) {
+                _ if file.digests().any(|digest| !blobs.contains_key(digest)) => {
+                    Action::Conflict(DAMAGED)
+                }
                 Some(why) if !deleting => Action::Conflict(why),
+                _ if !deleting && is_deleted_under_another_case(repo, &plan, path) => {
+                    planner.writing(file)
+                }
                 _ => planner.action(path, file)?,
             };
             plan.insert(path.clone(), action);
@@ -64,6 +72,18 @@ pub(crate) fn plan(
 fn is_deleted_by(plan: &Plan, root: &Path, file: &Path) -> bool {
     let action = RepoPath::below(root, file).and_then(|path| plan.get(&path));
     matches!(action, Some(Action::Write { kind: Kind::Absent, .. }))
+}
+
+/// On a disk that ignores case, deleting `A.rs` deletes `a.rs`, which is the same file there.
+fn is_deleted_under_another_case(repo: &Repo, plan: &Plan, path: &RepoPath) -> bool {
+    let lower = path.as_str().to_lowercase();
+    let mut deleted =
+        plan.iter().filter(|(_, it)| matches!(it, Action::Write { kind: Kind::Absent, .. }));
+    deleted.any(|(other, _)| {
+        other.as_str().to_lowercase() == lower
+            && files::metadata(&repo.root, other).map(|it| files::stamp(&it))
+                == files::metadata(&repo.root, path).map(|it| files::stamp(&it))
+    })
 }
 
 /// Why nothing can be written at a path, even after the deletions that are planned.
@@ -98,7 +118,7 @@ struct Planner<'a> {
     repo: &'a Repo,
     blobs: &'a Blobs,
     older: &'a BTreeSet<(RepoPath, Digest)>,
-    bases: BTreeMap<crate::model::ObjectId, Vec<u8>>,
+    bases: BTreeMap<RepoPath, Vec<u8>>,
     in_head: BTreeMap<RepoPath, git::Blob>,
 }
 
@@ -120,14 +140,23 @@ impl Planner<'_> {
             Some(digest) != file.kind.digest()
                 && self.older.contains(&(path.clone(), digest.clone()))
         });
-        if now == Kind::Absent || is_outgrown || self.is_at_its_base(path, file, &now)? {
-            return Ok(Action::Write {
-                kind: file.kind.clone(),
-                bytes: self.bytes(&file.kind).into(),
-                merged: false,
-            });
+        let is_emptied = bytes_now.is_empty() && file.kind != Kind::Absent;
+        if now == Kind::Absent
+            || is_emptied
+            || is_outgrown
+            || self.is_at_its_base(path, file, &now)?
+        {
+            return Ok(self.writing(file));
         }
-        Ok(self.merged(file, &now, &bytes_now))
+        Ok(self.merged(path, file, &now, &bytes_now))
+    }
+
+    fn writing(&self, file: &KeptFile) -> Action {
+        Action::Write {
+            kind: file.kind.clone(),
+            bytes: self.bytes(&file.kind).into(),
+            merged: false,
+        }
     }
 
     fn is_at_its_base(&self, path: &RepoPath, file: &KeptFile, now: &Kind) -> Result<bool> {
@@ -138,7 +167,7 @@ impl Planner<'_> {
                 let is_the_blob = now.git_mode() == Some(*mode)
                     && self
                         .bases
-                        .get(id)
+                        .get(path)
                         .is_some_and(|bytes| Some(&Digest::of(bytes)) == now.digest());
                 // A filter makes a clean file differ from its blob, and git is then believed.
                 let is_filtered = is_clean
@@ -152,7 +181,7 @@ impl Planner<'_> {
         })
     }
 
-    fn merged(&self, file: &KeptFile, now: &Kind, bytes_now: &[u8]) -> Action {
+    fn merged(&self, path: &RepoPath, file: &KeptFile, now: &Kind, bytes_now: &[u8]) -> Action {
         let (Kind::File { permissions: kept_permissions, .. }, Kind::File { permissions, .. }) =
             (&file.kind, now)
         else {
@@ -160,17 +189,14 @@ impl Planner<'_> {
         };
         let (base_mode, base) = match &file.base {
             Base::Kept(kind) => (kind.git_mode(), Some(self.bytes(kind))),
-            Base::Committed { mode, id } => (Some(*mode), self.bases.get(id).map(Vec::as_slice)),
+            Base::Committed { mode, .. } => (Some(*mode), self.bases.get(path).map(Vec::as_slice)),
         };
         let Some(base) = base else {
             return Action::Conflict("the version that it was a change to is gone");
         };
-        let kept = self.bytes(&file.kind);
-        let converted = with_endings_of(bytes_now, base);
-        // Work from a machine that uses line feeds follows its base into CRLF.
-        let kept =
-            &if converted == base { kept.into() } else { with_endings_of(bytes_now, kept) }[..];
-        let base = converted;
+        // All three get the file's present line endings, or every line would conflict.
+        let kept = &with_endings_of(bytes_now, self.bytes(&file.kind))[..];
+        let base = with_endings_of(bytes_now, base);
         let bytes = if kept == bytes_now || kept == base {
             bytes_now.into()
         } else if base == bytes_now {
@@ -193,12 +219,23 @@ impl Planner<'_> {
     }
 }
 
-/// Git stores line feeds where the work tree may have CRLF.
+/// Text with mixed endings is left as it is, and so is any text beside it.
 fn with_endings_of(model: &[u8], text: &[u8]) -> Vec<u8> {
-    if text.contains(&b'\r') || text.contains(&0) || !model.ends_with(b"\r\n") {
-        return text.into();
+    match (has_crlf(model), has_crlf(text)) {
+        (Some(true), Some(false)) => {
+            text.split(|byte| *byte == b'\n').collect::<Vec<_>>().join(&b"\r\n"[..])
+        }
+        (Some(false), Some(true)) => drift::with_line_feeds_alone(text),
+        _ => text.into(),
     }
-    text.split(|byte| *byte == b'\n').collect::<Vec<_>>().join(&b"\r\n"[..])
+}
+
+/// `None` unless it is text whose lines all end alike.
+fn has_crlf(text: &[u8]) -> Option<bool> {
+    let line_feeds = text.iter().filter(|byte| **byte == b'\n').count();
+    let pairs = memchr::memmem::find_iter(text, b"\r\n").count();
+    (line_feeds > 0 && !text.contains(&0) && (pairs == 0 || pairs == line_feeds))
+        .then_some(pairs > 0)
 }
 
 /// Keeps the files that are about to change, then changes them. Returns the id of that keep.
@@ -211,29 +248,22 @@ pub(crate) fn carry_out(repo: &Repo, plan: &Plan, now: Time) -> Result<Option<St
         let (present, bytes_now) = files::read(&repo.root, path)?;
         blobs.extend(present.digest().map(|digest| (digest.clone(), bytes_now)));
         blobs.extend(kind.digest().map(|digest| (digest.clone(), bytes.clone())));
-        before.insert(
-            path.clone(),
-            KeptFile { kind: present, base: Base::Kept(kind.clone()), stamp: None },
-        );
+        before.insert(path.clone(), KeptFile::new(present, Base::Kept(kind.clone())));
         writes.push((path, kind, bytes));
     }
     if writes.is_empty() {
         return Ok(None);
     }
     let head = repo.status()?.head.clone();
-    let undo = Keep {
-        at: now,
-        occasion: Occasion::Restore,
-        branch: repo.branch(),
-        head,
-        files: before,
-        left_out: Vec::new(),
-        follows: None,
-    };
+    let undo = Keep { files: before, ..Keep::new(Occasion::Restore, now, repo.branch(), head) };
     let id = Shelf::of(repo).add(&undo, &blobs, None)?;
     writes.sort_by_key(|(_, kind, _)| **kind != Kind::Absent);
     for (path, kind, bytes) in writes {
-        files::write(&repo.root, path, kind, bytes)?;
+        files::write(&repo.root, path, kind, bytes).map_err(|mut error| {
+            error.hint +=
+                &format!(" To undo what was written so far: `handoff restore --at {id}`.");
+            error
+        })?;
     }
     Ok(Some(id))
 }
@@ -252,7 +282,9 @@ pub(crate) fn copy_to(folder: &Path, keep: &Keep, blobs: &Blobs, dry_run: bool) 
         let Some(digest) = file.kind.digest() else { continue };
         let is_taken = folder.join(path.as_str()).symlink_metadata().is_ok()
             || files::obstacle(folder, path).is_some();
-        let action = if !is_taken {
+        let action = if !blobs.contains_key(digest) {
+            Action::Conflict(DAMAGED)
+        } else if !is_taken {
             if !dry_run {
                 files::write(folder, path, &file.kind, &blobs[digest])?;
             }

@@ -6,20 +6,22 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::{Blobs, Digest, Keep, Occasion};
+use super::{Blobs, Digest, Keep, Kind, NoteMark, Occasion};
 use crate::disk;
 use crate::git::Repo;
 use crate::model::text::{fingerprint, sha256};
-use crate::model::{Error, Result, Time};
+use crate::model::{Error, Result};
 
 const ID_DIGITS: usize = 10;
 /// Holds the time at which a note was closed or replaced, and so its keep began to age.
 pub(super) const RELEASED: &str = "released";
+pub(super) const MAIN_WORKTREE: &str = "main";
+pub(super) const STAGED: &str = "staged";
 
 pub(crate) struct Shelf {
     pub(super) folder: PathBuf,
     /// Tells this worktree's keeps from the others'.
-    worktree: String,
+    pub(super) worktree: String,
 }
 
 /// A keep as its name describes it: `TIME-WORKTREE-NOTE-ID.json`.
@@ -28,7 +30,7 @@ pub(crate) struct Label {
     /// The start of the hash of the list, so that damage shows.
     pub id: String,
     pub millis: i64,
-    pub is_this_worktrees: bool,
+    pub(super) worktree: String,
     /// When the note that it belongs to was saved, in milliseconds.
     pub(super) note: Option<i64>,
     pub(super) path: PathBuf,
@@ -38,7 +40,7 @@ impl Shelf {
     pub fn of(repo: &Repo) -> Self {
         let worktree = match repo.git_dir().file_name() {
             Some(name) if repo.is_linked_worktree() => fingerprint(name.as_encoded_bytes()),
-            _ => "main".into(),
+            _ => MAIN_WORKTREE.into(),
         };
         Self { folder: repo.common_dir().join("handoff").join("kept-v1"), worktree }
     }
@@ -48,8 +50,22 @@ impl Shelf {
         let entries = disk::list(&self.folder.join("keeps"))?;
         let mut labels: Vec<_> =
             entries.iter().filter_map(|entry| self.label(entry.path())).collect();
+        // A keep that was made while the clock was ahead is no newer than its file.
+        let now = millis(std::time::SystemTime::now());
+        for label in labels.iter_mut().filter(|label| label.millis > now) {
+            label.millis =
+                label.path.metadata().and_then(|it| it.modified()).map_or(now, millis).min(now);
+        }
         labels.sort_by_key(|label| Reverse(label.millis));
         Ok(labels)
+    }
+
+    pub fn is_this_worktrees(&self, label: &Label) -> bool {
+        label.worktree == self.worktree
+    }
+
+    pub(super) fn label_named(&self, name: &str) -> Option<Label> {
+        self.label(self.folder.join("keeps").join(name))
     }
 
     fn label(&self, path: PathBuf) -> Option<Label> {
@@ -60,14 +76,25 @@ impl Shelf {
         Some(Label {
             id: id.into(),
             millis: millis.parse().ok()?,
-            is_this_worktrees: worktree == self.worktree,
+            worktree: worktree.into(),
             note: note.parse().ok(),
             path: path.clone(),
         })
     }
 
-    /// The keeps of the note that was saved at this time, newest first.
-    pub fn of_note(&self, saved_at: Time) -> Result<Vec<Label>> {
+    /// A note's keeps, newest first.
+    pub fn of_note(&self, note: &NoteMark) -> Result<Vec<Label>> {
+        let mut labels = self.of_any_note_at(note.saved_at)?;
+        labels.retain(|label| {
+            self.read(label)
+                .ok()
+                .and_then(|keep| keep.note)
+                .is_none_or(|name| Some(name) == note.name)
+        });
+        Ok(labels)
+    }
+
+    pub fn of_any_note_at(&self, saved_at: crate::model::Time) -> Result<Vec<Label>> {
         let mut labels = self.labels()?;
         labels.retain(|label| label.note == Some(saved_at.timestamp_millis()));
         Ok(labels)
@@ -77,7 +104,10 @@ impl Shelf {
         let json = fs::read(&label.path).map_err(Error::io("read", &label.path))?;
         match serde_json::from_slice(&json) {
             Ok(keep) if sha256(&json)[..ID_DIGITS] == label.id => Ok(keep),
-            _ => Err(damaged(&format!("keep {}", label.id))),
+            _ => Err(Error::failed(
+                format!("the list of keep {} is damaged", label.id),
+                "`handoff restore --list` shows the others.",
+            )),
         }
     }
 
@@ -85,19 +115,18 @@ impl Shelf {
         self.folder.join("blobs").join(digest.as_str())
     }
 
-    /// All the bytes of a keep, or an error if any is not what it was.
-    pub fn blobs_of(&self, keep: &Keep) -> Result<Blobs> {
-        let mut blobs = Blobs::new();
-        for digest in keep.digests() {
-            let Some(bytes) = self.blob(digest) else {
-                let holder = keep.files.iter().find(|(_, file)| file.kind.digest() == Some(digest));
-                return Err(damaged(
-                    &holder.map_or("a kept file".into(), |(path, _)| format!("the kept {path}")),
-                ));
-            };
-            blobs.insert(digest.clone(), bytes);
-        }
-        Ok(blobs)
+    /// The bytes that these files have and are changes to, less any that are damaged.
+    pub fn blobs_of(&self, keep: &Keep) -> Blobs {
+        keep.digests().filter_map(|digest| Some((digest.clone(), self.blob(digest)?))).collect()
+    }
+
+    pub fn has_whole(&self, kind: &Kind) -> bool {
+        kind.digest().is_none_or(|digest| self.blob(digest).is_some())
+    }
+
+    pub(super) fn size_of(&self, kind: &Kind) -> u64 {
+        let about = kind.digest().and_then(|digest| self.blob_path(digest).metadata().ok());
+        about.map_or(0, |about| about.len())
     }
 
     /// `None` if it is missing or damaged.
@@ -107,64 +136,85 @@ impl Shelf {
 
     /// Held while writing or deleting, so that no blob goes while a list that names it is on its way.
     pub(super) fn lock(&self) -> Result<disk::Lock> {
-        for part in ["blobs", "keeps"] {
-            disk::create_private_folder(&self.folder.join(part))?;
-        }
+        self.create()?;
         disk::lock(&self.folder)
     }
 
-    /// Stores a keep, with those of its bytes that are not here yet, and returns its id.
-    pub fn add(&self, keep: &Keep, blobs: &Blobs, note: Option<Time>) -> Result<String> {
+    pub(super) fn create(&self) -> Result<()> {
+        disk::create_private_folder(&self.folder.join("blobs"))?;
+        disk::create_private_folder(&self.folder.join("keeps"))
+    }
+
+    /// Stores a keep that is not of the tree as it is, and returns its id.
+    pub fn add(&self, keep: &Keep, blobs: &Blobs, note: Option<&NoteMark>) -> Result<String> {
         let _lock = self.lock()?;
-        self.add_while_locked(keep, blobs, note)
+        let keep = Keep {
+            note: note.and_then(|note| note.name.clone()),
+            is_watched: true,
+            ..keep.clone()
+        };
+        Ok(self.add_while_locked(&keep, blobs, note)?.id)
     }
 
     pub(super) fn add_while_locked(
         &self,
         keep: &Keep,
         blobs: &Blobs,
-        note: Option<Time>,
-    ) -> Result<String> {
-        // A hook cannot wait for the disk. What a crash then damages is found by its hash.
-        let sync = !matches!(keep.occasion, Occasion::Start | Occasion::Stop);
+        note: Option<&NoteMark>,
+    ) -> Result<Label> {
+        let is_up_to_date = !self.may_have_unseen_lists();
         let json = serde_json::json!(keep).to_string().into_bytes();
-        let mut new: Vec<_> =
-            blobs.iter().filter(|(digest, _)| self.blob(digest).is_none()).collect();
-        let sizes = new.iter().map(|(_, bytes)| bytes.len()).chain([json.len()]);
-        self.make_room(
-            sizes.map(|size| super::prune::on_disk(size as u64)).sum(),
-            keep,
-            note.is_some(),
-        )?;
-        for (digest, bytes) in new.drain(..) {
-            write(&self.blob_path(digest), bytes, sync)?;
-        }
+        self.make_room(super::prune::on_disk(json.len() as u64), keep, note.is_some())?;
+        self.add_blobs(keep, blobs, note.is_some())?;
         let id = sha256(&json)[..ID_DIGITS].to_owned();
-        let note = note.map_or("none".into(), |time| time.timestamp_millis().to_string());
-        let name = format!("{}-{}-{note}-{id}.json", keep.at.timestamp_millis(), self.worktree);
-        write(&self.folder.join("keeps").join(name), &json, sync)?;
-        Ok(id)
+        let note = note.map(|note| note.saved_at.timestamp_millis());
+        let (millis, worktree) = (keep.at.timestamp_millis(), self.worktree.clone());
+        let name = format!(
+            "{millis}-{worktree}-{}-{id}.json",
+            note.map_or("none".into(), |it| it.to_string())
+        );
+        let path = self.folder.join("keeps").join(name);
+        write(&path, &json, waits_for_the_disk(keep))?;
+        if is_up_to_date {
+            self.mark_lists_as_seen(self::millis(std::time::SystemTime::now()))?;
+        }
+        Ok(Label { id, millis, worktree, note, path })
+    }
+
+    /// Stores those that are not here yet, or are damaged here.
+    pub(super) fn add_blobs(&self, keep: &Keep, blobs: &Blobs, is_a_notes: bool) -> Result<()> {
+        let new: Vec<_> = blobs.iter().filter(|(digest, _)| self.blob(digest).is_none()).collect();
+        if !new.is_empty() {
+            let sizes = new.iter().map(|(_, bytes)| super::prune::on_disk(bytes.len() as u64));
+            self.make_room(sizes.sum(), keep, is_a_notes)?;
+        }
+        for (digest, bytes) in new {
+            write(&self.blob_path(digest), bytes, waits_for_the_disk(keep))?;
+        }
+        Ok(())
     }
 
     /// Lets a note's keeps begin to age, now that it is closed or replaced.
-    pub fn release(&self, saved_at: Time) -> Result<()> {
-        for label in self.of_note(saved_at)? {
+    pub fn release(&self, note: &NoteMark) -> Result<()> {
+        for label in self.of_note(note)? {
             write(&label.path.with_extension(RELEASED), b"", false)?;
         }
         Ok(())
     }
 }
 
-fn damaged(what: &str) -> Error {
-    Error::failed(
-        format!("{what} is damaged, so nothing was taken from that keep"),
-        "`handoff restore --list` shows the others, and --path takes single files.",
-    )
+/// A hook cannot wait for the disk. What a crash then damages is found by its hash.
+fn waits_for_the_disk(keep: &Keep) -> bool {
+    !matches!(keep.occasion, Occasion::Start | Occasion::Stop)
+}
+
+fn millis(time: std::time::SystemTime) -> i64 {
+    chrono::DateTime::<chrono::Utc>::from(time).timestamp_millis()
 }
 
 /// The shelf's lock is held, so one name will do for what is being written.
 pub(super) fn write(path: &Path, bytes: &[u8], sync: bool) -> Result<()> {
-    let staged = path.with_file_name("staged");
+    let staged = path.with_file_name(STAGED);
     let written = File::create(&staged).and_then(|mut file| {
         file.write_all(bytes)?;
         if sync { disk::sync(&file) } else { Ok(()) }

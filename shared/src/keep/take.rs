@@ -1,175 +1,171 @@
 //! Makes a keep of the work tree as it is.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fs::Metadata;
-use std::time::Duration;
+use std::collections::BTreeMap;
 
-use super::files::{self, MAX_FILE_BYTES};
-use super::manifest::MAX_FILES;
-use super::{Base, Blobs, Keep, KeptFile, Kind, Occasion, Shelf};
-use crate::git::{Change, GITLINK, Repo};
-use crate::model::text::{clip, some_of};
-use crate::model::{RepoPath, Result, Time};
+use super::gather::read_files;
+use super::ledger::{Cause, Ledger};
+use super::watch::{Away, Holder, Origin, Version};
+use super::{Base, Blobs, Digest, Keep, KeptFile, Kind, NoteMark, Occasion, Shelf, files};
+use crate::git::{Repo, SYMLINK};
+use crate::model::text::fingerprint;
+use crate::model::{RepoPath, Result, SessionId, Time};
 
-const MAX_BYTES: u64 = 64 << 20;
-/// A file this new could change again without its time moving on, so it gets no stamp.
-const SETTLED: Duration = Duration::from_millis(50);
-const DAY_IN_MILLIS: i64 = 86_400_000;
+pub(crate) struct Taking<'a> {
+    pub occasion: Occasion,
+    /// The note that the keep belongs to, if it belongs to one.
+    pub note: Option<NoteMark>,
+    /// The command line that is about to run.
+    pub before: Option<&'a str>,
+    /// The session that made a file's latest change, if one did.
+    pub author: &'a dyn Fn(&RepoPath) -> Option<SessionId>,
+    /// The files that come first where not all fit.
+    pub first: &'a dyn Fn() -> Vec<RepoPath>,
+}
 
-/// Keeps the uncommitted files, `first` before any others. Returns what it had to leave out.
-/// `note` is the time of the note that the keep belongs to, if it belongs to one.
-pub(crate) fn take(
-    repo: &Repo,
-    occasion: Occasion,
-    now: Time,
-    note: Option<Time>,
-    first: &dyn Fn() -> Vec<RepoPath>,
-) -> Result<Vec<String>> {
-    if repo.status()?.changes.is_empty() {
+/// Records what has gone since the last keep, and keeps the uncommitted files. Returns what it had
+/// to leave out. If the first fails, the second is still done.
+pub(crate) fn take(repo: &Repo, taking: &Taking, cause: Cause) -> Result<Vec<String>> {
+    let shelf = Shelf::of(repo);
+    if repo.status()?.changes.is_empty() && !shelf.folder.is_dir() {
         return Ok(Vec::new());
     }
-    let shelf = Shelf::of(repo);
-    let _lock = shelf.lock()?;
-    let label = shelf.labels()?.into_iter().find(|label| label.is_this_worktrees);
-    // If the last keep is damaged, every file is simply read again.
-    let last = label.as_ref().and_then(|label| shelf.read(label).ok());
-    let (mut keep, blobs) =
-        read_files(repo, occasion, now, last.as_ref().map(|keep| (keep, &shelf)), first)?;
-    if keep.files.is_empty() {
-        return Ok(keep.left_out);
+    shelf.create()?;
+    let mut ledger = Ledger::open(repo)?;
+    let caught_up = ledger.catch_up(cause);
+    if caught_up.is_err() || !ledger.unwritten.is_empty() {
+        // What could not be traced is traced the next time, though its file has a later version by then.
+        let changed = ledger.watch.here.iter().filter(|it| it.is_work && !it.is_untouched(repo));
+        let unwritten = ledger.unwritten.iter().flat_map(|loss| &loss.versions).map(|(it, _)| it);
+        let doubtful: Vec<_> = changed.chain(unwritten).cloned().collect();
+        ledger
+            .watch
+            .away
+            .extend(doubtful.into_iter().map(|version| Away { version, holder: None }));
     }
-    let mut outdated = None;
-    if let (Some(label), Some(last), None) = (label, last, note)
-        && last.has_the_same_work_as(&keep)
-    {
-        let is_recent = now.timestamp_millis() - label.millis < DAY_IN_MILLIS;
-        // What a session found at its start is watched more closely, so a keep gains that mark and never loses it.
-        if last.occasion == Occasion::Start {
-            keep.occasion = Occasion::Start;
-        }
-        let gains_the_mark = keep.occasion == Occasion::Start && last.occasion != Occasion::Start;
-        if is_recent && last.files == keep.files && !gains_the_mark {
-            return Ok(keep.left_out);
-        }
-        outdated = Some(label).filter(|label| label.note.is_none());
-    }
-    shelf.add_while_locked(&keep, &blobs, note)?;
-    if let Some(label) = outdated {
-        label.delete()?;
-    }
-    Ok(keep.left_out)
+    let left_out = ledger.keep(taking, cause)?;
+    caught_up.map(|()| left_out)
 }
 
-/// The same keep, with all of its bytes, in memory only.
-pub(crate) fn gather(repo: &Repo, now: Time) -> Result<(Keep, Blobs)> {
-    read_files(repo, Occasion::Save, now, None, &Vec::new)
-}
-
-/// The bytes are those of the files that have changed since `last`.
-fn read_files(
-    repo: &Repo,
-    occasion: Occasion,
-    now: Time,
-    last: Option<(&Keep, &Shelf)>,
-    first: &dyn Fn() -> Vec<RepoPath>,
-) -> Result<(Keep, Blobs)> {
-    let status = repo.status()?;
-    let mut left_out = BTreeMap::<_, Vec<_>>::new();
-    let mut files = BTreeMap::new();
-    let mut blobs = Blobs::new();
-    let mut bytes = 0;
-    for (path, change, about) in in_order(repo, &status.changes, first) {
-        let size = about.as_ref().map_or(0, Metadata::len);
-        let is_full = files.len() == MAX_FILES || bytes + size > MAX_BYTES;
-        let why_not =
-            why_not(repo, path, change, size).or(is_full.then_some("past 1,000 files or 64 MiB"));
-        if let Some(why) = why_not {
-            left_out.entry(why).or_default().push(clip(path.as_str(), 80));
-            continue;
-        }
-        let stamp = about.as_ref().filter(|about| is_settled(about)).map(files::stamp);
-        let kind = match unchanged(path, stamp.as_ref(), last) {
-            Some(kind) => kind,
-            None => {
-                let Ok((kind, content)) = files::read(&repo.root, path) else {
-                    left_out.entry("cannot be read").or_default().push(clip(path.as_str(), 80));
-                    continue;
-                };
-                blobs.extend(kind.digest().map(|digest| (digest.clone(), content)));
-                kind
+impl Ledger<'_> {
+    fn keep(&mut self, taking: &Taking, cause: Cause) -> Result<Vec<String>> {
+        let stored = self.watch.clone();
+        let last = stored.by_path();
+        let (mut keep, blobs) = read_files(
+            self.repo,
+            taking.occasion,
+            cause.now,
+            Some((&last, &self.shelf)),
+            taking.first,
+        )?;
+        keep.note = taking.note.as_ref().and_then(|note| note.name.clone());
+        let origin = match self.origin_if_unchanged(&keep, &last) {
+            _ if keep.files.is_empty() => None,
+            Some(origin) if taking.note.is_none() => {
+                self.shelf.add_blobs(&keep, &blobs, false)?;
+                Some(origin)
+            }
+            _ => {
+                let label = self.shelf.add_while_locked(&keep, &blobs, taking.note.as_ref())?;
+                self.watch.list = label.path.file_name().map(|name| name.to_string_lossy().into());
+                self.watch.at = Some(cause.now);
+                Some(Origin::of(&label.id, &keep))
             }
         };
-        let base = match &change.in_head {
-            Some(blob) => Base::Committed { mode: blob.mode, id: blob.id.clone() },
-            None if kind == Kind::Absent => continue,
-            None => Base::Kept(Kind::Absent),
-        };
-        bytes += size;
-        files.insert(path.clone(), KeptFile { kind, base, stamp });
+        let is_mid_merge = origin.is_some() && self.repo.operation()?.is_some();
+        self.watch.here.clear();
+        for (origin, (path, file)) in origin.iter().cycle().zip(&keep.files) {
+            let earlier = last.get(path).copied();
+            let mut version = Version {
+                path: path.clone(),
+                file: file.clone(),
+                origin: origin.clone(),
+                since: earlier.map_or(cause.now, |it| it.since),
+                by: earlier.and_then(|it| it.by.clone()),
+                is_work: earlier.is_some_and(|it| it.is_work),
+            };
+            if earlier.is_none_or(|earlier| earlier.file.kind != file.kind) {
+                let author = (taking.author)(path);
+                version.by = author
+                    .filter(|it| earlier.is_none_or(|earlier| earlier.by.as_ref() == Some(it)));
+                // A merge that is given up is not work that was lost.
+                version.is_work =
+                    !path.is_a_swap_file() && !is_mid_merge && !has_conflict_markers(file, &blobs);
+                if let Some(earlier) = earlier.filter(|earlier| earlier.is_work && !version.is_work)
+                {
+                    self.watch.away.push(Away { version: earlier.clone(), holder: None });
+                }
+            }
+            self.watch.here.push(version);
+        }
+        self.watch.before = taking.before.map(|line| fingerprint(line.as_bytes()));
+        if self.watch != stored {
+            self.shelf.set_watch(&self.shelf.worktree, &self.watch)?;
+        }
+        Ok(keep.left_out)
     }
-    let mut left_out: Vec<_> =
-        left_out.iter().map(|(why, paths)| format!("{} ({why})", some_of(paths, 5))).collect();
-    left_out.extend(
-        status.bulk.iter().map(|(folder, files)| format!("{files} untracked files in ./{folder}")),
-    );
-    let keep = Keep {
-        at: now,
-        occasion,
-        branch: repo.branch(),
-        head: status.head.clone(),
-        files,
-        left_out,
-        follows: None,
-    };
-    Ok((keep, blobs))
-}
 
-/// Where not all fit, the session's own files come first, then those that git knows.
-fn in_order<'a>(
-    repo: &Repo,
-    changes: &'a BTreeMap<RepoPath, Change>,
-    first: &dyn Fn() -> Vec<RepoPath>,
-) -> Vec<(&'a RepoPath, &'a Change, Option<Metadata>)> {
-    let mut all: Vec<_> = changes
-        .iter()
-        .map(|(path, change)| (path, change, files::metadata(&repo.root, path)))
-        .collect();
-    let bytes: u64 = all.iter().filter_map(|(.., about)| about.as_ref()).map(Metadata::len).sum();
-    if all.len() > MAX_FILES || bytes > MAX_BYTES {
-        let first = BTreeSet::from_iter(first());
-        all.sort_by_cached_key(|(path, change, _)| (!first.contains(*path), change.is_new()));
-    }
-    all
-}
-
-fn why_not(repo: &Repo, path: &RepoPath, change: &Change, size: u64) -> Option<&'static str> {
-    let is_a_repository = change.in_head.as_ref().is_some_and(|blob| blob.mode == GITLINK)
-        || (change.in_head.is_none()
-            && repo.root.join(path.as_str()).symlink_metadata().is_ok_and(|it| it.is_dir()));
-    if path.is_sensitive() {
-        Some("sensitive")
-    } else if size > MAX_FILE_BYTES {
-        Some("over 8 MiB")
-    } else if is_a_repository {
-        Some("another repository")
-    } else if path.as_str().contains('\u{fffd}') || files::may_reach_git(path) {
-        Some("a name that cannot be written back")
-    } else {
-        None
+    /// The last keep, if it has this very work and its list is whole.
+    fn origin_if_unchanged(
+        &self,
+        keep: &Keep,
+        last: &BTreeMap<&RepoPath, &Version>,
+    ) -> Option<Origin> {
+        let label = self.shelf.label_named(self.watch.list.as_ref()?)?;
+        let listed = self.shelf.read(&label).ok()?;
+        let is_the_same = listed.has_the_same_work_as(keep)
+            && (&listed.head, &listed.branch) == (&keep.head, &keep.branch)
+            && last.len() == keep.files.len();
+        is_the_same.then(|| Origin::of(&label.id, &listed))
     }
 }
 
-fn is_settled(about: &Metadata) -> bool {
-    about.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age > SETTLED))
+fn has_conflict_markers(file: &KeptFile, blobs: &Blobs) -> bool {
+    let Some(bytes) = file.kind.digest().and_then(|digest| blobs.get(digest)) else { return false };
+    [&b"<<<<<<< "[..], b">>>>>>> "].iter().all(|marker| {
+        memchr::memmem::find_iter(bytes, marker).any(|at| at == 0 || bytes[at - 1] == b'\n')
+    })
 }
 
-fn unchanged(
-    path: &RepoPath,
-    stamp: Option<&String>,
-    last: Option<(&Keep, &Shelf)>,
-) -> Option<Kind> {
-    let (keep, shelf) = last?;
-    let file =
-        keep.files.get(path).filter(|file| stamp.is_some() && file.stamp.as_ref() == stamp)?;
-    shelf.blob_path(file.kind.digest()?).exists().then(|| file.kind.clone())
+/// Keeps the files of a stash that is about to be dropped, or of all of them, and watches them.
+pub(crate) fn take_stashes(repo: &Repo, name: Option<&str>, now: Time) -> Result<()> {
+    let mut stashes = repo.stashes()?.to_vec();
+    stashes.retain(|stash| name.is_none_or(|name| stash.name == name));
+    if stashes.is_empty() {
+        return Ok(());
+    }
+    Shelf::of(repo).create()?;
+    let mut ledger = Ledger::open(repo)?;
+    for stash in stashes.iter().take(20) {
+        let holder = Some(Holder::Stash(stash.commit.clone()));
+        let mut changes = repo.all_stashed_changes(stash)?;
+        changes.retain(|path, _| {
+            let is_watched =
+                ledger.watch.away.iter().any(|it| it.holder == holder && it.version.path == *path);
+            !is_watched && !path.is_sensitive() && !files::may_reach_git(path)
+        });
+        let new = changes.iter().filter_map(|(path, step)| Some((path, &step.new.as_ref()?.id)));
+        let mut texts = repo.texts_as_checked_out(&new.take(100).collect::<Vec<_>>(), 1 << 20)?;
+        let mut keep = Keep::new(Occasion::Stop, now, repo.branch(), Some(stash.parent.clone()));
+        let mut blobs = Blobs::new();
+        for (path, step) in changes {
+            let (Some(bytes), Some(blob)) = (texts.remove(&path), step.new) else { continue };
+            let digest = Digest::of(&bytes);
+            let kind = match blob.mode {
+                SYMLINK => Kind::Link { bytes: digest.clone() },
+                mode => Kind::File { bytes: digest.clone(), permissions: mode & 0o755 },
+            };
+            keep.files.insert(path, KeptFile::new(kind, Base::of(step.old.as_ref())));
+            blobs.insert(digest, bytes);
+        }
+        if !keep.files.is_empty() {
+            let label = ledger.shelf.add_while_locked(&keep, &blobs, None)?;
+            let versions = Version::all_in(&label.id, &keep).into_iter();
+            ledger
+                .watch
+                .away
+                .extend(versions.map(|version| Away { version, holder: holder.clone() }));
+            ledger.shelf.set_watch(&ledger.shelf.worktree, &ledger.watch)?;
+        }
+    }
+    Ok(())
 }

@@ -1,6 +1,6 @@
 use serde::Serialize;
 
-use super::words;
+use super::{RepoPath, words};
 
 words! {
     /// How the repository compares with a note's snapshot, from best to worst.
@@ -63,6 +63,9 @@ pub struct Verdict {
     pub restorable: bool,
     /// What was found, each as a clause for a person to read.
     pub reasons: Vec<String>,
+    /// The uncommitted paths that were kept and are lost, which are what `restore` takes for the note.
+    #[serde(skip)]
+    pub(crate) lost: Vec<RepoPath>,
 }
 
 impl Verdict {
@@ -73,6 +76,7 @@ impl Verdict {
             advice: Advice::Continue,
             restorable: false,
             reasons: Vec::new(),
+            lost: Vec::new(),
         }
     }
 

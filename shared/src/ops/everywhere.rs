@@ -5,7 +5,9 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::thread;
 
-use super::{Notes, OpenTrack, briefing, reminders};
+use super::losses::{account, missed};
+use super::{LostWork, Notes, OpenTrack, briefing, reminders};
+use crate::keep::Asking;
 use crate::model::{Result, Time};
 use crate::project::Search;
 use crate::session::{self, Line};
@@ -26,6 +28,8 @@ pub struct ProjectWork {
     pub unsaved: Option<(Time, String)>,
     /// The request that each unfinished line of work began with, where that was kept.
     pub requests: Vec<String>,
+    /// Uncommitted work that has gone and was not meant to, the newest first.
+    pub lost: Vec<LostWork>,
     /// For a store that is not asked from here, the issue that was last seen.
     pub last_issue: Option<String>,
     /// Shared by the worktrees of one repository.
@@ -71,6 +75,11 @@ pub fn everywhere(env: &Environment) -> Result<Everywhere> {
                         track.header.created_at,
                     ))
                 });
+                // Every worktree knows of a removed one's work.
+                work.lost.retain(|it| {
+                    listed.insert((repository.clone(), it.keep.clone(), it.kept_at))
+                        || !it.worktree_removed
+                });
                 all.projects.push(work);
             }
             Err(error) => all.warnings.push(format!("passed over {}: {error}", root.display())),
@@ -84,7 +93,8 @@ pub fn everywhere(env: &Environment) -> Result<Everywhere> {
 impl ProjectWork {
     fn latest(&self) -> Option<Time> {
         let notes = self.tracks.iter().map(|track| track.header.created_at);
-        notes.chain(self.unsaved.as_ref().map(|(time, _)| *time)).max()
+        let lost = self.lost.iter().map(|loss| loss.kept_at);
+        notes.chain(lost).chain(self.unsaved.as_ref().map(|(time, _)| *time)).max()
     }
 }
 
@@ -99,6 +109,7 @@ fn visit(env: &Environment, root: &Path) -> Result<ProjectWork> {
         tracks: Vec::new(),
         unsaved: last_active.map(|time| (time, briefing::what_is_left(&lines))),
         requests: lines.iter().filter_map(Line::purpose).map(Into::into).collect(),
+        lost: missed(&account(&project, Asking::ForEverything)?, &[]),
         last_issue: None,
         repository: project.repo.as_ref().map_or(root.into(), |repo| repo.common_dir()),
     };

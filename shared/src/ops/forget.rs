@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use super::{Notes, Progress};
-use crate::keep::Shelf;
+use crate::keep::{NoteMark, Shelf};
 use crate::model::text::clip;
 use crate::model::{Error, Header, Location, Result};
 use crate::session::{self, Memory};
@@ -35,14 +35,14 @@ impl Notes<'_> {
         let later_notes = self.store.renumbered_by_forgetting(&header)?;
         let first_step = progress.steps.len();
         // A listing may give a note's time only to the minute.
-        let saved_at =
-            self.store.read(&header).map_or(header.created_at, |note| note.header.created_at);
+        let mark =
+            NoteMark::of(&self.store.read(&header).map_or(header.clone(), |note| note.header));
         self.store.forget(&header, progress)?;
         if let Some(shelf) = self.project.repo.as_ref().map(Shelf::of)
-            && !shelf.of_note(saved_at)?.is_empty()
+            && !shelf.of_note(&mark)?.is_empty()
             && progress.allows("delete its kept work")
         {
-            shelf.forget(saved_at)?;
+            shelf.forget(&mark)?;
             progress.steps.push("deleted its kept work".into());
         }
         let verb = if progress.dry_run { "Would forget" } else { "Forgot" };

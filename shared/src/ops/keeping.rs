@@ -1,12 +1,14 @@
 //! When work is kept, and for which note.
 
+use std::time::SystemTime;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Notes, Progress};
 use crate::Project;
-use crate::keep::{self, Blobs, Keep, Occasion, Shelf, appendix};
-use crate::model::{Note, RepoPath, Result, Time};
-use crate::session;
+use crate::keep::{self, Blobs, Cause, Keep, NoteMark, Occasion, Shelf, Taking, appendix};
+use crate::model::{Error, Note, RepoPath, Result, Time};
+use crate::session::{self, Authorship, Memory};
 
 /// Left in the drafts folder by a save that a sandbox stopped from keeping.
 const OWED: &str = "keep-owed.json";
@@ -14,50 +16,100 @@ const OWED: &str = "keep-owed.json";
 #[derive(Serialize, Deserialize)]
 struct Owed {
     note: Time,
+    /// An earlier release wrote none.
+    name: Option<String>,
+}
+
+/// Why a keep is made.
+#[derive(Clone, Copy)]
+pub(crate) enum Reason<'a> {
+    /// A session or a turn begins, so what has changed is not the agent's.
+    Start,
+    Stop,
+    BeforeCommand(&'a str),
+    Save(&'a NoteMark),
+    /// What `restore` has just written over is known to be gone.
+    AfterRestore,
+}
+
+/// Does `work` with what is known of why work may have gone, when no command has just run.
+pub(crate) fn with_cause<T>(project: &Project, work: impl FnOnce(Cause) -> T) -> T {
+    let authorship = Authorship::of(project);
+    work(Cause {
+        now: project.now(),
+        command: None,
+        is_meant: &|version| authorship.is_meant(version, None),
+        is_known: &|version| authorship.was_settled_by_an_earlier_release(version),
+    })
 }
 
 /// Keeps the uncommitted files, unless that is turned off. Returns what it had to leave out.
-pub(crate) fn keep_work(
-    project: &Project,
-    occasion: Occasion,
-    note: Option<Time>,
-) -> Result<Vec<String>> {
-    match &project.repo {
-        // The order matters only when not all fit, so there is none if the session's files are unknown.
-        Some(repo) if project.config.keep => {
-            keep::take(repo, occasion, project.now(), note, &|| {
-                session::touched(project).unwrap_or_default()
-            })
-        }
-        _ => Ok(Vec::new()),
+pub(crate) fn keep_work(project: &Project, reason: Reason) -> Result<Vec<String>> {
+    let Some(repo) = project.repo.as_ref().filter(|_| project.config.keep) else {
+        return Ok(Vec::new());
+    };
+    let mut turn = None;
+    if let (Some(id), Reason::Stop | Reason::BeforeCommand(_) | Reason::Save(_)) =
+        (&project.env.session, reason)
+    {
+        let began = Memory::of_session(project, id).ok().and_then(|memory| memory.turn_began());
+        turn = Some((id, began.unwrap_or(SystemTime::UNIX_EPOCH)));
     }
+    let authorship = Authorship::of(project);
+    let mut taking = Taking {
+        occasion: Occasion::Stop,
+        note: None,
+        before: None,
+        author: &|path| authorship.author(path, turn),
+        // The order matters only when not all fit, so there is none if the session's files are unknown.
+        first: &|| session::touched(project).unwrap_or_default(),
+    };
+    match reason {
+        Reason::Start => taking.occasion = Occasion::Start,
+        Reason::Save(note) => (taking.occasion, taking.note) = (Occasion::Save, Some(note.clone())),
+        Reason::BeforeCommand(line) => taking.before = Some(line),
+        Reason::Stop | Reason::AfterRestore => {}
+    }
+    with_cause(project, |cause| match reason {
+        Reason::AfterRestore => keep::take(repo, &taking, Cause { is_known: &|_| true, ..cause }),
+        _ => keep::take(repo, &taking, cause),
+    })
 }
 
 /// Does for a note what its save could not. Hooks run outside the sandbox.
 pub(crate) fn keep_what_is_owed(project: &Project) -> Result<()> {
     let path = project.drafts_folder().join(OWED);
-    if !path.exists() {
+    let (Some(repo), Ok(true)) = (&project.repo, path.symlink_metadata().map(|it| it.is_file()))
+    else {
+        return Ok(());
+    };
+    // What a clone came with is not ours to act on or to delete.
+    let Some(Ok(Owed { note, name })) =
+        project.read(&path)?.map(|json| serde_json::from_str(&json))
+    else {
+        return Ok(());
+    };
+    if RepoPath::below(&project.root, &path).map(|it| repo.tracks(&it)).transpose()? != Some(false)
+    {
         return Ok(());
     }
-    if let Some(Ok(Owed { note })) = project.read(&path)?.map(|json| serde_json::from_str(&json)) {
-        keep_work(project, Occasion::Save, Some(note))?;
-    }
-    std::fs::remove_file(&path).map_err(crate::model::Error::io("delete", &path))
+    keep_work(project, Reason::Save(&NoteMark { saved_at: note, name }))?;
+    std::fs::remove_file(&path).map_err(Error::io("delete", &path))
 }
 
 impl Notes<'_> {
     /// A failure costs the keep, and never the note.
     pub(super) fn keep_for(&self, note: &Note, progress: &mut Progress) {
-        let time = note.header.created_at;
-        match keep_work(self.project, Occasion::Save, Some(time)) {
+        let mark = NoteMark::of(&note.header);
+        match keep_work(self.project, Reason::Save(&mark)) {
             Ok(left_out) if left_out.is_empty() => {}
             Ok(left_out) => progress
                 .warnings
                 .push(format!("not kept for `handoff restore`: {}", left_out.join("; "))),
             Err(error) => {
-                let is_owed = session::Memory::in_the_drafts(self.project)
-                    .and_then(|drafts| drafts.set(OWED, &Owed { note: time }))
-                    .is_ok();
+                let owed = Owed { note: mark.saved_at, name: mark.name };
+                let is_owed =
+                    Memory::in_the_drafts(self.project).and_then(|it| it.set(OWED, &owed)).is_ok();
                 let then = if is_owed { "; the next hook will try" } else { "" };
                 progress
                     .warnings
@@ -69,55 +121,41 @@ impl Notes<'_> {
     /// If this fails, the keep of a closed note only stays longer than it need.
     pub(super) fn release_keep(&self, note: &Note) {
         if let Some(repo) = &self.project.repo {
-            let _ = Shelf::of(repo).release(note.header.created_at);
+            let _ = Shelf::of(repo).release(&NoteMark::of(&note.header));
         }
     }
 
-    /// A note's uncommitted work: from its keep, with that keep's id, or else from its Diff Appendix.
-    pub(super) fn kept_for(&self, note: &Note, paths: &[RepoPath]) -> Result<Option<Kept>> {
+    /// A note's uncommitted work: from its keep, or else from its Diff Appendix.
+    pub(super) fn kept_for(&self, note: &Note) -> Result<Option<Kept>> {
         let Some(repo) = &self.project.repo else { return Ok(None) };
         let shelf = Shelf::of(repo);
-        if let Some(label) = shelf.of_note(note.header.created_at)?.first() {
-            return Kept::read(&shelf, label, paths).map(Some);
+        if let Some(label) = shelf.of_note(&NoteMark::of(&note.header))?.first() {
+            return Ok(Some(Kept {
+                id: Some(label.id.clone()),
+                keep: shelf.read(label)?,
+                blobs: Blobs::new(),
+            }));
         }
-        Ok(appendix::keep_of(repo, note)?.map(|(mut keep, blobs)| {
-            narrow(&mut keep, paths);
-            Kept { name: "the note's Diff Appendix".into(), keep, blobs }
-        }))
-    }
-
-    /// The paths of a note that `restore` has. A keep that cannot be read has none.
-    pub(super) fn restorable(&self, note: &Note) -> Vec<RepoPath> {
-        let (Some(repo), Ok(Some(kept))) = (&self.project.repo, self.kept_for(note, &[])) else {
-            return Vec::new();
-        };
-        keep::fates(repo, &kept.keep, &kept.blobs)
-            .map_or_else(|_| Vec::new(), |fates| fates.into_keys().collect())
+        Ok(appendix::keep_of(repo, note)?.map(|(keep, blobs)| Kept { id: None, keep, blobs }))
     }
 }
 
-/// A keep with its bytes, all of which have been checked.
 pub(super) struct Kept {
-    /// What to call it in a sentence.
-    pub name: String,
+    /// `None` if it is on no shelf.
+    pub id: Option<String>,
     pub keep: Keep,
+    /// Its bytes, as far as they have been read or are on no shelf.
     pub blobs: Blobs,
 }
 
 impl Kept {
-    /// Only the files at or below `paths`, unless there are none.
-    pub fn read(shelf: &Shelf, label: &keep::Label, paths: &[RepoPath]) -> Result<Self> {
-        let mut keep = shelf.read(label)?;
-        narrow(&mut keep, paths);
-        let mut name = format!("keep {}", label.id);
-        if let Some(branch) = &keep.branch {
-            name += &format!(" on {branch}");
-        }
-        Ok(Self { name, blobs: shelf.blobs_of(&keep)?, keep })
+    /// With all of its bytes that are not damaged.
+    pub fn loaded(mut self, shelf: &Shelf) -> Self {
+        self.blobs.extend(shelf.blobs_of(&self.keep));
+        self
     }
-}
 
-fn narrow(keep: &mut Keep, paths: &[RepoPath]) {
-    keep.files
-        .retain(|file, _| paths.is_empty() || paths.iter().any(|path| file.is_at_or_under(path)));
+    pub fn versions(&self) -> Vec<keep::Version> {
+        keep::Version::all_in(self.id.as_deref().unwrap_or_default(), &self.keep)
+    }
 }

@@ -1,7 +1,7 @@
 use super::close::CLOSED;
 use super::round::NextRound;
 use super::{Notes, Progress, Request, Saved};
-use crate::keep::Shelf;
+use crate::keep::{NoteMark, Shelf};
 use crate::model::{Error, Note, Result, Role, Status};
 
 impl Notes<'_> {
@@ -25,12 +25,14 @@ impl Notes<'_> {
         if let Some(repo) = &self.project.repo
             && !progress.dry_run
         {
-            let passed_on = self.kept_for(&old, &[]).and_then(|kept| match kept {
-                Some(kept) => Shelf::of(repo)
-                    .add(&kept.keep, &kept.blobs, Some(note.header.created_at))
-                    .map(drop),
-                None => Ok(()),
-            });
+            let shelf = Shelf::of(repo);
+            let passed_on =
+                self.kept_for(&old).and_then(|kept| match kept.map(|it| it.loaded(&shelf)) {
+                    Some(kept) => shelf
+                        .add(&kept.keep, &kept.blobs, Some(&NoteMark::of(&note.header)))
+                        .map(drop),
+                    None => Ok(()),
+                });
             if let Err(error) = passed_on {
                 progress
                     .warnings

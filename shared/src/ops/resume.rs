@@ -52,7 +52,7 @@ impl Notes<'_> {
 
     fn try_verdict(&self, tree: Option<&WorkTree>, note: &Note) -> Result<Verdict> {
         drift::compare(&self.project.root, tree, &note.snapshot, &self.journalled(note), &|| {
-            self.restorable(note)
+            self.sources(note)
         })
     }
 

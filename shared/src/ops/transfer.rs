@@ -9,7 +9,7 @@ use super::{Notes, Progress, Request, Saved};
 use crate::disk;
 use crate::git::Repo;
 use crate::keep::archive::{self, Archive, Contents};
-use crate::keep::{self, Blobs, Occasion, Shelf, bundle};
+use crate::keep::{self, Blobs, NoteMark, Occasion, Shelf, bundle, foreign};
 use crate::model::text::{count, shell_word};
 use crate::model::{Classification, Error, Header, Note, ObjectId, Result, Role};
 use crate::note::format::checkpoint;
@@ -87,7 +87,7 @@ impl Notes<'_> {
                 if present.head != kept.keep.head || !present.has_the_same_work_as(&kept.keep) {
                     progress.warnings.push("the work has changed since this note, and is exported as it was then; save a new note to export it as it is".into());
                 }
-                leave_out_secrets(&mut kept);
+                foreign::leave_out_what_is_private(repo, &mut kept.keep, &mut kept.blobs)?;
                 exported.files = kept.keep.files.len();
                 exported.left_out.clone_from(&kept.keep.left_out);
                 blobs = kept.blobs;
@@ -109,7 +109,7 @@ impl Notes<'_> {
         let is_free = path.symlink_metadata().is_err();
         if !is_free
             || (progress.allows(format_args!("write {}", output.display()))
-                && !disk::create_bytes(&path, &bytes, None)?)
+                && !disk::create_bytes(&path, &bytes, disk::only_for_the_owner())?)
         {
             return Err(Error::declined(
                 format!("{} already exists", output.display()),
@@ -121,20 +121,20 @@ impl Notes<'_> {
 
     /// Without a keep, the work tree will do for as long as it is as the note found it.
     fn work_to_export(&self, repo: &Repo, note: &Note) -> Result<Option<Kept>> {
-        let has_a_keep = !Shelf::of(repo).of_note(note.header.created_at)?.is_empty();
+        let has_a_keep = !Shelf::of(repo).of_note(&NoteMark::of(&note.header))?.is_empty();
         if !has_a_keep
             && self.verdict(self.tree().as_ref(), note).classification == Classification::Exact
         {
             let (keep, blobs) = keep::gather(repo, note.header.created_at)?;
-            return Ok(Some(Kept { name: "the work tree".into(), keep, blobs }));
+            return Ok(Some(Kept { id: None, keep, blobs }));
         }
-        self.kept_for(note, &[])
+        Ok(self.kept_for(note)?.map(|kept| kept.loaded(&Shelf::of(repo))))
     }
 
     /// Stores what `export_to` wrote. It changes no file of the work and moves no ref.
     pub fn import(&self, file: &Path, progress: &mut Progress) -> Result<Imported> {
         let repo = self.repository()?;
-        let (archive, note) =
+        let (mut archive, note) =
             self.read_export(repo, file).map_err(|error| error.within(file.display()))?;
         store::refuse_a_split(self.project, self.kind)?;
         let _lock = self.lock()?;
@@ -161,10 +161,19 @@ impl Notes<'_> {
             keep.follows = replaced.map(|note| note.header.created_at);
             keep.at = note.header.created_at.min(self.project.now());
             for file in keep.files.values_mut() {
-                file.stamp = None;
+                (file.stamp, file.staged) = (None, None);
             }
+            if let Some(record) = note.record() {
+                foreign::fit_to_this_checkout(repo, &mut keep, &mut archive.blobs, record)?;
+            }
+            let header = round
+                .as_ref()
+                .map(|it| &it.note.header)
+                .or(stored.as_ref())
+                .unwrap_or(&note.header);
+            let mark = NoteMark { saved_at: note.header.created_at, ..NoteMark::of(header) };
             if progress.allows(format_args!("keep {}", count(keep.files.len(), "file"))) {
-                Shelf::of(repo).add(&keep, &archive.blobs, Some(note.header.created_at))?;
+                Shelf::of(repo).add(&keep, &archive.blobs, Some(&mark))?;
             }
         }
         let saved = match (round, stored) {
@@ -265,21 +274,6 @@ fn first_missing<'a>(repo: &Repo, commits: &'a [ObjectId]) -> Result<Option<&'a 
         }
     }
     Ok(None)
-}
-
-fn leave_out_secrets(kept: &mut Kept) {
-    let Kept { keep, blobs, .. } = kept;
-    keep.files.retain(|path, file| {
-        let has_a_secret = file
-            .kind
-            .digest()
-            .is_some_and(|it| secrets::holds_one(&String::from_utf8_lossy(&blobs[it])));
-        if has_a_secret {
-            keep.left_out.push(format!("{path} (holds a likely secret)"));
-        }
-        !has_a_secret
-    });
-    blobs.retain(|digest, _| keep.digests().any(|needed| needed == digest));
 }
 
 /// The git command that reaches a note's commit, on its branch. If both sides have gone on, it merges them.

@@ -2,13 +2,14 @@
 //!
 //! None of it is precious: a file that is missing or damaged reads as "not known".
 
+mod authorship;
 mod baseline;
 pub(crate) mod brevity;
 pub(crate) mod checks;
 mod claims;
 mod consent;
 mod context;
-mod discarded;
+mod discarding;
 pub(crate) mod excerpt;
 mod exchange;
 mod forget;
@@ -24,6 +25,7 @@ mod prune;
 mod shell;
 mod touched;
 mod unsaved;
+mod whereabouts;
 
 use std::fs;
 use std::path::PathBuf;
@@ -36,10 +38,11 @@ pub(crate) use journal::{Activity, Event, JournalRecord};
 
 use crate::model::{Error, Result, SessionId};
 use crate::{Project, disk};
+pub(crate) use authorship::Authorship;
 pub(crate) use claims::Claims;
 pub(crate) use consent::{notice, tell_once};
 pub(crate) use context::Cycle;
-pub(crate) use discarded::{discarded, note_discarded};
+pub(crate) use discarding::{Discarding, Dropped};
 pub(crate) use exchange::{Entry, Exchange, Said};
 pub(crate) use forget::{forget_everywhere, forget_project};
 pub(crate) use held::Hold;

@@ -40,7 +40,12 @@ impl Memory {
 
     /// Notes that the session ran a command, without keeping the command.
     pub fn mark_active(&self, host: Host) -> Result<()> {
-        let path = self.folder.join(ACTIVE);
+        self.touch(ACTIVE, host.as_str())
+    }
+
+    /// Gives a file the present time. Its text must never get shorter.
+    pub(super) fn touch(&self, name: &str, text: &str) -> Result<()> {
+        let path = self.folder.join(name);
         // Truncating would make some file systems flush, so the same bytes are written over.
         let mut options = OpenOptions::new();
         options.write(true).create(true).truncate(false);
@@ -49,8 +54,7 @@ impl Memory {
             disk::create_private_folder(&self.folder)?;
             file = options.open(&path);
         }
-        file.and_then(|mut file| file.write_all(host.as_str().as_bytes()))
-            .map_err(Error::io("write", &path))
+        file.and_then(|mut file| file.write_all(text.as_bytes())).map_err(Error::io("write", &path))
     }
 }
 

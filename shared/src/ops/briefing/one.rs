@@ -54,7 +54,7 @@ pub(super) fn next_actions(note: &Note) -> Block {
 impl Notes<'_> {
     pub(super) fn of_note(&self, note: &Note, findings: &Findings) -> Briefing {
         let project = self.project;
-        let Findings { verdicts, checks, recovery, surroundings, wiped } = findings;
+        let Findings { verdicts, checks, recovery, surroundings, lost } = findings;
         let verdict = &verdicts[0];
         let is_stale = project.is_stale(&note.header);
         let instruction = format!(
@@ -78,7 +78,7 @@ impl Notes<'_> {
             next_actions(note),
             Block::new("Questions for the user", "question", listed(note, Role::Questions)),
         ];
-        blocks.splice(1..1, wiped.iter().map(super::Wiped::block));
+        blocks.insert(1, lost.block());
         blocks.extend(guardrails(note));
         // Someone who writes by hand keeps "don't redo" among the decisions.
         if !note.snapshot.is_taken() || note.sections.get(Role::State).starts_with(steps::ADOPTED) {

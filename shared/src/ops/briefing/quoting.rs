@@ -5,7 +5,7 @@ use crate::model::text::{one_line, printable};
 pub(super) const OPEN: &str = "<handoff-note>";
 pub(super) const CLOSE: &str = "</handoff-note>";
 
-pub(super) fn quoted_line(text: &str) -> String {
+pub(crate) fn quoted_line(text: &str) -> String {
     format!("{OPEN}{}{CLOSE}", defused_line(text))
 }
 

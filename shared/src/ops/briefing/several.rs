@@ -12,7 +12,7 @@ pub(super) const BRIEFED: usize = 4;
 
 impl Notes<'_> {
     pub(super) fn of_several(&self, notes: &[Note], findings: &Findings) -> Briefing {
-        let Findings { verdicts, recovery, surroundings, wiped, .. } = findings;
+        let Findings { verdicts, recovery, surroundings, lost, .. } = findings;
         let project = self.project;
         let choose = if project.env.attended {
             "If the user has said which to pick up, or their request is plainly one of them, run `handoff resume --track TRACK`; otherwise name them briefly and ask."
@@ -66,7 +66,7 @@ impl Notes<'_> {
 
         let mut blocks =
             vec![surroundings.cautions_block(), Block::new("Open notes", "note", lines).whole()];
-        blocks.extend(wiped.iter().map(super::Wiped::block));
+        blocks.push(lost.block());
         blocks.extend(recovery.blocks(project));
         blocks.push(Block::new("Their constraints", "constraint", constraints));
         blocks.push(surroundings.others_block());

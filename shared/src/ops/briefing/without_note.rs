@@ -1,10 +1,10 @@
 //! The briefing where this branch has no note, or where the notes cannot be reached.
 
 use super::fit::fit;
+use super::lost::{ASK_FIRST, Untold};
 use super::recovery::Recovery;
 use super::surroundings::Surroundings;
-use super::wiped::{ASK_FIRST, Wiped};
-use super::{Briefing, DATA, wiped};
+use super::{Briefing, DATA};
 use crate::Project;
 use crate::drift::WorkTree;
 use crate::model::Result;
@@ -27,15 +27,15 @@ pub(super) fn without_network(project: &Project) -> Briefing {
         let skill = project.env.host.skill();
         for_user.push(format!("last seen {seen}; {skill} resume fetches the current issue"));
     }
-    let wiped = wiped(project, true);
-    let on_lost_work = if wiped.is_some() { ASK_FIRST } else { "" };
+    let lost = Untold::find(project, true, &[]);
+    let on_lost_work = if lost.is_empty() { "" } else { ASK_FIRST };
     let instruction = format!(
         "This project keeps its handoff notes in GitHub issues. If the user wants to pick up earlier \
          work, run `handoff resume` for the current one; otherwise ignore this. {DATA} {on_lost_work}"
     );
     let recovery = recovered(project);
-    let blocks: Vec<_> = wiped.iter().map(Wiped::block).chain(recovery.blocks(project)).collect();
-    for_user.extend(wiped.map(|wiped| wiped.in_short).into_iter().chain(recovery.for_user));
+    let blocks: Vec<_> = std::iter::once(lost.block()).chain(recovery.blocks(project)).collect();
+    for_user.extend(lost.for_user.into_iter().chain(recovery.for_user));
     let for_agent =
         Some(fit(instruction.trim_end(), &[top], &blocks, project.config.briefing_chars));
     Briefing { for_agent, for_user, inheritance: Some(recovery.inheritance) }
@@ -59,11 +59,11 @@ impl Notes<'_> {
     pub(super) fn without_note(
         &self,
         surroundings: &Surroundings,
-        wiped: Option<Wiped>,
+        lost: Untold,
     ) -> Result<Briefing> {
         let project = self.project;
         let recovery = recovered(project);
-        let mut instructions = Vec::from_iter(wiped.as_ref().map(|_| ASK_FIRST.to_owned()));
+        let mut instructions = Vec::from_iter((!lost.is_empty()).then(|| ASK_FIRST.to_owned()));
         instructions.extend(recovery.instruction(project));
         if instructions.is_empty() && surroundings.others.is_some() {
             instructions.push("This branch has no note. Mention the others only if the user asks about that work.".into());
@@ -76,17 +76,18 @@ impl Notes<'_> {
             let parts: Vec<_> =
                 briefing.for_agent.into_iter().chain(recovery.short_form(project)).collect();
             briefing.for_agent = (!parts.is_empty()).then(|| parts.join("\n"));
+            briefing.for_user.extend(lost.for_user);
             return Ok(Briefing { inheritance: Some(recovery.inheritance), ..briefing });
         }
 
-        let mut for_user = Vec::from_iter(wiped.iter().map(|wiped| wiped.in_short.clone()));
+        let mut for_user = Vec::from_iter(lost.for_user.clone());
         for_user.extend(recovery.for_user.clone());
         // Work on other branches is not news every morning, but a note that can be retired is.
         if surroundings.any_landed {
             for_user.extend(surroundings.others.clone());
         }
         let mut blocks = vec![surroundings.cautions_block()];
-        blocks.extend(wiped.iter().map(Wiped::block));
+        blocks.push(lost.block());
         blocks.extend(recovery.blocks(project));
         blocks.push(surroundings.others_block());
         let instruction = format!("{} {}{DATA}", instructions.join(" "), recovery.on_the_glimpse());

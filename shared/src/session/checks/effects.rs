@@ -39,7 +39,7 @@ fn only_prints(name: &str, arguments: &[&str]) -> bool {
     !arguments.iter().any(|word| writing.iter().any(|option| word.starts_with(option)))
 }
 
-pub(super) fn leaves_files_alone(command: &Simple) -> bool {
+pub(in crate::session) fn leaves_files_alone(command: &Simple) -> bool {
     let writes_in_the_project = command
         .output_file
         .is_some_and(|file| !file.starts_with("/dev/") && !file.starts_with("/tmp/"));

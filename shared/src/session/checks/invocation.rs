@@ -44,7 +44,7 @@ pub(super) enum Program {
 }
 
 /// A word's last component, less what varies between installations.
-pub(super) fn program_name(word: &str) -> &str {
+pub(in crate::session) fn program_name(word: &str) -> &str {
     let name = word.trim_matches(['"', '\'']).rsplit(['/', '\\']).next().unwrap_or(word);
     let name =
         [".exe", ".cmd", ".bat"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name);

@@ -16,8 +16,11 @@ pub(crate) use outcome::Settled;
 
 use crate::host::Ending;
 
-use self::effects::{could_commit, leaves_files_alone};
+use self::effects::could_commit;
+pub(super) use self::effects::leaves_files_alone;
+pub(super) use self::invocation::program_name;
 use self::invocation::{Program, core};
+pub(super) use self::masking::masked;
 use self::outcome::Run;
 use super::shell::{Simple, split};
 use crate::model::text::clip;
@@ -90,16 +93,6 @@ impl<'a> CommandLine<'a> {
         let arguments = self.commands.iter().flat_map(|command| &command.words[1..]);
         let files = self.commands.iter().filter_map(|command| command.output_file.as_ref());
         arguments.chain(files).map(|word| word.trim_matches(['"', '\'']))
-    }
-
-    /// The words that `rm` is given, less its flags.
-    pub fn removed(&self) -> impl Iterator<Item = &str> {
-        let removals =
-            self.commands.iter().filter_map(|command| command.words.strip_prefix(&["rm"]));
-        removals
-            .flatten()
-            .filter(|word| !word.starts_with('-'))
-            .map(|word| word.trim_matches(['"', '\'']))
     }
 
     pub fn checks(&self, ending: &Ending) -> Vec<Found> {

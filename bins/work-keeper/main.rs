@@ -1,0 +1,3 @@
+fn main() {
+    handoff_shared::runner::work_keeper();
+}

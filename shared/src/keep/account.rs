@@ -1,0 +1,226 @@
+//! The one answer to "what was lost". The briefing, the hooks and every command read it here.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::ledger::{Cause, Ledger, linked_worktrees};
+use super::loss::{self, Audience, Gravity, Loss};
+use super::shelf::MAIN_WORKTREE;
+use super::trace::Trace;
+use super::watch::{Holder, Version};
+use super::{Blobs, Shelf, files};
+use crate::drift::Share;
+use crate::git::Repo;
+use crate::model::{RepoPath, Result};
+
+/// How a lost version stands now.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum State {
+    Kept,
+    Elsewhere(Holder),
+    Damaged,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Lost {
+    pub version: Version,
+    pub state: State,
+    pub gravity: Gravity,
+    /// The name of the loss that it is part of.
+    pub loss: String,
+    pub command: Option<String>,
+    /// Whether it went with its worktree.
+    pub is_removed: bool,
+}
+
+impl Lost {
+    /// Whether someone would want to hear of it.
+    pub fn is_missed(&self) -> bool {
+        self.gravity == Gravity::Missed && !matches!(self.state, State::Elsewhere(_))
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Account {
+    /// The newest loss first.
+    pub lost: Vec<Lost>,
+    /// Work that has left the tree for a stash, a commit or another worktree, the newest first.
+    pub held: Vec<(Version, Holder)>,
+    /// The ledger's own files that could not be read.
+    pub damage: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Asking {
+    ForEverything,
+    /// For what has not been told, which stays so.
+    WhatIsUntold,
+    /// For the same, in order to tell it. Nobody else then gets it.
+    ToTell(Audience),
+}
+
+/// Brings the ledger up to date with the tree, and checks each entry that is asked for again.
+pub(crate) fn account(repo: &Repo, cause: Cause, asking: Asking) -> Result<Account> {
+    if !Shelf::of(repo).folder.is_dir() {
+        return Ok(Account::default());
+    }
+    let mut ledger = Ledger::open(repo)?;
+    ledger.catch_up(cause)?;
+    let shelf = &ledger.shelf;
+    let mut names = match asking {
+        Asking::ForEverything => shelf.loss_names()?,
+        Asking::WhatIsUntold => shelf.untold_names(Audience::User)?,
+        Asking::ToTell(audience) => shelf.untold_names(audience)?,
+    };
+    names.retain(|name| loss::is_of(name, &shelf.worktree) || loss::is_of(name, MAIN_WORKTREE));
+
+    let mut account = Account::default();
+    let mut losses: Vec<_> = ledger.unwritten.iter().rev().cloned().collect();
+    for name in &names {
+        match shelf.loss(name) {
+            Some(loss) => losses.push(loss),
+            None if shelf.loss_path(name).exists() => {
+                account.damage.push(format!("the record of loss {name}"))
+            }
+            None => {}
+        }
+    }
+    // The work of a removed worktree is told in the main one, or to the command that removed it.
+    losses.retain(|loss| {
+        let is_wanted_here =
+            asking == Asking::ForEverything || loss.seen_at == cause.now && cause.command.is_some();
+        loss.worktree() == shelf.worktree || (loss.is_removed && is_wanted_here)
+    });
+    for loss in &mut losses {
+        account.lost.extend(check_again(&ledger, loss)?);
+    }
+    if let Asking::ToTell(audience) = asking {
+        let own = names.iter().filter(|name| loss::is_of(name, &shelf.worktree));
+        for name in own.chain(losses.iter().map(|loss| &loss.name)) {
+            shelf.clear_marks(name, audience)?;
+        }
+        // A loss lasts 30 days from now.
+        for loss in losses.iter().filter(|loss| !ledger.unwritten.contains(loss)) {
+            shelf.rewrite_loss(loss)?;
+        }
+    }
+    if asking == Asking::ForEverything {
+        account.held = still_away(&ledger)?;
+    }
+    Ok(account)
+}
+
+/// Takes out of the loss what is back in its file and is kept or committed there.
+fn check_again(ledger: &Ledger, loss: &mut Loss) -> Result<Vec<Lost>> {
+    let share = if loss.is_exact { Share::All } else { Share::Half };
+    let versions: Vec<_> = loss.versions.iter().map(|(version, _)| version).collect();
+    let traces = ledger.tracer(share, false, &Blobs::new()).traces(&versions)?;
+    let watched = ledger.watch.by_path();
+    let mut lost = Vec::new();
+    let mut remaining = Vec::new();
+    for ((version, gravity), trace) in loss.versions.iter().cloned().zip(traces) {
+        let is_whole = ledger.shelf.has_whole(&version.file.kind);
+        let state = match trace {
+            Trace::Here => None,
+            Trace::Held(holder) => Some(State::Elsewhere(holder)),
+            Trace::Gone | Trace::Reworked => {
+                Some(if is_whole { State::Kept } else { State::Damaged })
+            }
+        };
+        let is_safe_again = state.is_none()
+            && (watched.get(&version.path).is_some_and(|it| it.is_untouched(ledger.repo))
+                || !ledger.repo.status()?.changes.contains_key(&version.path)
+                    && version.file.kind.digest().is_some());
+        if !is_safe_again {
+            remaining.push((version.clone(), gravity));
+        }
+        lost.extend(state.map(|state| Lost {
+            version,
+            state,
+            gravity,
+            loss: loss.name.clone(),
+            command: loss.command.clone(),
+            is_removed: loss.is_removed,
+        }));
+    }
+    if remaining.len() < loss.versions.len() {
+        loss.versions = remaining;
+        // If this cannot be written, the same is found again.
+        let _ = ledger.shelf.rewrite_loss(loss);
+    }
+    Ok(lost)
+}
+
+/// The newest held version of each path, unless the file has it again.
+fn still_away(ledger: &Ledger) -> Result<Vec<(Version, Holder)>> {
+    let mut seen = BTreeSet::new();
+    let away = ledger.watch.away.iter().rev().map(|away| &away.version);
+    let versions: Vec<_> = away.filter(|version| seen.insert(&version.path)).collect();
+    let traces = ledger.tracer(Share::Half, false, &Blobs::new()).traces(&versions)?;
+    let held = versions.into_iter().zip(traces).filter_map(|(version, trace)| match trace {
+        Trace::Held(holder) => Some((version.clone(), holder)),
+        _ => None,
+    });
+    Ok(held.collect())
+}
+
+/// What has become of versions that the ledger does not have, such as those of a note from elsewhere.
+pub(crate) fn traces(repo: &Repo, versions: &[&Version], blobs: &Blobs) -> Result<Vec<Trace>> {
+    let shelf = Shelf::of(repo);
+    super::trace::Tracer { repo, shelf: &shelf, share: Share::Half, is_removed: false, blobs }
+        .traces(versions)
+}
+
+/// Takes versions that `restore` has put back out of the ledger.
+pub(crate) fn settle(repo: &Repo, restored: &[&Version]) -> Result<()> {
+    let ledger = Ledger::open(repo)?;
+    let restored: BTreeMap<&RepoPath, _> =
+        restored.iter().map(|it| (&it.path, &it.file.kind)).collect();
+    for mut loss in ledger.shelf.loss_names()?.iter().filter_map(|name| ledger.shelf.loss(name)) {
+        let before = loss.versions.len();
+        if loss.is_removed || loss.worktree() == ledger.shelf.worktree {
+            loss.versions
+                .retain(|(version, _)| restored.get(&version.path) != Some(&&version.file.kind));
+        }
+        if loss.versions.len() < before {
+            ledger.shelf.rewrite_loss(&loss)?;
+        }
+    }
+    Ok(())
+}
+
+/// Whether there may be anything to tell. It starts no process, and reads none of the user's files.
+pub(crate) fn may_have_news(repo: &Repo, audience: Audience) -> Result<bool> {
+    let shelf = Shelf::of(repo);
+    let worktrees = shelf.watched_worktrees()?;
+    if shelf.untold_names(audience)?.iter().any(|name| loss::is_of(name, &shelf.worktree)) {
+        return Ok(true);
+    }
+    let mut linked = worktrees.iter().filter(|worktree| *worktree != MAIN_WORKTREE).peekable();
+    if linked.peek().is_some() {
+        let existing = linked_worktrees(repo);
+        if linked.any(|worktree| !existing.contains_key(worktree)) {
+            return Ok(true);
+        }
+    }
+    if !worktrees.contains(&shelf.worktree) {
+        return Ok(shelf.may_have_unseen_lists());
+    }
+    let watch = shelf.watch(&shelf.worktree)?;
+    let may_be_dropped = |holder: &Option<Holder>| match holder {
+        Some(Holder::Stash(id)) => !repo.is_in_the_stash_log(id),
+        other => other.is_none(),
+    };
+    Ok(watch.here.iter().any(|version| version.is_work && !version.is_untouched(repo))
+        || watch.away.iter().any(|away| may_be_dropped(&away.holder)))
+}
+
+/// Whether a kept file has been deleted or emptied, which shows without git.
+pub(crate) fn has_a_file_vanished(repo: &Repo) -> Result<bool> {
+    let shelf = Shelf::of(repo);
+    let watch = shelf.watch(&shelf.worktree)?;
+    Ok(watch.here.iter().any(|version| {
+        let is_empty =
+            files::metadata(&repo.root, &version.path).is_none_or(|about| about.len() == 0);
+        version.is_work && is_empty && shelf.size_of(&version.file.kind) > 0
+    }))
+}

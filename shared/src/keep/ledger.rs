@@ -1,0 +1,304 @@
+//! Notices work going, and records it when it is first seen.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+
+use chrono::TimeDelta;
+
+use super::loss::{Gravity, Loss};
+use super::shelf::MAIN_WORKTREE;
+use super::trace::{Trace, Tracer};
+use super::watch::{Away, Holder, Version, Watch};
+use super::{Base, Blobs, Digest, Kind, Shelf};
+use crate::disk;
+use crate::drift::Share;
+use crate::git::Repo;
+use crate::model::text::fingerprint;
+use crate::model::{RepoPath, Result, Time};
+
+/// For how long, and for how many versions, it is remembered where work was committed.
+const COMMITS_REMEMBERED: TimeDelta = TimeDelta::days(14);
+const MAX_AWAY: usize = 1000;
+
+/// What is known of why work may have gone since it was last looked at.
+#[derive(Clone, Copy)]
+pub(crate) struct Cause<'a> {
+    pub now: Time,
+    pub command: Option<&'a Command<'a>>,
+    /// Whether whoever made a version has asked for it to go.
+    pub is_meant: &'a dyn Fn(&Version) -> bool,
+    /// Whether whoever would be told of a version's loss knows of it already.
+    pub is_known: &'a dyn Fn(&Version) -> bool,
+}
+
+/// A command of the agent's that has just run.
+pub(crate) struct Command<'a> {
+    pub line: &'a str,
+    /// The part that discards, fit to be stored.
+    pub shown: Option<String>,
+    /// Whether nothing in it edits files.
+    pub only_discards: bool,
+}
+
+/// A repository's keeps and losses, locked, and up to date with the tree.
+pub(super) struct Ledger<'a> {
+    pub repo: &'a Repo,
+    pub shelf: Shelf,
+    /// This worktree's.
+    pub watch: Watch,
+    /// The losses that could not be written, as in a sandbox.
+    pub unwritten: Vec<Loss>,
+    /// The paths that have just lost their work.
+    pub emptied: BTreeSet<RepoPath>,
+    /// Whether tracked files may have been deleted by a wipe, and not as work.
+    pub has_seen_a_wipe: bool,
+    _lock: disk::Lock,
+}
+
+impl<'a> Ledger<'a> {
+    /// The shelf's folder must exist.
+    pub fn open(repo: &'a Repo) -> Result<Self> {
+        let shelf = Shelf::of(repo);
+        let _lock = disk::lock(&shelf.folder)?;
+        let watch = shelf.watch(&shelf.worktree)?;
+        let (unwritten, emptied) = Default::default();
+        Ok(Self { repo, shelf, watch, unwritten, emptied, has_seen_a_wipe: false, _lock })
+    }
+
+    /// Compares the tree with what was last kept, and the removed worktrees' last keeps with nothing.
+    /// What it finds counts even where it cannot be written, and is then found again the next time.
+    pub fn catch_up(&mut self, cause: Cause) -> Result<()> {
+        let stored = self.watch.clone();
+        let mut others = self.shelf.watches_with_earlier_keeps()?;
+        let has_read_in = !others.is_empty() || self.shelf.may_have_unseen_lists();
+        if let Some(watch) = others.remove(&self.shelf.worktree) {
+            self.watch = watch;
+        }
+        let mut is_written = true;
+        for (worktree, watch) in &others {
+            is_written &= self.shelf.set_watch(worktree, watch).is_ok();
+        }
+        for worktree in self.shelf.watched_worktrees()? {
+            if worktree != self.shelf.worktree
+                && worktree != MAIN_WORKTREE
+                && !others.contains_key(&worktree)
+            {
+                others.insert(worktree.clone(), self.shelf.watch(&worktree)?);
+            }
+        }
+        let existing = linked_worktrees(self.repo);
+        if is_removed(&self.shelf.worktree, &self.watch, &existing) {
+            others.insert(self.shelf.worktree.clone(), std::mem::take(&mut self.watch));
+        }
+        for (worktree, watch) in others {
+            if is_removed(&worktree, &watch, &existing) {
+                self.bury(&worktree, watch, cause)?;
+            }
+        }
+        let compared = self.compare(cause);
+        if self.watch != stored && self.unwritten.is_empty() {
+            is_written &= self.shelf.set_watch(&self.shelf.worktree, &self.watch).is_ok();
+        }
+        if has_read_in && is_written && self.unwritten.is_empty() {
+            // At worst, the same keeps are read in again.
+            let _ = self.shelf.mark_lists_as_seen(cause.now.timestamp_millis());
+        }
+        compared
+    }
+
+    pub fn tracer<'t>(&'t self, share: Share, is_removed: bool, blobs: &'t Blobs) -> Tracer<'t> {
+        Tracer { repo: self.repo, shelf: &self.shelf, share, is_removed, blobs }
+    }
+
+    /// Records the work of a worktree that has been removed. Its stashed work becomes this one's to watch.
+    fn bury(&mut self, worktree: &str, watch: Watch, cause: Cause) -> Result<()> {
+        let mut versions = watch.here;
+        versions.retain(|version| version.is_work);
+        let traces =
+            self.tracer(Share::Half, true, &Blobs::new()).traces(&Vec::from_iter(&versions))?;
+        let gone = versions.into_iter().zip(traces).filter(|(_, trace)| *trace == Trace::Gone);
+        let lost = gone.map(|(version, _)| (gravity_of(&version), version)).collect();
+        self.record(lost, cause, false, true)?;
+        self.watch.away.extend(
+            watch.away.into_iter().filter(|it| matches!(it.holder, Some(Holder::Stash(_)))),
+        );
+        if self.unwritten.is_empty() {
+            // If this fails, the same loss is seen again, and is not recorded twice.
+            let _ = self.shelf.set_watch(worktree, &Watch::default());
+        }
+        Ok(())
+    }
+
+    fn compare(&mut self, cause: Cause) -> Result<()> {
+        let is_exact = cause.command.is_some_and(|command| {
+            command.only_discards && self.watch.before == Some(fingerprint(command.line.as_bytes()))
+        });
+        let no_blobs = Blobs::new();
+        let here: Vec<_> = self.watch.here.iter().filter(|version| version.is_work).collect();
+        let share = if is_exact { Share::All } else { Share::Half };
+        let traces = self.tracer(share, false, &no_blobs).traces(&here)?;
+        let mut found: Vec<_> = here.into_iter().cloned().zip(traces).collect();
+        let (settled, doubtful) = self.sort_what_is_away(cause.now)?;
+        let traces =
+            self.tracer(Share::Half, false, &no_blobs).traces(&Vec::from_iter(&doubtful))?;
+
+        // One that is back in its file is covered by that file's own version.
+        let returned = doubtful.into_iter().zip(traces);
+        found.retain(|(_, trace)| *trace != Trace::Here);
+        found.extend(returned.filter(|(_, trace)| !matches!(trace, Trace::Here | Trace::Reworked)));
+        self.watch.away = settled;
+        let mut lost = Vec::new();
+        let mut reworked = Vec::new();
+        for (version, trace) in found {
+            match trace {
+                Trace::Gone if (cause.is_meant)(&version) => lost.push((Gravity::Meant, version)),
+                Trace::Gone if self.was_only_moved(&version)? => {
+                    lost.push((Gravity::Slight, version))
+                }
+                Trace::Gone => lost.push((gravity_of(&version), version)),
+                Trace::Reworked => reworked.push((Gravity::Slight, version)),
+                // A renamed file is watched under its old name until it is kept under its new one.
+                Trace::Here | Trace::Held(Holder::Path(_)) => {}
+                Trace::Held(holder) => {
+                    self.watch.here.retain(|watched| *watched != version);
+                    self.watch.away.push(Away { version, holder: Some(holder) });
+                }
+            }
+        }
+        self.has_seen_a_wipe = lost.iter().any(|(gravity, _)| *gravity == Gravity::Missed);
+        if self.has_seen_a_wipe {
+            lost.extend(reworked);
+        }
+        for (_, version) in &lost {
+            self.watch.here.retain(|watched| watched != version);
+            self.emptied.insert(version.path.clone());
+        }
+        self.watch_the_holes(&lost)?;
+        self.record(lost, cause, is_exact, false)
+    }
+
+    /// Whether it is, byte for byte, what a commit has under the name of another changed file.
+    fn was_only_moved(&self, version: &Version) -> Result<bool> {
+        let old_ids: Vec<_> = self
+            .watch
+            .here
+            .iter()
+            .filter_map(|it| match &it.file.base {
+                Base::Committed { id, .. } => Some(id),
+                Base::Kept(_) => None,
+            })
+            .collect();
+        let digest = version.file.kind.digest().filter(|_| !old_ids.is_empty());
+        let Some(bytes) = digest.and_then(|digest| self.shelf.blob(digest)) else {
+            return Ok(false);
+        };
+        Ok(self.repo.hash_bytes(&bytes)?.is_some_and(|id| old_ids.contains(&&id)))
+    }
+
+    /// Those whose holder needs no second look, and those that must be traced again.
+    fn sort_what_is_away(&self, now: Time) -> Result<(Vec<Away>, Vec<Version>)> {
+        let has_stashed =
+            self.watch.away.iter().any(|away| matches!(away.holder, Some(Holder::Stash(_))));
+        let stashes = if has_stashed { self.repo.stashes_and_autostash()? } else { Vec::new() };
+        let (mut settled, mut doubtful) = (Vec::new(), Vec::new());
+        for away in self.watch.away.iter().rev().take(MAX_AWAY).rev().cloned() {
+            match &away.holder {
+                Some(Holder::Stash(id)) if stashes.iter().any(|it| it.commit == *id) => {
+                    settled.push(away)
+                }
+                Some(Holder::Stash(_)) | None => doubtful.push(away.version),
+                Some(_) if now - away.version.origin.at < COMMITS_REMEMBERED => settled.push(away),
+                Some(_) => {}
+            }
+        }
+        Ok((settled, doubtful))
+    }
+
+    /// The files that a wipe deleted or emptied are no work. Otherwise putting them back would be
+    /// a loss, and `restore` would delete them again.
+    fn watch_the_holes(&mut self, lost: &[(Gravity, Version)]) -> Result<()> {
+        let Some((_, example)) = lost.first() else { return Ok(()) };
+        let watched: BTreeSet<_> = self.watch.here.iter().map(|it| it.path.clone()).collect();
+        for path in self.repo.status()?.changes.keys().filter(|path| !watched.contains(*path)) {
+            let size = super::files::metadata(&self.repo.root, path).map(|about| about.len());
+            let is_wiped = self.emptied.contains(path) || (self.has_seen_a_wipe && size.is_none());
+            if is_wiped && size.is_none_or(|size| size == 0) {
+                let mut hole = Version { path: path.clone(), is_work: false, ..example.clone() };
+                hole.file.kind = super::files::read(&self.repo.root, path)?.0;
+                hole.file.stamp = None;
+                self.watch.here.push(hole);
+            }
+        }
+        Ok(())
+    }
+
+    fn record(
+        &mut self,
+        mut lost: Vec<(Gravity, Version)>,
+        cause: Cause,
+        is_exact: bool,
+        is_removed: bool,
+    ) -> Result<()> {
+        if lost.is_empty() {
+            return Ok(());
+        }
+        // A kill may have come between recording a loss and taking it off the watch.
+        if let Some(last) = self.shelf.loss_names()?.first().and_then(|name| self.shelf.loss(name))
+        {
+            lost.retain(|(_, version)| {
+                last.versions.iter().all(|(recorded, _)| recorded != version)
+            });
+        }
+        let is_to_be_told = lost
+            .iter()
+            .any(|(gravity, version)| *gravity == Gravity::Missed && !(cause.is_known)(version));
+        // A new worktree of the same name has lost nothing.
+        let worktree = if is_removed { MAIN_WORKTREE } else { &self.shelf.worktree };
+        let loss = Loss {
+            v: 1,
+            seen_at: cause.now,
+            command: cause.command.and_then(|command| command.shown.clone()),
+            is_exact,
+            is_removed,
+            versions: lost.into_iter().map(|(gravity, version)| (version, gravity)).collect(),
+            name: self.shelf.next_loss_name(cause.now, worktree)?,
+        };
+        if self.shelf.add_loss(&loss, is_to_be_told).is_err() {
+            self.unwritten.push(loss);
+        }
+        Ok(())
+    }
+}
+
+fn gravity_of(version: &Version) -> Gravity {
+    let is_empty = version.file.kind.digest() == Some(&Digest::of(b""));
+    if version.file.kind == Kind::Absent || is_empty { Gravity::Slight } else { Gravity::Missed }
+}
+
+/// When each linked worktree whose folder still exists was made, by the name that the shelf has for it.
+pub(super) fn linked_worktrees(repo: &Repo) -> BTreeMap<String, Option<std::time::SystemTime>> {
+    let mut found = BTreeMap::new();
+    for entry in disk::entries(&repo.common_dir().join("worktrees")) {
+        let git_dir = entry.path();
+        let link = fs::read_to_string(git_dir.join("gitdir"));
+        let is_deleted = link.is_ok_and(|link| !git_dir.join(link.trim()).exists());
+        // A locked one may be on a disk that is not mounted, and this one may have been moved by hand.
+        let is_this_one =
+            repo.git_dir().file_name() == Some(&entry.file_name()) && repo.is_linked_worktree();
+        if !is_deleted || is_this_one || git_dir.join("locked").exists() {
+            let made_at = git_dir.join("commondir").metadata().and_then(|it| it.modified()).ok();
+            found.insert(fingerprint(entry.file_name().as_encoded_bytes()), made_at);
+        }
+    }
+    found
+}
+
+/// A worktree that is newer than its watch only has the name of the one that was watched.
+fn is_removed(
+    worktree: &str,
+    watch: &Watch,
+    existing: &BTreeMap<String, Option<std::time::SystemTime>>,
+) -> bool {
+    let Some(kept_at) = watch.at.filter(|_| worktree != MAIN_WORKTREE) else { return false };
+    existing.get(worktree).is_none_or(|made_at| made_at.is_some_and(|time| time > kept_at.into()))
+}

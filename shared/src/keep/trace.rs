@@ -1,0 +1,204 @@
+//! What has become of some kept versions. This is the one place that decides whether work is gone.
+
+use std::collections::BTreeMap;
+
+use super::files::{self, MAX_FILE_BYTES};
+use super::holders::{Sought, find_holders};
+use super::watch::{Holder, Version};
+use super::{Base, Blobs, Kind, Shelf};
+use crate::drift::{Share, TextChange};
+use crate::git::{Blob, Repo};
+use crate::model::{ObjectId, RepoPath, Result};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Trace {
+    /// It is in the file, as it was or built upon.
+    Here,
+    /// The file has other work in the same places, as when a draft is edited into another.
+    Reworked,
+    Held(Holder),
+    Gone,
+}
+
+pub(crate) struct Tracer<'a> {
+    pub repo: &'a Repo,
+    pub shelf: &'a Shelf,
+    pub share: Share,
+    /// Whether the versions are of a worktree that has been removed, and not of this one.
+    pub is_removed: bool,
+    /// Bytes that are on no shelf.
+    pub blobs: &'a Blobs,
+}
+
+/// A version that its file no longer is, with what is there now.
+struct Differing<'a> {
+    index: usize,
+    version: &'a Version,
+    now: Kind,
+}
+
+impl Tracer<'_> {
+    /// One for each version, in order. Git is asked only about those that have changed.
+    pub fn traces(&self, versions: &[&Version]) -> Result<Vec<Trace>> {
+        let mut traces = vec![Trace::Here; versions.len()];
+        let mut differing = Vec::new();
+        for (index, &version) in versions.iter().enumerate() {
+            if !self.is_removed && version.is_untouched(self.repo) {
+                continue;
+            }
+            let Some((now, _)) = self.present(&version.path)? else {
+                traces[index] = Trace::Reworked;
+                continue;
+            };
+            if self.is_removed || !now.is_like(&version.file.kind) {
+                differing.push(Differing { index, version, now });
+            }
+        }
+        if differing.is_empty() {
+            return Ok(traces);
+        }
+
+        let in_head = self.blobs_in_head(&differing)?;
+        let mut sought = Vec::new();
+        // One at a time where they are large, so that memory does not grow with their number.
+        for batch in batches(self, &differing) {
+            let bases = self.bases(batch)?;
+            for file in batch {
+                let base = bases.get(&file.version.path).map(Vec::as_slice);
+                traces[file.index] =
+                    self.in_its_own_file(file, base, in_head.get(&file.version.path))?;
+                if traces[file.index] != Trace::Here {
+                    let is_gone = traces[file.index] == Trace::Gone;
+                    let is_absent = file.now == Kind::Absent;
+                    sought.push((file.index, Sought { version: file.version, is_gone, is_absent }));
+                }
+            }
+        }
+        let (indexes, sought): (Vec<_>, Vec<_>) = sought.into_iter().unzip();
+        for (index, holder) in indexes.into_iter().zip(find_holders(self, &sought)?) {
+            if let Some(holder) = holder {
+                traces[index] = Trace::Held(holder);
+            }
+        }
+        Ok(traces)
+    }
+
+    /// `None` if the file has grown too large to read.
+    pub(super) fn present(&self, path: &RepoPath) -> Result<Option<(Kind, Vec<u8>)>> {
+        if self.is_removed {
+            return Ok(Some((Kind::Absent, Vec::new())));
+        }
+        if files::metadata(&self.repo.root, path).is_some_and(|it| it.len() > MAX_FILE_BYTES) {
+            return Ok(None);
+        }
+        files::read(&self.repo.root, path).map(Some)
+    }
+
+    /// `None` for a deletion, and if the copy is damaged.
+    pub(super) fn bytes_of(&self, version: &Version) -> Option<Vec<u8>> {
+        let digest = version.file.kind.digest()?;
+        self.blobs.get(digest).cloned().or_else(|| self.shelf.blob(digest))
+    }
+
+    /// What HEAD has for each of those files that has no uncommitted change.
+    fn blobs_in_head(&self, files: &[Differing]) -> Result<BTreeMap<RepoPath, Blob>> {
+        let status = self.repo.status()?;
+        let clean = files.iter().filter(|file| {
+            file.now != Kind::Absent && !status.changes.contains_key(&file.version.path)
+        });
+        match &status.head {
+            Some(head) => {
+                self.repo.blobs_in(head, &clean.map(|it| &it.version.path).collect::<Vec<_>>())
+            }
+            None => Ok(BTreeMap::new()),
+        }
+    }
+
+    fn bases(&self, files: &[Differing]) -> Result<BTreeMap<RepoPath, Vec<u8>>> {
+        self.bases_of(&files.iter().map(|file| file.version).collect::<Vec<_>>())
+    }
+
+    /// The text that each version is a change to. One that git no longer has is left out.
+    pub(super) fn bases_of(&self, versions: &[&Version]) -> Result<BTreeMap<RepoPath, Vec<u8>>> {
+        let mut committed: Vec<(&RepoPath, &ObjectId)> = Vec::new();
+        let mut bases = BTreeMap::new();
+        for version in versions {
+            match &version.file.base {
+                Base::Committed { id, .. } => committed.push((&version.path, id)),
+                Base::Kept(_) => drop(bases.insert(version.path.clone(), Vec::new())),
+            }
+        }
+        bases.extend(self.repo.texts_as_checked_out(&committed, MAX_FILE_BYTES)?);
+        Ok(bases)
+    }
+
+    /// `in_head` is the file's blob if the file is clean.
+    fn in_its_own_file(
+        &self,
+        file: &Differing,
+        base: Option<&[u8]>,
+        in_head: Option<&Blob>,
+    ) -> Result<Trace> {
+        let kept = &file.version.file;
+        let is_at_its_base = match (&kept.base, in_head) {
+            (Base::Committed { mode, id }, Some(blob)) => blob.id == *id && blob.mode == *mode,
+            _ => false,
+        };
+        if is_at_its_base || self.is_removed {
+            return Ok(Trace::Gone);
+        }
+        let Some((_, now)) = self.present(&file.version.path)? else { return Ok(Trace::Reworked) };
+        let (Kind::File { .. }, Kind::File { .. }) = (&kept.kind, &file.now) else {
+            return Ok(if file.now == Kind::Absent { Trace::Gone } else { Trace::Reworked });
+        };
+        if kept.kind.digest() == file.now.digest() {
+            return Ok(Trace::Here);
+        }
+        if now.is_empty() {
+            return Ok(Trace::Gone);
+        }
+        let (Some(base), Some(bytes)) = (base, self.bytes_of(file.version)) else {
+            return Ok(Trace::Reworked);
+        };
+        let change = TextChange::between(base, &bytes);
+        if change.is_in(&now, self.share)
+            || (bytes == base && kept.kind.git_mode() == file.now.git_mode())
+        {
+            return Ok(Trace::Here);
+        }
+        let is_gone = self.share == Share::All
+            || now == base
+            || change.was_undone_in(&now)
+            || self.was_put_there_by_git(file.version, in_head.is_some())?;
+        Ok(if is_gone { Trace::Gone } else { Trace::Reworked })
+    }
+
+    /// Whether the file's text is another branch's, or what was staged before the work was kept.
+    /// Nobody made that out of the work.
+    fn was_put_there_by_git(&self, version: &Version, is_clean: bool) -> Result<bool> {
+        if !is_clean {
+            let change = self.repo.status()?.changes.get(&version.path);
+            let staged = change.filter(|it| !it.unstaged).and_then(|it| it.in_index.as_ref());
+            return Ok(staged.is_some_and(|blob| Some(&blob.id) == version.file.staged.as_ref()));
+        }
+        let Version { origin, path, .. } = version;
+        Ok(origin.branch != self.repo.branch()
+            && !self.repo.has_changed_since(path, origin.head.as_ref(), origin.at.timestamp())?)
+    }
+}
+
+/// Runs of files whose kept versions come to no more than one large file.
+fn batches<'a, 'v>(tracer: &Tracer, mut files: &'a [Differing<'v>]) -> Vec<&'a [Differing<'v>]> {
+    let mut batches = Vec::new();
+    while !files.is_empty() {
+        let mut bytes = 0;
+        let fitting = files.iter().take_while(|file| {
+            bytes += tracer.shelf.size_of(&file.version.file.kind);
+            bytes <= MAX_FILE_BYTES
+        });
+        let (batch, rest) = files.split_at(fitting.count().max(1));
+        batches.push(batch);
+        files = rest;
+    }
+    batches
+}

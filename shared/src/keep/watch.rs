@@ -1,0 +1,234 @@
+//! The versions of a worktree's files that were last kept, which the tree is compared with. With
+//! this one file, nothing that runs often has to look at the keeps themselves.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::shelf::write;
+use super::{Keep, KeptFile, Label, Occasion, Shelf, files};
+use crate::disk;
+use crate::git::Repo;
+use crate::model::{Error, ObjectId, RepoPath, Result, SessionId, Time};
+
+/// Holds the time of the folder of lists, as it was when this release last wrote to it.
+const LISTS_SEEN: &str = "lists-seen";
+/// How many of a worktree's keeps from an earlier release are read in.
+const EARLIER_KEEPS: usize = 30;
+
+/// The keep that a version is from.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Origin {
+    pub id: String,
+    pub at: Time,
+    pub branch: Option<String>,
+    pub head: Option<ObjectId>,
+}
+
+impl Origin {
+    pub fn of(id: &str, keep: &Keep) -> Self {
+        Self { id: id.into(), at: keep.at, branch: keep.branch.clone(), head: keep.head.clone() }
+    }
+}
+
+/// One version of one path.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Version {
+    pub path: RepoPath,
+    pub file: KeptFile,
+    pub origin: Origin,
+    /// When the path was first kept, since it was last clean.
+    pub since: Time,
+    /// The session that made all of its changes, if one did.
+    pub by: Option<SessionId>,
+    /// False for what nobody would miss: a swap file, half a merge, or the hole that a wipe left.
+    pub is_work: bool,
+}
+
+impl Version {
+    /// Each file of a keep, with nothing known of who made it.
+    pub fn all_in(id: &str, keep: &Keep) -> Vec<Self> {
+        let origin = Origin::of(id, keep);
+        let versions = keep.files.iter().map(|(path, file)| Self {
+            path: path.clone(),
+            file: file.clone(),
+            origin: origin.clone(),
+            since: keep.at,
+            by: None,
+            is_work: !path.is_a_swap_file(),
+        });
+        versions.collect()
+    }
+
+    /// Whether the file is as it was, as far as its size and times show.
+    pub(super) fn is_untouched(&self, repo: &Repo) -> bool {
+        match files::metadata(&repo.root, &self.path) {
+            Some(about) => self.file.stamp == Some(files::stamp(&about)),
+            None => self.file.kind.digest().is_none(),
+        }
+    }
+}
+
+/// Where work that has left the tree is held.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Holder {
+    /// A stash can be dropped, so this one is looked at again each time.
+    Stash(ObjectId),
+    Commit(ObjectId),
+    Worktree(PathBuf),
+    Path(RepoPath),
+}
+
+/// A version that is no longer the file's latest.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Away {
+    pub version: Version,
+    /// `None` until it has been found out.
+    pub holder: Option<Holder>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Watch {
+    /// When it was last given a keep.
+    pub at: Option<Time>,
+    /// The name of that keep's list.
+    pub list: Option<String>,
+    /// A hash of the command line that the keep was made just before.
+    pub before: Option<String>,
+    pub here: Vec<Version>,
+    pub away: Vec<Away>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored<W> {
+    v: u32,
+    watch: W,
+}
+
+impl Watch {
+    pub fn versions(&self) -> impl Iterator<Item = &Version> {
+        self.here.iter().chain(self.away.iter().map(|away| &away.version))
+    }
+
+    pub fn by_path(&self) -> BTreeMap<&RepoPath, &Version> {
+        self.here.iter().map(|version| (&version.path, version)).collect()
+    }
+
+    /// Takes in a keep that an earlier release made, and that is later than all that it has.
+    fn absorb(&mut self, id: &str, keep: &Keep, starts: &mut BTreeSet<String>) {
+        let (replaced, others) =
+            self.here.drain(..).partition::<Vec<_>, _>(|old| keep.files.contains_key(&old.path));
+        self.here = others;
+        // What a session found at its start was the user's, and may have been wiped before the agent's edit.
+        let found = replaced.into_iter().filter(|old| {
+            starts.contains(&old.origin.id) && keep.files[&old.path].kind != old.file.kind
+        });
+        self.away.extend(found.map(|version| Away { version, holder: None }));
+        self.here.extend(Version::all_in(id, keep));
+        (self.at, self.list, self.before) = (Some(keep.at), None, None);
+        if keep.occasion == Occasion::Start {
+            starts.insert(id.into());
+        }
+    }
+}
+
+impl Shelf {
+    fn watch_path(&self, worktree: &str) -> PathBuf {
+        self.folder.join("watched").join(worktree)
+    }
+
+    pub(super) fn watch_written_at(&self) -> Option<std::time::SystemTime> {
+        self.watch_path(&self.worktree).metadata().ok()?.modified().ok()
+    }
+
+    /// The worktrees that have one.
+    pub(super) fn watched_worktrees(&self) -> Result<Vec<String>> {
+        let entries = disk::list(&self.folder.join("watched"))?;
+        let names = entries.iter().filter_map(|entry| entry.file_name().into_string().ok());
+        Ok(names.filter(|name| name != super::shelf::STAGED).collect())
+    }
+
+    /// If it is damaged, it is made again from the worktree's last keep.
+    pub(super) fn watch(&self, worktree: &str) -> Result<Watch> {
+        let path = self.watch_path(worktree);
+        let json = match fs::read(&path) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+                return Ok(Watch::default());
+            }
+            other => other.map_err(Error::io("read", &path))?,
+        };
+        if let Ok(Stored { watch, .. }) = serde_json::from_slice(&json) {
+            return Ok(watch);
+        }
+        let mut watch = Watch::default();
+        let labels = self.labels()?.into_iter().filter(|label| label.worktree == worktree);
+        let mut keeps = labels.filter_map(|label| Some((self.read(&label).ok()?, label.id)));
+        if let Some((keep, id)) = keeps.find(|(keep, _)| keep.is_of_the_tree()) {
+            watch.absorb(&id, &keep, &mut BTreeSet::new());
+        }
+        Ok(watch)
+    }
+
+    pub(super) fn set_watch(&self, worktree: &str, watch: &Watch) -> Result<()> {
+        let path = self.watch_path(worktree);
+        if watch.versions().next().is_none() {
+            return super::prune::delete(&path);
+        }
+        disk::create_private_folder(&self.folder.join("watched"))?;
+        write(&path, serde_json::json!(Stored { v: 1, watch }).to_string().as_bytes(), false)
+    }
+
+    fn time_of_the_lists(&self) -> Option<String> {
+        Some(format!("{:?}", self.folder.join("keeps").metadata().ok()?.modified().ok()?))
+    }
+
+    /// The newest keep that has been read in or made by this release, and whether any list may be newer.
+    fn lists_seen(&self) -> (i64, bool) {
+        let seen = fs::read_to_string(self.folder.join(LISTS_SEEN)).unwrap_or_default();
+        let (millis, time) = seen.split_once(' ').unwrap_or(("", ""));
+        (
+            millis.parse().unwrap_or(i64::MIN),
+            self.time_of_the_lists().is_some_and(|now| now != time),
+        )
+    }
+
+    pub(super) fn may_have_unseen_lists(&self) -> bool {
+        self.lists_seen().1
+    }
+
+    /// For after this release has added or deleted a list, with the lock held.
+    pub(super) fn mark_lists_as_seen(&self, until_millis: i64) -> Result<()> {
+        let Some(time) = self.time_of_the_lists() else { return Ok(()) };
+        write(&self.folder.join(LISTS_SEEN), format!("{until_millis} {time}").as_bytes(), false)
+    }
+
+    /// The watches that an earlier release's keeps, if it has made any lately, have changed.
+    pub(super) fn watches_with_earlier_keeps(&self) -> Result<BTreeMap<String, Watch>> {
+        let (seen_until, may_be_more) = self.lists_seen();
+        let mut unseen = BTreeMap::<String, Vec<Label>>::new();
+        if may_be_more {
+            for label in self.labels()?.into_iter().filter(|label| label.millis > seen_until) {
+                unseen.entry(label.worktree.clone()).or_default().push(label);
+            }
+        }
+        let mut watches = BTreeMap::new();
+        for (worktree, labels) in unseen {
+            let mut watch = self.watch(&worktree)?;
+            let mut starts = BTreeSet::new();
+            for label in labels.iter().take(EARLIER_KEEPS).rev() {
+                // A list that is damaged is named by `restore --list`.
+                if let Ok(keep) = self.read(label)
+                    && keep.is_of_the_tree()
+                    && !keep.is_watched
+                {
+                    watch.absorb(&label.id, &keep, &mut starts);
+                }
+            }
+            watches.insert(worktree, watch);
+        }
+        Ok(watches)
+    }
+}

@@ -1,0 +1,92 @@
+//! Whose work a kept file is, and whether its going was meant.
+
+use std::cell::OnceCell;
+use std::time::SystemTime;
+
+use chrono::TimeDelta;
+use serde::Deserialize;
+
+use super::{Memory, PastSession};
+use crate::keep::Version;
+use crate::model::{RepoPath, SessionId, Time};
+use crate::{Project, disk};
+
+/// A journal's times are cut to the millisecond, and a file's are not.
+const ROUNDING: TimeDelta = TimeDelta::milliseconds(1);
+
+/// The sessions' journals are read only if a question needs them.
+pub(crate) struct Authorship<'a> {
+    project: &'a Project,
+    sessions: OnceCell<Vec<PastSession>>,
+}
+
+impl<'a> Authorship<'a> {
+    pub fn of(project: &'a Project) -> Self {
+        Self { project, sessions: OnceCell::new() }
+    }
+
+    fn sessions(&self) -> &[PastSession] {
+        self.sessions.get_or_init(|| PastSession::all(self.project))
+    }
+
+    fn changed_at(&self, path: &RepoPath) -> Option<SystemTime> {
+        self.project.root.join(path.as_str()).symlink_metadata().ok()?.modified().ok()
+    }
+
+    /// The session whose edit tool was the last to write the file.
+    fn last_editor(&self, path: &RepoPath) -> Option<&SessionId> {
+        let changed_at = self.changed_at(path)?;
+        let edits = self.sessions().iter().flat_map(|session| {
+            let of_the_path = session.edited().filter(|(_, edited)| *edited == path);
+            of_the_path.map(|(at, _)| (at, &session.id))
+        });
+        edits.max().filter(|(at, _)| changed_at <= (*at + ROUNDING).into()).map(|(_, id)| id)
+    }
+
+    /// The session that made a file's latest change. `turn` is the running one, and when its turn began.
+    pub fn author(
+        &self,
+        path: &RepoPath,
+        turn: Option<(&SessionId, SystemTime)>,
+    ) -> Option<SessionId> {
+        match turn {
+            Some((id, began)) if self.changed_at(path).is_none_or(|time| time >= began) => {
+                Some(id.clone())
+            }
+            _ => self.last_editor(path).cloned(),
+        }
+    }
+
+    /// Whether the session that made all of a version has itself named the file in order to take it
+    /// back: in the tool call that has just run if `named` is given, and otherwise by an edit that was the last write.
+    pub fn is_meant(&self, version: &Version, named: Option<&[RepoPath]>) -> bool {
+        let (Some(author), path) = (&version.by, &version.path) else { return false };
+        let is_running = self.project.env.session.as_ref() == Some(author);
+        let is_named = match named {
+            Some(named) => is_running && named.contains(path),
+            None => self.last_editor(path) == Some(author),
+        };
+        let mut others = self.sessions().iter().filter(|session| session.id != *author);
+        is_named && !others.any(|session| session.has_edited_since(path, Some(version.since)))
+    }
+
+    /// Whether an earlier release has told of this version's loss, or saw the agent remove it by name.
+    pub fn was_settled_by_an_earlier_release(&self, version: &Version) -> bool {
+        #[derive(Deserialize)]
+        struct Told {
+            settled: i64,
+            pending: Option<(i64, SessionId)>,
+        }
+        let Ok(memory) = Memory::of_worktree(self.project) else { return false };
+        let kept_at: Time = version.origin.at;
+        let was_told = memory.get::<Told>("wiped-told.json").is_some_and(|told| {
+            kept_at.timestamp_millis() <= told.pending.map_or(told.settled, |(millis, _)| millis)
+        });
+        let age = (self.project.now() - kept_at).to_std().ok();
+        let is_list_later =
+            disk::age(&memory.folder.join("discarded.json")).is_some_and(|it| Some(it) <= age);
+        was_told
+            || (is_list_later
+                && memory.get_or_empty::<Vec<RepoPath>>("discarded.json").contains(&version.path))
+    }
+}

@@ -1,0 +1,42 @@
+//! When a session's turn began, and which other repositories it has worked in.
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::Memory;
+use crate::model::Result;
+use crate::project::STARTED;
+
+/// Its time is that of the last prompt.
+const PROMPTED: &str = "prompted";
+const ELSEWHERE: &str = "elsewhere.json";
+/// Each costs a `git status` at every stop.
+const MAX_ELSEWHERE: usize = 6;
+
+impl Memory {
+    pub fn begin_turn(&self) -> Result<()> {
+        self.touch(PROMPTED, "1")
+    }
+
+    /// With no prompt seen, the whole session counts as one turn.
+    pub fn turn_began(&self) -> Option<SystemTime> {
+        [PROMPTED, STARTED]
+            .iter()
+            .find_map(|name| self.folder.join(name).metadata().ok()?.modified().ok())
+    }
+
+    /// The roots of those repositories, the latest first.
+    pub fn elsewhere(&self) -> Vec<PathBuf> {
+        self.get_or_empty(ELSEWHERE)
+    }
+
+    pub fn note_elsewhere(&self, root: &Path) -> Result<()> {
+        let mut roots = self.elsewhere();
+        if roots.iter().any(|known| known == root) || root.to_str().is_none() {
+            return Ok(());
+        }
+        roots.insert(0, root.into());
+        roots.truncate(MAX_ELSEWHERE);
+        self.set(ELSEWHERE, &roots)
+    }
+}
