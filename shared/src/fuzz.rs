@@ -10,6 +10,7 @@ use crate::keep::archive::Archive;
 use crate::model::{Outcome, Role, Sections, Time};
 use crate::note::format::{self, checkpoint, draft, issue, log, next};
 use crate::note::{carry, evidence, items, reading, secrets, steps, validate};
+use crate::session::Discarding;
 use crate::session::checks::CommandLine;
 
 type Target = (&'static str, fn(&str));
@@ -77,6 +78,8 @@ fn reflog(text: &str) {
 }
 
 fn commands(text: &str) {
+    let discarding = Discarding::of(text, None);
+    assert!(discarding.shown.is_some() || discarding.targets.is_empty(), "a target of no command");
     let (line, output) = text.split_once("\n\n").unwrap_or((text, text));
     crate::host::powershell::to_posix(line);
     let line = CommandLine::parse(line, &[]);
