@@ -99,6 +99,18 @@ fn a_stored_keep_is_restored() {
 }
 
 #[test]
+fn a_stored_loss_is_told_and_its_watch_goes_on() {
+    let world = repository();
+    world.sh("git restore .; mkdir .git/handoff");
+    world.sh(&format!(
+        "cp -R '{FIXTURES}/ledger-v1' .git/handoff/kept-v1; rm .git/handoff/kept-v1/keeps/*"
+    ));
+    has(context(&world.start("s2")), &["Changes to lex.rs", "Changes to new.rs"]);
+    world.sh("handoff restore; handoff restore");
+    assert_eq!(world.sh("tail -n 1 lex.rs; cat new.rs"), "uncommitted\nnew\n");
+}
+
+#[test]
 fn a_stored_export_is_imported() {
     let world = repository();
     world.sh("git restore .; git switch -q main; git branch -qD strings");

@@ -74,6 +74,18 @@ fn what_a_notes_work_grew_into_comes_back() {
     assert_eq!(world.read("src/a.rs"), grown);
 }
 
+#[rstest]
+#[case::undone("git restore big; (echo top; cat big) > ~/next; mv ~/next big", true)]
+#[case::built_upon("(echo top; cat big) > ~/next; mv ~/next big", false)]
+#[case::reworked("git restore big; echo better >> big", false)]
+fn a_large_file_is_judged_as_a_small_one_is(#[case] then: &str, #[case] is_lost: bool) {
+    let world = World::new();
+    world.sh("seq 50000 > big; git add big; git commit -qm big; echo mine >> big");
+    keep(&world);
+    world.sh(then);
+    assert_eq!(world.next_briefing().contains("Changes to big"), is_lost);
+}
+
 #[test]
 fn a_loss_outlasts_many_turns() {
     let world = World::new();
@@ -118,6 +130,7 @@ fn a_file_behind_a_filter_is_like_any_other() {
 #[case::from_below("cd src && git restore .")]
 #[case::switch("git switch -q --discard-changes --detach HEAD")]
 #[case::rm("rm -rf src")]
+#[case::after_a_look("git diff --stat src/a.rs; git reset -q --hard")]
 #[case::stash("git stash -q && git stash drop -q")]
 fn work_made_and_wiped_in_one_turn_is_told_as_the_command_ends(#[case] wipe: &str) {
     let world = World::new();
@@ -157,6 +170,41 @@ fn the_agent_may_discard_its_own_edit_by_name() {
 }
 
 #[rstest]
+#[case::a_folder("scratch/x.py", "rm -rf scratch")]
+#[case::a_pattern("run.log", "rm -f *.log")]
+#[case::a_full_path("try.py", r#"rm "$PWD/try.py""#)]
+fn the_agent_may_clear_away_its_own_new_files(#[case] path: &str, #[case] removal: &str) {
+    let world = World::new();
+    let session = world.session("s1");
+    session.is_asked("Try it out.").edits(path).runs(removal);
+    world.sh(&format!("handoff restore --path {path}"));
+    assert_eq!(world.read(path), "a line by s1\n");
+}
+
+#[rstest]
+fn a_folder_of_the_project_does_not_name_the_new_files_in_it(
+    #[values("rm -rf src", "rm -rf *", "git clean -qf .")] wipe: &str,
+) {
+    let world = World::new();
+    let session = world.session("s1");
+    has(
+        &session.is_asked("Add a file.").edits("src/new.rs").hears_after(wipe),
+        &["src/new.rs", TOLD],
+    );
+}
+
+#[rstest]
+fn what_was_not_staged_is_missed_and_comes_back(#[values("20", "30")] staged_line: &str) {
+    let world = World::new();
+    world.sh(&format!("seq 40 | sed 's/^{staged_line}$/staged/' > src/a.rs; git add src"));
+    world.sh("perl -pi -e '$_ = qq(let total = price(items);\\n) if $. == 20' src/a.rs");
+    keep(&world);
+    world.sh("git restore src/a.rs");
+    assert_told_once(&world);
+    assert_it_comes_back(&world);
+}
+
+#[rstest]
 fn the_users_edit_is_missed_even_if_the_agent_names_it(#[values(true, false)] is_older: bool) {
     let world = World::new();
     if is_older {
@@ -164,7 +212,8 @@ fn the_users_edit_is_missed_even_if_the_agent_names_it(#[values(true, false)] is
     }
     let session = world.session("s1");
     session.is_asked("Look around.").replies("Seen.");
-    world.sh(EDIT);
+    // A file's time is too coarse to put it before a prompt that follows at once.
+    world.sh(&format!("{EDIT}; touch -t 202001010000 src/a.rs"));
     session.is_asked("Tidy up.");
     if is_older {
         session.edits("src/a.rs");

@@ -118,7 +118,7 @@ pub(super) fn after_an_edit(project: &Project, mut files: Vec<PathBuf>) -> Resul
     if files.is_empty() {
         return Ok(Reply::default());
     }
-    let patch = Discarding { named: files, ..Discarding::default() };
+    let patch = Discarding { mentioned: files, ..Discarding::default() };
     let lost = lost_to_a_command(project, "", &patch, &[PathBuf::new()])?;
     Ok(alarm(project, project, &lost))
 }
@@ -134,7 +134,7 @@ fn lost_to_a_command(
         return Ok(Account::default());
     }
     let places =
-        starts.iter().flat_map(|start| discarding.named.iter().map(|path| start.join(path)));
+        starts.iter().flat_map(|start| discarding.aimed_at().iter().map(|path| start.join(path)));
     let named: Vec<_> = places.filter_map(|place| project.inside(&place)).collect();
     let command = Command {
         line,

@@ -141,9 +141,12 @@ impl Planner<'_> {
                 && self.older.contains(&(path.clone(), digest.clone()))
         });
         let is_emptied = bytes_now.is_empty() && file.kind != Kind::Absent;
+        let is_as_staged =
+            file.staged.is_some() && self.repo.hash_bytes(&bytes_now)? == file.staged;
         if now == Kind::Absent
             || is_emptied
             || is_outgrown
+            || is_as_staged
             || self.is_at_its_base(path, file, &now)?
         {
             return Ok(self.writing(file));

@@ -58,11 +58,11 @@ impl Tracer<'_> {
             return Ok(traces);
         }
 
-        let in_head = self.blobs_in_head(&differing)?;
         let mut sought = Vec::new();
         // One at a time where they are large, so that memory does not grow with their number.
         for batch in batches(self, &differing) {
             let bases = self.bases(batch)?;
+            let in_head = self.blobs_in_head(batch)?;
             for file in batch {
                 let base = bases.get(&file.version.path).map(Vec::as_slice);
                 traces[file.index] =
@@ -154,7 +154,7 @@ impl Tracer<'_> {
         if kept.kind.digest() == file.now.digest() {
             return Ok(Trace::Here);
         }
-        if now.is_empty() {
+        if now.is_empty() || self.is_back_at_what_was_staged(file.version)? {
             return Ok(Trace::Gone);
         }
         let (Some(base), Some(bytes)) = (base, self.bytes_of(file.version)) else {
@@ -169,18 +169,18 @@ impl Tracer<'_> {
         let is_gone = self.share == Share::All
             || now == base
             || change.was_undone_in(&now)
-            || self.was_put_there_by_git(file.version, in_head.is_some())?;
+            || (in_head.is_some() && self.is_another_branchs(file.version)?);
         Ok(if is_gone { Trace::Gone } else { Trace::Reworked })
     }
 
-    /// Whether the file's text is another branch's, or what was staged before the work was kept.
-    /// Nobody made that out of the work.
-    fn was_put_there_by_git(&self, version: &Version, is_clean: bool) -> Result<bool> {
-        if !is_clean {
-            let change = self.repo.status()?.changes.get(&version.path);
-            let staged = change.filter(|it| !it.unstaged).and_then(|it| it.in_index.as_ref());
-            return Ok(staged.is_some_and(|blob| Some(&blob.id) == version.file.staged.as_ref()));
-        }
+    fn is_back_at_what_was_staged(&self, version: &Version) -> Result<bool> {
+        let change = self.repo.status()?.changes.get(&version.path);
+        let staged = change.filter(|it| !it.unstaged).and_then(|it| it.in_index.as_ref());
+        Ok(staged.is_some_and(|blob| Some(&blob.id) == version.file.staged.as_ref()))
+    }
+
+    /// Whether a clean file's text came with a switch of branch. Nobody made that out of the work.
+    fn is_another_branchs(&self, version: &Version) -> Result<bool> {
         let Version { origin, path, .. } = version;
         Ok(origin.branch != self.repo.branch()
             && !self.repo.has_changed_since(path, origin.head.as_ref(), origin.at.timestamp())?)

@@ -7,7 +7,7 @@ use chrono::TimeDelta;
 use serde::Deserialize;
 
 use super::{Memory, PastSession};
-use crate::keep::Version;
+use crate::keep::{Base, Version};
 use crate::model::{RepoPath, SessionId, Time};
 use crate::{Project, disk};
 
@@ -63,11 +63,28 @@ impl<'a> Authorship<'a> {
         let (Some(author), path) = (&version.by, &version.path) else { return false };
         let is_running = self.project.env.session.as_ref() == Some(author);
         let is_named = match named {
-            Some(named) => is_running && named.contains(path),
+            Some(named) => is_running && named.iter().any(|name| self.names(name, version)),
             None => self.last_editor(path) == Some(author),
         };
         let mut others = self.sessions().iter().filter(|session| session.id != *author);
         is_named && !others.any(|session| session.has_edited_since(path, Some(version.since)))
+    }
+
+    /// A new file is also named by a pattern such as `*.log`, and by a folder that has no tracked file.
+    fn names(&self, name: &RepoPath, version: &Version) -> bool {
+        let (Some(repo), Base::Kept(_)) = (&self.project.repo, &version.file.base) else {
+            return *name == version.path;
+        };
+        match name.as_str().split_once('*') {
+            Some((start, end)) if !end.is_empty() => {
+                let middle =
+                    version.path.as_str().strip_prefix(start).and_then(|it| it.strip_suffix(end));
+                middle.is_some_and(|middle| !middle.contains('/'))
+            }
+            _ if *name == version.path => true,
+            // If git cannot say, it is better told than not.
+            _ => version.path.is_at_or_under(name) && repo.tracks(name) == Ok(false),
+        }
     }
 
     /// Whether an earlier release has told of this version's loss, or saw the agent remove it by name.

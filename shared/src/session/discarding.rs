@@ -27,8 +27,10 @@ pub(crate) struct Discarding {
     pub shown: Option<String>,
     /// The folders and files that they are aimed at.
     pub targets: Vec<PathBuf>,
-    /// Every argument of every command, as a path.
+    /// The arguments of those commands, as paths.
     pub named: Vec<PathBuf>,
+    /// The arguments of the other commands, and the files that they write.
+    pub mentioned: Vec<PathBuf>,
     /// The folders that the line went into.
     pub entered: Vec<PathBuf>,
     pub dropped: Option<Dropped>,
@@ -48,6 +50,11 @@ impl Discarding {
         let mut found = Self::default();
         found.read_line(line, PathBuf::new(), home, true);
         found
+    }
+
+    /// The paths that the line was aimed at. Beside a command that discards, it is not the others that lose work.
+    pub fn aimed_at(&self) -> &[PathBuf] {
+        if self.shown.is_some() { &self.named } else { &self.mentioned }
     }
 
     fn read_line(
@@ -87,10 +94,11 @@ impl Discarding {
                             command,
                             paths.iter().cloned().chain(is_vague.then(|| folder.clone())),
                         );
+                        self.named.extend(paths);
                     } else {
                         self.also_edits |= !leaves_files_alone(command);
+                        self.mentioned.extend(paths);
                     }
-                    self.named.extend(paths);
                 }
             }
         }
@@ -137,10 +145,15 @@ impl Discarding {
             ("merge" | "rebase" | "cherry-pick" | "revert" | "am", ["--abort" | "--skip", ..]) => {
                 self.discards(command, [folder]);
             }
-            _ if GIT_VERBS.contains(verb) => self.discards(command, [folder]),
-            _ => self.also_edits |= !leaves_files_alone(command),
+            _ if GIT_VERBS.contains(verb) => {
+                self.discards(command, [folder]);
+                self.named.extend(paths);
+            }
+            _ => {
+                self.also_edits |= !leaves_files_alone(command);
+                self.mentioned.extend(paths);
+            }
         }
-        self.named.extend(paths);
     }
 
     fn drops(&mut self, command: &Simple, folder: PathBuf, dropped: Dropped) {
@@ -178,7 +191,7 @@ fn operands<'w>(arguments: &[&'w str]) -> impl Iterator<Item = &'w str> {
 fn resolved(folder: &Path, word: &str, home: Option<&Path>) -> PathBuf {
     match (word.strip_prefix("~/").or(word.strip_prefix("$HOME/")), home) {
         (Some(below), Some(home)) => home.join(below),
-        _ => folder.join(native(word)),
+        _ => folder.join(native(word.strip_prefix("$PWD/").unwrap_or(word))),
     }
 }
 
