@@ -1,6 +1,7 @@
 //! Snapshots, and what has become of them. docs/drift.md states the rule.
 
 mod arrival;
+mod blocks;
 mod built_upon;
 mod capture;
 mod classify;

@@ -1,10 +1,13 @@
 //! Whether a change to a file is to be found in some other version of it.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use git2::{DiffOptions, Patch};
+use memchr::memmem;
 
+use super::blocks::{changed_stretch, without_what_they_share};
 use super::lines::with_line_feeds_alone;
 use super::telling::Lines;
 use crate::git::merge;
@@ -16,6 +19,9 @@ const LINES_BY_WORDS: usize = 100;
 const SUBSTANTIAL_LINES: usize = 8;
 /// Fewer lines than this may be in another file by chance.
 const LINES_THAT_TRAVEL: usize = 3;
+
+/// Texts that are larger than this are cut down to where they differ.
+const COMPARED_WHOLE: usize = 128 << 10;
 
 /// How much of a change has to be there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,51 +36,88 @@ pub(crate) enum Share {
 pub(crate) struct TextChange {
     base: Vec<u8>,
     new: Vec<u8>,
-    edit: Edit,
-    /// All of the new version's lines.
-    whole: Edit,
+    edit: OnceCell<Edit>,
 }
 
 impl TextChange {
     pub fn between(base: &[u8], new: &[u8]) -> Self {
-        let lines = Lines::of(new);
         Self {
-            edit: Lines::of(base).edit_to(&lines),
-            whole: Lines::default().edit_to(&lines),
             base: with_line_feeds_alone(base),
             new: with_line_feeds_alone(new),
+            edit: OnceCell::new(),
         }
+    }
+
+    fn edit(&self) -> &Edit {
+        self.edit.get_or_init(|| {
+            let [base, new] = match self.new.len() > COMPARED_WHOLE {
+                true => without_what_they_share([&self.base, &self.new]).map(|it| Lines::of(&it)),
+                false => [&self.base, &self.new].map(|it| Lines::of(it)),
+            };
+            base.edit_to(&new)
+        })
+    }
+
+    fn has_half_of_the_file(&self, lines: &Lines) -> Option<bool> {
+        let whole = Lines::default().edit_to(&Lines::of(&self.new));
+        (whole.size() > 0).then(|| lines.has_half_of(&whole))
+    }
+
+    /// Asks `question` of the change and of `version`, both cut down if they are large.
+    fn ask(&self, version: &[u8], question: impl Fn(&Self, &[u8]) -> bool) -> bool {
+        let version = with_line_feeds_alone(version);
+        if self.new.len() <= COMPARED_WHOLE || self.new.contains(&0) {
+            return question(self, &version);
+        }
+        let [base, new, version] = without_what_they_share([&self.base, &self.new, &version]);
+        question(&Self { base, new, edit: OnceCell::new() }, &version)
     }
 
     /// Whether another version of the same file has it, reformatted or not.
     pub fn is_in(&self, version: &[u8], share: Share) -> bool {
-        let version = with_line_feeds_alone(version);
+        self.ask(version, |change, version| change.is_in_text(version, share))
+    }
+
+    /// The usual case while a file is being worked on, and far quicker to see than the others.
+    fn is_word_for_word_in(&self, version: &[u8]) -> bool {
+        let stretch = changed_stretch(&self.base, &self.new);
+        stretch.ends_with(b"\n")
+            && memmem::find(&self.base, stretch).is_none()
+            && memmem::find(version, stretch).is_some_and(|at| at == 0 || version[at - 1] == b'\n')
+    }
+
+    fn is_in_text(&self, version: &[u8], share: Share) -> bool {
         if version == self.new || self.base == self.new {
             return version == self.new;
         }
-        let lines = Lines::of(&version);
+        if self.is_word_for_word_in(version) {
+            return true;
+        }
+        let lines = Lines::of(version);
         // Removed lines are missing from any unrelated text too.
-        if self.edit.added.is_empty() && !lines.has_half_of(&self.whole) && self.whole.size() > 0 {
+        if self.edit().added.is_empty() && self.has_half_of_the_file(&lines) == Some(false) {
             return false;
         }
         let has_the_lines = match share {
-            Share::Half => lines.has_half_of(&self.edit),
-            Share::All => self.edit.size() > 0 && lines.kept_of(&self.edit) == self.edit.size(),
+            Share::Half => lines.has_half_of(self.edit()),
+            Share::All => {
+                self.edit().size() > 0 && lines.kept_of(self.edit()) == self.edit().size()
+            }
         };
         has_the_lines
-            || self.has_its_words(&version, share)
-            || merge(&self.base, &version, &self.new).is_some_and(|merged| merged == version)
+            || self.has_its_words(version, share)
+            || merge(&self.base, version, &self.new).is_some_and(|merged| merged == version)
     }
 
     /// Whether its added lines have been moved into this other file.
     pub fn has_moved_to(&self, text: &[u8]) -> bool {
-        self.edit.added.len() >= LINES_THAT_TRAVEL && Lines::of(text).has_half_of(&self.edit)
+        self.edit().added.len() >= LINES_THAT_TRAVEL && Lines::of(text).has_half_of(self.edit())
     }
 
     /// Whether `text` is the file under another name, with the change or without it.
     pub fn is_the_file_in(&self, text: &[u8]) -> bool {
         with_line_feeds_alone(text) == self.new
-            || Lines::of(text).has_half_of(&self.whole)
+            || self.has_half_of_the_file(&Lines::of(text)) == Some(true)
             || self.shares_most_words_with(text)
     }
 
@@ -90,7 +133,7 @@ impl TextChange {
     /// A formatter moves spaces, line breaks, quotes and commas, and leaves the words in their order.
     fn has_its_words(&self, version: &[u8], share: Share) -> bool {
         let (base, version) = (words(&self.base), words(version));
-        let added = Lines::text_of(&self.new, &self.edit.sample(LINES_BY_WORDS).added);
+        let added = Lines::text_of(&self.new, &self.edit().sample(LINES_BY_WORDS).added);
         let mut sought: Vec<_> = added.iter().map(|line| words(line.as_bytes())).collect();
         sought.retain(|line| !base.contains(line));
         let found = sought.iter().filter(|line| version.contains(*line)).count();
@@ -100,19 +143,21 @@ impl TextChange {
     /// For a version that does not have it: whether it was taken back, and not made into something
     /// else. Reworking an edit changes the same places.
     pub fn was_undone_in(&self, version: &[u8]) -> bool {
-        let version = with_line_feeds_alone(version);
-        let (Some(ours), Some(theirs)) =
-            (hunks(&self.base, &self.new), hunks(&self.base, &version))
+        self.ask(version, Self::was_undone_in_text)
+    }
+
+    fn was_undone_in_text(&self, version: &[u8]) -> bool {
+        let (Some(ours), Some(theirs)) = (hunks(&self.base, &self.new), hunks(&self.base, version))
         else {
             return false;
         };
-        if self.has_most_of_its_new_words(&version) {
+        if self.has_most_of_its_new_words(version) {
             return false;
         }
         let untouched = ours.iter().filter(|hunk| !theirs.iter().any(|other| hunk.meets(other)));
         let size: usize = ours.iter().map(|hunk| hunk.lines).sum();
-        let has_shrunk = self.edit.added.len() >= SUBSTANTIAL_LINES
-            && Lines::of(&version).kept_of(&self.edit) == 0
+        let has_shrunk = self.edit().added.len() >= SUBSTANTIAL_LINES
+            && Lines::of(version).kept_of(self.edit()) == 0
             && 4 * theirs.iter().map(|hunk| hunk.lines).sum::<usize>() <= size;
         2 * untouched.map(|hunk| hunk.lines).sum::<usize>() > size || has_shrunk
     }

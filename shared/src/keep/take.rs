@@ -26,12 +26,12 @@ pub(crate) struct Taking<'a> {
 /// to leave out. If the first fails, the second is still done.
 pub(crate) fn take(repo: &Repo, taking: &Taking, cause: Cause) -> Result<Vec<String>> {
     let shelf = Shelf::of(repo);
-    if repo.status()?.changes.is_empty() && !shelf.folder.is_dir() {
+    if !shelf.folder.is_dir() && repo.status()?.changes.is_empty() {
         return Ok(Vec::new());
     }
     shelf.create()?;
     let mut ledger = Ledger::open(repo)?;
-    let caught_up = ledger.catch_up(cause);
+    let caught_up = repo.with_status_ahead(|| ledger.catch_up(cause));
     if caught_up.is_err() || !ledger.unwritten.is_empty() {
         // What could not be traced is traced the next time, though its file has a later version by then.
         let changed = ledger.watch.here.iter().filter(|it| it.is_work && !it.is_untouched(repo));
