@@ -70,7 +70,7 @@ fn empty_program(fixture: &Fixture) -> Case<'_> {
     fixture.case("empty Rust program", program.to_str().unwrap(), &[], shell_call())
 }
 
-fn idle_hooks<'a>(fixture: &'a Fixture, remark: &str) -> [Case<'a>; 5] {
+fn idle_hooks<'a>(fixture: &'a Fixture, remark: &str) -> [Case<'a>; 6] {
     let transcript = fixture.home().join("transcript");
     let turn = [
         json!({ "type": "assistant", "message": { "usage": { "input_tokens": 100_000 }, "content": "word ".repeat(300) } }),
@@ -84,6 +84,7 @@ fn idle_hooks<'a>(fixture: &'a Fixture, remark: &str) -> [Case<'a>; 5] {
     let hooks = [
         ("commit-detector", shell_call()),
         ("work-recorder", shell_call()),
+        ("work-keeper", shell_call()),
         ("wrap-up-detector", prompt),
         ("stop-offer", json!({})),
         ("context-guard", batch),
