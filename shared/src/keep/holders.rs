@@ -1,5 +1,6 @@
 //! Looks for work that has left its file: in commits, stashes, other files and other worktrees.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::files::{self, MAX_FILE_BYTES};
@@ -221,10 +222,11 @@ impl Search<'_> {
     fn anywhere_in_git(&mut self, version: &Version, ids: &[ObjectId]) -> Result<Option<Holder>> {
         let repo = self.tracer.repo;
         let head = version.origin.head.as_ref();
-        if !self.objects.contains_key(&head.cloned()) {
-            self.objects.insert(head.cloned(), repo.objects_beyond(head)?);
-        }
-        if let Some(id) = ids.iter().find(|id| self.objects[&head.cloned()].contains(id)) {
+        let objects = match self.objects.entry(head.cloned()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(unknown) => unknown.insert(repo.objects_beyond(head)?),
+        };
+        if let Some(id) = ids.iter().find(|id| objects.contains(id)) {
             return Ok(repo.commit_that_brought(id, head)?.map(|(commit, is_a_stash)| {
                 if is_a_stash { Holder::Stash(commit) } else { Holder::Commit(commit) }
             }));
