@@ -87,6 +87,16 @@ fn a_large_file_is_judged_as_a_small_one_is(#[case] then: &str, #[case] is_lost:
 }
 
 #[test]
+fn a_loss_is_not_found_in_a_renamed_file_that_has_other_work_in_its_place() {
+    let world = World::new();
+    after_an_edit(&world);
+    world.sh("git reset -q --hard");
+    keep(&world);
+    world.sh("seq 40 | sed 's/^20$/other/' > src/c.rs; rm src/a.rs");
+    assert_it_comes_back(&world);
+}
+
+#[test]
 fn a_loss_outlasts_many_turns() {
     let world = World::new();
     let session = after_an_edit(&world);

@@ -58,8 +58,8 @@ struct Day {
     world: World,
     /// The words that have been in the tree at a keep.
     kept: BTreeSet<String>,
-    /// Whether work has gone since a session last started.
-    has_news: bool,
+    /// The words that have gone since a session last started.
+    untold: BTreeSet<String>,
     /// Whether work has gone since the last keep.
     has_just_lost_work: bool,
     has_a_note: bool,
@@ -117,8 +117,9 @@ impl Day {
                 self.stop();
                 let before = self.lost();
                 self.world.run(script);
-                self.has_just_lost_work = self.lost() != before;
-                self.has_news |= self.has_just_lost_work;
+                let gone = &self.lost() - &before;
+                self.has_just_lost_work = !gone.is_empty();
+                self.untold.extend(gone);
             }
         }
     }
@@ -128,13 +129,13 @@ impl Day {
         let briefing = both_parts(&self.world.start(&format!("s{number}")));
         self.kept_now();
         if briefing.contains("Lost work:") {
-            assert!(self.has_news, "a false or second alarm: {briefing}");
-        } else if !self.has_a_note && self.has_news {
-            assert_eq!(self.lost(), BTreeSet::new(), "not told: {briefing}");
+            assert!(!self.untold.is_empty(), "a false or second alarm: {briefing}");
+        } else if !self.has_a_note {
+            assert_eq!(&self.lost() & &self.untold, BTreeSet::new(), "not told: {briefing}");
         }
-        self.has_news = false;
-        let is_restorable =
-            self.has_a_note && self.world.json("handoff compare")["restorable"] == true;
+        self.untold.clear();
+        let is_restorable = briefing.contains("\nNote: ")
+            && self.world.json("handoff compare")["restorable"] == true;
         if is_restorable || briefing.contains("`handoff restore`") {
             assert!(plan["source"].is_string(), "{briefing}\n{plan}");
             assert!(briefing.contains("`handoff restore`"), "{briefing}");
@@ -145,7 +146,7 @@ impl Day {
         let in_the_tree = self.words_below(".");
         let restored = self.world.json("handoff restore");
         assert!(self.words_below(".").is_superset(&in_the_tree), "{restored}");
-        self.has_news &= !self.lost().is_empty();
+        self.untold = &self.untold & &self.lost();
         self.kept_now();
     }
 
@@ -165,7 +166,7 @@ proptest! {
 
     #[test]
     fn what_is_lost_is_told_once_and_is_within_reach(actions in prop::collection::vec(action(), 8..30)) {
-        let mut day = Day { world: World::new(), kept: BTreeSet::new(), has_news: false, has_just_lost_work: false, has_a_note: false };
+        let mut day = Day { world: World::new(), kept: BTreeSet::new(), untold: BTreeSet::new(), has_just_lost_work: false, has_a_note: false };
         for (number, action) in actions.iter().enumerate() {
             day.play(number, action);
         }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::ledger::{Cause, Ledger, linked_worktrees};
 use super::loss::{self, Audience, Gravity, Loss};
 use super::shelf::MAIN_WORKTREE;
-use super::trace::Trace;
+use super::trace::{Trace, Tracer};
 use super::watch::{Holder, Version};
 use super::{Blobs, Shelf, files};
 use crate::drift::Share;
@@ -113,7 +113,9 @@ pub(crate) fn account(repo: &Repo, cause: Cause, asking: Asking) -> Result<Accou
 fn check_again(ledger: &Ledger, loss: &mut Loss) -> Result<Vec<Lost>> {
     let share = if loss.is_exact { Share::All } else { Share::Half };
     let versions: Vec<_> = loss.versions.iter().map(|(version, _)| version).collect();
-    let traces = ledger.tracer(share, false, &Blobs::new()).traces(&versions)?;
+    let no_blobs = Blobs::new();
+    let tracer = Tracer { were_lost: true, ..ledger.tracer(share, false, &no_blobs) };
+    let traces = tracer.traces(&versions)?;
     let watched = ledger.watch.by_path();
     let mut lost = Vec::new();
     let mut remaining = Vec::new();
@@ -166,7 +168,7 @@ fn still_away(ledger: &Ledger) -> Result<Vec<(Version, Holder)>> {
 /// What has become of versions that the ledger does not have, such as those of a note from elsewhere.
 pub(crate) fn traces(repo: &Repo, versions: &[&Version], blobs: &Blobs) -> Result<Vec<Trace>> {
     let shelf = Shelf::of(repo);
-    super::trace::Tracer { repo, shelf: &shelf, share: Share::Half, is_removed: false, blobs }
+    Tracer { repo, shelf: &shelf, share: Share::Half, is_removed: false, were_lost: false, blobs }
         .traces(versions)
 }
 

@@ -186,6 +186,7 @@ impl Search<'_> {
         for OtherFile { path, is_new, bytes } in others {
             let was_renamed = sought.is_absent && *is_new && change.is_the_file_in(bytes);
             let has_the_work = match was_renamed {
+                true if self.tracer.were_lost => change.is_in(bytes, Share::Half),
                 true => change.is_in(bytes, Share::Half) || !change.was_undone_in(bytes),
                 false => change.has_moved_to(bytes),
             };

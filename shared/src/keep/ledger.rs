@@ -107,7 +107,7 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn tracer<'t>(&'t self, share: Share, is_removed: bool, blobs: &'t Blobs) -> Tracer<'t> {
-        Tracer { repo: self.repo, shelf: &self.shelf, share, is_removed, blobs }
+        Tracer { repo: self.repo, shelf: &self.shelf, share, is_removed, were_lost: false, blobs }
     }
 
     /// Records the work of a worktree that has been removed. Its stashed work becomes this one's to watch.

@@ -26,6 +26,8 @@ pub(crate) struct Tracer<'a> {
     pub share: Share,
     /// Whether the versions are of a worktree that has been removed, and not of this one.
     pub is_removed: bool,
+    /// Whether they were seen to go, so that other work in their places was not made out of them.
+    pub were_lost: bool,
     /// Bytes that are on no shelf.
     pub blobs: &'a Blobs,
 }
