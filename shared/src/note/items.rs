@@ -40,10 +40,14 @@ impl Item<'_> {
 
     /// `text` with what introduces the item, for when it stands apart from its list.
     pub fn introduced(&self, text: &str) -> String {
-        match self.lead {
-            Some(lead) => format!("{}: {text}", one_line(lead).trim_end_matches(':')),
+        match self.lead() {
+            Some(lead) => format!("{lead}: {text}"),
             None => text.into(),
         }
+    }
+
+    pub fn lead(&self) -> Option<String> {
+        Some(one_line(self.lead?).trim_end_matches(':').into())
     }
 
     pub fn line(&self) -> String {

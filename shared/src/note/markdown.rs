@@ -35,6 +35,19 @@ impl<'a> Line<'a> {
             (level, if open.ends_with(' ') { open.trim() } else { title.trim() })
         })
     }
+
+    /// A bold label at the start of the line, and the text after it.
+    pub fn label(&self) -> Option<(&'a str, &'a str)> {
+        if self.kind != Kind::Text {
+            return None;
+        }
+        let (label, rest) = self.text.strip_prefix("**")?.split_once("**")?;
+        match rest.strip_prefix(':') {
+            Some(text) => Some((label, text.trim())),
+            None if label.ends_with(':') || rest.trim().is_empty() => Some((label, rest.trim())),
+            None => None,
+        }
+    }
 }
 
 /// Text with no byte order mark and with line feeds alone.

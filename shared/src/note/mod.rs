@@ -7,6 +7,7 @@ pub(crate) mod format;
 pub(crate) mod items;
 pub(crate) mod layout;
 pub(crate) mod markdown;
+mod outdated;
 pub(crate) mod reading;
 mod roles;
 pub(crate) mod secrets;

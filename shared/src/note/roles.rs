@@ -32,6 +32,7 @@ const HEADINGS: &[(Role, &[&str])] = &[
 /// fits decides, so that "What NOT to do" is no list of things to do.
 #[rustfmt::skip]
 const MEANINGS: &[(Role, &[&str])] = &[
+    (Role::Decisions, &["resolved question", "answered question", "questions answered", "questions resolved"]),
     (Role::Questions, &[
         "question", "ask the user", "open decision", "pending decision", "parked decision", "decision needed", "decisions needed", "to decide",
         "pregunta", "вопросы",
@@ -44,6 +45,7 @@ const MEANINGS: &[(Role, &[&str])] = &[
     (Role::Constraints, &[
         "not to", "do not", "dont", "donts", "never", "avoid", "gotcha", "footgun", "pitfall", "warning", "caveat", "landmine", "risk", "trap",
         "constraint", "guardrail", "watch out", "caution", "careful", "rule", "invariant", "important note", "critical note", "important context",
+        "non negotiable", "nonnegotiable", "forbidden", "prohibited", "off limits", "must not", "reminder", "remember", "hard requirement",
         "notes importants", "notas importantes", "advertencia", "wichtige hinweise", "важно", "주의", "주의사항", "注意", "注意事项", "注意事項",
     ]),
     (Role::Next, &[
@@ -61,6 +63,9 @@ const MEANINGS: &[(Role, &[&str])] = &[
 /// A heading with one of these is part of the state, which is where the rest go too.
 const ABOUT_THE_STATE: &[&str] =
     &["state", "status", "progress", "completed", "done", "summary", "context"];
+/// These have questions with their answers, so none waits for the user.
+const ANSWERED: &[&str] =
+    &["faq", "frequently asked", "common question", "questions and answers", "q and a"];
 const NEGATIONS: &[&str] = &["not", "dont", "never", "avoid"];
 
 /// A heading's words, whatever their case, numbering, emoji, emphasis or closing remark.
@@ -113,7 +118,7 @@ pub(super) fn meant_by(heading: &str) -> Option<Role> {
     let start = heading.split([':', '—']).next().unwrap_or(heading);
     for words in [key(start), key(heading)] {
         // "How to do a release" is no list of steps.
-        if words.starts_with("how to ") {
+        if words.starts_with("how to ") || has_any(&key(heading), ANSWERED) {
             return None;
         }
         let meant = MEANINGS.iter().find(|(_, phrases)| has_any(&words, phrases));
@@ -124,6 +129,24 @@ pub(super) fn meant_by(heading: &str) -> Option<Role> {
         }
     }
     heading.contains(['⚠', '🚨', '⛔', '🚫']).then_some(Role::Constraints)
+}
+
+/// Whether some words say only that a section is empty, as "None yet" and "No open questions" do.
+pub(super) fn says_none(text: &str) -> bool {
+    const NOTHING: &[&str] = &["none", "nothing", "no", "нет"];
+    #[rustfmt::skip]
+    const FILLERS: &[&str] = &[
+        "yet", "so", "far", "for", "now", "right", "at", "the", "this", "moment", "time", "currently", "recorded", "round",
+        "known", "open", "pending", "left", "remaining", "outstanding", "further", "to", "do", "next", "steps", "tasks",
+        "actions", "questions", "blockers", "на", "этом", "раунде",
+    ];
+    if text.len() > 80 {
+        return false;
+    }
+    let text = text.to_lowercase().replace("n/a", "none");
+    let words = text.split(|c: char| !c.is_alphanumeric());
+    let mut telling = words.filter(|word| !word.is_empty() && !FILLERS.contains(word));
+    telling.next().is_some_and(|word| NOTHING.contains(&word)) && telling.next().is_none()
 }
 
 pub(super) fn is_about_the_state(heading: &str) -> bool {
@@ -150,6 +173,12 @@ mod tests {
     #[case("Next steps: avoid the lock", Some(Role::Next))]
     #[case("3. Things to do tomorrow", Some(Role::Next))]
     #[case("How to do a release", None)]
+    #[case("Non-negotiable", Some(Role::Constraints))]
+    #[case("Forbidden", Some(Role::Constraints))]
+    #[case("Important reminders", Some(Role::Constraints))]
+    #[case("Frequently Asked Questions", None)]
+    #[case("FAQ: questions that come up", None)]
+    #[case("Resolved questions", Some(Role::Decisions))]
     #[case("Trapezoid maths", None)]
     fn a_heading_takes_the_role_that_its_words_name(
         #[case] heading: &str,

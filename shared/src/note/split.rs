@@ -2,6 +2,7 @@
 
 use super::layout::Layout;
 use super::markdown::{self, Kind, Line};
+use super::outdated::outdated_steps;
 use super::roles;
 use crate::model::{Role, Sections};
 
@@ -81,19 +82,6 @@ impl Dialect {
         let is_an_item = markdown::without_list_marker(text) != text;
         let is_underlined = rule.chars().all(|c| c == '-') && !is_an_item;
         (is_underlined && self.role(text, None).is_some()).then_some((2, text))
-    }
-
-    /// A bold label at the start of a line, and the text after it.
-    fn label<'a>(line: &Line<'a>) -> Option<(&'a str, &'a str)> {
-        if line.kind != Kind::Text {
-            return None;
-        }
-        let (label, rest) = line.text.strip_prefix("**")?.split_once("**")?;
-        match rest.strip_prefix(':') {
-            Some(text) => Some((label, text.trim())),
-            None if label.ends_with(':') || rest.trim().is_empty() => Some((label, rest.trim())),
-            None => None,
-        }
     }
 }
 
@@ -179,6 +167,10 @@ impl Splitter {
 pub(super) fn split(text: &str, dialect: Dialect) -> Split {
     let mut splitter = Splitter::default();
     let mut title = None;
+    let outdated = match dialect.headings {
+        Headings::ByMeaning => outdated_steps(text),
+        Headings::Exact | Headings::OutermostByMeaning => Vec::new(),
+    };
     let mut lines = markdown::lines(text).peekable();
     while let Some(line) = lines.next() {
         let heading = line.heading().or_else(|| {
@@ -188,20 +180,24 @@ pub(super) fn split(text: &str, dialect: Dialect) -> Split {
         let first = splitter.open.is_empty();
         let labelled =
             dialect.labels == Labels::Always || (dialect.labels == Labels::First && first);
-        let label = labelled.then(|| Dialect::label(&line)).flatten().filter(|(label, _)| {
+        let label = labelled.then(|| line.label()).flatten().filter(|(label, _)| {
             dialect.role(label, splitter.around(LABEL_LEVEL)).is_some()
                 || (splitter.labelled && label.ends_with(':'))
         });
+        let role_of = |heading, inside| match dialect.role(heading, inside) {
+            Some(Role::Next) if outdated.binary_search(&line.offset).is_ok() => None,
+            other => other,
+        };
         match (heading, label) {
             (Some((1, heading)), _) if dialect.titled && first && title.is_none() => {
                 title = Some(heading.to_owned());
             }
             (Some((level, heading)), _) => {
-                splitter.enter(level, heading, dialect.role(heading, splitter.around(level)));
+                splitter.enter(level, heading, role_of(heading, splitter.around(level)));
             }
             (None, Some((label, text))) => {
                 splitter.subsection = None;
-                let role = dialect.role(label, splitter.around(LABEL_LEVEL));
+                let role = role_of(label, splitter.around(LABEL_LEVEL));
                 splitter.enter(LABEL_LEVEL, label.trim_end_matches(':'), role);
                 splitter.labelled = dialect.labels == Labels::Always;
                 // What follows a label was not at the start of a line, and must not act as if it were.
@@ -219,11 +215,7 @@ fn says_nothing(body: &str) -> bool {
     let body = body.trim();
     match body.lines().take(3).collect::<Vec<_>>()[..] {
         [] | ["-" | "—"] => true,
-        [only] => {
-            let words = only.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
-            ["none", "none recorded", "n/a", "none this round", "нет на этом раунде"]
-                .contains(&words.as_str())
-        }
+        [only] => roles::says_none(only),
         // A table with no rows.
         [head, rule] => {
             head.starts_with('|') && rule.contains('-') && rule.chars().all(|c| "|-: ".contains(c))
