@@ -81,7 +81,7 @@ impl Fixture {
 
     pub fn session_start(&self, name: &str) -> Case<'_> {
         Case {
-            says: "the work is intact (exact)",
+            says: "the work is intact",
             ..self.case(name, "session-start-reader", &[], json!({ "source": "startup" }))
         }
     }

@@ -98,7 +98,7 @@ impl Global {
 /// What `draft` and `save` both take.
 #[derive(Args)]
 pub struct NoteFlags {
-    /// Ask also for rejected alternatives and what would reopen a decision
+    /// Ask for every section: also blockers, learnings, files, evidence and rejected alternatives
     #[arg(long, conflicts_with = "compact")]
     full: bool,
     /// Ask only for the objective, state, blockers and next actions

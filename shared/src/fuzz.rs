@@ -40,7 +40,7 @@ fn notes(text: &str) {
     let _ = (
         items::lines(sections.get(Role::State)),
         steps::next_actions(&sections),
-        steps::stopped_at(&sections),
+        crate::note::state::stopped_at(&sections),
         reading::to_share("", &sections),
         evidence::compose(sections.get(Role::State), &[]),
     );

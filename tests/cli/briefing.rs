@@ -28,7 +28,7 @@ fn the_most_useful_comes_first_and_reading_changes_nothing() {
         "[handoff:briefing]",
         "Lexer",
         &note,
-        "exact",
+        "intact",
         "raw strings",
         "Allow tabs?",
         "Regexes",
@@ -37,7 +37,7 @@ fn the_most_useful_comes_first_and_reading_changes_nothing() {
     assert!(parts.map(|part| context(&reply).find(part).unwrap()).is_sorted());
     assert_eq!(
         reply["systemMessage"],
-        "handoff: \"Lexer\", just now: the work is intact (exact). Next: Handle raw strings"
+        "handoff: \"Lexer\", just now: the work is intact. Next: Handle raw strings"
     );
     assert_eq!((world.start("s1"), world.read(&note)), (reply, text));
 }
@@ -64,7 +64,7 @@ fn a_huge_note_is_cut_to_the_budget(
     assert!(briefing.encode_utf16().count() <= budget && briefing.len() < 10_000, "{briefing}");
     has(
         briefing,
-        &[&format!("- First {letter}"), "Left out for length: ", "next actions", "stale"],
+        &[&format!("1. First {letter}"), "Left out for length: ", "next actions", "stale"],
     );
 }
 
@@ -117,19 +117,24 @@ fn a_hostile_note_is_not_followed(#[case] damage: &str, #[case] cause: &str) {
 }
 
 #[test]
-fn other_branches_get_one_line_and_none_of_their_text() {
+fn other_branches_get_one_line_and_only_a_landed_one_is_quoted() {
     let world = World::new();
     let notes = ["landed", "busy", "ancient"].map(|branch| {
         world.sh(&format!(
             "git switch -qc {branch} main; echo x > {branch}; git add {branch}; git commit -qm x"
         ));
-        world.quick_save("", "Private")
+        world.quick_save("", &format!("About-{branch}"))
     });
     backdate(&world, &notes[2]);
     world.sh("git switch -q main; git merge -q landed");
     let reply = world.start("s1");
-    has(context(&reply), &["busy (just now), landed (landed; `handoff close --track landed`"]);
-    lacks(context(&reply), &["Private", "ancient"]);
+    has(
+        context(&reply),
+        &[
+            "busy (just now), landed (landed; its next action was \"Go on with About-landed\"; `handoff close --track landed`",
+        ],
+    );
+    lacks(context(&reply), &["About-busy", "ancient"]);
 }
 
 #[test]
@@ -141,10 +146,7 @@ fn several_tracks_on_a_branch_are_listed() {
     let reply = world.start("s1");
     has(
         context(&reply),
-        &[
-            "one: \"one\", just now; the work is intact (exact). Next: Go on with one",
-            "two: \"two\"",
-        ],
+        &["one: \"one\", just now; the work is intact. Next: Go on with one", "two: \"two\""],
     );
     assert_eq!(reply["systemMessage"], "handoff: 2 open notes: \"two\", \"one\"");
 }
@@ -160,7 +162,7 @@ fn a_stale_note_displaces_no_fresh_one_and_is_not_forgotten() {
     );
     world.sh("git switch -q main");
     world.quick_save("--track new", "New");
-    has(context(&world.start("s2")), &["Next actions:\n- Go on with New", "1 stale note"]);
+    has(context(&world.start("s2")), &["Next actions:\n1. Go on with New", "1 stale note"]);
     assert_eq!(world.json("handoff resume")["title"], "New");
 }
 
@@ -191,7 +193,7 @@ fn it_asks_only_when_someone_can_answer(#[case] variables: &str, #[case] told: &
         json!({}),
     );
     has(context(&reply), &[told, "Stopped at:\n- In `string()`, at the escapes\n"]);
-    lacks(context(&reply), &["Numbers"]);
+    has(context(&reply), &["Done so far:\n- Numbers\n"]);
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn constraints_and_the_objective_outlast_rounds_that_omit_them(
     );
     world.quick_save(&flags, "Four");
     let resumed = world.sh("handoff resume");
-    has(&resumed, &["## Decisions\n\n- Allow tabs? Answer: Yes, as 4 spaces"]);
+    has(&resumed, &["## Decisions\n\n- [s-afa5c7] Allow tabs? Answer: Yes, as 4 spaces"]);
     lacks(&resumed, &["No new crates", "## Ask the user"]);
 }
 
@@ -75,10 +75,14 @@ fn headings_take_the_role_that_they_name(#[values("save", "adopt")] command: &st
             .1
             .lines()
             .skip(1)
-            .take_while(|line| line.starts_with("- "))
+            .take_while(|line| line.starts_with(['-', '1']))
             .collect::<String>()
     };
-    assert_eq!(block("Next actions:"), "- Tag it");
+    // An author's nested points are briefed, and a hand-written file's are left to be read.
+    assert_eq!(
+        block("Next actions:"),
+        if command == "save" { "1. Tag it - nested" } else { "1. Tag it" }
+    );
     has(&block("Constraints:"), &["What NOT to do", "Force-push", "Old glibc"]);
     has(&block("Questions for the user:"), &["Tabs?"]);
     has(&block("Do not repeat:"), &["parser", "Regexes"]);

@@ -64,7 +64,7 @@ fn rounds_form_a_chain_that_can_be_searched_and_closed(
     assert_eq!(column(&chain, "state"), json!(["open", "closed", "closed"]));
     assert_eq!(
         column(&world.json("handoff chain --grep 'zeb+ra'"), "matches"),
-        json!([["- the Zebra flag"]])
+        json!(vec![["- [l-512c36] the Zebra flag"]; 3])
     );
     assert_eq!(column(&world.json("handoff chain --limit 2"), "round"), json!([3, 2]));
     assert_eq!(
@@ -151,7 +151,7 @@ fn a_local_store_is_briefed_linted_and_forgotten(#[values("files", "log", "next"
     let world = World::new();
     world.start("s1");
     let note = world.quick_save(&format!("--store {store}"), "Regrettable");
-    has(context(&world.start("s2")), &["Go on with Regrettable", "exact"]);
+    has(context(&world.start("s2")), &["Go on with Regrettable", "intact"]);
     world.sh(&format!("handoff lint {}", note.split('#').next().unwrap()));
     assert!(world.stop().is_null());
     world.sh(&format!("handoff forget '{note}'"));

@@ -382,7 +382,10 @@ fn a_partial_clone_is_never_made_to_fetch() {
     world.sh("cp -r .handoffs ~/partial");
     world.project = world.home.join("partial");
     let objects = world.sh("find .git/objects -type f | sort");
-    has(&world.sh(&format!("handoff compare {note}")), &["drifted", "not in this clone"]);
+    has(
+        &world.sh(&format!("handoff compare {note}")),
+        &["ask before going on", "not in this clone"],
+    );
     assert_eq!(world.sh("find .git/objects -type f | sort"), objects);
 }
 

@@ -56,7 +56,7 @@ fn at_the_deadline_the_best_briefing_so_far_is_printed() {
     world.quick_save("", "Note");
     // Opening a pipe that nobody writes to holds the hook itself up, in its upkeep.
     world.sh("mkdir $(echo $(find ~ -name last-save.json | xargs dirname)/s1); mkfifo $(find ~ -name s1)/started.json");
-    has(context(&world.start("s1")), &["(exact)", "Go on with Note"]);
+    has(context(&world.start("s1")), &["the work is intact", "Go on with Note"]);
     has(&world.take_hook_errors(), &["gave up at its deadline"]);
 }
 
@@ -178,7 +178,7 @@ fn a_folder_whose_name_is_not_utf8_works() {
     let payload = json!({ "cwd": world.home.join("caf\u{fffd}") }).to_string();
     has(
         context(&world.hook_with(&format!("{enter}; session-start-reader"), payload)),
-        &["Step", "(exact)"],
+        &["Step", "the work is intact"],
     );
 }
 

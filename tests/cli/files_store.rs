@@ -172,7 +172,7 @@ fn branches_with_one_slug_get_a_track_each() {
 fn a_note_follows_its_branch_through_a_rename() {
     let world = World::new();
     world.sh("git switch -qc old; handoff save --title T --next Step; git branch -m new");
-    has(context(&world.start("s1")), &["the work is intact (drifted)", "Step"]);
+    has(context(&world.start("s1")), &["the work is intact", "Step"]);
     world.quick_save("", "Two");
     assert_eq!(column(&world.json("handoff tracks"), "round"), json!([2]));
 }

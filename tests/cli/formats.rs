@@ -42,7 +42,7 @@ fn a_stored_note_opens_and_can_be_continued(#[case] name: &str, #[case] path: Op
     ];
     has(
         &world.sh("handoff show --briefing"),
-        &[&roles[..], &["exact", "failed (1 failed); current"]].concat(),
+        &[&roles[..], &["intact", "failed (1 failed); current"]].concat(),
     );
     has(&world.sh("handoff show"), &["stopped before raw ones", "`lex.rs`: the lexer"]);
 

@@ -222,11 +222,7 @@ fn a_torn_line_and_parallel_writers_cost_no_other_record() {
             json!({ "tool_input": { "file_path": format!("f{index}.") } }),
         )
     });
-    let draft = world.sh("handoff draft");
-    has(&draft, &["a.txt"]);
-    for index in 0..19 {
-        has(&draft, &[&format!("f{index}.")]);
-    }
+    has(&world.sh("handoff draft"), &["Edited in this round:\n  f", " and 12 more\n"]);
 }
 
 #[rstest]

@@ -24,8 +24,11 @@ fn an_unignored_folder_of_dependencies_is_summed_up() {
     world.write("src/new.rs", "mine");
     world.after("work-recorder", "npm test");
     let note = world.quick_save("", "Note");
-    let told =
-        ["(exact)", "the 2500 untracked files in node_modules/", "`npm test`: passed; current"];
+    let told = [
+        "the work is intact",
+        "the 2500 untracked files in node_modules/",
+        "`npm test`: passed; current",
+    ];
     has(context(&world.start("s2")), &told);
     world.sh("rm -r node_modules");
     assert_eq!(world.advised(&note), "unverifiable intact review");

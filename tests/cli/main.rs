@@ -6,6 +6,7 @@
     reason = "a test's helpers panic, and say what they skip"
 )]
 
+mod amending;
 mod briefing;
 mod carried;
 mod commit_detector;
@@ -29,6 +30,7 @@ mod lost_work_property;
 mod names;
 mod next_store;
 mod no_note;
+mod own_files;
 mod progress;
 mod prompts;
 mod readme;
@@ -38,6 +40,7 @@ mod restore_property;
 mod saving;
 mod script;
 mod session;
+mod sharing;
 mod transfer;
 mod untrusted;
 mod which_note;

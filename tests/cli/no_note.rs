@@ -275,8 +275,8 @@ fn after_a_compaction_no_request_is_replayed_and_draft_shows_them() {
     second.is_asked("go on").edits("src/a.rs");
     lacks(context(&second.start("compact")), &[RULE, "go on"]);
     let draft = second.runs("handoff draft");
-    let said = draft.split_once("What the user").unwrap().1.split_once("\n\n").unwrap().0;
-    assert_snapshot!("draft_requests", format!("What the user{said}"));
+    let said = draft.split_once("The user has said").unwrap().1.split_once("\n\n").unwrap().0;
+    assert_snapshot!("draft_requests", format!("The user has said{said}"));
 }
 
 #[test]

@@ -176,13 +176,13 @@ fn play(before: &str, flags: &str, then: &str) -> (World, String) {
     "git worktree add -q .claude/worktrees/w",
     "cd .claude/worktrees/w; git commit -q --allow-empty -m x",
     "intact continue",
-    "exact"
+    "the work is intact"
 )]
 #[case::worktree_inside_removed(
     "git worktree add -q .claude/worktrees/w",
     "git worktree remove .claude/worktrees/w",
     "intact continue",
-    "exact"
+    "the work is intact"
 )]
 fn the_work_and_the_advice(
     #[case] before: &str,
@@ -244,10 +244,10 @@ fn the_journal_remembers_the_last_tip_when_git_does_not() {
 }
 
 #[rstest]
-#[case("true", "the work is intact (exact)", "ask whether to continue")]
-#[case("line 20 more; commit", "the work is intact (drifted)", "Re-read the files")]
-#[case("git reset -q --hard main", "work is missing (drifted)", "ask how to go on")]
-#[case("on_main 'git merge feat'", "the work has landed (exact)", "offer to close it")]
+#[case("true", "the work is intact", "ask whether to continue")]
+#[case("line 20 more; commit", "the work is intact", "Re-read the files")]
+#[case("git reset -q --hard main", "work is missing", "ask how to go on")]
+#[case("on_main 'git merge feat'", "the work has landed", "offer to close it")]
 fn the_briefing_follows_the_advice(#[case] then: &str, #[case] state: &str, #[case] told: &str) {
     let (world, _) = play("", "--relevant src/a.rs", then);
     has(context(&world.start("s1")), &[state, told]);
@@ -276,6 +276,6 @@ fn a_partial_clone_gets_a_verdict_and_fetches_nothing(
     world.project = world.home.join("partial");
     let objects = world.sh("find .git/objects -type f | sort");
     let reasons = world.sh(&format!("handoff compare {note}"));
-    has(&reasons, &["(drifted)", "src/a.rs", "1 commit ahead"]);
+    has(&reasons, &["ask before going on", "src/a.rs", "1 commit ahead"]);
     assert_eq!(world.sh("find .git/objects -type f | sort"), objects);
 }

@@ -306,7 +306,7 @@ fn a_keep_that_fails_costs_no_note_and_the_next_hook_makes_up_for_it() {
     world
         .run("handoff save --title Note --next N")
         .fails(0, &["not kept", "the next hook will try"]);
-    has(context(&world.start("s1")), &["Note", "exact"]);
+    has(context(&world.start("s1")), &["Note", "intact"]);
     has(&world.take_hook_errors(), &["kept-v1"]);
 
     world.sh(&format!("rm {SHELF}"));

@@ -24,7 +24,7 @@ fn the_printed_command_saves_the_draft_from_a_subfolder() {
 #[rstest]
 #[case("--compact", &["## Next Actions", "## Blockers"], &["## Decisions", "Audience"])]
 #[case("--full --for agent", &["reopen", "Authority", "Report back"], &["Owners"])]
-#[case("--for human", &["Owners", "## Working Set"], &["reopen"])]
+#[case("--for human", &["Owners", "## Rules"], &["reopen", "## Working Set"])]
 fn the_guidance_fits_the_reader(
     #[case] flags: &str,
     #[case] present: &[&str],

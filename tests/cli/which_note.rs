@@ -180,7 +180,7 @@ fn a_closed_or_replaced_note_can_be_reopened(
     world.sh("handoff close");
     let newest = || world.json("handoff chain --track default")[0]["id"].clone();
     assert_eq!(world.json(&format!("handoff reopen {}", newest()))["track"], "default");
-    has(&world.sh("handoff resume"), &["First", "Step", "A rule", "(exact)"]);
+    has(&world.sh("handoff resume"), &["First", "Step", "A rule", "the work is intact"]);
     world.run(&format!("handoff reopen {}", newest())).fails(1, &["is open already"]);
 
     world.quick_save("", "Second");

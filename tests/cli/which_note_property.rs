@@ -1,4 +1,4 @@
-//! Whoever works wherever, no unfinished note and no constraint drops out of sight unannounced.
+//! Whoever works wherever, no unfinished note, constraint, decision, answer or action drops out of sight unannounced.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 
-use crate::world::{World, has};
+use crate::world::{World, context, has, lacks};
 
 const PLACES: [&str; 4] = ["project", "project", "side", "detached"];
 const AUTHORS: [&str; 3] = ["Ada", "Ada", "Bo"];
@@ -14,6 +14,7 @@ const AUTHORS: [&str; 3] = ["Ada", "Ada", "Bo"];
 #[derive(Clone, Debug)]
 enum Action {
     Save { file: usize, done: bool },
+    Amend { note: usize, done: Option<usize>, adds: bool, answers: bool },
     Resume(usize),
     Close(usize),
     SwitchBranch,
@@ -22,6 +23,7 @@ enum Action {
 fn action() -> impl Strategy<Value = Action> {
     prop_oneof![
         6 => (0..3_usize, prop::bool::weighted(0.2)).prop_map(|(file, done)| Action::Save { file, done }),
+        5 => any::<(usize, Option<usize>, bool, bool)>().prop_map(|(note, done, adds, answers)| Action::Amend { note, done, adds, answers }),
         2 => any::<usize>().prop_map(Action::Resume),
         1 => any::<usize>().prop_map(Action::Close),
         1 => Just(Action::SwitchBranch),
@@ -33,7 +35,37 @@ fn action() -> impl Strategy<Value = Action> {
 struct Expected {
     track: String,
     author: &'static str,
-    constraints: Vec<String>,
+    /// Constraints, decisions and answers.
+    settled: Vec<String>,
+    questions: Vec<String>,
+    actions: Vec<String>,
+}
+
+/// The flags of an amendment, and `note` as it should be afterwards.
+fn amendment(
+    world: &World,
+    mut note: Expected,
+    number: usize,
+    (done, adds, answers): (Option<usize>, bool, bool),
+) -> (String, Expected) {
+    let mut flags = format!("--track {} --decision 'Choice {number}.'", note.track);
+    note.settled.push(format!("Choice {number}."));
+    if let Some(index) = done.map(|index| index % note.actions.len()) {
+        flags += &format!(" --done {}", index + 1);
+        note.actions.remove(index);
+    }
+    if adds {
+        flags += &format!(" --next 'Step {number}'");
+        note.actions.push(format!("Step {number}"));
+    }
+    if let Some(question) = note.questions.pop_if(|_| answers) {
+        let shown = world.sh(&format!("handoff show --track {}", note.track));
+        let id = shown.lines().find_map(|line| line.strip_suffix(&format!("] {question}")));
+        flags +=
+            &format!(" --resolve '{}=Answer {number}.'", id.unwrap().trim_start_matches("- ["));
+        note.settled.push(format!("{question} Answer: Answer {number}."));
+    }
+    (flags, note)
 }
 
 proptest! {
@@ -41,12 +73,13 @@ proptest! {
 
     #[test]
     fn only_a_save_that_names_it_or_a_close_retires_a_note(
-        steps in prop::collection::vec((0..4_usize, 0..PLACES.len(), action()), 4..12),
+        steps in prop::collection::vec((0..4_usize, 0..PLACES.len(), action()), 4..14),
     ) {
         let mut world = World::new();
         world.sh("git worktree add -q ../side; git worktree add -q --detach ../detached; git branch feat");
         let mut open = BTreeMap::<String, Expected>::new();
         let mut started = Vec::new();
+        let mut briefed = Vec::new();
         let mut taken_up = Vec::new();
         for (number, (who, place, action)) in steps.into_iter().enumerate() {
             world.project = world.home.join(PLACES[place]);
@@ -56,7 +89,9 @@ proptest! {
             world.sh(&format!("git config user.name {author}"));
             if who < 3 && !started.contains(&(who, PLACES[place])) {
                 started.push((who, PLACES[place]));
-                world.start(&session);
+                let briefing = world.start(&session);
+                let named = open.iter().filter(|(title, _)| context(&briefing).contains(&format!("\"{title}\"")));
+                briefed.extend(named.map(|(_, note)| (who, note.track.clone())));
             }
             let pick = |index: usize| open.iter().nth(index % open.len().max(1)).map(|(title, note)| (title.clone(), note.track.clone()));
             match action {
@@ -65,6 +100,20 @@ proptest! {
                 Action::Resume(index) => if let Some((_, track)) = pick(index) {
                     world.as_session(&session, &format!("resume --track {track}"));
                     taken_up.push((who, track));
+                },
+                Action::Amend { note, done, adds, answers } => if let Some((title, track)) = pick(note) {
+                    let (flags, note) = amendment(&world, open[&title].clone(), number, (done, adds, answers));
+                    let amend = format!("CLAUDE_CODE_SESSION_ID={session} handoff save --amend {flags}");
+                    let mut run = world.run(&amend);
+                    if run.code != Some(0) {
+                        run.fails(1, &[]);
+                        world.as_session(&session, &format!("resume --track {track}"));
+                        run = world.run(&amend);
+                    }
+                    run.fails(0, &[]);
+                    taken_up.push((who, track));
+                    open.remove(&title);
+                    open.extend((!note.actions.is_empty()).then_some((title, Expected { author, ..note })));
                 },
                 Action::Close(index) => if let Some((title, track)) = pick(index) {
                     world.sh(&format!("handoff close --track {track}"));
@@ -75,7 +124,7 @@ proptest! {
                     let (title, rule) = (format!("Task {number}"), format!("Rule {number}."));
                     let status = if done { "--status done" } else { "" };
                     let save = format!("CLAUDE_CODE_SESSION_ID={session} handoff save - --json {status}");
-                    let run = world.pipe(&save, format!("# {title}\n## Next\n- N\n## Constraints\n- {rule}\n"));
+                    let run = world.pipe(&save, format!("# {title}\n## Next\n- First\n- Second\n## Rules\n- {rule}\n## Questions\n- Query {number}?\n"));
                     if run.code != Some(0) {
                         run.fails(1, &["another session saved"]);
                         continue;
@@ -86,10 +135,12 @@ proptest! {
                     if let Some(replaced) = saved["replaces"]["title"].as_str() {
                         note = open.remove(replaced).unwrap();
                         let is_on_main = saved["branch"] == "main";
-                        prop_assert!(!is_on_main || note.author == author || taken_up.contains(&(who, track.clone())));
+                        prop_assert!(!is_on_main || note.author == author || taken_up.contains(&(who, track.clone())) || briefed.contains(&(who, track.clone())));
                     }
                     taken_up.push((who, track.clone()));
-                    note.constraints.push(rule);
+                    note.settled.push(rule);
+                    note.questions.push(format!("Query {number}?"));
+                    note.actions = vec!["First".into(), "Second".into()];
                     if !done {
                         open.insert(title, Expected { track, author, ..note });
                     }
@@ -98,8 +149,11 @@ proptest! {
             prop_assert_eq!(world.open_titles(), Vec::from_iter(open.keys().cloned()));
         }
         for note in open.values() {
-            let rules: Vec<_> = note.constraints.iter().map(String::as_str).collect();
-            has(&world.sh(&format!("handoff show --briefing --track {}", note.track)), &rules);
+            let numbered = note.actions.iter().zip(1..).map(|(action, number)| format!("\n{number}. {action}\n"));
+            let wanted: Vec<_> = numbered.chain(note.settled.clone()).chain(note.questions.clone()).collect();
+            let briefing = world.sh(&format!("handoff show --briefing --track {}", note.track));
+            has(&briefing, &wanted.iter().map(String::as_str).collect::<Vec<_>>());
+            lacks(&briefing, &[&format!("\n{}. ", note.actions.len() + 1)]);
         }
     }
 }

@@ -59,7 +59,7 @@ class Loop:
                 self.assertEqual(json.loads(result)["permission_denials"], [])
                 self.assertIn("source_host: claude", self.sh("cat $(handoff current | head -1)"))
                 self.claude("Hello.", flags=self.flags)
-                self.assert_sent(0, "An earlier session left a note", f'"In {folder}"', "Handle raw strings", "exact")
+                self.assert_sent(0, "An earlier session left a note", f'"In {folder}"', "Handle raw strings", "intact")
 
 
 class Wired(Loop, Machine):
@@ -80,6 +80,15 @@ class Wired(Loop, Machine):
         self.claude("OK, we're done for now.", Call("Skill", {"skill": "handoff"}), *saving(DRAFT))
         self.assert_sent(0, "[handoff:wrap-up] The user is ending the session")
         self.assertIn("Lexer", self.sh("handoff current"))
+
+    def test_with_the_rules_an_update_is_one_call_that_asks_for_nothing(self):
+        self.sh("handoff install --allow; handoff save --title Lexer --next 'Handle raw strings' --next 'Add tests'")
+        update = bash("handoff save --amend --done 1 --decision 'Raw strings are r\"…\", as in Rust'")
+        result = self.claude("Go on.", update, flags=["--output-format", "json"])
+        self.assert_sent(0, "`handoff save --amend`", "1. Handle raw strings")
+        self.assertEqual(json.loads(result)["permission_denials"], [])
+        self.claude("Go on.")
+        self.assert_sent(0, "1. Add tests", "as in Rust")
 
     def test_the_hooks_add_no_request_and_leave_the_answer_alone(self):
         def run():
@@ -128,7 +137,7 @@ class Wired(Loop, Machine):
         self.sh("handoff save --title Lexer --next 'Handle raw strings'")
         self.model.script([COMMIT, "Committed."])
         self.open_claude(*ANY_TOOL)
-        self.see("the work is intact (exact). Next: Handle raw strings")
+        self.see("the work is intact. Next: Handle raw strings")
         self.type("Commit it.")
         self.see("When you finish, /handoff saves this work for next time.")
         self.assertNotIn("saves this work", self.model.turns[-1])

@@ -1,6 +1,7 @@
 use clap::{ArgGroup, Args};
 use handoff_shared::model::Result;
-use handoff_shared::ops::Closing;
+use handoff_shared::model::text::clip;
+use handoff_shared::ops::{Closed, Closing};
 use serde_json::json;
 
 use super::report;
@@ -34,22 +35,26 @@ impl Close {
         };
         global.with_notes(|_, notes| {
             let closed =
-                report::write(global, self.dry_run, |progress| notes.close(which, progress))?;
+                report::write(global, self.dry_run, |progress| notes.retire(which, progress))?;
             if global.json {
-                let more = json!({ "status": "done", "state": "closed", "dry_run": self.dry_run });
-                output::json(
-                    &closed.iter().map(|header| report::note_json(header, more.clone())).collect(),
-                );
+                let objects = closed.iter().map(|closed| {
+                    let more = json!({ "status": "done", "state": "closed", "next_actions": closed.next, "dry_run": self.dry_run });
+                    report::note_json(&closed.header, more)
+                });
+                output::json(&objects.collect());
             } else if closed.is_empty() {
                 output::text("No open note fits.");
             } else {
                 let verb = if self.dry_run { "Would close" } else { "Closed" };
-                for header in &closed {
+                for Closed { header, next, .. } in &closed {
                     let name = notes.name(header);
                     output::text(&format!(
                         "{verb} {name} on track {}: {}",
                         header.track, header.title
                     ));
+                    for action in next {
+                        output::text(&format!("  It still had to do: {}", clip(action, 300)));
+                    }
                 }
             }
             Ok(())

@@ -53,7 +53,7 @@ impl Draft {
                     output::text(&format!("  {}", one_line(line)));
                 }
             }
-            output::text("\nReplace or delete every [fill in: ...]. Only the title and one next action are required.\n");
+            output::text("\nFill in or delete each part. Only a title and a next action are required.\n");
             output::text(draft.template.trim_end());
             Ok(())
         })
@@ -67,6 +67,9 @@ impl Draft {
             words.push("--new".into());
         } else if draft.others.is_some() || global.track.is_some() {
             words.extend(["--track".into(), draft.track.to_string()]);
+        }
+        if draft.is_private && self.note.output.is_none() {
+            words.push("--private".into());
         }
         if self.prefer_store.is_some() && global.store.is_none() {
             words.extend(["--store".into(), notes.kind().to_string()]);

@@ -8,20 +8,26 @@ use super::report;
 use crate::cli::Global;
 use crate::output;
 
-/// Delete a note and every copy of it, or what the hooks have recorded of sessions
+/// Delete notes and every copy of them, or what the hooks have recorded of sessions
 #[derive(Args)]
 #[command(
-    after_help = "Example:\n  handoff forget .handoffs/20261103-091500-lexer.md\n  handoff forget --sessions"
+    after_help = "Example:\n  handoff forget .handoffs/20261103-091500-lexer.md\n  handoff forget --closed --older-than 30\n  handoff forget --sessions"
 )]
 pub struct Forget {
-    /// A note, as `tracks` and `chain` name it
-    #[arg(required_unless_present = "sessions")]
-    file: Option<String>,
+    /// Notes, as `tracks` and `chain` name them
+    #[arg(value_name = "FILE", required_unless_present_any = ["sessions", "closed"])]
+    files: Vec<String>,
+    /// Every round of the tasks that are finished
+    #[arg(long, conflicts_with_all = ["files", "sessions"])]
+    closed: bool,
+    /// With --closed, only those finished at least this long ago
+    #[arg(long, value_name = "DAYS", requires = "closed", conflicts_with_all = ["files", "sessions"])]
+    older_than: Option<u32>,
     /// Delete this project's journals, with the prompts and replies that were kept
-    #[arg(long, conflicts_with = "file")]
+    #[arg(long, conflicts_with = "files")]
     sessions: bool,
     /// With --sessions, delete every project's
-    #[arg(long, requires = "sessions", conflicts_with = "file")]
+    #[arg(long, requires = "sessions", conflicts_with_all = ["files", "closed"])]
     all: bool,
     /// List what would be deleted, and change nothing
     #[arg(long)]
@@ -30,9 +36,20 @@ pub struct Forget {
 
 impl Forget {
     pub fn run(self, global: &Global) -> Result<()> {
-        let Some(file) = &self.file else { return self.forget_sessions(global) };
+        if self.sessions {
+            return self.forget_sessions(global);
+        }
         global.with_notes(|_, notes| {
-            report::write(global, self.dry_run, |progress| notes.forget(file, progress))
+            report::write(global, self.dry_run, |progress| {
+                if !self.closed {
+                    return notes.forget_each(&self.files, progress);
+                }
+                notes.forget_closed(self.older_than.unwrap_or(0), progress)?;
+                if progress.steps.is_empty() {
+                    progress.steps.push("No closed note fits.".into());
+                }
+                Ok(())
+            })
         })
     }
 

@@ -131,6 +131,8 @@ pub fn saved(global: &Global, saved: &Saved, dry_run: bool) {
             header,
             json!({
                 "replaces": saved.replaces.as_ref().map(|header| note_json(header, json!({}))),
+                "next_actions": saved.next,
+                "done": saved.done,
                 "questions": saved.questions,
                 "local_only": saved.local_only,
                 "dry_run": dry_run,
@@ -147,12 +149,7 @@ pub fn saved(global: &Global, saved: &Saved, dry_run: bool) {
         let name = if old.id == header.id { format!("{}~1", old.id) } else { old.id.clone() };
         output::labelled("Replaces:", PLAIN, &format!("\"{}\" ({name})", clip(&old.title, 80)));
     }
-    if let Some(step) = &saved.first_step {
-        output::labelled("Next:", PLAIN, &clip(step, 200));
-    }
-    for question in &saved.questions {
-        output::labelled("Question:", PLAIN, &clip(question, 200));
-    }
+    what_is_left(saved);
     let resume = match (&header.location, &global.repo) {
         (Location::Url(_), Some(repo)) => format!("--track {} --repo {repo}", header.track),
         (Location::Url(_), None) => format!("--track {}", header.track),
@@ -161,6 +158,36 @@ pub fn saved(global: &Global, saved: &Saved, dry_run: bool) {
     output::labelled("Resume:", PLAIN, &format!("handoff resume {resume}"));
     if !saved.local_only.is_empty() {
         output::text(&format!("Only on this machine: {}.", saved.local_only.join(", ")));
+    }
+    for remark in &saved.remarks {
+        output::text(remark);
+    }
+}
+
+/// The actions have the numbers that the next amendment takes.
+fn what_is_left(saved: &Saved) {
+    for (action, number) in saved.next.iter().zip(1..) {
+        let label = if number == 1 { "Next:" } else { "" };
+        output::labelled(label, PLAIN, &format!("{number}. {}", clip(action, 200)));
+    }
+    for question in &saved.questions {
+        output::labelled("Question:", PLAIN, &clip(question, 200));
+    }
+}
+
+pub fn amended(saved: &Saved) {
+    output::labelled("Updated:", GOOD, &summary(&saved.header));
+    if let Location::Url(url) = &saved.header.location {
+        output::labelled("Issue:", PLAIN, url);
+    }
+    for action in &saved.done {
+        output::labelled("Done:", PLAIN, &clip(action, 200));
+    }
+    what_is_left(saved);
+    if !saved.header.is_open() {
+        output::text("The note is closed, so no session will be briefed on it.");
+    } else if !saved.done.is_empty() {
+        output::text("The actions that are left now have these numbers.");
     }
     for remark in &saved.remarks {
         output::text(remark);

@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use clap::Args;
 use handoff_shared::Project;
 use handoff_shared::model::text::{ago, clip};
-use handoff_shared::model::{Advice, Classification, Error, Result};
+use handoff_shared::model::{Advice, Classification, Error, Result, StoreKind};
 use handoff_shared::ops::{EarlierWork, Notes, Resumed};
 use serde_json::{Value, json};
 
@@ -109,17 +109,19 @@ fn with_a_note(
     } else {
         print_note(project, notes, resumed);
     }
-    match resumed.verdict.classification {
-        Classification::Drifted => Err(Error::declined(
-            "the repository has drifted from the note",
-            match resumed.verdict.advice {
-                Advice::Review => "Its work is intact: re-read what has moved, then go on.",
-                Advice::Close => "Its work has landed: `handoff close` retires it.",
-                _ => "Go through the reasons before acting on it, or save a new note.",
-            },
-        )),
-        _ => Ok(ExitCode::SUCCESS),
-    }
+    let hint = match (resumed.verdict.classification, resumed.verdict.advice) {
+        (Classification::Drifted, Advice::Continue | Advice::Review) => {
+            return Ok(ExitCode::from(1));
+        }
+        (Classification::Drifted, Advice::Close) => {
+            "Its work has landed: `handoff close` retires it."
+        }
+        (Classification::Drifted, _) => {
+            "Go through the reasons before acting on it, or save a new note."
+        }
+        _ => return Ok(ExitCode::SUCCESS),
+    };
+    Err(Error::declined("the repository has drifted from the note", hint))
 }
 
 fn as_json(project: &Project, resumed: &Resumed) -> Value {
@@ -160,6 +162,15 @@ fn print_note(project: &Project, notes: &Notes, resumed: &Resumed) {
         );
     } else {
         output::labelled("Saved:", PLAIN, &saved);
+    }
+    if resumed.is_amendable {
+        let publishes = if notes.kind() == StoreKind::Github {
+            "; that publishes an issue, so an agent only offers it"
+        } else {
+            ""
+        };
+        let command = "`handoff save --amend`, with `--done N` for each action that is done";
+        output::labelled("Update:", PLAIN, &format!("{command}{publishes}"));
     }
     output::text(&format!("\n{}", resumed.text));
     if !resumed.history.is_empty() {

@@ -2,27 +2,43 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
 use handoff_shared::disk;
-use handoff_shared::model::{Result, Status};
-use handoff_shared::ops::{Request, Source};
+use handoff_shared::model::{Error, Result, Status};
+use handoff_shared::ops::{Amendment, Request, Source};
 
 use super::report;
 use crate::cli::{Global, NoteFlags, one_of};
 
 /// Check a note, add what can be measured, and store it
 #[derive(Args)]
-#[command(group(ArgGroup::new("source").required(true).args(["draft", "title"])))]
-#[command(
-    after_help = "Example:\n  handoff save --title 'Lexer' --next 'Handle raw strings' --relevant src/lex.rs"
-)]
+#[command(group(ArgGroup::new("source").required(true).multiple(true).args(["draft", "title", "amend"])))]
+#[command(after_help = "\
+Example:
+  handoff save --title 'Lexer' --next 'Handle raw strings' --relevant src/lex.rs
+  handoff save --amend --done 1 --next 'Handle byte strings' --decision 'Tabs count as 4 spaces'")]
 pub struct Save {
     /// A Markdown file, or - for standard input
     draft: Option<PathBuf>,
     /// Save without a draft, under this title
-    #[arg(long, allow_hyphen_values = true)]
+    #[arg(long, allow_hyphen_values = true, conflicts_with = "draft")]
     title: Option<String>,
+    /// Update the note that `resume` would take; with no action left, it is done
+    #[arg(long, conflicts_with_all = ["draft", "new", "supersede", "output", "full", "compact", "audience"])]
+    amend: bool,
+    /// With --amend, an action that is done, by its number in the briefing or in `resume`
+    #[arg(long, value_name = "N", num_args = 1.., value_delimiter = ',')]
+    done: Vec<usize>,
     /// A next action; repeat it for more
     #[arg(long, value_name = "STEP", conflicts_with = "draft", num_args = 1..)]
     next: Vec<String>,
+    /// What was decided, and why; repeat it for more
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    decision: Vec<String>,
+    /// A rule that the user set; repeat it for more
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    constraint: Vec<String>,
+    /// An attempt, and why it failed; repeat it for more
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    dead_end: Vec<String>,
     #[command(flatten)]
     note: NoteFlags,
     /// Where the work stands [default: in-progress]
@@ -31,7 +47,7 @@ pub struct Save {
     /// A file or folder whose change would make the note untrue
     #[arg(long, value_name = "PATH")]
     relevant: Vec<PathBuf>,
-    /// Stop carrying a dead end, question or constraint forward; an answer is kept as a decision
+    /// Stop carrying an item forward; the answer to a question is kept as a decision
     #[arg(long, value_name = "ID[=ANSWER]")]
     resolve: Vec<String>,
     /// Start a new track, named from the title, and leave the open notes as they are
@@ -40,6 +56,9 @@ pub struct Save {
     /// Replace a note that another session saved meanwhile
     #[arg(long)]
     supersede: bool,
+    /// Make .handoffs/ ignore itself, so that git does not take the notes in
+    #[arg(long, conflicts_with = "output")]
+    private: bool,
     /// Print the note and the steps, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -52,6 +71,14 @@ pub fn piped(path: &Path) -> Option<Result<String>> {
 
 impl Save {
     pub fn run(self, global: &Global) -> Result<()> {
+        if !self.done.is_empty() && !self.amend {
+            return Err(Error::declined("--done marks an action of the open note", "Add --amend."));
+        }
+        let mut amendment = Amendment::default();
+        amendment.done = self.done;
+        amendment.next.clone_from(&self.next);
+        amendment.title.clone_from(&self.title);
+        amendment.status = self.status;
         let source = match self.draft {
             Some(path) => piped(&path).transpose()?.map_or(Source::Draft(path), Source::Text),
             None => Source::Steps { title: self.title.unwrap_or_default(), next: self.next },
@@ -61,15 +88,24 @@ impl Save {
         request.status = self.status.unwrap_or_default();
         request.relevant = self.relevant;
         request.resolve = self.resolve;
+        request.decisions = self.decision;
+        request.constraints = self.constraint;
+        request.dead_ends = self.dead_end;
+        request.private = self.private;
         request.supersede = self.supersede;
         request.new_track = self.new;
         request.include_diff = self.note.include_diff;
         request.output = self.note.output;
         global.with_notes(|_, notes| {
-            let saved = report::write(global, self.dry_run, |progress| {
-                notes.save(&source, &request, progress)
+            let saved = report::write(global, self.dry_run, |progress| match self.amend {
+                true => notes.amend(&amendment, &request, progress),
+                false => notes.save(&source, &request, progress),
             })?;
-            report::saved(global, &saved, self.dry_run);
+            if self.amend && !global.json && !self.dry_run {
+                report::amended(&saved);
+            } else {
+                report::saved(global, &saved, self.dry_run);
+            }
             Ok(())
         })
     }

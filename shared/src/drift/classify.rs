@@ -2,17 +2,19 @@
 //!
 //! A snapshot lists up to 100 paths, and only sums up the *unlisted* rest. A listed path is
 //! *watched* if it was uncommitted or its author called it relevant; the others are there because
-//! the branch's own commits changed them.
+//! the branch's own commits changed them. A file that is another task's counts for the
+//! classification, which other tools share, and for nothing else.
+
+use std::collections::BTreeSet;
 
 use super::arrival::Landing;
 use super::built_upon::Foundation;
 use super::fate::{Fate, Fates, Search};
 use super::landed::landing;
-use super::last_tip::Journalled;
 use super::position::{Ancestry, is_gone, operation, position};
 use super::records::{PathRecords, path_records, with_committed};
 use super::tree::{WorkTree, in_commit};
-use super::{Restorable, reasons, unlisted};
+use super::{Lookups, Restorable, reasons, unlisted};
 use crate::model::Classification::{Drifted, Exact, Unverifiable};
 use crate::model::{
     Advice, Content, ObjectId, PathRecord, Record, RepoPath, Result, Verdict, Work,
@@ -21,26 +23,30 @@ use crate::model::{
 /// How many changed files of relevant folders are followed one by one.
 const FOLLOWED_IN_FOLDERS: usize = 100;
 
-/// `restorable` gives the paths that a keep could bring back. It is called only if some are lost.
-pub(super) fn compare(
-    tree: &WorkTree,
-    record: &Record,
-    journalled: &Journalled,
-    restorable: Restorable,
-) -> Result<Verdict> {
+pub(super) fn compare(tree: &WorkTree, whole: &Record, lookups: &Lookups) -> Result<Verdict> {
+    let Lookups { journalled, restorable, other_tasks } = *lookups;
     let mut verdict = Verdict::exact();
     // These two come first because they can run while the status is being fetched.
-    let landing = landing(tree.repo, record, journalled);
-    operation(tree.repo, record.operation, &mut verdict)?;
+    let landing = landing(tree.repo, &whole.without(&BTreeSet::new()), journalled);
+    operation(tree.repo, whole.operation, &mut verdict)?;
 
-    let ancestry = position(tree, record.branch.as_deref(), record.head.as_ref(), &mut verdict)?;
+    let ancestry = position(tree, whole.branch.as_deref(), whole.head.as_ref(), &mut verdict)?;
     // Nothing else that has been looked at so far can make it unverifiable.
     let lacks_history = verdict.classification == Unverifiable;
-    let differing = differing(tree, record, ancestry)?;
+    let mut differing = differing(tree, whole, ancestry)?;
+    let mut edited = unlisted::edits(tree, whole)?;
+    let is_in_doubt = |path: &&RepoPath| !whole.paths[*path].relevant && !whole.paths[*path].beside;
+    let has_doubts = !edited.is_empty() || differing.iter().any(is_in_doubt);
+    let others = if has_doubts { other_tasks()? } else { BTreeSet::new() };
+    let record = &whole.without(&others);
+    let moved = differing.len() + edited.len();
+    differing.retain(|path| record.paths.contains_key(path));
+    edited.retain(|path| !others.contains(path));
+    verdict.have_others_files_moved = differing.len() + edited.len() < moved;
     if !differing.is_empty() {
         verdict.classification = Drifted;
     }
-    let (unlisted, in_folders) = unlisted::compare(tree, record, ancestry)?;
+    let (unlisted, in_folders) = unlisted::compare(tree, whole, ancestry, &edited)?;
     let default = record.default_branch.as_deref().unwrap_or("the default branch");
     if landing == Ok(Landing::Landed) {
         // How the repository has moved no longer matters, so those reasons go.
@@ -183,7 +189,9 @@ impl Comparison<'_> {
                 _ => {}
             }
         }
-        reasons::explain(&fates, self.record, self.differing, self.restorable, verdict);
+        let has_its_commits = self.ancestry != Ancestry::Unknown;
+        let Self { record, differing, restorable, .. } = *self;
+        reasons::explain(&fates, record, differing, has_its_commits, restorable, verdict);
         Ok(())
     }
 

@@ -19,7 +19,7 @@ mod telling;
 mod tree;
 mod unlisted;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use arrival::Landing;
@@ -56,10 +56,20 @@ pub(crate) enum Source {
     /// Words such as "on branch lexer".
     Elsewhere(String),
     Damaged,
+    /// With the note's author, who has this name. It has never been here.
+    WithItsAuthor(String),
 }
 
 /// Gives the source of each path that has one. It is called only if some work is lost.
 pub(crate) type Restorable<'a> = &'a dyn Fn() -> Result<BTreeMap<RepoPath, Source>>;
+
+/// What a comparison may need to know from outside the repository. Each is asked only if it matters.
+pub(crate) struct Lookups<'a, 'j> {
+    pub journalled: &'a Journalled<'j>,
+    pub restorable: Restorable<'a>,
+    /// Gives the files that are known to be other tasks'.
+    pub other_tasks: &'a dyn Fn() -> Result<BTreeSet<RepoPath>>,
+}
 
 /// Whether `now` has every telling line of the change from `old` to `new`.
 pub(crate) fn has_whole_edit(old: &[u8], new: &[u8], now: &[u8]) -> bool {
@@ -72,8 +82,7 @@ pub(crate) fn compare(
     root: &Path,
     tree: Option<&WorkTree>,
     snapshot: &Snapshot,
-    journalled: &Journalled,
-    restorable: Restorable,
+    lookups: &Lookups,
 ) -> Result<Verdict> {
     let verdict = match (tree, &snapshot.record, &snapshot.common) {
         (_, None, None) => {
@@ -82,7 +91,7 @@ pub(crate) fn compare(
         (_, None, Some(common)) if common.git.is_none() => foreign::without_git(root, common),
         (None, ..) => unverifiable("this folder is not a git repository"),
         (Some(tree), Some(record), _) => {
-            if_ours(tree, snapshot, || classify::compare(tree, record, journalled, restorable))?
+            if_ours(tree, snapshot, || classify::compare(tree, record, lookups))?
         }
         (Some(tree), None, Some(common)) => {
             if_ours(tree, snapshot, || foreign::compare(tree, common))?
@@ -133,7 +142,7 @@ pub(crate) fn standing(
     journalled: &Journalled,
 ) -> Result<Standing> {
     let Some(record) = &snapshot.record else { return Ok(Standing::Open) };
-    Ok(match landed::landing(repo, record, journalled)? {
+    Ok(match landed::landing(repo, &record.without(&BTreeSet::new()), journalled)? {
         Landing::Landed => Standing::Landed,
         _ if position::is_gone(repo, record)? => Standing::BranchGone,
         _ => Standing::Open,

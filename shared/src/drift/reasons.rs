@@ -9,7 +9,7 @@ use super::{NAMED, Restorable, Source};
 use crate::git::Change;
 use crate::model::Classification::{Drifted, Exact, Unverifiable};
 use crate::model::text::{shell_word, some_of};
-use crate::model::{Content, Error, ObjectId, Record, RepoPath, Result, Verdict, Work};
+use crate::model::{Content, Error, NeverHere, ObjectId, Record, RepoPath, Result, Verdict, Work};
 
 /// Where the saved version of a path can be had.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,13 +26,13 @@ pub(super) fn explain(
     fates: &Fates,
     record: &Record,
     differing: &[&RepoPath],
+    has_its_commits: bool,
     restorable: Restorable,
     verdict: &mut Verdict,
 ) {
     let restorable = LazyCell::new(restorable);
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for (path, fate) in fates {
-        verdict.work = verdict.work.max(fate.work());
         let saved = record.paths.get(path);
         // The classification, which other tools share, looks only at relevant and uncommitted paths.
         if fate.work() != Work::Intact && saved.is_none_or(|saved| saved.relevant || saved.dirty) {
@@ -40,22 +40,32 @@ pub(super) fn explain(
         }
         if *fate != Fate::SameLines || differing.contains(&path) {
             let is_lost = matches!(fate, Fate::Absent | Fate::Reverted | Fate::Changed);
-            let version = if !is_lost || !saved.is_some_and(|saved| saved.dirty) {
+            let was_dirty = saved.is_some_and(|saved| saved.dirty);
+            let version = if !is_lost || (!was_dirty && has_its_commits) {
                 Saved::Committed
             } else {
-                match &*restorable {
-                    Ok(sources) => {
-                        sources.get(path).cloned().map_or(Saved::Nowhere, Saved::Uncommitted)
-                    }
+                match restorable.as_ref().map(|sources| sources.get(path)) {
+                    Ok(Some(source)) => Saved::Uncommitted(source.clone()),
+                    _ if !was_dirty => Saved::Committed,
+                    Ok(None) => Saved::Nowhere,
                     Err(error) => Saved::Unknown(error.cause.clone()),
                 }
             };
+            if let Saved::Uncommitted(Source::WithItsAuthor(_)) = version {
+                verdict.never_here = Some(NeverHere::WithItsAuthor);
+                groups.entry((&Fate::Absent, version)).or_default().push(path);
+                continue;
+            }
+            verdict.work = verdict.work.max(fate.work());
             verdict.restorable |= version == Saved::Uncommitted(Source::Kept);
             if matches!(version, Saved::Uncommitted(Source::Kept | Source::Damaged)) {
                 verdict.lost.push(path.clone());
             }
             groups.entry((fate, version)).or_default().push(path);
         }
+    }
+    if verdict.is_with_its_author() {
+        verdict.work = verdict.work.max(Work::Unknown);
     }
     let saved_at = record.head.as_ref().map_or("HEAD", ObjectId::short);
     let reasons =
@@ -66,7 +76,13 @@ pub(super) fn explain(
 fn reason(fate: &Fate, paths: &[&RepoPath], version: &Saved, saved_at: &str) -> Option<String> {
     let is = if paths.len() == 1 { "is" } else { "are" };
     let has = if paths.len() == 1 { "has" } else { "have" };
+    let paths = some_of(paths, NAMED);
     let remedy = match version {
+        Saved::Uncommitted(Source::WithItsAuthor(name)) => {
+            return Some(format!(
+                "{name}'s work on {paths} has not come to this clone; `handoff export` brings it from where the note was written"
+            ));
+        }
         Saved::Committed => format!("`git restore --source {saved_at} PATH` brings the saved version back"),
         Saved::Uncommitted(Source::Kept) => "the saved version is kept, and `handoff restore` brings it back".into(),
         Saved::Uncommitted(Source::Elsewhere(place)) => format!("the saved version is {place}"),
@@ -76,7 +92,6 @@ fn reason(fate: &Fate, paths: &[&RepoPath], version: &Saved, saved_at: &str) -> 
             "the saved version was uncommitted and is not kept here; `handoff export` brings it from where the note was written".into()
         }
     };
-    let paths = some_of(paths, NAMED);
     Some(match fate {
         Fate::Here => return None,
         Fate::Absent => format!("{paths} {is} missing; {remedy}"),

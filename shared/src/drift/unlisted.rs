@@ -12,20 +12,27 @@ use crate::model::{Content, Record, RepoPath, Result, UnlistedPaths, Verdict, Wo
 
 type Changes = BTreeMap<RepoPath, Content>;
 
+/// The tracked files that have uncommitted changes now, and had none at the save.
+pub(super) fn edits(tree: &WorkTree, record: &Record) -> Result<Vec<RepoPath>> {
+    let has_a_digest = record.rest.as_ref().is_some_and(|rest| rest.dirty > 0);
+    let mut edited = tree.delta(tree.status()?.head.as_ref(), false)?;
+    // With a digest in place of names, an unlisted path may be one that the note does know.
+    edited.retain(|path, _| {
+        record.paths.get(path).map_or(!has_a_digest, |saved| !saved.dirty && !saved.relevant)
+    });
+    Ok(edited.into_keys().collect())
+}
+
 /// A verdict on those paths alone, and the files of relevant folders that have changed.
 pub(super) fn compare(
     tree: &WorkTree,
     record: &Record,
     ancestry: Ancestry,
+    edited: &[RepoPath],
 ) -> Result<(Verdict, Vec<RepoPath>)> {
     let mut verdict = Verdict::exact();
     let rest = record.rest.clone().unwrap_or_default();
-    let mut edited = tree.delta(tree.status()?.head.as_ref(), false)?;
-    // With a digest in place of names, an unlisted path may be one that the note does know.
-    edited.retain(|path, _| {
-        record.paths.get(path).map_or(rest.dirty == 0, |saved| !saved.dirty && !saved.relevant)
-    });
-    report_edits(edited.keys().collect(), &mut verdict);
+    report_edits(edited.iter().collect(), &mut verdict);
     if ancestry == Ancestry::Unknown && rest.dirty + rest.committed > 0 {
         verdict.work = Work::Unknown;
     }

@@ -3,7 +3,7 @@
 use super::{Call, Reply, reader};
 use crate::host::{Event, Places, Start, Usage};
 use crate::model::{Host, Result};
-use crate::session::{Cycle, Hold};
+use crate::session::{Cycle, Hold, Shown};
 
 const KEEP_IN_THE_SUMMARY: &str = "In the summary, keep the rules that the user has set, in their own words; \
     each attempt that failed, and why; and exactly where the work stopped.";
@@ -34,13 +34,17 @@ fn duty(event: Option<Event>, warns: bool, in_a_subagent: bool) -> Duty {
 pub(crate) fn decide(call: &Call) -> Result<Reply> {
     let warns = call.project.config.context_percent > 0;
     match duty(call.payload.event(), warns, call.payload.agent_id.is_some()) {
-        Duty::BriefTheSubagent if !Hold::all(call.project).is_empty() => {
+        Duty::BriefTheSubagent if may_hold_a_track(call) => {
             reader::ask(call, Start::FOR_A_SUBAGENT)
         }
         Duty::SteerTheSummary => Ok(Reply::to_agent(KEEP_IN_THE_SUMMARY.into())),
         Duty::WatchTheUsage => watch(call),
         _ => Ok(Reply::default()),
     }
+}
+
+fn may_hold_a_track(call: &Call) -> bool {
+    !Hold::all(call.project).is_empty() || Shown::is_any_to(call.project, call.session)
 }
 
 fn watch(call: &Call) -> Result<Reply> {

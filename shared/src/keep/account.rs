@@ -190,6 +190,28 @@ pub(crate) fn settle(repo: &Repo, restored: &[&Version]) -> Result<()> {
     Ok(())
 }
 
+/// Takes the losses that fit as meant, so that nothing tells or offers them. Returns their paths.
+pub(crate) fn accept(
+    repo: &Repo,
+    cause: Cause,
+    fits: &dyn Fn(&Version) -> bool,
+) -> Result<BTreeSet<RepoPath>> {
+    let mut lost = account(repo, cause, Asking::ForEverything)?.lost;
+    lost.retain(|it| it.is_missed() && fits(&it.version));
+    if lost.is_empty() {
+        return Ok(BTreeSet::new());
+    }
+    let ledger = Ledger::open(repo)?;
+    for entries in lost.chunk_by(|one, next| one.loss == next.loss) {
+        let Some(mut loss) = ledger.shelf.loss(&entries[0].loss) else { continue };
+        for (_, gravity) in loss.versions.iter_mut().filter(|(version, _)| fits(version)) {
+            *gravity = Gravity::Meant;
+        }
+        ledger.shelf.rewrite_loss(&loss)?;
+    }
+    Ok(lost.into_iter().map(|it| it.version.path).collect())
+}
+
 /// Whether there may be anything to tell. It starts no process, and reads none of the user's files.
 pub(crate) fn may_have_news(repo: &Repo, audience: Audience) -> Result<bool> {
     let shelf = Shelf::of(repo);

@@ -21,7 +21,8 @@ mod trace;
 mod watch;
 
 pub(crate) use account::{
-    Account, Asking, Lost, State, account, has_a_file_vanished, may_have_news, settle, traces,
+    Account, Asking, Lost, State, accept, account, has_a_file_vanished, may_have_news, settle,
+    traces,
 };
 pub(crate) use gather::gather;
 pub(crate) use ledger::{Cause, Command};

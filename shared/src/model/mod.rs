@@ -24,5 +24,6 @@ pub(crate) use snapshot::{
     CommonKeys, Content, FileRecord, GitKeys, Operation, PathRecord, Record, Snapshot, StatusLine,
     UnlistedPaths,
 };
+pub(crate) use verdict::NeverHere;
 pub use verdict::{Advice, Classification, Verdict, Work};
 pub(crate) use words::words;

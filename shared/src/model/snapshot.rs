@@ -1,6 +1,6 @@
 //! The state of the repository when a note was saved. docs/stores.md lists the stored keys.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -208,6 +208,13 @@ impl Record {
         self.paths.extend(paths);
     }
 
+    /// The same record, of the note's own work alone.
+    pub fn without(&self, others: &BTreeSet<RepoPath>) -> Self {
+        let mut own = self.clone();
+        own.paths.retain(|path, saved| !saved.beside && !others.contains(path));
+        own
+    }
+
     pub fn on_side_branch(&self) -> bool {
         self.default_branch.is_some() && self.branch != self.default_branch
     }
@@ -245,6 +252,9 @@ pub(crate) struct PathRecord {
     pub relevant: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub dirty: bool,
+    /// Whether the uncommitted change is known not to be this note's work.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub beside: bool,
 }
 
 impl PathRecord {

@@ -66,6 +66,19 @@ pub struct Verdict {
     /// The uncommitted paths that were kept and are lost, which are what `restore` takes for the note.
     #[serde(skip)]
     pub(crate) lost: Vec<RepoPath>,
+    /// Whether files that are not the note's have changed, which is drift and needs nothing done.
+    #[serde(skip)]
+    pub(crate) have_others_files_moved: bool,
+    #[serde(skip)]
+    pub(crate) never_here: Option<NeverHere>,
+}
+
+/// Why a note's work has never been in this work tree, and so has not been lost from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum NeverHere {
+    WithItsAuthor,
+    /// The note was imported, and the commands that reach its work have not been run.
+    Imported,
 }
 
 impl Verdict {
@@ -77,11 +90,22 @@ impl Verdict {
             restorable: false,
             reasons: Vec::new(),
             lost: Vec::new(),
+            have_others_files_moved: false,
+            never_here: None,
         }
     }
 
     pub(crate) fn unknown(classification: Classification, reason: impl Into<String>) -> Self {
         Self { classification, work: Work::Unknown, reasons: vec![reason.into()], ..Self::exact() }
+    }
+
+    pub(crate) fn is_with_its_author(&self) -> bool {
+        self.never_here == Some(NeverHere::WithItsAuthor)
+    }
+
+    /// Whether there is work that was here, has gone, and can be restored.
+    pub(crate) fn has_restorable_loss(&self) -> bool {
+        self.restorable && self.never_here.is_none()
     }
 
     /// Adds a finding. The worst one decides the classification.
@@ -102,21 +126,31 @@ impl Verdict {
             (Work::Landed, _) => Advice::Close,
             (Work::Intact, Classification::Exact | Classification::Advanced) => Advice::Continue,
             (Work::Intact, _) | (Work::Unknown, Classification::Unverifiable) => Advice::Review,
+            (Work::Unknown, _) if self.is_with_its_author() => Advice::Review,
             (Work::Unknown | Work::Stashed | Work::Changed | Work::Missing, _) => Advice::Ask,
         };
-        Self { advice: self.advice.max(least), ..self }
+        let classification = match self.have_others_files_moved {
+            true => Classification::Drifted,
+            false => self.classification,
+        };
+        Self { advice: self.advice.max(least), classification, ..self }
     }
 
-    /// Both answers in one line, such as "the work is intact (advanced)".
+    /// What became of the work, such as "the work is intact".
     pub fn headline(&self) -> String {
         let work = match self.work {
+            _ if self.never_here == Some(NeverHere::Imported) => "its work is not here yet",
             Work::Landed => "the work has landed",
             Work::Intact => "the work is intact",
+            Work::Unknown if self.is_with_its_author() => "its work is still with its author",
             Work::Unknown => "what became of the work is unknown",
             Work::Stashed => "work is stashed",
             Work::Changed => "the work has changed",
             Work::Missing => "work is missing",
         };
-        format!("{work} ({})", self.classification)
+        match self.classification {
+            Classification::Unverifiable => format!("{work} (unverifiable)"),
+            _ => work.into(),
+        }
     }
 }

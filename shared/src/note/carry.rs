@@ -1,5 +1,5 @@
-//! What moves into each next round until it is resolved: dead ends, questions and constraints,
-//! under short ids, and the objective.
+//! What moves into each next round until it is resolved: dead ends, questions, constraints,
+//! decisions and learnings, under short ids, and the objective.
 
 use super::items::{Item, insert, items};
 use super::secrets;
@@ -15,11 +15,14 @@ struct Kind {
     limit: usize,
 }
 
-const KINDS: [Kind; 3] = [
+const KINDS: [Kind; 5] = [
     Kind { role: Role::DeadEnds, letter: 'd', limit: 20 },
     Kind { role: Role::Questions, letter: 'q', limit: 20 },
     // What the user has ruled out stands until they say otherwise.
     Kind { role: Role::Constraints, letter: 'c', limit: usize::MAX },
+    // The letter is for "settled". The user's answers are among these.
+    Kind { role: Role::Decisions, letter: 's', limit: 20 },
+    Kind { role: Role::Learnings, letter: 'l', limit: 20 },
 ];
 const ID_DIGITS: usize = 6;
 pub(crate) const THE_REST: &str =
@@ -108,6 +111,10 @@ impl Kind {
     }
 }
 
+pub(super) fn is_carried(role: Role) -> bool {
+    KINDS.iter().any(|kind| kind.role == role)
+}
+
 /// What a note would pass to its successor.
 pub(crate) fn open_items(sections: &Sections) -> Vec<Carried> {
     KINDS.iter().flat_map(|kind| kind.items_in(sections)).collect()
@@ -121,23 +128,28 @@ pub(crate) fn forward(
 ) -> Result<()> {
     let known = open_items(previous);
     let mut resolved = Vec::new();
+    let mut answers = Vec::new();
     for resolution in resolutions {
         let (id, answer) = resolution.split_once('=').unwrap_or((resolution, ""));
         let id = id.trim_matches(['[', ']', ' ']).to_lowercase();
         let Some(item) = known.iter().find(|item| item.id == id) else {
             return Err(Error::declined(
-                format!("the previous round has no dead end, question or constraint `{id}`"),
-                "`handoff draft` lists the ids that can be resolved.",
+                format!("the previous round has no item with the id `{id}`"),
+                "`handoff resume` shows the ids that can be resolved.",
             ));
         };
         if !answer.trim().is_empty() {
             secrets::refuse(answer)
                 .map_err(|error| error.within(format_args!("the answer to {id}")))?;
             let decision = format!("- {} Answer: {}", one_line(&item.text), one_line(answer));
-            sections.add(Role::Decisions, &decision);
+            answers.push(decision);
         }
         resolved.push(id);
     }
+    // The user's answers come first, so that they are the last decisions to be left behind.
+    let written = sections.take(Role::Decisions);
+    sections.add(Role::Decisions, &answers.join("\n"));
+    sections.add(Role::Decisions, &written);
     for kind in &KINDS {
         kind.forward(sections, previous, &resolved);
     }

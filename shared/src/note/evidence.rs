@@ -33,6 +33,24 @@ pub(crate) fn compose(written: &str, checks: &[Check]) -> String {
     }
 }
 
+/// The section without the rows of `checks`.
+pub(crate) fn claims_in(section: &str, checks: &[Check]) -> String {
+    let rows: Vec<_> = checks.iter().map(|check| row(check, "")).collect();
+    let lines: Vec<_> = section.lines().filter(|line| !rows.iter().any(|it| it == line)).collect();
+    let claims = lines.join("\n");
+    match claims.strip_prefix(&table_head(&COLUMNS)) {
+        Some(after) if !after.starts_with("\n|") => after.trim_start().into(),
+        _ => claims,
+    }
+}
+
+/// `text` with a recorded check's row saying what the `latest` run gave, or without it.
+pub(crate) fn update(text: &str, check: &Check, latest: Option<&Check>) -> String {
+    let old = format!("\n{}", row(check, ""));
+    let new = latest.map_or(String::new(), |latest| format!("\n{}", row(latest, "")));
+    text.replacen(&old, &new, 1)
+}
+
 /// Says on a recorded check's own row whether it still holds.
 pub(crate) fn mark(body: &str, check: &Check, freshness: &str) -> String {
     body.replacen(&row(check, ""), &row(check, &format!(", {freshness}")), 1)

@@ -199,6 +199,16 @@ pub(crate) fn lines(section: &str) -> Vec<String> {
     items(beginning(section)).iter().map(Item::line).collect()
 }
 
+/// The same, but what introduces a list has a line of its own.
+pub(crate) fn lines_and_leads(section: &str) -> Vec<String> {
+    let mut lines = Vec::new();
+    for item in items(beginning(section)) {
+        lines.extend(item.lead().filter(|_| item.is_first).map(|lead| lead + ":"));
+        lines.push(one_line(&item.markdown()));
+    }
+    lines
+}
+
 /// `section` with text inserted at offsets, which come in order.
 pub(super) fn insert(
     section: &str,

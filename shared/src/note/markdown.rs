@@ -172,6 +172,19 @@ pub(crate) fn code_span(text: &str) -> String {
     format!("{ticks}{pad}{text}{pad}{ticks}")
 }
 
+/// `text` as one entry of a list, from which it cannot open a block.
+pub(crate) fn list_item(marker: &str, text: &str) -> String {
+    format!("{marker} {}", as_prose(text))
+}
+
+/// `text` on one line that opens no heading, quotation, fence or comment.
+pub(crate) fn as_prose(text: &str) -> String {
+    let text = crate::model::text::one_line(text);
+    let opens_a_block = ["```", "~~~", "<!--", "# ", "## ", "### ", "> "];
+    let escape = if opens_a_block.iter().any(|it| text.starts_with(it)) { "\\" } else { "" };
+    format!("{escape}{text}")
+}
+
 pub(crate) fn table_row(cells: &[&str]) -> String {
     let mut row = String::from("|");
     for cell in cells {

@@ -1,5 +1,6 @@
 //! The text of notes: reading it, checking it and writing it. Nothing here touches the disk or git.
 
+pub(crate) mod amend;
 pub(crate) mod carry;
 mod dates;
 pub(crate) mod evidence;
@@ -12,6 +13,7 @@ pub(crate) mod reading;
 mod roles;
 pub(crate) mod secrets;
 mod split;
+pub(crate) mod state;
 pub(crate) mod steps;
 pub(crate) mod template;
 pub(crate) mod validate;

@@ -2,6 +2,7 @@
 
 use super::carry::{self, THE_REST};
 use super::format::checkpoint::USUAL_DIRECTIVES;
+use super::steps::Agenda;
 use crate::model::{Role, Sections};
 
 type Order = [(Role, &'static str)];
@@ -22,8 +23,13 @@ const TO_SHARE: &Order = &[
     (Role::Questions, "Open questions"), (Role::Blockers, "Blockers"), (Role::Next, "Still to do"), (Role::Audience, "For the reader"),
 ];
 
+/// Its actions have the numbers that `--done` takes.
 pub(crate) fn to_resume(sections: &Sections) -> String {
-    render(sections, TO_RESUME)
+    let agenda = Agenda::of(sections);
+    let mut sections = sections.clone();
+    sections.set(Role::Next, &agenda.as_a_numbered_list());
+    sections.add(Role::Ordering, &agenda.remarks);
+    render(&sections, TO_RESUME)
 }
 
 /// Fit to paste into a pull request: with no ids, and nothing that a diff would show anyway.

@@ -1,14 +1,12 @@
-//! What a note says is still to be done, and where the work stopped.
+//! What a note says is still to be done.
 
 use super::items::{self, Item, items};
-use super::markdown::{self, field, without_list_marker};
+use super::markdown::{self, without_list_marker};
 use super::roles;
 use crate::model::{Role, Sections};
 
 /// A section with more items than this is a document, whose top level is its subheadings.
 const MAX_FLAT_ITEMS: usize = 12;
-/// Opens the state of a note that was adopted from a file.
-pub(crate) const ADOPTED: &str = "Adopted whole from";
 
 /// A step that is still to be taken.
 #[derive(Clone, Debug)]
@@ -22,8 +20,8 @@ pub(crate) struct Action {
 }
 
 impl Action {
-    /// `markdown` is on one line.
-    pub(super) fn new(markdown: String) -> Self {
+    pub(super) fn new(text: &str) -> Self {
+        let markdown = markdown::as_prose(text);
         Self { line: markdown.clone(), markdown, lead: None }
     }
 
@@ -194,35 +192,6 @@ fn only_says_done(rest: &str) -> bool {
     words.is_empty() || rest.contains('✅') || is_a_word_for_done(words.split(' ').next())
 }
 
-/// The unfinished part of the state: its own subsection, or all of a state that has none.
-pub(crate) fn stopped_at(sections: &Sections) -> Vec<String> {
-    let state = items::beginning(sections.get(Role::State));
-    if state.starts_with(ADOPTED) {
-        return Vec::new();
-    }
-    if let Some(place) = state.lines().find_map(|line| field(line, "where_stopped")) {
-        return vec![place.into()];
-    }
-    let mut unheaded = String::new();
-    let mut in_progress = String::new();
-    let mut heading = None;
-    for line in markdown::lines(state) {
-        match (line.heading(), &heading) {
-            (Some((3, text)), _) => heading = Some(roles::key(text)),
-            (_, None) => unheaded.extend([line.text, "\n"]),
-            (_, Some(key)) if key.contains("in progress") || key.contains("stopped") => {
-                in_progress.extend([line.text, "\n"]);
-            }
-            _ => {}
-        }
-    }
-    // A next-session file's table of tracks is briefed as its next actions.
-    if in_progress.trim().is_empty() && !unheaded.starts_with('|') {
-        in_progress = unheaded;
-    }
-    items::lines(&in_progress)
-}
-
 #[cfg(test)]
 mod tests {
     use rstest::rstest;
@@ -253,14 +222,5 @@ mod tests {
     #[case("### Lexer ✅ COMPLETED\n- a\n### Parser\n- b", &["Parser: b"])]
     fn steps_are_found_in_any_shape(#[case] section: &str, #[case] expected: &[&str]) {
         assert_eq!(next_actions(&only(Role::Next, section)), expected);
-    }
-
-    #[rstest]
-    #[case("### Completed\n- a\n### In progress\n- b\n### Not started\n- c", &["b"])]
-    #[case("### Completed\n- a", &[])]
-    #[case("half done", &["half done"])]
-    #[case("- left mid-task: x\n- where_stopped: line 9", &["line 9"])]
-    fn where_it_stopped_is_the_unfinished_part(#[case] state: &str, #[case] expected: &[&str]) {
-        assert_eq!(stopped_at(&only(Role::State, state)), expected);
     }
 }

@@ -7,8 +7,8 @@ use crate::model::{Audience, Detail, Role};
 /// Starts every stand-in, so that `save` can tell when one was left in.
 pub(super) const PLACEHOLDER: &str = "[fill in:";
 
-const COMPACT: [Role; 4] = [Role::Objective, Role::State, Role::Blockers, Role::Next];
-const ORDER: [Role; 11] = [
+const COMPACT: [Role; 4] = [Role::Objective, Role::State, Role::Next, Role::Blockers];
+const FULL: [Role; 11] = [
     Role::Objective,
     Role::State,
     Role::Next,
@@ -55,10 +55,9 @@ fn guidance(role: Role, detail: Detail) -> String {
         Role::Constraints => {
             bullet("what the user ruled out or required, and what must not be touched")
         }
-        Role::Decisions if detail == Detail::Full => bullet(
+        Role::Decisions => bullet(
             "a decision, the reasoning behind it, the alternatives rejected, and what would reopen it",
         ),
-        Role::Decisions => bullet("a decision and its reason"),
         Role::Learnings => bullet("what was hard to find out and is written nowhere else"),
         Role::WorkingSet => format!(
             "{}\n| {} | | |",
@@ -73,19 +72,38 @@ fn guidance(role: Role, detail: Detail) -> String {
     }
 }
 
+/// The six sections that an ordinary note needs. An author has this in hand at every save, so it is short.
+fn usual_sections() -> Vec<(&'static str, String)> {
+    let dead_ends = format!("### Dead ends\n{}", bullet("an attempt, and why it failed"));
+    vec![
+        ("Objective", ask("all that was asked for")),
+        ("State", ask("what is done, and where the rest stopped")),
+        ("Next actions", format!("1. {}", ask("a step, and how to tell it is done"))),
+        ("Rules", bullet("what the user required or ruled out")),
+        ("Decisions and dead ends", format!("{}\n{dead_ends}", bullet("a decision, and why"))),
+        ("Questions", bullet("what waits for the user's answer")),
+    ]
+}
+
 /// With `mid_task`, the state section asks where an active task was left.
 pub(crate) fn template(detail: Detail, audience: Audience, mid_task: bool) -> String {
-    let mut text = format!("# {}\n", ask("a title that names the work"));
-
-    for role in ORDER.into_iter().filter(|role| detail != Detail::Compact || COMPACT.contains(role))
-    {
-        let mut body = guidance(role, detail);
-        if role == Role::State && mid_task {
-            let task = ask("the active task");
-            let place = ask("the file, the step and what comes next");
-            body = format!("- left mid-task: {task}\n- where_stopped: {place}\n\n{body}");
-        }
-        text += &section(role, &body);
+    let of_a_role = |role: &Role| (roles::heading(*role), guidance(*role, detail));
+    let mut sections = match detail {
+        Detail::Operational => usual_sections(),
+        Detail::Compact => COMPACT.iter().map(of_a_role).collect(),
+        Detail::Full => FULL.iter().map(of_a_role).collect(),
+    };
+    if mid_task {
+        let task = ask("the active task");
+        let place = ask("the file, the step and what comes next");
+        // The state is the second section of each.
+        sections[1]
+            .1
+            .insert_str(0, &format!("- left mid-task: {task}\n- where_stopped: {place}\n\n"));
+    }
+    let mut text = format!("# {}\n", ask("a title"));
+    for (heading, body) in sections {
+        text += &section(heading, &body);
     }
     let points: &[(&str, &str)] = match audience {
         Audience::Myself => return text,
@@ -103,9 +121,9 @@ pub(crate) fn template(detail: Detail, audience: Audience, mid_task: bool) -> St
     };
     let points: Vec<_> =
         points.iter().map(|(name, what)| format!("- {name}: {}", ask(what))).collect();
-    text + &section(Role::Audience, &points.join("\n"))
+    text + &section(roles::heading(Role::Audience), &points.join("\n"))
 }
 
-fn section(role: Role, body: &str) -> String {
-    format!("\n## {}\n{body}\n", roles::heading(role))
+fn section(heading: &str, body: &str) -> String {
+    format!("\n## {heading}\n{body}\n")
 }

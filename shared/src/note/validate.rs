@@ -54,6 +54,21 @@ pub(crate) fn text(text: &str) -> Result<()> {
     }
 }
 
+/// Checks the texts that were given as flags, each after its flag's name.
+pub(crate) fn flags(texts: &[(&str, &String)]) -> Result<()> {
+    size(texts.iter().map(|(_, text)| text.len()).sum())?;
+    for (flag, text) in texts {
+        if !text.contains(char::is_alphanumeric) {
+            return Err(Error::declined(
+                format!("{flag} has no text"),
+                "Give it some, or drop it.",
+            ));
+        }
+        self::text(text).map_err(|error| error.within(flag))?;
+    }
+    Ok(())
+}
+
 /// One in a code span is being spoken of, and was not left in.
 fn has_a_bare_placeholder(line: &str) -> bool {
     line.contains(PLACEHOLDER) && !line.contains(&format!("`{PLACEHOLDER}`"))

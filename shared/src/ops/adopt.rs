@@ -13,7 +13,7 @@ use crate::model::{Error, Header, Result, Role, Sections, Time};
 use crate::note::format::draft;
 
 use crate::note::markdown::{code_span, fenced, normalise};
-use crate::note::{secrets, steps, validate};
+use crate::note::{secrets, state, steps, validate};
 use crate::store;
 
 /// The roles that a briefing shows, which are therefore copied out of the adopted text.
@@ -72,7 +72,7 @@ impl Notes<'_> {
         let mut sections = Sections::default();
         sections.add(
             Role::State,
-            &format!("{} {file}:\n\n{}", steps::ADOPTED, fenced("markdown", &text)),
+            &format!("{} {file}:\n\n{}", state::ADOPTED, fenced("markdown", &text)),
         );
         for role in BRIEFED {
             sections.add(role, &read.sections.take(role));
@@ -92,6 +92,7 @@ impl Notes<'_> {
             title: read.header.title,
             sections,
             relevant,
+            checks: Vec::new(),
             at: Some(self.written_at(path)),
         };
         let mut saved = self.write(written, &request, progress)?;

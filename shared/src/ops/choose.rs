@@ -64,6 +64,11 @@ impl Notes<'_> {
 
     /// The index of the note whose track this session took up last, if it holds any of them.
     pub(super) fn held_among(&self, notes: &[Note]) -> Option<usize> {
+        let by_working = || self.briefed_and_worked_on(notes).map(|(index, _)| index);
+        self.saved_or_resumed_among(notes).or_else(by_working)
+    }
+
+    pub(super) fn saved_or_resumed_among(&self, notes: &[Note]) -> Option<usize> {
         let mut holds = Hold::all(self.project);
         let Some(session) = &self.project.env.session else {
             // Anyone may be at a terminal, so there a choice counts only until the next save.

@@ -4,6 +4,7 @@ use super::{Notes, Progress};
 use crate::drift::Standing;
 use crate::model::text::first_line;
 use crate::model::{Error, Header, Note, Result, Role, Sections, Status};
+use crate::note::steps;
 
 /// All that a closing round says.
 pub(super) const CLOSED: &str = "Closed with `handoff close`; the previous round has the details.";
@@ -18,6 +19,16 @@ pub enum Closing<'a> {
     Landed,
     /// Each that is at least this many days old.
     OlderThanDays(u32),
+}
+
+/// A note that has been retired.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Closed {
+    /// As it was before.
+    pub header: Header,
+    /// The next actions that it still had.
+    pub next: Vec<String>,
 }
 
 impl Notes<'_> {
@@ -35,6 +46,11 @@ impl Notes<'_> {
 
     /// Returns the notes as they were before they were closed.
     pub fn close(&self, which: Closing, progress: &mut Progress) -> Result<Vec<Header>> {
+        Ok(self.retire(which, progress)?.into_iter().map(|closed| closed.header).collect())
+    }
+
+    /// The same, with what each still had to do.
+    pub fn retire(&self, which: Closing, progress: &mut Progress) -> Result<Vec<Closed>> {
         let _lock = self.lock()?;
         let notes = match which {
             Closing::One(None) => vec![self.named_or_chosen(None)?],
@@ -58,10 +74,17 @@ impl Notes<'_> {
             let last_round = self.store.close(&note.header, self.closing_round(note), progress)?;
             if !progress.dry_run {
                 self.remember(&last_round);
+                // Closing by age says nothing of what anyone meant.
+                if !matches!(which, Closing::OlderThanDays(_)) {
+                    self.accept_losses_of(note, progress);
+                }
                 self.release_keep(note);
             }
         }
-        Ok(notes.into_iter().map(|note| note.header).collect())
+        let closed = notes
+            .into_iter()
+            .map(|note| Closed { next: steps::next_actions(&note.sections), header: note.header });
+        Ok(closed.collect())
     }
 
     fn open_where(&self, is_meant: impl Fn(&Note) -> Result<bool>) -> Result<Vec<Note>> {

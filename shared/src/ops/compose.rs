@@ -1,17 +1,14 @@
 //! The parts of a note that are measured rather than written.
 
-use super::resume::Freshness;
+use super::results::{Freshness, later_checks, latest_result};
 use super::{Notes, working_set};
 use crate::drift::{self, WorkTree};
 use crate::model::text::{clip, count};
 use crate::model::{Check, Header, Note, RepoPath, Result, Role, SessionId, Time};
-use crate::note::{evidence, secrets};
-use crate::session::{self, Activity, Baseline, Hold, JournalRecord};
+use crate::note::{amend, evidence, secrets};
+use crate::session::{Activity, Baseline, Hold, JournalRecord};
 
 const MAX_CHECKS: usize = 12;
-
-/// How many paths a note remembers its line of work by.
-const MAX_TOUCHED: usize = 30;
 
 /// The part of the journal that the note being written accounts for.
 pub(super) struct ThisRound {
@@ -104,23 +101,36 @@ impl Notes<'_> {
                 Role::Repository,
                 &format!("{} (unverifiable)", note.header.branch.as_deref().unwrap_or("(unknown)")),
             );
-            note.sections.add(
-                Role::Blockers,
-                &format!("- The repository could not be read when this was saved: {cause}"),
-            );
+            note.sections.add(Role::Blockers, &format!("{} {cause}", amend::UNREADABLE));
         }
-        let round = self.this_round(previous.map(|note| &note.header));
-        let checks = self.checks(tree.as_ref(), &JournalRecord::recent(self.project), &round);
+        if let Some(record) = &mut note.snapshot.record {
+            self.mark_whose_files(record, &note.header, previous);
+        }
+    }
+
+    /// Adds the journal's results, and those of `inherited` that none of them has outdated.
+    pub(super) fn add_evidence(
+        &self,
+        note: &mut Note,
+        mut inherited: Vec<Check>,
+        previous: Option<&Header>,
+    ) {
+        let records = JournalRecord::recent(self.project);
+        let mut checks = self.checks(self.tree().as_ref(), &records, &self.this_round(previous));
+        if let Some(previous) = previous {
+            let later = later_checks(&records, previous);
+            inherited =
+                inherited.iter().map(|check| latest_result(check, &later).clone()).collect();
+        }
+        for check in inherited {
+            if checks.len() < MAX_CHECKS && checks.iter().all(|it| it.command != check.command) {
+                checks.push(check);
+            }
+        }
         let written = note.sections.take(Role::Evidence);
         note.sections.set(Role::Evidence, &evidence::compose(&written, &checks));
         if let Some(record) = &mut note.snapshot.record {
             record.checks = checks;
-            let inherited = previous.and_then(Note::record).map_or(&[][..], |it| &it.touched);
-            for path in session::touched(self.project).iter().flatten().chain(inherited) {
-                if record.touched.len() < MAX_TOUCHED && !record.touched.contains(path) {
-                    record.touched.push(path.clone());
-                }
-            }
         }
     }
 

@@ -1,16 +1,16 @@
 use std::path::PathBuf;
 
-use super::resume::Freshness;
+use super::results::Freshness;
 use super::{Notes, Options};
 use crate::model::text::{ago, clip, some_of};
-use crate::model::{Header, Note, Result, Role, Track};
+use crate::model::{Header, Note, Result, Role, StoreKind, Track};
 use crate::note::{carry, steps, template};
 use crate::session::{Activity, JournalRecord};
 use crate::store;
 use crate::store::Tracks;
 use crate::{disk, session};
 
-const FILES_NAMED: usize = 20;
+const FILES_NAMED: usize = 8;
 
 /// What an author needs in order to write a note.
 #[derive(Debug)]
@@ -30,6 +30,8 @@ pub struct Draft {
     pub others: Option<Vec<Header>>,
     /// What is known already and need not be written, as headed lists.
     pub facts: Vec<(&'static str, Vec<String>)>,
+    /// Whether it is the project's first note, and nothing says that notes are to be shared.
+    pub is_private: bool,
     /// The Markdown for its author to fill in.
     pub template: String,
 }
@@ -50,7 +52,7 @@ impl Notes<'_> {
             facts.extend(inherited_facts(open));
         }
         facts.push((
-            "What the user has said since the last note; keep each rule that still holds",
+            "The user has said (keep each rule that still holds)",
             super::briefing::asked_in_this_line(self.project),
         ));
         let parked = self.store.parked()?;
@@ -84,6 +86,9 @@ impl Notes<'_> {
             replaces: open.map(|note| note.header),
             others: (self.store.tracks() != Tracks::OnlyDefault).then_some(others),
             facts,
+            is_private: self.kind == StoreKind::Files
+                && self.project.config.share.is_none()
+                && self.store.list(&[])?.headers.is_empty(),
             template,
         })
     }
@@ -121,11 +126,15 @@ impl Notes<'_> {
             edited.sort();
             edited.dedup();
         }
+        let dirty = dirty.filter(|path| !edited.contains(path)).collect::<Vec<_>>();
         Ok(vec![
             ("Repository", vec![self.position().unwrap_or_else(|error| error.cause)]),
-            ("Uncommitted", one_line_of(dirty)),
-            ("Edited in this round", one_line_of(edited)),
-            ("Committed in this round", activity.commits.into_iter().take(10).collect()),
+            ("Edited in this round", one_line_of(&edited)),
+            ("Uncommitted besides", one_line_of(dirty)),
+            (
+                "Committed in this round",
+                activity.commits.into_iter().take(5).map(|it| clip(&it, 70)).collect(),
+            ),
             ("Recorded checks, which save adds", checks),
         ])
     }
@@ -150,20 +159,20 @@ fn one_line_of(paths: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
 
 /// What the open note has that the next must not drop unseen.
 fn inherited_facts(open: &Note) -> [(&'static str, Vec<String>); 3] {
-    let objective = clip(open.sections.get(Role::Objective), 400);
+    let objective = clip(open.sections.get(Role::Objective), 200);
     let carried = carry::open_items(&open.sections);
     [
         (
-            "Its objective, which is kept unless you write another",
+            "Its objective, kept unless you write another",
             Vec::from_iter(Some(objective).filter(|it| !it.is_empty())),
         ),
         (
-            "Its next actions, which are dropped unless you write them again",
-            steps::next_actions(&open.sections).iter().map(|step| clip(step, 300)).collect(),
+            "Its next actions, dropped unless you write them again",
+            steps::next_actions(&open.sections).iter().map(|step| clip(step, 200)).collect(),
         ),
         (
-            "Carried forward unless you pass --resolve ID, or --resolve 'ID=the answer'",
-            carried.iter().map(|item| format!("[{}] {}", item.id, clip(&item.text, 200))).collect(),
+            "Carried forward, unless you pass --resolve ID or --resolve 'ID=answer'",
+            carried.iter().map(|item| format!("[{}] {}", item.id, clip(&item.text, 80))).collect(),
         ),
     ]
 }

@@ -1,9 +1,10 @@
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::{Notes, Progress};
 use crate::keep::{NoteMark, Shelf};
 use crate::model::text::clip;
-use crate::model::{Error, Header, Location, Result};
+use crate::model::{Error, ErrorKind, Header, Location, Result, Status, StoreKind};
 use crate::session::{self, Memory};
 use crate::{Environment, Project};
 
@@ -25,13 +26,61 @@ pub fn forget_all_sessions(env: &Environment, dry_run: bool) -> Result<usize> {
 impl Notes<'_> {
     /// Deletes a note and every copy of it.
     pub fn forget(&self, name: &str, progress: &mut Progress) -> Result<()> {
+        self.forget_each(&[name.into()], progress)
+    }
+
+    /// The same for several. If any name is wrong, none is deleted.
+    pub fn forget_each(&self, names: &[String], progress: &mut Progress) -> Result<()> {
         let _lock = self.lock()?;
-        self.refuse_a_shifted_number(name)?;
-        let header = match self.stored(name) {
-            Ok(Some(header)) => header,
-            Ok(None) => return Err(self.not_in_store(name)),
-            Err(error) => self.unreadable(name)?.ok_or(error)?,
-        };
+        let mut headers: Vec<Header> = Vec::new();
+        for name in names {
+            self.refuse_a_shifted_number(name)?;
+            let header = match self.stored(name) {
+                Ok(Some(header)) => header,
+                Ok(None) => return Err(self.not_in_store(name)),
+                Err(error) => self.unreadable(name)?.ok_or(error)?,
+            };
+            if headers.iter().all(|other| other.id != header.id) {
+                headers.push(header);
+            }
+        }
+        headers.sort_by_key(|header| (header.created_at, header.round));
+        headers.into_iter().try_for_each(|header| self.forget_one(header, progress))
+    }
+
+    /// Deletes the rounds of each task that was finished at least this many days ago. The earlier
+    /// rounds of a note that is open stay.
+    pub fn forget_closed(&self, days: u32, progress: &mut Progress) -> Result<()> {
+        let _lock = self.lock()?;
+        let mut finished = BTreeSet::new();
+        let mut doomed = self.store.every_round()?;
+        doomed.retain(|header| {
+            let age = self.project.now() - header.created_at;
+            if header.status == Status::Done && (days == 0 || age.num_days() >= days.into()) {
+                finished.insert(header.track.clone());
+            }
+            finished.contains(&header.track)
+                && !header.is_open()
+                && self.scope.takes_in(&header.track)
+        });
+        for header in doomed.into_iter().rev() {
+            match self.forget_one(header, progress) {
+                // A next-session file's committed versions cannot be deleted, and the others still can.
+                Err(error) if error.kind == ErrorKind::Declined && self.kind == StoreKind::Next => {
+                    self.warn(error.cause)
+                }
+                other => other?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Of several, the oldest must come first, so that stopping halfway opens no note again.
+    fn forget_one(&self, header: Header, progress: &mut Progress) -> Result<()> {
+        if self.kind == StoreKind::Log {
+            // An earlier deletion has moved its entries.
+            self.store.list(&[])?;
+        }
         let later_notes = self.store.renumbered_by_forgetting(&header)?;
         let first_step = progress.steps.len();
         // A listing may give a note's time only to the minute.

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::Notes;
 use super::keeping::{Kept, with_cause};
+use super::{Notes, Progress};
 use crate::Project;
 use crate::drift::Source;
 use crate::git::Repo;
@@ -134,6 +134,28 @@ impl Notes<'_> {
         Ok(account)
     }
 
+    /// Closing a note whose work has been discarded says that this was meant.
+    pub(super) fn accept_losses_of(&self, note: &Note, progress: &mut Progress) {
+        let (Some(repo), Some(record)) = (&self.project.repo, note.record()) else { return };
+        let accepted = self.not_its_own(note).and_then(|others| {
+            let own = record.without(&others);
+            let is_its_own = |version: &Version| {
+                version.origin.branch == note.header.branch
+                    && (own.paths.get(&version.path).is_some_and(|it| it.dirty || it.relevant)
+                        || (own.touched.contains(&version.path) && !others.contains(&version.path)))
+            };
+            with_cause(self.project, |cause| keep::accept(repo, cause, &is_its_own))
+        });
+        match accepted {
+            Ok(paths) if paths.is_empty() => {}
+            Ok(paths) => progress.steps.push(format!(
+                "The lost changes to {} now count as discarded; `handoff restore --path PATH` still brings them back.",
+                some_of(paths, 5)
+            )),
+            Err(error) => self.warn(format!("its lost work is still offered: {}", error.cause)),
+        }
+    }
+
     /// A note whose list is damaged may still have its work in the ledger.
     pub(super) fn kept_or_warned_of(&self, note: &Note) -> Option<Kept> {
         self.kept_for(note).unwrap_or_else(|error| {
@@ -152,7 +174,9 @@ impl Notes<'_> {
     ) -> Result<BTreeMap<RepoPath, NoteVersion>> {
         let mut found = BTreeMap::new();
         if let Some(kept) = kept {
-            let (shelf, versions) = (Shelf::of(repo), kept.versions());
+            let (shelf, mut versions) = (Shelf::of(repo), kept.versions());
+            let others = self.not_its_own(note)?;
+            versions.retain(|version| !others.contains(&version.path));
             let traces = keep::traces(repo, &Vec::from_iter(&versions), &kept.blobs)?;
             for (version, trace) in versions.into_iter().zip(traces) {
                 let state = match trace {
@@ -190,6 +214,11 @@ impl Notes<'_> {
     pub(super) fn sources(&self, note: &Note) -> Result<BTreeMap<RepoPath, Source>> {
         let Some(repo) = &self.project.repo else { return Ok(BTreeMap::new()) };
         let kept = self.kept_or_warned_of(note);
+        if let (None, Some(author), Some(record)) = (&kept, self.other_author(note), note.record())
+        {
+            let source = Source::WithItsAuthor(clip(author, 40));
+            return Ok(record.paths.keys().map(|path| (path.clone(), source.clone())).collect());
+        }
         let mut sources = BTreeMap::new();
         let mut places = Vec::new();
         for (path, NoteVersion { state, .. }) in

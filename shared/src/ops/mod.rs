@@ -1,6 +1,7 @@
 //! What the command line and the hooks both call. It is written once, above the store trait.
 
 mod adopt;
+mod amend;
 pub(crate) mod briefing;
 mod chain;
 mod choose;
@@ -14,19 +15,22 @@ mod lint;
 pub(crate) mod losses;
 mod named;
 mod open;
+mod own_files;
 mod placement;
 mod reminders;
 mod reopen;
 mod restore;
+mod results;
 mod resume;
 mod round;
 mod save;
 mod transfer;
 mod working_set;
 
+pub use amend::Amendment;
 pub use briefing::EarlierWork;
 pub use chain::{Chain, OpenTrack, Round};
-pub use close::Closing;
+pub use close::{Closed, Closing};
 pub use draft::Draft;
 pub use everywhere::{Everywhere, ProjectWork, everywhere};
 pub use forget::{forget_all_sessions, forget_sessions};

@@ -1,11 +1,12 @@
 //! Which track a save goes on. docs/commands.md has the rules as a table.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use super::{Notes, working_set};
 use crate::model::text::{clip, slug};
 use crate::model::{Error, Note, RepoPath, Result, Role, Track};
-use crate::session;
+use crate::session::{self, Shown};
 use crate::store::Tracks;
 
 /// Unrelated tasks change these too, so they say nothing about which work is which.
@@ -75,8 +76,11 @@ impl Notes<'_> {
         if notes.is_empty() {
             return Choice::of(None, "there is no open note here");
         }
-        if let Some(held) = self.held_among(notes) {
+        if let Some(held) = self.saved_or_resumed_among(notes) {
             return Choice::of(Some(held), "this session has saved or resumed it");
+        }
+        if let Some((index, path)) = self.briefed_and_worked_on(notes) {
+            return Choice::of(Some(index), format!("both are about {}", clip(path.as_str(), 80)));
         }
         let on_the_trunk = self.is_on_the_trunk();
         let mut free: Vec<_> = notes.iter().enumerate().collect();
@@ -131,6 +135,28 @@ impl Notes<'_> {
             (None, []) => Choice::of(None, "no open note here is about the same files"),
             (None, _) => Choice::of(None, "nothing shows which open note this continues"),
         }
+    }
+
+    /// The index of the note that this session was shown, and whose files it has worked on most,
+    /// with one of those files.
+    pub(super) fn briefed_and_worked_on(&self, notes: &[Note]) -> Option<(usize, RepoPath)> {
+        self.project.env.session.as_ref()?;
+        let shown = Shown::all(self.project);
+        let mut briefed: Vec<_> = notes.iter().enumerate().collect();
+        briefed.retain(|(_, note)| shown.iter().any(|it| it.track == note.header.track));
+        if briefed.is_empty() {
+            return None;
+        }
+        // If git cannot say what it has touched, it is not known to hold any.
+        let own = session::touched(self.project).ok()?;
+        let mut sharing = Vec::new();
+        for (index, note) in briefed {
+            let theirs = self.paths_of(note);
+            let common: BTreeSet<_> = shared(&theirs, &own).collect();
+            sharing
+                .extend(common.first().map(|path| (Reverse(common.len()), index, (*path).clone())));
+        }
+        sharing.into_iter().min().map(|(_, index, path)| (index, path))
     }
 
     /// The files and folders that a note is about.

@@ -6,13 +6,17 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::Notes;
+use super::close::CLOSED;
 use crate::Project;
 use crate::model::text::{ago, clip, shell_word};
-use crate::model::{Header, Location, Note, Time};
+use crate::model::{Header, Location, Note, Result, Role, Status, StoreKind, Time};
+use crate::note::steps;
 use crate::session::Memory;
 
 const LAST_ISSUE: &str = "last-issue.json";
 const LAST_COPY: &str = "last-copy.json";
+const IMPORTED: &str = "imported.json";
+const IMPORTS_REMEMBERED: usize = 20;
 
 /// The last note saved in this worktree, and its safety copy.
 #[derive(Serialize, Deserialize)]
@@ -57,6 +61,48 @@ impl Notes<'_> {
     pub(super) fn remember_copy(&self, header: &Header, path: &Path) {
         let Header { title, created_at, branch, .. } = header.clone();
         self.keep(LAST_COPY, &LastCopy { title, created_at, branch, path: path.into() });
+    }
+
+    /// When each of the notes that were last imported here was saved, the latest first.
+    fn imports(&self) -> Vec<Time> {
+        Memory::of_worktree(self.project).map_or(Vec::new(), |it| it.get_or_empty(IMPORTED))
+    }
+
+    pub(super) fn remember_import(&self, header: &Header) {
+        let mut times = self.imports();
+        times.insert(0, header.created_at);
+        times.truncate(IMPORTS_REMEMBERED);
+        self.keep(IMPORTED, &times);
+    }
+
+    pub(super) fn was_imported(&self, header: &Header) -> bool {
+        self.imports().contains(&header.created_at)
+    }
+
+    /// A log is read from the top, so whoever wrote its newest entry expects that to be seen, even
+    /// if it is done. `open` is a note that is shown instead.
+    pub(super) fn newer_finished_entry(&self, open: &Header) -> Result<Option<String>> {
+        if self.kind != StoreKind::Log {
+            return Ok(None);
+        }
+        let newest = self.store.list(&[])?.headers.into_iter().next();
+        let Some(header) = newest.filter(|it| it.status == Status::Done && it.id != open.id) else {
+            return Ok(None);
+        };
+        let note = self.store.read(&header)?;
+        if note.sections.get(Role::Objective) == CLOSED {
+            return Ok(None);
+        }
+        let age = ago(self.project.now() - header.created_at);
+        let mut words = format!(
+            "the log's newest entry, \"{}\" ({age}, track {}), is done",
+            clip(&header.title, 60),
+            header.track
+        );
+        if let Some(step) = steps::next_actions(&note.sections).first() {
+            words += &format!(", and has a next step: {}", clip(step, 160));
+        }
+        Ok(Some(words))
     }
 
     /// A log or a next file is part of the work tree, so git can take its newest note away.

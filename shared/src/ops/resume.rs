@@ -1,7 +1,9 @@
+use super::results::Freshness;
 use super::{EarlierWork, Notes};
-use crate::drift::{self, Journalled, Standing, WorkTree};
+use crate::drift::{self, Journalled, Lookups, Standing, WorkTree};
 use crate::model::text::clip;
-use crate::model::{Check, Header, Note, Result, Verdict, words};
+use crate::model::{Advice, Check, Header, NeverHere, Note, Result, Role, Verdict};
+use crate::note::steps::Agenda;
 use crate::note::{evidence, reading, steps};
 use crate::session::{self, Hold, JournalRecord};
 
@@ -25,24 +27,8 @@ pub struct Resumed {
     pub history: Vec<Header>,
     /// What sessions have asked and done since, if it is an open note of the store's.
     pub since: Vec<EarlierWork>,
-}
-
-words! {
-    /// A check is current while the tree has the content that it ran on.
-    pub(super) enum Freshness {
-        Current = "current",
-        /// The content has changed, or it cannot be shown that it has not.
-        Stale = "stale",
-    }
-}
-
-impl Freshness {
-    pub(super) fn of(tree: Option<&WorkTree>, check: &Check) -> Self {
-        match (tree, &check.tree) {
-            (Some(tree), Some(state)) if tree.is_still(state) == Ok(true) => Self::Current,
-            _ => Self::Stale,
-        }
-    }
+    /// Whether it is such a note, which an amendment can follow.
+    pub is_amendable: bool,
 }
 
 impl Notes<'_> {
@@ -51,9 +37,19 @@ impl Notes<'_> {
     }
 
     fn try_verdict(&self, tree: Option<&WorkTree>, note: &Note) -> Result<Verdict> {
-        drift::compare(&self.project.root, tree, &note.snapshot, &self.journalled(note), &|| {
-            self.sources(note)
-        })
+        let lookups = Lookups {
+            journalled: &self.journalled(note),
+            restorable: &|| self.sources(note),
+            other_tasks: &|| self.files_of_other_tasks(note),
+        };
+        let mut verdict = drift::compare(&self.project.root, tree, &note.snapshot, &lookups)?;
+        if verdict.advice == Advice::Ask
+            && let Some(way) = self.way_to_an_import(note)?
+        {
+            verdict.reasons = vec![format!("it was imported; {way}")];
+            verdict.never_here = Some(NeverHere::Imported);
+        }
+        Ok(verdict)
     }
 
     /// For when the note is worth showing even if git fails. The reason then says how it did.
@@ -62,9 +58,11 @@ impl Notes<'_> {
     }
 
     pub(super) fn try_standing(&self, note: &Note) -> Result<Standing> {
-        match &self.project.repo {
-            Some(repo) => drift::standing(repo, &note.snapshot, &self.journalled(note)),
-            None => Ok(Standing::Open),
+        let Some(repo) = &self.project.repo else { return Ok(Standing::Open) };
+        match drift::standing(repo, &note.snapshot, &self.journalled(note))? {
+            // The branch of an imported note has never been here.
+            Standing::BranchGone if self.was_imported(&note.header) => Ok(Standing::Open),
+            other => Ok(other),
         }
     }
 
@@ -95,6 +93,40 @@ impl Notes<'_> {
         }
     }
 
+    /// A note's `body` and `text`, as [`Resumed`] has them.
+    fn with_latest_results(
+        &self,
+        tree: Option<&WorkTree>,
+        note: &Note,
+        told: &[Check],
+    ) -> (String, String) {
+        let results = self.latest_results(note, told);
+        let brought_up_to_date = |text: &str| {
+            let mut text = text.to_owned();
+            for (check, latest) in note.checks().iter().zip(&results) {
+                text = evidence::update(&text, check, latest.as_ref());
+                if let Some(latest) = latest {
+                    text = evidence::mark(&text, latest, Freshness::of(tree, latest).as_str());
+                }
+            }
+            text
+        };
+        let body = brought_up_to_date(&note.body);
+        let agenda = Agenda::of(&note.sections).as_a_numbered_list();
+        let text = if note.snapshot.is_taken() {
+            let mut sections = note.sections.clone();
+            let evidence = brought_up_to_date(sections.get(Role::Evidence));
+            sections.set(Role::Evidence, &evidence::claims_in(&evidence, &[]));
+            reading::to_resume(&sections)
+        } else if agenda.is_empty() {
+            body.clone()
+        } else {
+            // A note that we did not write is shown as its author laid it out.
+            format!("{body}\n\nThe next actions that were found in it:\n{}", agenda.trim_end())
+        };
+        (body, text)
+    }
+
     fn is_open_in_the_store(&self, name: Option<&str>, note: &Note) -> Result<bool> {
         match name {
             Some(name) => Ok(note.header.is_open() && self.stored(name)?.is_some()),
@@ -119,33 +151,29 @@ impl Notes<'_> {
         let note = if name.is_some() { Some(self.named_or_chosen(name)?) } else { self.choose()? };
         let Some(note) = note else { return Ok(None) };
         let tree = self.tree();
-        let mut body = note.body.clone();
-        // A note that we did not write is shown as its author laid it out.
-        let mut text = if note.snapshot.is_taken() {
-            reading::to_resume(&note.sections)
-        } else {
-            body.clone()
-        };
-        for check in note.checks() {
-            let freshness = Freshness::of(tree.as_ref(), check).as_str();
-            body = evidence::mark(&body, check, freshness);
-            text = evidence::mark(&text, check, freshness);
-        }
         let is_current = self.is_open_in_the_store(name, &note)?;
         if is_current && let Err(error) = Hold::take(self.project, &note.header.track, false) {
             let track = &note.header.track;
             self.warn(format!("{}, so pass `--track {track}` when you save", error.cause));
         }
+        let (mut since, mut told) = (Vec::new(), Vec::new());
+        if is_current {
+            self.remember_as_shown(std::slice::from_ref(&note));
+            (since, told) = self.earlier_work_and_checks(Some(&note.header));
+        }
+        if name.is_none()
+            && let Some(remark) = self.newer_finished_entry(&note.header)?
+        {
+            self.warn(remark);
+        }
+        let (body, text) = self.with_latest_results(tree.as_ref(), &note, &told);
         let earlier = match history {
             0 => Vec::new(),
             _ => self.walk(note.header.clone(), Some(history.saturating_add(1)), None)?.rounds,
         };
         Ok(Some(Resumed {
-            since: if is_current {
-                self.resume_earlier_work(Some(&note.header))
-            } else {
-                Vec::new()
-            },
+            since,
+            is_amendable: is_current,
             verdict: self.verdict(tree.as_ref(), &note),
             next: steps::next_actions(&note.sections),
             body,

@@ -7,12 +7,12 @@ use super::round::NextRound;
 use super::{Notes, Progress, working_set};
 use crate::model::text::{clip, count, one_line, some_of};
 use crate::model::{
-    Audience, Detail, Error, Header, Host, Location, Note, Place, RepoPath, Result, Role, Sections,
-    Status, Time,
+    Audience, Check, Detail, Error, Header, Host, Location, Note, Place, RepoPath, Result, Role,
+    Sections, Status, Time, Track,
 };
 use crate::note::format::checkpoint;
 use crate::note::format::draft::{self, Draft};
-use crate::note::markdown::normalise;
+use crate::note::markdown::{list_item, normalise};
 use crate::note::{carry, items, steps, validate};
 use crate::session::{self, Baseline, Hold};
 use crate::{disk, store};
@@ -66,6 +66,29 @@ pub struct Request {
     pub include_diff: bool,
     /// A new file to write, in place of the store.
     pub output: Option<PathBuf>,
+    /// Decisions to add to those in the note's text.
+    pub decisions: Vec<String>,
+    /// Constraints to add.
+    pub constraints: Vec<String>,
+    /// Dead ends to add.
+    pub dead_ends: Vec<String>,
+    /// Make the folder of notes ignore itself, so that git does not take them in.
+    pub private: bool,
+}
+
+impl Request {
+    fn items(&self) -> [(&'static str, Role, &[String]); 3] {
+        [
+            ("--decision", Role::Decisions, &self.decisions),
+            ("--constraint", Role::Constraints, &self.constraints),
+            ("--dead-end", Role::DeadEnds, &self.dead_ends),
+        ]
+    }
+
+    pub(super) fn items_by_flag(&self) -> Vec<(&'static str, &String)> {
+        let lists = self.items().into_iter();
+        lists.flat_map(|(flag, _, texts)| texts.iter().map(move |text| (flag, text))).collect()
+    }
 }
 
 /// What a save has done.
@@ -76,6 +99,10 @@ pub struct Saved {
     pub header: Header,
     /// Its first next action.
     pub first_step: Option<String>,
+    /// All of them, in the order that an amendment numbers them.
+    pub next: Vec<String>,
+    /// The actions that an amendment took as done.
+    pub done: Vec<String>,
     /// What exists only on this machine.
     pub local_only: Vec<String>,
     /// Anything else that the user should be told.
@@ -91,6 +118,8 @@ impl Saved {
         Self {
             header,
             first_step: None,
+            next: Vec::new(),
+            done: Vec::new(),
             local_only: Vec::new(),
             remarks: Vec::new(),
             replaces: None,
@@ -104,14 +133,10 @@ pub(super) struct Written {
     pub title: String,
     pub sections: Sections,
     pub relevant: Vec<RepoPath>,
+    /// The results that an amended note had recorded.
+    pub checks: Vec<Check>,
     /// When it was written, if that was not just now.
     pub at: Option<Time>,
-}
-
-fn step(number: usize, text: &str) -> String {
-    let text = one_line(text);
-    let escape = if text.starts_with("```") || text.starts_with("~~~") { "\\" } else { "" };
-    format!("{number}. {escape}{text}\n")
 }
 
 impl Notes<'_> {
@@ -126,12 +151,15 @@ impl Notes<'_> {
             Source::Draft(path) => read_named(self.project, path)?,
             Source::Text(text) => text.clone(),
             Source::Steps { title, next } => {
-                let steps: String =
-                    next.iter().zip(1..).map(|(text, number)| step(number, text)).collect();
+                let steps = next.iter().zip(1..);
+                let steps: String = steps
+                    .map(|(text, number)| list_item(&format!("{number}."), text) + "\n")
+                    .collect();
                 format!("# {} #\n## Next Actions\n{steps}", one_line(title))
             }
         };
         let text = normalise(&text);
+        validate::flags(&request.items_by_flag())?;
         let written = self.check(&text, request, progress).map_err(|error| match source {
             Source::Draft(path) => error.within(path.display()),
             _ => error,
@@ -170,7 +198,7 @@ impl Notes<'_> {
             ));
         }
 
-        Ok(Written { title, sections, relevant, at: None })
+        Ok(Written { title, sections, relevant, checks: Vec::new(), at: None })
     }
 
     /// Only a file in the drafts folder is ours to remove.
@@ -189,11 +217,22 @@ impl Notes<'_> {
         request: &Request,
         progress: &mut Progress,
     ) -> Result<Saved> {
+        let lock = self.lock()?;
+        let track = self.track_to_write(&written.title, &written.relevant, request)?;
+        self.write_on(track, written, request, &lock, progress)
+    }
+
+    pub(super) fn write_on(
+        &self,
+        track: Track,
+        written: Written,
+        request: &Request,
+        _: &disk::Lock,
+        progress: &mut Progress,
+    ) -> Result<Saved> {
         if request.output.is_none() {
             store::refuse_a_split(self.project, self.kind)?;
         }
-        let _lock = self.lock()?;
-        let track = self.track_to_write(&written.title, &written.relevant, request)?;
         let NextRound { mut note, replaces } = self.next_round(&written.title, track, request)?;
         let previous = replaces.as_ref().map(|note| &note.header);
         if let Some(time) = written.at {
@@ -201,11 +240,17 @@ impl Notes<'_> {
             note.header.created_at = previous.map_or(time, |header| time.max(header.created_at));
         }
         note.sections = written.sections;
+        for (_, role, texts) in request.items() {
+            let texts = texts.iter().map(|text| self.project.without_local_paths(text));
+            let list: Vec<_> = texts.map(|text| list_item("-", &text)).collect();
+            note.sections.add(role, &list.join("\n"));
+        }
         let inherited =
             replaces.as_ref().map_or_else(Sections::default, |note| note.sections.clone());
         carry::forward(&mut note.sections, &inherited, &request.resolve)?;
         note.sections.add(Role::Parked, &self.store.parked()?);
         self.measure(&mut note, &written.relevant, replaces.as_ref(), request.include_diff);
+        self.add_evidence(&mut note, written.checks, previous);
         if let Some(path) = &request.output {
             let exported = self.export(&note, path, progress);
             if progress.dry_run || exported.is_err() {
@@ -217,15 +262,23 @@ impl Notes<'_> {
         }
 
         let is_first = note.header.round == 1 && self.store.list(&[])?.headers.is_empty();
+        if request.private {
+            self.store.keep_private(progress)?;
+        }
         let appended = self.store.append(&note, previous, progress);
         if progress.dry_run || (appended.is_err() && !progress.holds_the_note) {
             progress.unwritten = Some(self.store.render(&note));
         }
         let note = note.at(appended?);
+        if let Some(closed) =
+            replaces.as_ref().filter(|_| !note.header.is_open() && !progress.dry_run)
+        {
+            self.accept_losses_of(closed, progress);
+        }
         self.cover_the_work(&note, progress);
         let is_by_hand = note.origin.source_host == Host::Generic;
         let mut saved = self.report(note, replaces, progress);
-        if is_first {
+        if is_first || request.private {
             saved.remarks.push(self.store.introduction().into());
         }
         if is_first && is_by_hand {
@@ -258,6 +311,7 @@ impl Notes<'_> {
     pub(super) fn report(&self, note: Note, replaces: Option<Note>, progress: &Progress) -> Saved {
         if !progress.dry_run {
             self.remember(&note.header);
+            self.remember_as_shown(std::slice::from_ref(&note));
             for closed in replaces.iter().chain(Some(&note).filter(|note| !note.header.is_open())) {
                 self.release_keep(closed);
             }
@@ -292,8 +346,14 @@ impl Notes<'_> {
         questions.retain(|line| line != carry::THE_REST);
         let issues = note.sections.get(Role::Parked).lines();
         questions.extend(issues.filter_map(|line| line.strip_prefix("- ")).map(String::from));
-        let first_step = steps::next_actions(&note.sections).into_iter().next();
-        Saved { first_step, local_only, questions, ..Saved::of(note.header) }
+        let next = steps::next_actions(&note.sections);
+        Saved {
+            first_step: next.first().cloned(),
+            next,
+            local_only,
+            questions,
+            ..Saved::of(note.header)
+        }
     }
 
     /// A checkpoint is the one format that stands alone as a file.

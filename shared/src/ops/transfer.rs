@@ -178,12 +178,36 @@ impl Notes<'_> {
         }
         let saved = match (round, stored) {
             (Some(NextRound { note, replaces }), _) => {
-                let note = self.append(note, replaces.as_ref(), progress)?;
+                let open = replaces.as_ref().map(|open| &open.header);
+                let place = self.store.take_in(&note, open, progress)?;
+                let note = note.at(place);
                 self.report(note, replaces, progress)
             }
             (None, stored) => Saved::of(stored.unwrap_or(note.header)),
         };
+        if !progress.dry_run {
+            self.remember_import(&saved.header);
+        }
         Ok(Imported { saved, then })
+    }
+
+    /// Words on how to reach an imported note's commits, if this work tree is not there yet.
+    pub(super) fn way_to_an_import(&self, note: &Note) -> Result<Option<String>> {
+        let (Some(repo), Some(record)) = (&self.project.repo, note.record()) else {
+            return Ok(None);
+        };
+        let Some(saved) = record.head.as_ref().filter(|_| self.was_imported(&note.header)) else {
+            return Ok(None);
+        };
+        let branch_tip = note.header.branch.as_ref().map(|it| repo.local_tip(it)).transpose()?;
+        let has_arrived = match branch_tip.flatten() {
+            Some(tip) => repo.has(saved)? && repo.is_ancestor(saved, tip)?,
+            None => repo.head()?.as_ref() == Some(saved),
+        };
+        let way = if has_arrived || !repo.has(saved)? { None } else { way_to(repo, note)? };
+        let has_files = record.paths.values().any(|saved| saved.dirty);
+        let restore = if has_files { ", and then `handoff restore`," } else { "" };
+        Ok(way.map(|command| format!("`{command}`{restore} will reach its work")))
     }
 
     fn read_export(&self, repo: &Repo, file: &Path) -> Result<(Archive, Note)> {

@@ -7,6 +7,7 @@ use std::io::Write;
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
+use super::checks::outdates;
 use super::{Memory, PastSession};
 use crate::model::{Check, Error, Host, ObjectId, RepoPath, Result, SessionId, Time};
 use crate::{Project, disk};
@@ -125,7 +126,8 @@ impl JournalRecord {
 pub(crate) struct Activity<'a> {
     pub files: Vec<&'a RepoPath>,
     pub commits: Vec<String>,
-    /// The result that stands for each command: the latest, unless that says less than the one before.
+    /// The result that stands for each command: the latest, unless that says less than the one
+    /// before. A failure that a wider run has since passed is not among them.
     pub checks: Vec<(&'a JournalRecord, &'a Check)>,
 }
 
@@ -151,13 +153,9 @@ impl<'a> Activity<'a> {
     }
 
     fn add_check(&mut self, record: &'a JournalRecord, check: &'a Check) {
-        if let Some(index) =
-            self.checks.iter().position(|(_, other)| other.command == check.command)
-        {
-            if !check.replaces(self.checks[index].1) {
-                return;
-            }
-            self.checks.remove(index);
+        self.checks.retain(|(_, earlier)| !outdates(check, earlier));
+        if self.checks.iter().any(|(_, standing)| standing.command == check.command) {
+            return;
         }
         self.checks.push((record, check));
     }

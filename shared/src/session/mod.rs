@@ -23,6 +23,7 @@ mod past;
 mod projects;
 mod prune;
 mod shell;
+mod shown;
 mod touched;
 mod unsaved;
 mod whereabouts;
@@ -53,7 +54,8 @@ pub(crate) use participant::{CutOff, Participant};
 pub(crate) use past::PastSession;
 pub(crate) use projects::{check_in, known_projects, machine};
 pub(crate) use prune::prune;
-pub(crate) use touched::touched;
+pub(crate) use shown::Shown;
+pub(crate) use touched::{left_alone, touched};
 
 /// A folder of small JSON files: a session's, or its worktree's.
 #[derive(Clone, Debug)]

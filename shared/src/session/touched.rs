@@ -1,6 +1,6 @@
-//! The files that the running session has worked on since it last saved.
+//! The files that the running session has worked on since it last saved, and those that it has not.
 
-use super::{Baseline, Event, Hold, Memory, PastSession};
+use super::{Baseline, Event, Hold, Line, Memory, PastSession};
 use crate::Project;
 use crate::model::{RepoPath, Result};
 
@@ -44,6 +44,29 @@ pub(crate) fn touched(project: &Project) -> Result<Vec<RepoPath>> {
                 paths.push(path.clone());
             }
         }
+    }
+    Ok(paths)
+}
+
+/// The uncommitted files that are known not to be the running session's work, nor its line's: they
+/// are as it found them, or another session has edited them.
+pub(crate) fn left_alone(project: &Project) -> Result<Vec<RepoPath>> {
+    let (Some(repo), Some(id)) = (&project.repo, &project.env.session) else {
+        return Ok(Vec::new());
+    };
+    let Some(start) = Memory::of_session(project, id)?.baseline() else { return Ok(Vec::new()) };
+    let (own, others): (Vec<_>, Vec<_>) =
+        PastSession::all(project).into_iter().partition(|session| session.id == *id);
+    let mut paths: Vec<_> = repo.status()?.changes.keys().cloned().collect();
+    paths.retain(|path| {
+        let is_theirs = others.iter().any(|it| it.has_edited_since(path, Some(start.taken_at)));
+        (is_theirs || start.had(repo, path))
+            && !own.iter().any(|it| it.has_edited_since(path, None))
+    });
+    if !paths.is_empty()
+        && let Some(line) = Line::running(project)
+    {
+        paths.retain(|path| !line.files.contains(path));
     }
     Ok(paths)
 }

@@ -1,5 +1,6 @@
 //! Which store a project uses. This is the one place that lists them.
 
+use super::imports::WithImports;
 use super::{Store, files, github, log, next};
 use crate::Project;
 use crate::config::{PROJECT_FILE, has_opt_in_line};
@@ -24,8 +25,8 @@ pub(crate) fn open<'p>(
 ) -> Result<Box<dyn Store + 'p>> {
     Ok(match kind {
         StoreKind::Files => Box::new(files::Files::new(project)),
-        StoreKind::Log => Box::new(log::Log::new(project)),
-        StoreKind::Next => Box::new(next::Next::new(project)),
+        StoreKind::Log => Box::new(WithImports::new(project, log::Log::new(project))),
+        StoreKind::Next => Box::new(WithImports::new(project, next::Next::new(project))),
         StoreKind::Github => Box::new(github::Github::new(project, repo)?),
     })
 }

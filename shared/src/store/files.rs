@@ -60,15 +60,68 @@ impl<'p> Files<'p> {
         text?.ok_or_else(|| Error::declined("it has just been deleted", "Try again."))
     }
 
+    /// In the git directory, so that it holds for every worktree and outlasts `git clean -x`.
+    fn mark_of_privacy(&self) -> Option<PathBuf> {
+        self.project.safe_folder("private")
+    }
+
+    fn is_ignored(&self) -> bool {
+        self.folder.join(".gitignore").exists()
+    }
+
+    fn ignore_if_private(&self) -> Result<()> {
+        let mark = self.mark_of_privacy().filter(|mark| mark.exists());
+        match (self.project.config.share, mark) {
+            (Some(false), _) => disk::create_ignored_folder(&self.folder),
+            (None, Some(mark)) if !self.is_ignored() => {
+                let mut names = disk::entries(&self.folder).map(|entry| entry.file_name());
+                if names.any(|name| is_dated(&name.to_string_lossy())) {
+                    // The user has deleted the .gitignore, which is how notes come to be shared.
+                    return std::fs::remove_file(&mark).map_err(Error::io("delete", &mark));
+                }
+                disk::create_ignored_folder(&self.folder)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Writes a note in `folder` under a name that is free.
+    fn write_in(&self, folder: &Path, note: &Note, progress: &mut Progress) -> Result<Place> {
+        links::guard(&self.project.root, &self.folder)?;
+        let text = self.render(note);
+        let words = slug(&note.header.title, 48);
+        let stem = format!(
+            "{}-{}",
+            note.header.created_at.format("%Y%m%d-%H%M%S"),
+            if words.is_empty() { "note" } else { &words }
+        );
+        let mut name = format!("{stem}.md");
+        let mut attempt = 1;
+        while !self.write_unless_taken(folder, &name, &text, progress)? {
+            attempt += 1;
+            name = format!("{stem}-{attempt}.md");
+        }
+        Ok(Place::file(id(&name), folder.join(name)))
+    }
+
     /// Returns false if a note or a safety copy has that name.
-    fn write_unless_taken(&self, name: &str, text: &str, progress: &mut Progress) -> Result<bool> {
+    fn write_unless_taken(
+        &self,
+        folder: &Path,
+        name: &str,
+        text: &str,
+        progress: &mut Progress,
+    ) -> Result<bool> {
         if self.copies.iter().chain([&self.folder]).any(|folder| folder.join(name).exists()) {
             return Ok(false);
         }
+        if folder != self.folder {
+            let path = folder.join(name);
+            return Ok(!progress.allows(format_args!("write {}", path.display()))
+                || disk::create(&path, text, None)?);
+        }
         if progress.allows(format_args!("write {}", id(name))) {
-            if !self.project.config.share {
-                disk::create_ignored_folder(&self.folder)?;
-            }
+            self.ignore_if_private()?;
             if !disk::create(&self.folder.join(name), text, None)? {
                 return Ok(false);
             }
@@ -193,21 +246,24 @@ impl Store for Files<'_> {
         _open: Option<&Header>,
         progress: &mut Progress,
     ) -> Result<Place> {
+        self.write_in(&self.folder, note, progress)
+    }
+
+    /// The safety copies are read as notes, and a file of the same name that arrives later wins.
+    fn take_in(&self, note: &Note, _: Option<&Header>, progress: &mut Progress) -> Result<Place> {
+        self.write_in(self.copies.as_ref().unwrap_or(&self.folder), note, progress)
+    }
+
+    fn keep_private(&self, progress: &mut Progress) -> Result<()> {
         links::guard(&self.project.root, &self.folder)?;
-        let text = self.render(note);
-        let words = slug(&note.header.title, 48);
-        let stem = format!(
-            "{}-{}",
-            note.header.created_at.format("%Y%m%d-%H%M%S"),
-            if words.is_empty() { "note" } else { &words }
-        );
-        let mut name = format!("{stem}.md");
-        let mut attempt = 1;
-        while !self.write_unless_taken(&name, &text, progress)? {
-            attempt += 1;
-            name = format!("{stem}-{attempt}.md");
+        if progress.allows(format_args!("make {FOLDER}/ ignore itself")) {
+            disk::create_ignored_folder(&self.folder)?;
+            if let Some(mark) = self.mark_of_privacy() {
+                // A sandbox may forbid this, and then only this worktree's notes are private.
+                let _ = disk::create(&mark, "", None);
+            }
         }
-        Ok(Place::file(id(&name), self.folder.join(name)))
+        Ok(())
     }
 
     fn forget(&self, header: &Header, progress: &mut Progress) -> Result<()> {
@@ -222,8 +278,11 @@ impl Store for Files<'_> {
     }
 
     fn introduction(&self) -> &'static str {
-        if !self.project.config.share {
+        if self.project.config.share == Some(false) {
             return "With `share = false`, git ignores .handoffs/, so these notes stay on this machine.";
+        }
+        if self.is_ignored() {
+            return "Git ignores these notes. To share them, delete .handoffs/.gitignore and commit the folder.";
         }
         "Commit .handoffs/ to share notes with teammates and other machines. To keep them to yourself, \
          set `share = false` in .handoff.toml or add it to .gitignore."

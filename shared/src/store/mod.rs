@@ -3,6 +3,7 @@
 mod choice;
 mod files;
 mod github;
+mod imports;
 mod lineage;
 mod log;
 mod next;
@@ -131,6 +132,24 @@ pub(crate) trait Store {
 
     /// Writes `note`, and says where it now is. `open` is the note that it supersedes.
     fn append(&self, note: &Note, open: Option<&Header>, progress: &mut Progress) -> Result<Place>;
+
+    /// The same for a note from another machine, which a pull may bring too.
+    fn take_in(
+        &self,
+        note: &Note,
+        open: Option<&Header>,
+        progress: &mut Progress,
+    ) -> Result<Place> {
+        self.append(note, open, progress)
+    }
+
+    /// Keeps the notes out of what git takes in.
+    fn keep_private(&self, _: &mut Progress) -> Result<()> {
+        Err(Error::declined(
+            "--private works only on the files store",
+            "Nothing was saved. Drop it.",
+        ))
+    }
 
     /// Retires `open`, by adding the round `done` unless the store has a better way. Returns the
     /// track's last round.

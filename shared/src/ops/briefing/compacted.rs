@@ -43,6 +43,7 @@ impl Notes<'_> {
             blocks.push(one::next_actions(&note));
         }
         blocks.extend(one::guardrails(&note));
+        blocks.push(one::decisions(&note));
         Ok(compacted(self.project, Some(self.title_line(&note)), blocks))
     }
 

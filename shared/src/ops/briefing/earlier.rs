@@ -1,10 +1,11 @@
 //! Earlier sessions' work at more length than a briefing has room for: for `resume` and `draft`.
 
 use super::dialogue::{Dialogue, Replies};
+use super::journal;
 use super::quoting::Room;
 use super::recovery::{LINES, facts};
 use crate::Project;
-use crate::model::Header;
+use crate::model::{Check, Header};
 use crate::ops::Notes;
 use crate::session::{Inheritance, Line, Participant, Said};
 
@@ -12,7 +13,7 @@ const RESUME_CHARS: usize = 8000;
 /// The share of that which each line of work after the first is sure of.
 const OTHERS_PERCENT: usize = 10;
 /// An author who still has the whole conversation needs only reminding.
-const REMINDER_CHARS: usize = 1200;
+const REMINDER_CHARS: usize = 500;
 
 /// A line of work that no note covers, as the hooks recorded it.
 #[derive(Debug)]
@@ -44,6 +45,14 @@ impl Notes<'_> {
     /// The lines of work since `note`, or since the last save: the unfinished ones, then the latest
     /// few others. The running session takes them up, so what it does next continues one of them.
     pub fn resume_earlier_work(&self, note: Option<&Header>) -> Vec<EarlierWork> {
+        self.earlier_work_and_checks(note).0
+    }
+
+    /// The same, and the results that they tell.
+    pub(in crate::ops) fn earlier_work_and_checks(
+        &self,
+        note: Option<&Header>,
+    ) -> (Vec<EarlierWork>, Vec<Check>) {
         let project = self.project;
         let mut lines = Line::all(project, note);
         lines.retain(|line| line.is_unfinished() || line.has_words() || note.is_some());
@@ -68,7 +77,7 @@ impl Notes<'_> {
             room.take(&exchange);
             all.push(EarlierWork::of(line, facts(project, tree.as_ref(), line), exchange));
         }
-        all
+        (all, lines.iter().flat_map(|line| journal::told(&line.checks, tree.as_ref())).collect())
     }
 }
 

@@ -8,6 +8,8 @@ use crate::model::text::{clip, count};
 
 /// The lengths that are tried, in turn, for an item that has to be shown.
 const ESSENTIAL_CUTS: [usize; 6] = [800, 400, 200, 100, 50, 25];
+/// No briefing has room for an item that is longer.
+const MAX_ITEM_CHARS: usize = 9000;
 
 pub(super) struct Block {
     heading: Cow<'static, str>,
@@ -20,6 +22,11 @@ pub(super) struct Block {
     essential: bool,
     /// In place of items: an exchange, and the percentage of the room that it is sure of.
     said: Option<(Dialogue, usize)>,
+    /// If not everything fits, its items are cut to this, so that one essay does not crowd out the rest.
+    item_chars: usize,
+    is_numbered: bool,
+    /// Whether it is a part of a note's own text.
+    is_of_the_note: bool,
 }
 
 impl Block {
@@ -28,8 +35,26 @@ impl Block {
         noun: &'static str,
         items: impl IntoIterator<Item = String>,
     ) -> Self {
-        let items = items.into_iter().map(|item| defused_line(&item)).collect();
-        Self { heading: heading.into(), noun, items, share: 3, essential: false, said: None }
+        Self {
+            heading: heading.into(),
+            noun,
+            items: items.into_iter().map(|it| defused_line(&clip(&it, MAX_ITEM_CHARS))).collect(),
+            share: 3,
+            essential: false,
+            said: None,
+            item_chars: MAX_ITEM_CHARS,
+            is_numbered: false,
+            is_of_the_note: false,
+        }
+    }
+
+    /// Marks it as a part of the note, whose items may be cut to `item_chars`.
+    pub fn of_the_note(self, item_chars: usize) -> Self {
+        Self { item_chars, is_of_the_note: true, ..self }
+    }
+
+    pub fn numbered(self) -> Self {
+        Self { is_numbered: true, ..self }
     }
 
     pub fn said(heading: &'static str, dialogue: Dialogue, percent: usize) -> Self {
@@ -54,12 +79,16 @@ impl Block {
     }
 
     /// An item as it is printed. The first brings the heading with it.
-    fn line(&self, is_first: bool, item: &str) -> String {
-        if is_first { format!("{}:\n- {item}\n", self.heading) } else { format!("- {item}\n") }
+    fn line(&self, index: usize, item: &str) -> String {
+        let heading = if index == 0 { format!("{}:\n", self.heading) } else { String::new() };
+        match self.is_numbered {
+            true => format!("{heading}{}. {item}\n", index + 1),
+            false => format!("{heading}- {item}\n"),
+        }
     }
 
     pub fn whole_text(&self) -> String {
-        self.items.iter().enumerate().map(|(index, item)| self.line(index == 0, item)).collect()
+        self.items.iter().enumerate().map(|(index, item)| self.line(index, item)).collect()
     }
 
     /// Its exchange under its heading, as far as that fits.
@@ -89,18 +118,40 @@ fn left_out(blocks: &[Block], shown: &[Vec<String>]) -> String {
     }
 }
 
+/// What is said after the quotation: the first if all of the note's blocks are shown uncut, else the second.
+pub(super) type Endings = [&'static str; 2];
+
 /// `instruction` is ours. `top` is always shown, and the blocks are cut between items.
 pub(super) fn fit(instruction: &str, top: &[String], blocks: &[Block], budget: usize) -> String {
+    fit_with_an_ending(instruction, top, blocks, budget, ["", ""])
+}
+
+pub(super) fn fit_with_an_ending(
+    instruction: &str,
+    top: &[String],
+    blocks: &[Block],
+    budget: usize,
+    [if_whole, if_not]: Endings,
+) -> String {
     let top: String = top.iter().map(|line| defused_line(line) + "\n").collect();
     let mut shown = vec![Vec::new(); blocks.len()];
-    let frame = framed(instruction, &top) + &left_out(blocks, &shown);
+    let frame = framed(instruction, &top) + std::cmp::max_by_key(if_whole, if_not, |it| it.len());
     let mut room = Room::in_a_hook(budget).less(Room::taken_by(&frame));
+    let all_fits = all_fits(blocks, room);
+    if !all_fits {
+        room = room.less(Room::taken_by(&left_out(blocks, &shown)));
+    }
     for (block, shown) in blocks.iter().zip(&mut shown) {
-        if let Some(first) = block.items.first()
+        if all_fits {
+            shown.extend(block.items.iter().enumerate().map(|(at, item)| block.line(at, item)));
+            room.take(&shown.concat());
+        } else if let Some(first) = block.items.first()
             && block.essential
         {
-            let mut cuts =
-                ESSENTIAL_CUTS.iter().map(|chars| block.line(true, &clip(first, *chars)));
+            let longest = Some(block.item_chars).filter(|chars| *chars < MAX_ITEM_CHARS);
+            let lengths =
+                longest.filter(|it| *it > ESSENTIAL_CUTS[0]).into_iter().chain(ESSENTIAL_CUTS);
+            let mut cuts = lengths.map(|chars| block.line(0, &clip(first, chars)));
             shown.extend(cuts.find(|text| room.take(text)));
         }
     }
@@ -116,7 +167,7 @@ pub(super) fn fit(instruction: &str, top: &[String], blocks: &[Block], budget: u
             // While blocks take their shares, one long list must not crowd out all the others.
             let mut allowance = if wanted < usize::MAX { budget / 4 } else { usize::MAX };
             for item in block.items.iter().take(wanted).skip(shown.len()) {
-                let text = block.line(shown.is_empty(), item);
+                let text = block.line(shown.len(), &clip(item, block.item_chars));
                 let chars = text.chars().count();
                 if chars > allowance || !room.take(&text) {
                     break;
@@ -131,7 +182,21 @@ pub(super) fn fit(instruction: &str, top: &[String], blocks: &[Block], budget: u
         room = room.plus(Room::taken_by(&shown.concat()));
         *shown = Vec::from_iter(block.dialogue_in(room).filter(|text| room.take(text)));
     }
-    framed(instruction, &(top + &shown.concat().concat())) + &left_out(blocks, &shown)
+    let mut notes_blocks = blocks.iter().zip(&shown).filter(|(block, _)| block.is_of_the_note);
+    let is_whole = notes_blocks.all(|(block, shown)| shown.concat() == block.whole_text());
+    let quotation = framed(instruction, &(top + &shown.concat().concat()));
+    quotation + &left_out(blocks, &shown) + if is_whole { if_whole } else { if_not }
+}
+
+/// Whether every item fits uncut, and still leaves the exchanges their shares.
+fn all_fits(blocks: &[Block], mut room: Room) -> bool {
+    let whole = room;
+    blocks.iter().all(|block| match &block.said {
+        Some((_, percent)) => {
+            block.dialogue_in(whole.percent(*percent)).is_none_or(|it| room.take(&it))
+        }
+        None => room.take(&block.whole_text()),
+    })
 }
 
 /// `text` must have been defused, and must end in a line feed.

@@ -5,7 +5,7 @@ use crate::Project;
 use crate::drift::WorkTree;
 use crate::model::text::{clip, count, some_of};
 use crate::model::{Check, Outcome, RepoPath};
-use crate::ops::resume::Freshness;
+use crate::ops::results::Freshness;
 use crate::session::{Activity, JournalRecord};
 
 fn check_line(tree: Option<&WorkTree>, check: &Check) -> String {
@@ -35,17 +35,26 @@ pub(super) fn lines<'a>(
 /// failure nor a current pass only needs running again, so it is just counted.
 pub(super) fn check_lines(mut checks: Vec<&Check>, tree: Option<&WorkTree>) -> Vec<String> {
     let all = checks.len();
-    checks.retain(|check| match check.outcome {
-        Outcome::Failed => true,
-        Outcome::Passed => Freshness::of(tree, check) == Freshness::Current,
-        _ => false,
-    });
+    checks.retain(|check| is_worth_telling(check, tree));
     checks.sort_by_key(|check| check.outcome != Outcome::Failed);
     let mut lines: Vec<_> = checks.iter().take(12).map(|check| check_line(tree, check)).collect();
     if let others @ 1.. = all - checks.len() {
         lines.push(format!("{} stale or with no known outcome", count(others, "check")));
     }
     lines
+}
+
+fn is_worth_telling(check: &Check, tree: Option<&WorkTree>) -> bool {
+    match check.outcome {
+        Outcome::Failed => true,
+        Outcome::Passed => Freshness::of(tree, check) == Freshness::Current,
+        Outcome::Unknown => false,
+    }
+}
+
+/// Those of `checks` that get a line of their own.
+pub(super) fn told(checks: &[Check], tree: Option<&WorkTree>) -> Vec<Check> {
+    checks.iter().filter(|check| is_worth_telling(check, tree)).cloned().collect()
 }
 
 pub(super) fn this_session(project: &Project, tree: Option<&WorkTree>) -> Block {

@@ -53,7 +53,7 @@ impl Findings {
     /// What the agent is told to do about lost work, if there is any.
     fn on_lost_work(&self) -> String {
         let is_lost =
-            !self.lost.is_empty() || self.verdicts.iter().any(|verdict| verdict.restorable);
+            !self.lost.is_empty() || self.verdicts.iter().any(Verdict::has_restorable_loss);
         if is_lost { format!("{ASK_FIRST} ") } else { String::new() }
     }
 }
@@ -122,6 +122,9 @@ impl Notes<'_> {
             }
             _ => {
                 let notes = [self.named_or_chosen(name)?];
+                if name.is_none() {
+                    self.remember_as_shown(&notes);
+                }
                 self.of_notes(&notes, &self.findings(&notes, &drop))
             }
         };
@@ -149,19 +152,28 @@ impl Notes<'_> {
             findings.verdicts[index] = self.verdict(tree.as_ref(), note);
             publish(self.of_notes(notes, &findings));
         }
-        if let [note] = notes {
-            findings.checks = journal::check_lines(note.checks().iter().collect(), tree.as_ref());
-        }
         let note = notes.first().map(|note| &note.header);
         let lines = Line::among(self.project, sessions, note);
         findings.recovery = Recovery::of(self.project, tree.as_ref(), lines, note);
+        if let [note] = notes {
+            let results = self.latest_results(note, &findings.recovery.checks);
+            findings.checks =
+                journal::check_lines(results.iter().flatten().collect(), tree.as_ref());
+        }
         findings
     }
 
     fn opening(&self, publish: &dyn Fn(Briefing), is_a_start: bool) -> Result<Briefing> {
         let mut here = self.here()?;
+        let tree = self.tree();
+        let unreachable = here.notes.extract_if(.., |note| {
+            note.record().is_some_and(|record| record.paths.values().any(|saved| saved.is_work()))
+                && self.other_author(note).is_some()
+                && self.verdict(tree.as_ref(), note).is_with_its_author()
+        });
+        let with_their_authors: Vec<_> = unreachable.map(|note| note.header.id).collect();
         self.keep_the_current(&mut here.notes);
-        if let [note] = &here.notes[..] {
+        if let ([note], []) = (&here.notes[..], &with_their_authors[..]) {
             // After two machines' work is merged, a track can have an open note from each.
             let track = &note.header.track;
             if here.listing.headers.iter().filter(|header| header.track == *track).count() > 1 {
@@ -171,15 +183,16 @@ impl Notes<'_> {
             }
         }
         if here.notes.is_empty() {
-            let surroundings = Surroundings::of(self, &here);
+            let surroundings = Surroundings::of(self, &here, &with_their_authors);
             let mut briefing =
                 self.without_note(&surroundings, Untold::find(self.project, is_a_start, &[]))?;
             briefing.for_user.extend(surroundings.cautions);
             return Ok(briefing);
         }
+        self.remember_as_shown(&here.notes[..here.notes.len().min(several::BRIEFED)]);
         let mut findings = self.findings(&here.notes, publish);
         findings.lost = Untold::find(self.project, is_a_start, &findings.verdicts);
-        findings.surroundings = Surroundings::of(self, &here);
+        findings.surroundings = Surroundings::of(self, &here, &with_their_authors);
         let mut briefing = self.of_notes(&here.notes, &findings);
         briefing.for_user.extend(findings.surroundings.cautions);
         briefing.inheritance = Some(findings.recovery.inheritance);

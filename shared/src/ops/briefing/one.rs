@@ -1,54 +1,100 @@
 //! The briefing on one note.
 
-use super::fit::{Block, fit};
+use super::fit::{Block, Endings, fit_with_an_ending};
 use super::{Briefing, DATA, Findings};
 use crate::model::text::{ago, clip};
-use crate::model::{Advice, Note, Role, Verdict};
-use crate::note::{carry, items, steps};
+use crate::model::{Advice, Note, Role, StoreKind, Verdict};
+use crate::note::format::checkpoint::USUAL_DIRECTIVES;
+use crate::note::steps::{self, Agenda};
+use crate::note::{carry, evidence, items, state};
 use crate::ops::Notes;
 
-/// An item that is longer is cut, so that one essay does not crowd out the rest.
+/// What an item is cut to, if not all fit.
 const ITEM_CHARS: usize = 300;
+const OBJECTIVE_CHARS: usize = 1200;
+
+const ENDINGS: Endings = [
+    "\nThat is all of the note.",
+    "\nThat is not all of the note: `handoff resume` prints it whole.",
+];
+const AMEND: &str = "If you work on it, update it before you finish: `handoff save --amend`, with \
+    `--done N` for each action that is done, and `--next`, `--decision`, `--constraint` or \
+    `--dead-end 'TEXT'` for what is new.";
+const OFFER_TO_AMEND: &str = "If you work on it, offer to update it with `handoff save --amend`, \
+    which publishes an issue.";
+const READ_IT_WHOLE: &str = "It was written by hand, and what follows is only what its headings \
+    seem to mean: read it whole with `handoff resume` before you act on it.";
 
 pub(super) fn listed(note: &Note, role: Role) -> Vec<String> {
-    let lines = items::lines(note.sections.get(role));
+    let mut lines = items::lines(note.sections.get(role));
+    lines.retain(|line| line != carry::THE_REST);
     lines
-        .iter()
-        .filter(|line| *line != carry::THE_REST)
-        .map(|line| clip(line, ITEM_CHARS))
-        .collect()
+}
+
+fn part(heading: &'static str, noun: &'static str, items: Vec<String>) -> Block {
+    Block::new(heading, noun, items).of_the_note(ITEM_CHARS)
 }
 
 pub(super) fn guardrails(note: &Note) -> [Block; 2] {
     [
-        Block::new("Do not repeat", "dead end", listed(note, Role::DeadEnds)),
-        Block::new("Constraints", "constraint", listed(note, Role::Constraints)).share(6),
+        part("Do not repeat", "dead end", listed(note, Role::DeadEnds)),
+        part("Constraints", "constraint", listed(note, Role::Constraints)).share(6),
     ]
 }
 
+pub(super) fn decisions(note: &Note) -> Block {
+    part("Already decided", "decision", listed(note, Role::Decisions))
+}
+
 pub(super) fn stopped_at(note: &Note) -> Block {
-    let places = steps::stopped_at(&note.sections);
-    Block::new(
-        "Stopped at",
-        "remark on the state",
-        places.iter().take(3).map(|it| clip(it, ITEM_CHARS)),
-    )
-    .share(1)
+    part("Stopped at", "remark on the state", state::stopped_at(&note.sections)).share(1)
 }
 
 pub(super) fn objective(note: &Note) -> Block {
-    Block::new("Objective", "objective", listed(note, Role::Objective).into_iter().take(1))
+    let lines = items::lines_and_leads(note.sections.get(Role::Objective));
+    let block = Block::new("Objective", "objective line", lines);
+    block.of_the_note(OBJECTIVE_CHARS).share(20).essential()
 }
 
 pub(super) fn next_actions(note: &Note) -> Block {
-    let mut next = steps::next_actions(&note.sections);
-    for later in next.iter_mut().skip(1) {
-        *later = clip(later, ITEM_CHARS);
+    let agenda = Agenda::of(&note.sections);
+    if agenda.actions.is_empty() && note.header.is_open() {
+        let none = vec!["No next steps were found in the note.".into()];
+        return part("Next actions", "next action", none).essential();
     }
-    if next.is_empty() && note.header.is_open() {
-        next.push("No next steps were found in the note.".into());
-    }
-    Block::new("Next actions", "next action", next).essential()
+    // What is nested in a hand-written step can run to pages.
+    let next = match is_hand_written(note) {
+        true => agenda.actions.into_iter().map(|action| action.line).collect(),
+        false => agenda.in_full(),
+    };
+    part("Next actions", "next action", next).numbered().share(6).essential()
+}
+
+fn is_hand_written(note: &Note) -> bool {
+    !note.snapshot.is_taken() || note.sections.get(Role::State).starts_with(state::ADOPTED)
+}
+
+/// What else one of our notes says. It is shown if there is room, so that nobody has to fetch it.
+fn details(note: &Note) -> Vec<Block> {
+    let [done, rest] = state::done_and_the_rest(&note.sections);
+    let claims = evidence::claims_in(note.sections.get(Role::Evidence), note.checks());
+    let mut before = listed(note, Role::Directive);
+    before.retain(|line| !USUAL_DIRECTIVES.iter().any(|usual| line.starts_with(usual)));
+    before.extend(listed(note, Role::Ordering));
+    before.extend(items::lines(&Agenda::of(&note.sections).remarks));
+    let mut parked = listed(note, Role::Parked);
+    parked.retain(|line| !line.starts_with("0 "));
+    let parts = [
+        ("Before you start", before),
+        ("For its reader", listed(note, Role::Audience)),
+        ("Done so far", done),
+        ("More on the state", rest),
+        ("Working set", listed(note, Role::WorkingSet)),
+        ("Evidence", items::lines(&claims)),
+        ("How to verify", listed(note, Role::Verify)),
+        ("Open decision issues", parked),
+    ];
+    parts.into_iter().map(|(heading, items)| part(heading, "detail", items).share(0)).collect()
 }
 
 impl Notes<'_> {
@@ -57,12 +103,20 @@ impl Notes<'_> {
         let Findings { verdicts, checks, recovery, surroundings, lost } = findings;
         let verdict = &verdicts[0];
         let is_stale = project.is_stale(&note.header);
-        let instruction = format!(
-            "An earlier session left a note. {}{} {}`handoff resume` prints it whole. {DATA}",
+        let mut instruction = format!(
+            "An earlier session left a note. {}{} {}",
             findings.on_lost_work(),
             what_to_do(verdict, is_stale, project.env.attended),
             recovery.beside_a_note()
         );
+        if is_hand_written(note) {
+            instruction.extend([READ_IT_WHOLE, " "]);
+        }
+        if note.header.is_open() && verdict.advice != Advice::Close {
+            instruction
+                .extend([if self.kind == StoreKind::Github { OFFER_TO_AMEND } else { AMEND }, " "]);
+        }
+        instruction += DATA;
         let stale = if is_stale { " (stale)" } else { "" };
         let top = [self.title_line(note) + stale, format!("State: {}", verdict.headline())];
 
@@ -76,17 +130,25 @@ impl Notes<'_> {
             objective(note),
             stopped_at(note),
             next_actions(note),
-            Block::new("Questions for the user", "question", listed(note, Role::Questions)),
+            part("Questions for the user", "question", listed(note, Role::Questions)),
         ];
         blocks.insert(1, lost.block());
         blocks.extend(guardrails(note));
-        // Someone who writes by hand keeps "don't redo" among the decisions.
-        if !note.snapshot.is_taken() || note.sections.get(Role::State).starts_with(steps::ADOPTED) {
-            blocks.push(Block::new("Already decided", "decision", listed(note, Role::Decisions)));
-        }
+        blocks.push(decisions(note));
+        blocks.push(part("Learned", "learning", listed(note, Role::Learnings)).share(2));
         blocks.extend(recovery.blocks(project));
         blocks.push(Block::new("Recorded checks", "check", checks.clone()));
-        blocks.push(Block::new("Blockers", "blocker", listed(note, Role::Blockers)).share(1));
+        blocks.push(part("Blockers", "blocker", listed(note, Role::Blockers)).share(1));
+        let endings = if is_hand_written(note) {
+            ["", ""]
+        } else if note.sections.get(Role::Diff).is_empty() {
+            ENDINGS
+        } else {
+            ["\nThat is all of the note but its diff, which `handoff resume` prints.", ENDINGS[1]]
+        };
+        if !is_hand_written(note) {
+            blocks.extend(details(note));
+        }
         blocks.push(surroundings.others_block());
 
         let age = ago(project.now() - note.header.created_at);
@@ -97,13 +159,21 @@ impl Notes<'_> {
             verdict.headline()
         );
         match steps::next_actions(&note.sections).first() {
-            _ if verdict.advice == Advice::Close => line += ". `handoff close` retires the note",
+            Some(step) if verdict.advice == Advice::Close => {
+                line += &format!(
+                    ". Its next action was: {}. `handoff close` retires the note",
+                    clip(step, 80)
+                );
+            }
+            _ if verdict.never_here.is_some() => {
+                line += &format!(": {}", verdict.reasons.join("; "))
+            }
             _ if verdict.restorable => line += ". `handoff restore` brings it back",
             Some(step) => line += &format!(". Next: {}", clip(step, 80)),
             None => {}
         }
         Briefing::new(
-            fit(&instruction, &top, &blocks, project.config.briefing_chars),
+            fit_with_an_ending(&instruction, &top, &blocks, project.config.briefing_chars, endings),
             std::iter::once(line).chain(findings.for_user()).collect(),
         )
     }
@@ -127,7 +197,9 @@ fn what_to_do(verdict: &Verdict, is_stale: bool, is_attended: bool) -> String {
         _ => "",
     };
     let then = match verdict.advice {
-        Advice::Close => "Its work has landed: say so, and offer to close it.",
+        Advice::Close => {
+            "Its work has landed: say so, name any action that is still to do, and offer to close it."
+        }
         Advice::Ask if is_attended => {
             "The repository no longer matches it: tell the user how, and ask how to go on."
         }

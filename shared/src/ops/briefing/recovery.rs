@@ -7,8 +7,8 @@ use super::quoting::{Room, defused_line};
 use super::{DATA, journal};
 use crate::Project;
 use crate::drift::WorkTree;
-use crate::model::Header;
 use crate::model::text::{ago, clip, count};
+use crate::model::{Check, Header};
 use crate::session::excerpt::{end_of, without_its_middle};
 use crate::session::{Activity, CutOff, Inheritance, Line, Participant};
 
@@ -43,6 +43,8 @@ pub(crate) struct Recovery {
     /// A few words for the user, if there is anything that they may have forgotten.
     pub for_user: Option<String>,
     pub inheritance: Inheritance,
+    /// The results that the accounts tell.
+    pub checks: Vec<Check>,
 }
 
 impl Recovery {
@@ -67,6 +69,7 @@ impl Recovery {
         Self {
             for_user: first.map(|line| in_short(project, line, unfinished.saturating_sub(1))),
             accounts: told.iter().map(|line| Account::of(project, tree, line, note)).collect(),
+            checks: told.iter().flat_map(|line| journal::told(&line.checks, tree)).collect(),
             further: further.iter().map(|line| in_short(project, line, 0)).collect(),
             glimpsed: others
                 .into_iter()

@@ -44,6 +44,9 @@ impl Notes<'_> {
                 verdict.reasons.first(),
                 steps::next_actions(&note.sections).first(),
             ) {
+                (Advice::Close, _, Some(step)) => {
+                    line += &format!(". Its next action was: {}", clip(step, 120))
+                }
                 (Advice::Ask | Advice::Close, Some(reason), _) => {
                     line += &format!(": {}", clip(reason, 160))
                 }

@@ -3,6 +3,7 @@
 use super::fit::Block;
 use crate::drift::Standing;
 use crate::model::text::{ago, clip, count};
+use crate::note::steps;
 use crate::ops::Notes;
 use crate::ops::open::Open;
 
@@ -13,16 +14,21 @@ const OTHERS_NAMED: usize = 3;
 pub(super) struct Surroundings {
     /// Why the note that is briefed, if any, may not be the latest.
     pub cautions: Vec<String>,
+    /// One of those, if it is that a log's newest entry is done.
+    pub finished_entry: Option<String>,
     /// One line on the other open tracks that are not stale.
     pub others: Option<String>,
     /// One line that counts those that are.
     pub stale: Option<String>,
-    pub any_landed: bool,
+    /// Whether one of the others waits for the user: it has landed, or has just been imported.
+    pub is_news: bool,
+    /// Whether the others are all notes whose work is still with their authors.
+    pub are_all_with_their_authors: bool,
 }
 
 impl Surroundings {
-    /// `here` has the notes that are briefed.
-    pub fn of(notes: &Notes, here: &Open) -> Self {
+    /// `here` has the notes that are briefed, and `with_their_authors` the ids of this branch's that are not.
+    pub fn of(notes: &Notes, here: &Open, with_their_authors: &[String]) -> Self {
         let mut surroundings = Self::default();
         if let Some(error) = here.listing.unreadable.last()
             && here.listing.newest_is_unreadable
@@ -32,10 +38,18 @@ impl Surroundings {
         surroundings.cautions.extend_from_slice(&here.listing.cautions);
         surroundings.cautions.extend(notes.misplaced(&here.notes));
 
+        if let Some(open) = here.listing.headers.first() {
+            // An entry that cannot be read has a caution of its own.
+            surroundings.finished_entry = notes.newer_finished_entry(open).unwrap_or(None);
+            surroundings.cautions.extend(surroundings.finished_entry.clone());
+        }
+
         let project = notes.project;
         let headers = here.listing.headers.iter();
-        let others = headers
-            .filter(|header| here.notes.iter().all(|note| note.header.track != header.track));
+        let others = headers.filter(|header| {
+            with_their_authors.contains(&header.id)
+                || here.notes.iter().all(|note| note.header.track != header.track)
+        });
         let (stale, fresh): (Vec<_>, Vec<_>) = others.partition(|header| project.is_stale(header));
         let mut names = Vec::new();
         for header in fresh.iter().take(4 * OTHERS_NAMED) {
@@ -44,15 +58,33 @@ impl Surroundings {
                 continue;
             }
             let track = &header.track;
-            names.push(match notes.standing(&note) {
-                Standing::Landed => {
-                    surroundings.any_landed = true;
-                    format!("{track} (landed; `handoff close --track {track}` retires it)")
+            let age = ago(project.now() - header.created_at);
+            // If git fails, the track is only named.
+            let way = notes.way_to_an_import(&note).unwrap_or(None);
+            names.push(match (notes.standing(&note), way) {
+                (Standing::Landed, _) => {
+                    surroundings.is_news = true;
+                    let step = steps::next_actions(&note.sections).into_iter().next();
+                    let step = step.map_or(String::new(), |it| {
+                        format!("; its next action was \"{}\"", clip(&it, 120))
+                    });
+                    format!("{track} (landed{step}; `handoff close --track {track}` retires it)")
                 }
-                Standing::BranchGone => format!("{track} (its branch is gone)"),
-                Standing::Open => format!("{track} ({})", ago(project.now() - header.created_at)),
+                (_, Some(way)) => {
+                    surroundings.is_news = true;
+                    format!("{track} (\"{}\" was imported; {way})", clip(&header.title, 60))
+                }
+                _ if with_their_authors.contains(&header.id) => format!(
+                    "{track} (\"{}\"{}, {age}; its uncommitted work is still with them)",
+                    clip(&header.title, 60),
+                    notes.attribution(&note),
+                ),
+                (Standing::BranchGone, _) => format!("{track} (its branch is gone)"),
+                (Standing::Open, _) => format!("{track} ({age})"),
             });
         }
+        surroundings.are_all_with_their_authors =
+            fresh.iter().all(|header| with_their_authors.contains(&header.id));
         if !names.is_empty() {
             let more = if fresh.len() > names.len() {
                 " and others; `handoff tracks` lists them"

@@ -4,7 +4,7 @@ use super::fit::fit;
 use super::lost::{ASK_FIRST, Untold};
 use super::recovery::Recovery;
 use super::surroundings::Surroundings;
-use super::{Briefing, DATA};
+use super::{Briefing, DATA, quoted_line};
 use crate::Project;
 use crate::drift::WorkTree;
 use crate::model::Result;
@@ -65,7 +65,21 @@ impl Notes<'_> {
         let recovery = recovered(project);
         let mut instructions = Vec::from_iter((!lost.is_empty()).then(|| ASK_FIRST.to_owned()));
         instructions.extend(recovery.instruction(project));
-        if instructions.is_empty() && surroundings.others.is_some() {
+        if instructions.is_empty()
+            && let Some(others) = &surroundings.others
+            && surroundings.are_all_with_their_authors
+        {
+            let line = format!(
+                "[handoff:briefing] Mention this only if the user asks about that work: {}. {DATA}",
+                quoted_line(others.trim_start_matches("also "))
+            );
+            let parts: Vec<_> = std::iter::once(line).chain(recovery.short_form(project)).collect();
+            let briefing = Briefing::new(parts.join("\n"), Vec::from_iter(lost.for_user));
+            return Ok(Briefing { inheritance: Some(recovery.inheritance), ..briefing });
+        }
+        if instructions.is_empty()
+            && (surroundings.others.is_some() || surroundings.finished_entry.is_some())
+        {
             instructions.push("This branch has no note. Mention the others only if the user asks about that work.".into());
         }
         if instructions.is_empty() {
@@ -82,8 +96,8 @@ impl Notes<'_> {
 
         let mut for_user = Vec::from_iter(lost.for_user.clone());
         for_user.extend(recovery.for_user.clone());
-        // Work on other branches is not news every morning, but a note that can be retired is.
-        if surroundings.any_landed {
+        // Work on other branches is not news every morning, but a note that waits for the user is.
+        if surroundings.is_news {
             for_user.extend(surroundings.others.clone());
         }
         let mut blocks = vec![surroundings.cautions_block()];

@@ -147,16 +147,24 @@ fn is_called_by(command: &str, name: &str, operands: &[&str], words: &[&str]) ->
 
 /// The check that a command runs, if it runs one.
 pub(super) fn program(words: &[&str], extra_checks: &[String]) -> Option<Program> {
+    innermost(words, extra_checks).map(|(_, program)| program)
+}
+
+/// The same, after the words that run it, less their wrappers.
+pub(super) fn innermost<'a, 'w>(
+    words: &'a [&'w str],
+    extra_checks: &[String],
+) -> Option<(&'a [&'w str], Program)> {
     if words.iter().any(|word| word.starts_with('-') && INERT.contains(word)) {
         return None;
     }
     let mut inner = core(words);
     for _ in 0..8 {
         if let Some(program) = bare_program(inner) {
-            return Some(program);
+            return Some((inner, program));
         }
         if extra_checks.iter().any(|command| starts_like(inner, command)) {
-            return Some(Program::Task);
+            return Some((inner, Program::Task));
         }
         inner = core(unwrapped(inner)?);
     }

@@ -7,12 +7,14 @@ mod masking;
 mod outcome;
 mod pattern;
 mod runners;
+mod scope;
 mod status;
 #[cfg(test)]
 mod tests;
 mod view;
 
 pub(crate) use outcome::Settled;
+pub(crate) use scope::outdates;
 
 use crate::host::Ending;
 
