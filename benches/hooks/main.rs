@@ -11,6 +11,7 @@ mod fixture;
 mod keeping;
 mod load;
 mod measure;
+mod moved;
 mod prompts;
 
 use fixture::Fixture;
@@ -20,10 +21,11 @@ use serde_json::{Value, json};
 const BASELINES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/hooks/baselines");
 
 fn main() {
-    let parts: [(&str, fn()); 8] = [
+    let parts: [(&str, fn()); 9] = [
         ("idle", idle),
         ("commit", commit),
         ("prompts", prompts::prompts),
+        ("moved", moved::moved),
         ("start", start),
         ("history", history),
         ("keeping", keeping::keeping),

@@ -303,7 +303,7 @@ fn what_is_no_loss_raises_no_alarm(#[case] action: &str, #[values(true, false)] 
     } else {
         world.sh(action);
     }
-    assert_eq!(session.hears_at_a_prompt(), "");
+    lacks(&session.hears_at_a_prompt(), &["[handoff:lost]", "To the user"]);
     lacks(&world.next_briefing(), &["restore"]);
     has(&world.sh("handoff restore"), &[NOTHING]);
 }

@@ -100,9 +100,10 @@ fn the_first_request_outlasts_any_number_of_go_ons(#[values(4, 36)] sessions: us
 #[case::other_files(|session: &Session| _ = session.edits("src/b.rs"), false)]
 fn what_makes_a_session_part_of_a_line(#[case] act: fn(&Session), #[case] continues: bool) {
     let world = World::new();
-    killed(&world);
+    killed(&world).ends();
     let second = world.session("s2");
     act(second.is_asked("Make the error messages name the column."));
+    second.ends();
     // The third knows only the second's files, and still gets all that the second was part of.
     world.session("s3").is_asked("Now rename the token type as well.").edits("src/a.rs");
     let resumed = world.json("handoff resume");

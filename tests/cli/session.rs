@@ -45,7 +45,8 @@ impl World {
             let is_an_id = word.len() - rest.len() >= 6 && !rest.starts_with(char::is_alphanumeric);
             if is_an_id { format!("ID{rest}") } else { word.into() }
         });
-        steady.collect()
+        // Notes of one title that are saved within a second are told apart by a number.
+        steady.collect::<String>().replace("-2.md", ".md").replace("-3.md", ".md")
     }
 
     /// Moves everything that the hooks have recorded into the past.
@@ -116,13 +117,17 @@ impl Session<'_> {
         self.record("Stop", json!({ "last_assistant_message": reply }))
     }
 
+    #[track_caller]
     pub fn edits(&self, path: &str) -> &Self {
+        assert_eq!(self.hears_after_editing(path), "");
+        self
+    }
+
+    pub fn hears_after_editing(&self, path: &str) -> String {
         let old = if self.world.exists(path) { self.world.read(path) } else { String::new() };
         self.world.write(path, format!("{old}a line by {}\n", self.id));
-        self.record(
-            "PostToolUse",
-            json!({ "tool_name": "Edit", "tool_input": { "file_path": path } }),
-        )
+        let edit = json!({ "tool_name": "Edit", "tool_input": { "file_path": path } });
+        both_parts(&self.send("work-recorder", "PostToolUse", edit))
     }
 
     /// Runs a command in its shell, and returns what that printed. The hooks must say nothing.

@@ -133,6 +133,36 @@ class Wired(Loop, Machine):
         self.assert_sent(0, "The conversation was compacted", "Regexes backtrack")
         self.assertNotIn("Step3", self.model.turns[0])
 
+    def edit_and_commit(self):
+        write = Call("Write", {"file_path": str(self.project / "src/lexer.txt"), "content": "tokens\n"})
+        return [write, bash("git add -A; git commit -qm 'Add a lexer'"), "Committed."]
+
+    def review(self):
+        self.sh("echo reviewed >> src/lexer.txt; git commit -qam 'Address review'")
+
+    def assert_told_of_the_review_once(self):
+        self.assertEqual(self.model.turns[-1].count("someone else has changed the repository"), 1)
+        self.assert_sent(-1, '"Address review" changed src/lexer.txt.')
+
+    def test_a_session_that_is_resumed_or_forked_hears_once_of_a_commit_to_its_file(self):
+        self.claude("Write a lexer.", *self.edit_and_commit(), flags=ANY_TOOL)
+        self.review()
+        for flags in [["--continue", "--fork-session"], ["--continue"], ["--continue"]]:
+            self.claude("What next?", "Tests.", flags=flags)
+            self.assert_told_of_the_review_once()
+
+    def test_a_session_that_is_left_open_hears_of_it_once(self):
+        self.model.script(self.edit_and_commit())
+        self.open_claude(*ANY_TOOL)
+        self.type("Write a lexer.")
+        self.see("When you finish, /handoff saves this work for next time.")
+        self.review()
+        for prompt, answer in [("What next?", "Add tests."), ("And then?", "Release it.")]:
+            self.model.script([answer])
+            self.type(prompt)
+            self.see(answer)
+            self.assert_told_of_the_review_once()
+
     def test_the_user_sees_the_start_line_and_the_offer(self):
         self.sh("handoff save --title Lexer --next 'Handle raw strings'")
         self.model.script([COMMIT, "Committed."])

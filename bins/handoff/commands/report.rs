@@ -187,7 +187,7 @@ pub fn amended(saved: &Saved) {
     if !saved.header.is_open() {
         output::text("The note is closed, so no session will be briefed on it.");
     } else if !saved.done.is_empty() {
-        output::text("The actions that are left now have these numbers.");
+        output::text("The actions above have been renumbered; use those numbers next time.");
     }
     for remark in &saved.remarks {
         output::text(remark);

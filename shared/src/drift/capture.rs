@@ -120,11 +120,9 @@ pub(crate) fn is_huge(repo: &Repo, path: &RepoPath, change: &Change) -> bool {
     size > Some(MAX_HASHED_BYTES)
 }
 
-/// Our own part of a snapshot. It names at most `MAX_PATHS` paths, and sums up the rest.
-fn record(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Record> {
+/// A record of where HEAD stands, with no paths yet.
+fn position(tree: &WorkTree) -> Result<Record> {
     let repo = tree.repo;
-    let status = tree.status()?;
-    let head = status.head.as_ref();
     let default_branch = repo.default_branch()?;
     let default_tips = repo.tips(default_branch)?;
     let branch = repo.branch();
@@ -135,16 +133,58 @@ fn record(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Record> {
         }
         _ => default_tips.clone(),
     };
-    let base = match head {
+    let head = tree.status()?.head.clone();
+    let base = match &head {
         Some(head) => Some(repo.merge_base(head, &upstream)?.unwrap_or(head.clone())),
         None => None,
     };
+    Ok(Record {
+        v: Record::VERSION,
+        branch,
+        head,
+        base,
+        default_branch: default_branch.map(Into::into),
+        default_tips,
+        operation: repo.operation()?,
+        worktree: repo.detached_worktree(),
+        ..Record::default()
+    })
+}
+
+fn describe(tree: &WorkTree, position: &Record, paths: &[&RepoPath]) -> Result<PathRecords> {
+    let (repo, head) = (tree.repo, position.head.as_ref());
+    let here = tree.versions(paths)?;
+    let mut records = path_records(repo, position.base.as_ref(), head, &here)?;
+    let at_head = in_commit(repo, head, paths)?;
+    for (path, record) in &mut records {
+        record.dirty = at_head.get(path).is_some_and(|version| version.content != record.content);
+    }
+    sample_uncommitted_lines(repo, &mut records, &at_head, &here)?;
+    Ok(records)
+}
+
+/// A record of the first `MAX_PATHS` of these files, and of nothing else.
+pub(crate) fn of_files(tree: &WorkTree, files: &[RepoPath]) -> Result<Record> {
+    let mut record = position(tree)?;
+    record.paths = describe(tree, &record, &Vec::from_iter(files.iter().take(MAX_PATHS)))?;
+    for saved in record.paths.values_mut() {
+        saved.relevant = true;
+    }
+    Ok(record)
+}
+
+/// Our own part of a snapshot. It names at most `MAX_PATHS` paths, and sums up the rest.
+fn record(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Record> {
+    let repo = tree.repo;
+    let position = position(tree)?;
+    let status = tree.status()?;
+    let head = status.head.as_ref();
     let (folders, relevant): (Vec<_>, Vec<_>) = relevant
         .iter()
         .filter(|path| !path.is_handoff_file())
         .partition(|path| is_folder(repo, path));
     let dirty = tree.delta(head, true)?;
-    let committed = repo.changes(base.as_ref(), head)?;
+    let committed = repo.changes(position.base.as_ref(), head)?;
     let (new, edited): (Vec<_>, Vec<_>) = dirty
         .keys()
         .partition(|path| status.changes.get(path).is_some_and(|change| change.is_new()));
@@ -155,16 +195,11 @@ fn record(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Record> {
         }
     }
 
-    let paths: Vec<_> = listed.iter().copied().collect();
-    let here = tree.versions(&paths)?;
-    let mut records = path_records(repo, base.as_ref(), head, &here)?;
-    let at_head = in_commit(repo, head, &paths)?;
+    let mut records = describe(tree, &position, &Vec::from_iter(listed.iter().copied()))?;
     for (path, record) in &mut records {
         record.relevant =
             relevant.contains(&path) || folders.iter().any(|folder| path.is_under(folder.as_str()));
-        record.dirty = at_head.get(path).is_some_and(|version| version.content != record.content);
     }
-    sample_uncommitted_lines(repo, &mut records, &at_head, &here)?;
     let unlisted_dirty: Vec<_> = dirty.iter().filter(|(path, _)| !listed.contains(path)).collect();
     let rest = UnlistedPaths {
         relevant: relevant.iter().filter(|path| !listed.contains(**path)).count(),
@@ -173,20 +208,12 @@ fn record(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Record> {
         digest: tree.digest(unlisted_dirty),
     };
     Ok(Record {
-        v: Record::VERSION,
         remote: repo.origin()?.map(Into::into),
-        branch,
-        head: head.cloned(),
-        base,
-        default_branch: default_branch.map(Into::into),
-        default_tips,
-        operation: repo.operation()?,
         paths: records,
         folders: folders.into_iter().take(MAX_PATHS).cloned().collect(),
         rest: Some(rest).filter(|rest| rest.relevant + rest.committed + rest.dirty > 0),
-        worktree: repo.detached_worktree(),
         bulk: status.bulk.clone(),
-        ..Record::default()
+        ..position
     })
 }
 

@@ -56,8 +56,11 @@ pub(super) fn compare(tree: &WorkTree, whole: &Record, lookups: &Lookups) -> Res
         )];
     } else {
         let comparison =
-            Comparison { tree, record, ancestry, lacks_history, differing: &differing, restorable };
-        if let Err(error) = comparison.find_the_work(&in_folders, &landing, &mut verdict) {
+            Comparison { tree, record, ancestry, lacks_history, differing: &differing };
+        let reported = comparison.find_the_work(&in_folders).and_then(|fates| {
+            comparison.report(fates, &in_folders, &landing, restorable, &mut verdict)
+        });
+        if let Err(error) = reported {
             verdict.work = Work::Unknown;
             verdict.add(Unverifiable, reasons::not_followed(&differing, &error));
         }
@@ -98,6 +101,18 @@ pub(super) fn compare(tree: &WorkTree, whole: &Record, lookups: &Lookups) -> Res
     Ok(verdict)
 }
 
+/// What has become of each recorded path that is not as it was. It is what `compare` puts into words.
+pub(crate) fn fates(tree: &WorkTree, record: &Record) -> Result<Fates> {
+    let mut verdict = Verdict::exact();
+    let ancestry = position(tree, record.branch.as_deref(), record.head.as_ref(), &mut verdict)?;
+    let lacks_history = verdict.classification == Unverifiable;
+    let differing = &differing(tree, record, ancestry)?;
+    let mut fates =
+        Comparison { tree, record, ancestry, lacks_history, differing }.find_the_work(&[])?;
+    fates.retain(|path, _| differing.contains(&path));
+    Ok(fates)
+}
+
 struct Comparison<'a> {
     tree: &'a WorkTree<'a>,
     record: &'a Record,
@@ -106,18 +121,12 @@ struct Comparison<'a> {
     lacks_history: bool,
     /// The watched paths whose content here is not the recorded one.
     differing: &'a [&'a RepoPath],
-    restorable: Restorable<'a>,
 }
 
 impl Comparison<'_> {
-    /// Looks for each part of the note's work that is not simply here, and says in `verdict` where it is.
+    /// Looks for each part of the note's work that is not simply here.
     /// `in_folders` are the changed files of the folders that the author called relevant.
-    fn find_the_work(
-        &self,
-        in_folders: &[RepoPath],
-        landing: &Result<Landing>,
-        verdict: &mut Verdict,
-    ) -> Result<()> {
+    fn find_the_work(&self, in_folders: &[RepoPath]) -> Result<Fates> {
         let own_base = self.own_base()?;
         // All of the work, and the part of it to look for.
         let mut work = match self.ancestry {
@@ -137,12 +146,7 @@ impl Comparison<'_> {
             // Later commits may well have changed what the branch had committed.
             sought.retain(|_, saved| is_watched(saved));
         }
-        if self.ancestry == Ancestry::Unknown && sought.is_empty() {
-            verdict.work = Work::Unknown;
-        }
-        let fates =
-            Search::new(self.tree, self.record, own_base.as_ref(), &work).fates_of(sought)?;
-        self.report(fates, in_folders, landing, verdict)
+        Search::new(self.tree, self.record, own_base.as_ref(), &work).fates_of(sought)
     }
 
     /// The commit after which the note's own commits begin, if this clone has it.
@@ -165,8 +169,12 @@ impl Comparison<'_> {
         mut fates: Fates,
         in_folders: &[RepoPath],
         landing: &Result<Landing>,
+        restorable: Restorable,
         verdict: &mut Verdict,
     ) -> Result<()> {
+        if self.ancestry == Ancestry::Unknown && fates.is_empty() {
+            verdict.work = Work::Unknown;
+        }
         // A folder's files come and go, so one that a commit removed is not lost work.
         fates.retain(|path, fate| {
             !in_folders.contains(path) || !matches!(fate, Fate::RemovedBy(_) | Fate::RenamedBy(..))
@@ -190,7 +198,7 @@ impl Comparison<'_> {
             }
         }
         let has_its_commits = self.ancestry != Ancestry::Unknown;
-        let Self { record, differing, restorable, .. } = *self;
+        let Self { record, differing, .. } = *self;
         reasons::explain(&fates, record, differing, has_its_commits, restorable, verdict);
         Ok(())
     }

@@ -14,12 +14,22 @@ use crate::model::{ObjectId, PathRecord, Record, Result};
 const MAX_CANDIDATES: usize = 12;
 
 pub(super) fn landing(repo: &Repo, record: &Record, journalled: &Journalled) -> Result<Landing> {
-    let (Some(base), Some(head)) = (&record.base, &record.head) else { return Ok(Landing::NotYet) };
     if !record.on_side_branch() {
         return Ok(Landing::NotYet);
     }
     let mut defaults = repo.tips(record.default_branch.as_deref())?;
     defaults.retain(|tip| !record.default_tips.contains(tip));
+    landing_at(repo, record, &defaults, journalled)
+}
+
+/// `defaults` are commits of the default branch.
+pub(super) fn landing_at(
+    repo: &Repo,
+    record: &Record,
+    defaults: &[ObjectId],
+    journalled: &Journalled,
+) -> Result<Landing> {
+    let (Some(base), Some(head)) = (&record.base, &record.head) else { return Ok(Landing::NotYet) };
     if defaults.is_empty() || !repo.has(base)? {
         return Ok(Landing::NotYet);
     }
@@ -32,7 +42,7 @@ pub(super) fn landing(repo: &Repo, record: &Record, journalled: &Journalled) -> 
         }
     }
     let mut best = Landing::NotYet;
-    for default in &defaults {
+    for default in defaults {
         let mut outcomes = Vec::new();
         for tip in &later_tips {
             outcomes.push(tip_landing(repo, record, base, tip, default)?);

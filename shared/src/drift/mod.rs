@@ -23,7 +23,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use arrival::Landing;
-pub(crate) use capture::{is_huge, outside_git};
+pub(crate) use capture::{is_huge, of_files, outside_git};
+pub(crate) use classify::fates;
+pub(crate) use fate::{Fate, Fates};
 pub(crate) use last_tip::Journalled;
 pub(crate) use lines::with_line_feeds_alone;
 pub(crate) use survival::{Share, TextChange};
@@ -31,7 +33,7 @@ pub(crate) use tree::WorkTree;
 
 use crate::git::Repo;
 use crate::model::text::clip;
-use crate::model::{Classification, RepoPath, Result, Snapshot, Verdict};
+use crate::model::{Classification, Record, RepoPath, Result, Snapshot, Verdict};
 
 /// How many paths a reason names.
 const NAMED: usize = 5;
@@ -47,6 +49,13 @@ pub(crate) fn capture(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Snapshot
         }
     }
     Ok(snapshot)
+}
+
+/// Whether all of the recorded work has reached the default branch since it was recorded.
+pub(crate) fn has_landed(repo: &Repo, record: &Record) -> Result<bool> {
+    let no_journal = Journalled::new(Box::new(Vec::new));
+    Ok(landed::landing(repo, record, &no_journal)? == Landing::Landed
+        && landed::landing_at(repo, record, &record.default_tips, &no_journal)? != Landing::Landed)
 }
 
 /// Where a note's uncommitted version of a path can be had, now that it is not in the file.

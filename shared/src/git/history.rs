@@ -1,7 +1,7 @@
 //! How commits relate to one another.
 
 use super::{Repo, unexpected};
-use crate::model::{ObjectId, Result};
+use crate::model::{ObjectId, RepoPath, Result};
 
 /// How many commits were lost and gained on the way from one commit to another.
 pub(crate) struct Divergence {
@@ -9,7 +9,44 @@ pub(crate) struct Divergence {
     pub gained: usize,
 }
 
+/// The commits on each side of a move of HEAD, newest first, each as its id and subject.
+#[derive(Debug, Default)]
+pub(crate) struct Crossing {
+    pub lost: Vec<(ObjectId, String)>,
+    pub gained: Vec<(ObjectId, String)>,
+}
+
 impl Repo {
+    /// The commits to `paths` between two positions of HEAD. One that was only rebased is on neither side.
+    pub fn crossing(
+        &self,
+        from: Option<&ObjectId>,
+        to: &ObjectId,
+        paths: &[&RepoPath],
+    ) -> Result<Crossing> {
+        let range = from.map_or(to.to_string(), |from| format!("{from}...{to}"));
+        let paths: Vec<_> = paths.iter().map(|path| path.as_str()).collect();
+        let log = [
+            "log",
+            "-z",
+            "--topo-order",
+            "--left-right",
+            "--cherry-pick",
+            "--format=%m%H %s",
+            &range,
+        ];
+        let mut crossing = Crossing::default();
+        for line in self.text_for_paths(&log, &paths)?.split_terminator('\0') {
+            let (side, rest) = match line.strip_prefix('<') {
+                Some(rest) => (&mut crossing.lost, rest),
+                None => (&mut crossing.gained, line.trim_start_matches('>')),
+            };
+            let (id, subject) = rest.split_once(' ').ok_or_else(|| unexpected("log"))?;
+            side.push((ObjectId::from_git(id).ok_or_else(|| unexpected("log"))?, subject.into()));
+        }
+        Ok(crossing)
+    }
+
     /// From `a` to `b`. `None` if `a` is not in this clone.
     pub fn divergence(&self, a: &ObjectId, b: &ObjectId) -> Result<Option<Divergence>> {
         let range = format!("{a}...{b}");

@@ -20,7 +20,7 @@ use std::{fs, io, thread};
 
 pub(crate) use changes::Step;
 pub(crate) use commit::Commit;
-pub(crate) use history::Divergence;
+pub(crate) use history::{Crossing, Divergence};
 pub(crate) use merge::merge;
 pub(crate) use objects::{Blob, GITLINK, SYMLINK};
 pub(crate) use refs::Stash;

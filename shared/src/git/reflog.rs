@@ -37,6 +37,15 @@ impl Cursor {
         Self { time, ..Self::default() }
     }
 
+    pub fn is_level_with(&self, other: &Self) -> bool {
+        self.stamp == other.stamp
+    }
+
+    /// When HEAD had last moved, in seconds since 1970, if there is a reflog.
+    pub fn last_move(&self) -> Option<i64> {
+        Some(Entry::parse(self.last.as_deref()?)?.time)
+    }
+
     fn is_at(&self, line: &str) -> bool {
         self.last.as_deref().is_some_and(|last| without_message(last) == without_message(line))
     }

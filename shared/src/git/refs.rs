@@ -82,6 +82,15 @@ impl Repo {
         name.trim().strip_prefix("refs/heads/").map(Into::into)
     }
 
+    /// HEAD's commit, where that can be told without starting a process.
+    pub fn head_hint(&self) -> Option<ObjectId> {
+        let mut text = fs::read_to_string(self.git_dir.join("HEAD")).ok()?;
+        if let Some(name) = text.strip_prefix("ref:") {
+            text = fs::read_to_string(self.common_dir().join(name.trim())).ok()?;
+        }
+        ObjectId::from_git(text.trim())
+    }
+
     pub fn branch(&self) -> Option<String> {
         self.branch_hint().or_else(|| {
             self.head_ref()?;
@@ -127,12 +136,17 @@ impl Repo {
         self.git_dir.join("rebase-apply/applying").exists()
     }
 
-    pub fn operation(&self) -> Result<Option<Operation>> {
+    /// The two operations that can always be seen without starting a process.
+    pub fn merge_or_rebase(&self) -> Option<Operation> {
         if self.rebase_folder().is_some() {
-            return Ok(Some(Operation::Rebase));
+            return Some(Operation::Rebase);
         }
-        if self.git_dir.join("MERGE_HEAD").exists() {
-            return Ok(Some(Operation::Merge));
+        self.git_dir.join("MERGE_HEAD").exists().then_some(Operation::Merge)
+    }
+
+    pub fn operation(&self) -> Result<Option<Operation>> {
+        if let Some(operation) = self.merge_or_rebase() {
+            return Ok(Some(operation));
         }
         let names = ["CHERRY_PICK_HEAD", "REVERT_HEAD"];
         let present = if self.is_reftable() {

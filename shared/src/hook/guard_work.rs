@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::record::root_around;
-use super::{Payload, Reply};
+use super::{Call, Payload, Reply, moved};
 use crate::Project;
 use crate::keep::{self, Account, Asking, Audience, Cause, Command};
 use crate::model::Result;
@@ -26,6 +26,11 @@ pub(crate) fn before_a_command(project: &Project, payload: &Payload) -> Result<R
             keep_work(project, Reason::BeforeCommand(line))?;
             keep_dropped_stashes(project, discarding.dropped.as_ref())
         })?;
+    }
+    if (line.contains("git") || line.contains("gh "))
+        && let Some(call) = Call::new(project, payload)?
+    {
+        moved::before_a_command(&call, line)?;
     }
     Ok(Reply::default())
 }
@@ -151,23 +156,23 @@ fn lost_to_a_command(
     })
 }
 
-/// Tells of work that went while the agent was not at work. With nothing moved, it starts no git.
-pub(super) fn at_a_prompt(own: &Project) -> Result<Reply> {
-    let mut reply = Reply::default();
+/// Adds to `reply` the work that went while the agent was not at work. With nothing moved, it starts no git.
+pub(super) fn at_a_prompt(own: &Project, mut reply: Reply) -> Result<Reply> {
     for root in all_roots(own)? {
-        reply = reply.and(within(own, &root, |project| {
+        within(own, &root, |project| {
             let (Some(repo), Some(id)) = (&project.repo, &project.env.session) else {
-                return Ok(Reply::default());
+                return Ok(());
             };
             Memory::of_session(project, id)?.begin_turn()?;
-            if !keep::may_have_news(repo, audience(project))? {
-                return Ok(Reply::default());
+            if keep::may_have_news(repo, audience(project))? {
+                let lost =
+                    alarm(own, project, &account(project, Asking::ToTell(audience(project)))?);
+                reply = lost.and(reply.clone());
+                reply.clone().keep_for_the_deadline();
+                keep_work(project, Reason::Start)?;
             }
-            let reply = alarm(own, project, &account(project, Asking::ToTell(audience(project)))?);
-            reply.clone().keep_for_the_deadline();
-            keep_work(project, Reason::Start)?;
-            Ok(reply)
-        })?);
+            Ok(())
+        })?;
     }
     Ok(reply)
 }

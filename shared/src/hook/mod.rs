@@ -6,6 +6,7 @@ pub(crate) mod context;
 pub(crate) mod guard_work;
 pub(crate) mod input;
 mod listen;
+mod moved;
 mod own_commits;
 mod reader;
 pub(crate) mod record;

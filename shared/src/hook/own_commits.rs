@@ -5,7 +5,7 @@ use chrono::TimeDelta;
 use super::Call;
 use crate::git::Commit;
 use crate::git::reflog::Cursor;
-use crate::model::Result;
+use crate::model::{Result, Time};
 use crate::session::Claims;
 use crate::session::checks::CommandLine;
 
@@ -20,6 +20,11 @@ const HOOK_DELAY: TimeDelta = TimeDelta::milliseconds(1500);
 const SECONDS_WITHOUT_A_CURSOR: i64 = 60;
 
 impl Call<'_> {
+    /// The earliest that the tool call can have begun, if the host says how long it took.
+    pub(super) fn began(&self) -> Option<Time> {
+        self.project.now().checked_sub_signed(self.payload.duration()? + HOOK_DELAY)
+    }
+
     /// Whether HEAD may have moved since this cursor did. It starts no process.
     pub(super) fn has_moved(&self, cursor_name: &str) -> bool {
         match self.memory.get::<Cursor>(cursor_name) {
@@ -44,8 +49,7 @@ impl Call<'_> {
             return Ok(commits);
         }
 
-        let call_began =
-            self.payload.duration().and_then(|length| now.checked_sub_signed(length + HOOK_DELAY));
+        let call_began = self.began();
         let mut made = Vec::new();
         if self.payload.command().is_some_and(|line| CommandLine::parse(line, &[]).could_commit()) {
             for commit in &commits {

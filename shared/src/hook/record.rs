@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
 use super::own_commits::RECORDER;
-use super::{Call, Payload, Reply, guard_work, listen};
+use super::{Call, Payload, Reply, guard_work, listen, moved};
 use crate::Project;
 use crate::drift::WorkTree;
 use crate::git::Repo;
@@ -64,10 +64,12 @@ pub(crate) fn decide(project: &Project, payload: &Payload) -> Result<Reply> {
         Some(Happening::FilesEdited(paths)) => {
             let files: Vec<_> =
                 paths.iter().map(|path| project.env.cwd.join(native(path))).collect();
+            let mut reply = Reply::default();
             for file in &files {
-                record_edit(project, payload, file)?;
+                reply = reply.and(record_edit(project, payload, file)?);
             }
-            return guard_work::after_an_edit(project, files);
+            reply.clone().keep_for_the_deadline();
+            return Ok(guard_work::after_an_edit(project, files)?.and(reply));
         }
         Some(Happening::CommandRun(line)) => return record_command_line(project, payload, line),
         None => {}
@@ -80,8 +82,12 @@ fn record_prompt(project: &Project, payload: &Payload) -> Result<Reply> {
         return Ok(Reply::default());
     }
     let notice = listen::record_prompt(project, payload);
-    let reply = guard_work::at_a_prompt(project)?;
+    let moved = Call::answer(project, payload, moved::before_a_turn);
+    let mut reply = moved.clone().unwrap_or_default();
     reply.clone().keep_for_the_deadline();
+    reply = guard_work::at_a_prompt(project, reply)?;
+    reply.clone().keep_for_the_deadline();
+    moved?;
     Ok(reply.and(notice?))
 }
 
@@ -92,6 +98,9 @@ fn record_and_keep(project: &Project, payload: &Payload) -> Result<()> {
         if payload.agent_id.is_none() { record_end_of_turn(project, payload) } else { Ok(()) };
     let owed = keep_what_is_owed(project);
     guard_work::at_a_stop(project)?;
+    if payload.agent_id.is_none() {
+        in_project(project, payload, &project.root, moved::at_a_stop)?;
+    }
     recorded.and(owed)
 }
 
@@ -109,23 +118,23 @@ fn record_command_line(project: &Project, payload: &Payload, text: &str) -> Resu
         keep_what_is_owed(project)?;
     }
     let checked = record_checks(project, payload, &line);
-    match Call::new(project, payload)? {
+    let taken = match Call::new(project, payload)? {
         Some(call) => record_command(&call, &line)?,
         None => record_command_above(project, payload, &line)?,
-    }
+    };
     if line.runs_resume() {
         listen::record_resume(project)?;
     }
-    checked.and(told)
+    Ok(checked.and(told)?.and(taken))
 }
 
 /// Does `work` in the project at `root`, which is usually the session's own, if the hooks are on there.
-fn in_project(
+fn in_project<T: Default>(
     own: &Project,
     payload: &Payload,
     root: &Path,
-    work: impl FnOnce(&Call) -> Result<()>,
-) -> Result<()> {
+    work: impl FnOnce(&Call) -> Result<T>,
+) -> Result<T> {
     let other = if root == own.root { None } else { Some(own.at(root)?) };
     match Call::new(other.as_ref().unwrap_or(own), payload)? {
         Some(call) if other.is_some() => {
@@ -133,7 +142,7 @@ fn in_project(
             work(&call)
         }
         Some(call) => work(&call),
-        None => Ok(()),
+        None => Ok(T::default()),
     }
 }
 
@@ -165,39 +174,41 @@ pub(super) fn root_around(path: &Path) -> Option<PathBuf> {
     Some(Repo::discover(folder, None)?.root)
 }
 
-fn record_edit(project: &Project, payload: &Payload, file: &Path) -> Result<()> {
-    let Some(root) = file.parent().and_then(root_around) else { return Ok(()) };
+fn record_edit(project: &Project, payload: &Payload, file: &Path) -> Result<Reply> {
+    let Some(root) = file.parent().and_then(root_around) else { return Ok(Reply::default()) };
+    // To the project around it, a changed submodule is one changed path.
+    if root != project.root && root.starts_with(&project.root) {
+        in_project(project, payload, &project.root, |call| {
+            call.memory.mark_active(project.env.host)
+        })?;
+    }
     in_project(project, payload, &root, |call| match call.project.inside(file) {
         Some(path) if !path.is_handoff_file() => {
-            call.memory.append(call.project, vec![Event::Edit(path)])
+            call.memory.append(call.project, vec![Event::Edit(path.clone())])?;
+            moved::after_an_edit(call, &path)
         }
-        _ => Ok(()),
-    })?;
-    // To the project around it, a changed submodule is one changed path.
-    match Call::new(project, payload)? {
-        Some(call) if root != project.root && root.starts_with(&project.root) => {
-            call.memory.mark_active(project.env.host)
-        }
-        _ => Ok(()),
-    }
+        _ => Ok(Reply::default()),
+    })
 }
 
-fn record_command(call: &Call, line: &CommandLine) -> Result<()> {
+fn record_command(call: &Call, line: &CommandLine) -> Result<Reply> {
     if line.could_change_files() {
         call.memory.mark_active(call.project.env.host)?;
     }
+    let followed = moved::after_a_command(call, line);
+    let commits = call.own_commits(RECORDER)?;
     let mut events = Vec::new();
-    for commit in call.own_commits(RECORDER)? {
-        if !commit.only_saves_a_note() {
-            let subject = clip(&secrets::mask(commit.subject()), 120);
-            events.push(Event::Commit { id: commit.id, subject });
-        }
+    for commit in commits.iter().filter(|commit| !commit.only_saves_a_note()) {
+        let subject = clip(&secrets::mask(commit.subject()), 120);
+        events.push(Event::Commit { id: commit.id.clone(), subject });
     }
-    call.memory.append(call.project, events)
+    call.memory.append(call.project, events)?;
+    followed?;
+    moved::after_commits(call, &commits)
 }
 
 /// Run in a folder of repositories, a command is taken to be work in each that it names.
-fn record_command_above(folder: &Project, payload: &Payload, line: &CommandLine) -> Result<()> {
+fn record_command_above(folder: &Project, payload: &Payload, line: &CommandLine) -> Result<Reply> {
     let mut roots = BTreeSet::new();
     for argument in line.arguments().take(64) {
         let path = native(argument);
@@ -208,10 +219,11 @@ fn record_command_above(folder: &Project, payload: &Payload, line: &CommandLine)
             roots.insert(folder.root.join(name));
         }
     }
+    let mut reply = Reply::default();
     for root in roots.iter().filter(|root| root.join(".git").exists()) {
-        in_project(folder, payload, root, |call| record_command(call, line))?;
+        reply = reply.and(in_project(folder, payload, root, |call| record_command(call, line))?);
     }
-    Ok(())
+    Ok(reply)
 }
 
 fn record_checks(project: &Project, payload: &Payload, line: &CommandLine) -> Result<()> {

@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 
 use super::own_commits::{DETECTOR, DETECTOR_IN_SUBAGENTS, RECORDER};
-use super::{Call, Payload, Reply, above};
+use super::{Call, Payload, Reply, above, moved};
 use crate::git::reflog::Cursor;
 use crate::host::{Event, Start};
 use crate::keep::Shelf;
@@ -104,11 +104,21 @@ fn in_repository(call: &Call) -> Result<Reply> {
     }
     // What follows may fail or run out of time, and the reply is then printed all the same.
     reply.clone().keep_for_the_deadline();
+    let moved = match start {
+        Start::Continued if call.payload.is_a_fork() => moved::at_a_fork(call, last_response(call)),
+        Start::Continued => moved::before_a_turn(call),
+        _ => Ok(Reply::default()),
+    };
+    if let Ok(moved) = &moved {
+        reply = reply.and(moved.clone());
+        reply.clone().keep_for_the_deadline();
+    }
     if start == Start::Compacted {
         Cycle::after_compaction().store(&call.memory)?;
         Exchange::of(project, call.session)?.mark_compacted()?;
     }
     let kept = keep(call, start);
+    moved?;
     recorded?;
     kept?;
     session::prune(project)?;

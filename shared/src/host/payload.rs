@@ -238,10 +238,16 @@ impl<'a> Payload<'a> {
 
     /// How the shell command ended.
     pub fn ending(&self) -> Ending {
-        match self.input.run_in_background {
-            Some(true) => exited(None, ""),
-            _ => (self.host.dialect().ending)(self),
+        if self.is_in_the_background() {
+            exited(None, "")
+        } else {
+            (self.host.dialect().ending)(self)
         }
+    }
+
+    /// Whether the shell command has only been started.
+    pub fn is_in_the_background(&self) -> bool {
+        self.input.run_in_background == Some(true)
     }
 
     /// The prompt as the user typed it, less what the host has added. It is empty if the prompt is

@@ -13,6 +13,7 @@ mod forget;
 pub(crate) mod keeping;
 mod lint;
 pub(crate) mod losses;
+pub(crate) mod moved;
 mod named;
 mod open;
 mod own_files;

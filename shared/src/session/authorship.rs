@@ -34,7 +34,7 @@ impl<'a> Authorship<'a> {
     }
 
     /// The session whose edit tool was the last to write the file.
-    fn last_editor(&self, path: &RepoPath) -> Option<&SessionId> {
+    pub(super) fn last_editor(&self, path: &RepoPath) -> Option<&SessionId> {
         let changed_at = self.changed_at(path)?;
         let edits = self.sessions().iter().flat_map(|session| {
             let of_the_path = session.edited().filter(|(_, edited)| *edited == path);

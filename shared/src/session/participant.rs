@@ -13,7 +13,7 @@ use crate::Project;
 use crate::model::{Host, RepoPath, SessionId, Time};
 
 /// A session that did something this lately may be open in another terminal.
-const STILL_RUNNING: TimeDelta = TimeDelta::minutes(10);
+pub(super) const STILL_RUNNING: TimeDelta = TimeDelta::minutes(10);
 
 /// How many of the latest sessions are read, and how many of the latest that worked. Earlier ones
 /// matter only if their work was still unfinished, and then a later one was told of them.
@@ -75,7 +75,7 @@ impl Participant {
         lines.flat_map(|line| line.sessions.clone()).collect()
     }
 
-    fn read(project: &Project, id: SessionId, memory: Memory) -> Option<Self> {
+    pub(super) fn read(project: &Project, id: SessionId, memory: Memory) -> Option<Self> {
         let work = PastSession::read(id.clone(), memory.clone());
         let exchange = Exchange::of(project, &id).ok()?;
         let mut entries = exchange.read(project);

@@ -34,8 +34,25 @@ impl Memory {
     }
 
     pub(super) fn has_worked_since(&self, time: Time) -> bool {
-        let times = [ACTIVE, journal::FILE].map(|name| modified(&self.folder.join(name)));
-        times.into_iter().flatten().any(|worked| worked > SystemTime::from(time))
+        self.last_worked().is_some_and(|worked| worked > SystemTime::from(time))
+    }
+
+    /// When it last made an edit, a commit or a check, or ran a command that could change a file.
+    pub(super) fn last_worked(&self) -> Option<SystemTime> {
+        [ACTIVE, journal::FILE].into_iter().filter_map(|name| self.modified(name)).max()
+    }
+
+    /// When it last worked, was spoken to or replied.
+    fn last_busy(&self) -> Option<SystemTime> {
+        self.last_worked().max(self.modified(exchange::FILE))
+    }
+
+    pub(super) fn was_busy_since(&self, time: Time) -> bool {
+        self.last_busy().is_some_and(|busy| busy > SystemTime::from(time))
+    }
+
+    pub(super) fn modified(&self, name: &str) -> Option<SystemTime> {
+        modified(&self.folder.join(name))
     }
 
     /// Notes that the session ran a command, without keeping the command.
@@ -66,10 +83,7 @@ fn modified(path: &Path) -> Option<SystemTime> {
 pub(super) fn sessions_in(worktree: &Path) -> impl Iterator<Item = (SessionId, Memory)> + use<> {
     let mut found = Vec::new();
     for entry in disk::entries(worktree) {
-        let folder = entry.path();
-        let times =
-            [journal::FILE, ACTIVE, exchange::FILE].map(|name| modified(&folder.join(name)));
-        if let Some(time) = times.into_iter().max().flatten()
+        if let Some(time) = (Memory { folder: entry.path() }).last_busy()
             && let Some(Ok(id)) = entry.file_name().to_str().map(str::parse)
         {
             found.push((Reverse(time), id));

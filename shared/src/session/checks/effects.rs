@@ -56,6 +56,13 @@ pub(in crate::session) fn leaves_files_alone(command: &Simple) -> bool {
     is_harmless && !writes_in_the_project
 }
 
+/// Whether it is plainly one that moves HEAD, or begins a merge.
+pub(super) fn moves_head(command: &Simple) -> bool {
+    let runs_git =
+        core(&command.words).first().is_some_and(|it| matches!(program_name(it), "git" | "gh"));
+    runs_git && could_commit(command)
+}
+
 pub(super) fn could_commit(command: &Simple) -> bool {
     if command.words.iter().any(|word| word.contains("$(") || word.contains('`')) {
         return true;

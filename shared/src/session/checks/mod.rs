@@ -18,8 +18,8 @@ pub(crate) use scope::outdates;
 
 use crate::host::Ending;
 
-use self::effects::could_commit;
 pub(super) use self::effects::leaves_files_alone;
+use self::effects::{could_commit, moves_head};
 pub(super) use self::invocation::program_name;
 use self::invocation::{Program, core};
 pub(super) use self::masking::masked;
@@ -77,6 +77,10 @@ impl<'a> CommandLine<'a> {
             !matches!(self.program_at(index), Some(Program::Runner(_)))
                 && could_commit(&self.commands[index])
         })
+    }
+
+    pub fn moves_head(&self) -> bool {
+        self.commands.iter().any(moves_head)
     }
 
     pub fn runs_resume(&self) -> bool {

@@ -1,0 +1,142 @@
+//! A session's own files as it left them, which is what its conversation still believes.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Activity, Authorship, Event, JournalRecord, Memory, Position};
+use crate::Project;
+use crate::drift::{self, WorkTree};
+use crate::git::Repo;
+use crate::model::{Check, Outcome, Record, RepoPath, Result, SessionId, Time};
+
+const FILE: &str = "bearings.json";
+/// The latest this many of its files are followed, and this many of its passed checks.
+const MAX_FILES: usize = 100;
+const MAX_CHECKS: usize = 3;
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Bearings {
+    taken_at: Time,
+    /// The latest first.
+    pub files: Vec<RepoPath>,
+    /// Their content at the end of its last turn. `None` if that turn had no end, or if it has
+    /// been told of a change since.
+    pub record: Option<Record>,
+    /// The checks that had passed on the files as it left them.
+    pub passed: Vec<Check>,
+    /// Without a record, a file that was last written between these times is as it left it.
+    #[serde(skip)]
+    own_time: Option<(SystemTime, SystemTime)>,
+}
+
+/// Deleting a file changes its folder.
+fn written_at(root: &Path, path: &RepoPath) -> Option<SystemTime> {
+    let file = root.join(path.as_str());
+    file.ancestors().find_map(|place| place.symlink_metadata().ok()?.modified().ok())
+}
+
+fn passed_among<'a>(records: impl Iterator<Item = &'a JournalRecord>) -> Vec<Check> {
+    let checks = Activity::of(records).checks.into_iter().map(|(_, check)| check);
+    let passed = checks.filter(|check| check.outcome == Outcome::Passed && check.tree.is_some());
+    passed.take(MAX_CHECKS).cloned().collect()
+}
+
+impl Bearings {
+    /// What was stored, and what the journal adds to it if the session has worked since.
+    pub fn of(project: &Project, repo: &Repo, session: &SessionId) -> Result<Self> {
+        let memory = Memory::of_session(project, session)?;
+        let mut bearings: Self = memory.get_or_empty(FILE);
+        let from = memory
+            .position()
+            .and_then(|it| it.owed_since)
+            .map_or(SystemTime::UNIX_EPOCH, Into::into);
+        bearings.own_time =
+            memory.last_worked().max(memory.modified(FILE)).map(|until| (from, until));
+        if !memory.has_worked_since(bearings.taken_at) {
+            return Ok(bearings);
+        }
+        let mut records = memory.journal(session);
+        records.retain(|record| record.at >= bearings.taken_at);
+        let (mut files, mut commits) = (Vec::new(), Vec::new());
+        for record in records.iter().rev() {
+            match &record.event {
+                Event::Edit(path) => files.push(path.clone()),
+                Event::Commit { id, .. } => commits.push(id),
+                Event::Check(_) => {}
+            }
+        }
+        files.extend(repo.files_of(&commits)?);
+        bearings.add_files(files);
+        let last_edit = records.iter().rposition(|record| matches!(record.event, Event::Edit(_)));
+        bearings.passed = passed_among(records.iter().skip(last_edit.unwrap_or(0)));
+        bearings.record = None;
+        Ok(bearings)
+    }
+
+    fn add_files(&mut self, latest: Vec<RepoPath>) {
+        self.files.splice(..0, latest);
+        let mut seen = BTreeSet::new();
+        self.files.retain(|path| seen.insert(path.clone()));
+        self.files.truncate(MAX_FILES);
+    }
+
+    /// For when there is no record to compare with.
+    pub fn was_last_written_by_it(&self, repo: &Repo, path: &RepoPath) -> bool {
+        let times = self.own_time.zip(written_at(&repo.root, path));
+        times.is_some_and(|((from, until), written)| (from..=until).contains(&written))
+    }
+
+    pub fn store(mut self, memory: &Memory, now: Time) -> Result<()> {
+        self.taken_at = now;
+        memory.set(FILE, &self)
+    }
+
+    /// At the end of a turn. One in which it did nothing starts no process.
+    pub fn take(project: &Project, repo: &Repo, session: &SessionId) -> Result<()> {
+        let memory = Memory::of_session(project, session)?;
+        let known = memory.position();
+        memory.end_git_commands();
+        if known.as_ref().is_some_and(|known| known.owed_since.is_some()) {
+            return memory.follow_own_move(repo, project.now(), None);
+        }
+        let has_moved = known.is_none_or(|known| known.has_been_left(repo));
+        let mut bearings = Self::of(project, repo, session)?;
+        let is_out_of_date = memory.has_worked_since(bearings.taken_at)
+            || (!bearings.files.is_empty() && (has_moved || bearings.record.is_none()));
+        if has_moved || is_out_of_date {
+            memory.set_position(&Position::of(repo, project.now())?)?;
+        }
+        if !is_out_of_date {
+            return Ok(());
+        }
+        bearings.add_files(written_by_commands(project, repo, &memory)?);
+        if !bearings.files.is_empty() {
+            let tree = WorkTree::new(repo);
+            bearings.record = Some(drift::of_files(&tree, &bearings.files)?);
+            bearings.passed.clear();
+            for check in passed_among(memory.journal(session).iter()) {
+                if check.tree.as_ref().map(|it| tree.is_still(it)).transpose()? == Some(true) {
+                    bearings.passed.push(check);
+                }
+            }
+        }
+        bearings.store(&memory, project.now())
+    }
+}
+
+/// The uncommitted files that changed during this turn's work, and by nobody's edit tool.
+fn written_by_commands(project: &Project, repo: &Repo, memory: &Memory) -> Result<Vec<RepoPath>> {
+    let Some((began, worked)) = memory.turn_began().zip(memory.last_worked()) else {
+        return Ok(Vec::new());
+    };
+    let authorship = Authorship::of(project);
+    let changed = repo.status()?.changes.keys().filter(|path| {
+        written_at(&repo.root, path).is_some_and(|time| (began..=worked).contains(&time))
+            && authorship.last_editor(path).is_none()
+    });
+    // They are less surely its own, so they leave room for the others.
+    Ok(changed.take(MAX_FILES / 2).cloned().collect())
+}
