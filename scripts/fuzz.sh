@@ -7,7 +7,7 @@ set -eu
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 seconds=${1:-600}
 [ $# -eq 0 ] || shift
-[ $# -gt 0 ] || set -- notes marker reflog checks phrases export
+[ $# -gt 0 ] || set -- notes marker reflog checks powershell phrases export
 
 # The manifest is generated, because a second one with a binary breaks `cargo install --git`.
 work=$checkout/target/fuzz

@@ -30,19 +30,12 @@ jobs:
       TARGET: ${{ matrix.target }}
     steps:
       - run: git config --global core.autocrlf false
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - uses: astral-sh/setup-uv@v7
 
-      - name: Test
-        if: runner.os != 'Windows'
-        run: cargo test --locked
-      - name: Test what needs no shell
-        if: runner.os == 'Windows'
-        run: |
-          cargo test --locked --lib --bins
-          grep -v '^#' tests/cli/core.txt | xargs cargo test --locked --test cli --
+      - run: .ci/test
 
       - name: Link the C runtime in, which Windows may not have
         if: runner.os == 'Windows'
@@ -57,7 +50,7 @@ jobs:
           handoff install --hooks --host claude --host codex --host gemini --host copilot --host qwen
           handoff doctor
 
-      - uses: actions/upload-artifact@v5
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: target/packages/
@@ -69,7 +62,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v6
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - run: sha256sum --check ./*.sha256

@@ -20,6 +20,7 @@ pub const TARGETS: &[Target] = &[
     ("marker", marker),
     ("reflog", reflog),
     ("checks", commands),
+    ("powershell", |text| commands(&crate::host::powershell::to_posix(text))),
     ("phrases", phrases),
     ("export", export),
 ];
@@ -81,8 +82,8 @@ fn commands(text: &str) {
     let discarding = Discarding::of(text, None);
     assert!(discarding.shown.is_some() || discarding.targets.is_empty(), "a target of no command");
     let (line, output) = text.split_once("\n\n").unwrap_or((text, text));
-    crate::host::powershell::to_posix(line);
-    let line = CommandLine::parse(line, &[]);
+    let line = crate::session::without_inner_shells(line);
+    let line = CommandLine::parse(&line, &[]);
     let no_evidence = Ending { lacks_its_end: true, ..Ending::default() };
     for found in line.checks(&no_evidence) {
         assert_eq!(found.result.outcome, Outcome::Unknown, "an outcome was guessed");

@@ -22,14 +22,6 @@ pub(crate) fn sibling(name: &str) -> io::Result<Command> {
     Ok(command(env::current_exe()?.with_file_name(format!("{name}{}", env::consts::EXE_SUFFIX))))
 }
 
-/// Has `command` take this process's place, with its input and output. It keeps its own deadline.
-pub(crate) fn give_way_to(command: &mut Command) -> io::Result<()> {
-    #[cfg(unix)]
-    return Err(std::os::unix::process::CommandExt::exec(command));
-    #[cfg(not(unix))]
-    return command.status().map(drop);
-}
-
 /// Runs `command` with `input` on its stdin. At `deadline` it is killed, with `TimedOut`.
 pub fn run(command: &mut Command, input: &[u8], deadline: Instant) -> io::Result<Output> {
     let mut child = spawn(command, input, deadline)?;

@@ -62,17 +62,27 @@ fn environment_in(host: Host) -> Environment {
 // Each hook has an entry point of its own, so that each binary links only its own code.
 
 /// The first argument that makes `handoff` run [`session_start_reader`].
-pub const AS_THE_READER: &str = "--as-session-start-reader";
+pub const AS_THE_READER: &str = hook::reader::FLAG;
 
 /// The whole of the program `session-start-reader`. Its work needs most of this library, which the
 /// `handoff` beside it holds already, so it has that do the work and is not a second copy.
 pub fn launch_session_start_reader() {
-    let launched = crate::process::sibling("handoff").and_then(|mut handoff| {
-        crate::process::give_way_to(handoff.arg(AS_THE_READER).args(env::args_os().skip(1)))
+    // An older `handoff` refuses the flag, with a message and a status that a host would show.
+    let status = crate::process::sibling("handoff").and_then(|mut handoff| {
+        handoff
+            .arg(AS_THE_READER)
+            .args(env::args_os().skip(1))
+            .stderr(process::Stdio::null())
+            .status()
     });
-    if let Err(error) = launched {
-        log("session-start-reader", &format!("cannot run the `handoff` beside it: {error}"));
-    }
+    let failure = match status {
+        Ok(status) if status.success() => return,
+        Ok(status) => format!(
+            "the `handoff` beside it failed ({status}); it may be of an older release, so install again"
+        ),
+        Err(error) => format!("cannot run the `handoff` beside it: {error}"),
+    };
+    log("session-start-reader", &failure);
 }
 
 /// The whole of the hook that briefs a session.
@@ -124,6 +134,10 @@ type Decide = fn(&Project, &Payload) -> Result<Reply>;
 /// for, if the host names none.
 fn run(name: &'static str, usual_event: &'static str, decide: Decide) {
     let started = Instant::now();
+    if env::args_os().any(|argument| argument == "--version") {
+        let _ = writeln!(io::stdout(), "{name} {}", env!("CARGO_PKG_VERSION"));
+        return;
+    }
     panic::set_hook(Box::new(move |panic| {
         // A panic's message may quote the input, so only its place is logged.
         log(

@@ -123,7 +123,7 @@ fn an_adopted_note_keeps_its_age_whatever_its_size(
 #[test]
 fn notes_that_are_not_shared_ignore_themselves() {
     let world = World::new();
-    world.write("../.config/handoff/config.toml", "share = false");
+    world.write_user_settings("share = false");
     world.quick_save("", "Private");
     assert_eq!(world.sh("git status --porcelain"), "");
     has(context(&world.start("s1")), &["Private"]);

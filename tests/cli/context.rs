@@ -15,10 +15,11 @@ fn record(host: &str, tokens: u64) -> Value {
             let info = json!({ "last_token_usage": { "total_tokens": tokens }, "model_context_window": 200_000 });
             json!({ "payload": { "type": "token_count", "info": info } })
         }
+        "qwen" => json!({ "usageMetadata": { "promptTokenCount": tokens } }),
         "gemini" => json!({ "type": "gemini", "tokens": { "input": tokens } }),
         _ => {
             let usage = json!({ "input_tokens": tokens.min(10), "cache_read_input_tokens": tokens.saturating_sub(10) });
-            json!({ "type": "assistant", "message": { "usage": usage } })
+            json!({ "type": "assistant", "message": { "model": "claude-opus-5-6", "usage": usage } })
         }
     }
 }
@@ -59,6 +60,20 @@ fn compact(world: &World) -> String {
     80_000
 )]
 #[case::variable("CLAUDE_CODE_AUTO_COMPACT_WINDOW=633000 context-guard", 1_000_000, "", 480_000)]
+#[case::variable_in_k("CLAUDE_CODE_AUTO_COMPACT_WINDOW=200k context-guard", 1_000_000, "", 133_600)]
+#[case::variable_in_m("CLAUDE_CODE_AUTO_COMPACT_WINDOW=1M context-guard", 1_000_000, "", 773_600)]
+#[case::variable_too_small(
+    "CLAUDE_CODE_AUTO_COMPACT_WINDOW=200 context-guard",
+    1_000_000,
+    "",
+    53_600
+)]
+#[case::set_for_the_model(
+    "context-guard",
+    1_000_000,
+    r#"mkdir ~/.claude; echo '{"autoCompactWindow": 1, "modelSettings": {"claude-opus-5": {"autoCompactWindow": 1}, "claude-opus-5-6": {"autoCompactWindow": 200000}}}' > ~/.claude/settings.json"#,
+    133_600
+)]
 #[case::lowered("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE=20 context-guard", 1_000_000, "", 156_800)]
 #[case::our_setting(
     "context-guard",
@@ -81,6 +96,65 @@ fn it_signals_once_at_the_threshold(
         [threshold - 1, threshold, threshold + 1, threshold - 1, threshold, 1000, threshold];
     let signals = readings.map(|tokens| signals_at(&world, command, tokens, more.clone()));
     assert_eq!(signals, [false, true, false, false, false, false, true]);
+}
+
+#[rstest]
+#[case("DISABLE_AUTO_COMPACT=1 context-guard", "true")]
+#[case("DISABLE_COMPACT=true context-guard", "true")]
+#[case(
+    "context-guard",
+    r#"mkdir .claude; echo '{"autoCompactEnabled": false}' > .claude/settings.json"#
+)]
+#[case("context-guard", r#"echo '{"autoCompactEnabled": false}' > ~/.claude.json"#)]
+fn with_compaction_off_there_is_no_signal(#[case] command: &str, #[case] prepare: &str) {
+    let world = World::new();
+    world.sh(prepare);
+    assert!(!signals_at(&world, command, 190_000, json!({})));
+}
+
+#[rstest]
+#[case("CLAUDE_CODE_AUTO_COMPACT_WINDOW=200k context-guard", 140_000, true)]
+#[case("CLAUDE_CODE_DISABLE_1M_CONTEXT=1 context-guard", 140_000, true)]
+#[case("context-guard", 300_000, true)]
+#[case("context-guard", 140_000, false)]
+fn a_claude_code_that_sends_no_window_is_signalled_if_it_can_be_known(
+    #[case] command: &str,
+    #[case] tokens: u64,
+    #[case] is_known: bool,
+) {
+    let world = World::new();
+    world.edit_as("s1", "src/a.rs");
+    assert_eq!(signals_at(&world, command, tokens, json!({ "context_window": null })), is_known);
+    assert_eq!(world.sh("handoff doctor").contains("set `autoCompactWindow`"), !is_known);
+}
+
+#[test]
+fn of_several_iterations_the_last_counts() {
+    let world = World::new();
+    for (last, is_due) in [(80_000, false), (140_000, true)] {
+        let iterations = json!([{ "input_tokens": 79_000 }, { "input_tokens": 1, "cache_read_input_tokens": last }]);
+        let usage = json!({ "input_tokens": 79_001 + last, "iterations": iterations });
+        add_to_the_transcript(&world, json!({ "message": { "usage": usage } }));
+        assert_eq!(!guard(&world, json!({})).is_null(), is_due);
+    }
+}
+
+#[test]
+fn qwens_window_is_learned_at_a_stop() {
+    let world = World::new();
+    let command = "context-guard --host qwen";
+    let stop = |share: f64| {
+        let usage = json!({ "context_limit": 200_000, "context_usage": share });
+        world.hook_with(command, payload(&world, "Stop", usage))
+    };
+    assert!(!signals_at(&world, command, 140_000, json!({})));
+    assert_eq!(stop(0.1), Value::Null);
+    assert!(signals_at(&world, command, 140_000, json!({})));
+    assert_eq!(stop(0.1), Value::Null);
+    assert_eq!(
+        stop(0.7),
+        json!({ "systemMessage": "The conversation will soon be compacted. /handoff saves where the work stands." })
+    );
 }
 
 #[test]
@@ -236,7 +310,7 @@ fn the_next_session_is_told_why_the_last_one_stopped(#[case] error: &str, #[case
 #[rstest]
 fn the_last_reply_is_kept_only_if_asked_for_and_masked(#[values(true, false)] is_asked_for: bool) {
     let world = World::new();
-    world.write("../.config/handoff/config.toml", format!("keep_last_reply = {is_asked_for}"));
+    world.write_user_settings(format!("keep_last_reply = {is_asked_for}"));
     world.edit_as("s1", "a");
     let reply = format!("{}Use {} for the parser next.", "Long. ".repeat(200), token());
     world.hook_with(
@@ -247,8 +321,8 @@ fn the_last_reply_is_kept_only_if_asked_for_and_masked(#[values(true, false)] is
         context(&world.start("s2")).contains("Use <redacted> for the parser next."),
         is_asked_for
     );
-    assert_eq!(world.run("grep -r 'the parser next' ~/.local").code == Some(0), is_asked_for);
-    assert_eq!(world.run(&format!("grep -r {} ~/.local", token())).code, Some(1));
+    assert_eq!(world.run("grep -r 'the parser next' ~/Library").code == Some(0), is_asked_for);
+    assert_eq!(world.run(&format!("grep -r {} ~/Library", token())).code, Some(1));
 }
 
 #[rstest]

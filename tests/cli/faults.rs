@@ -55,7 +55,9 @@ fn at_the_deadline_the_best_briefing_so_far_is_printed() {
     let world = World::new();
     world.quick_save("", "Note");
     // Opening a pipe that nobody writes to holds the hook itself up, in its upkeep.
-    world.sh("mkdir $(echo $(find ~ -name last-save.json | xargs dirname)/s1); mkfifo $(find ~ -name s1)/started.json");
+    world.sh(
+        r#"cd "$(dirname "$(find ~ -name last-save.json)")"; mkdir s1; mkfifo s1/started.json"#,
+    );
     has(context(&world.start("s1")), &["the work is intact", "Go on with Note"]);
     has(&world.take_hook_errors(), &["gave up at its deadline"]);
 }

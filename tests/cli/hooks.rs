@@ -53,7 +53,7 @@ fn a_logged_error_fails_the_test_that_caused_it() {
 #[case::no_git("", "p=$(command -v HOOK); PATH=/nowhere $p", true, "")]
 #[case::no_commits("rm -rf .git; git init -q", "HOOK", true, "")]
 #[case::broken_repository("echo x > .git/index", "HOOK", true, "")]
-#[case::no_state_folder("touch ~/.local ~/Library", "HOOK", true, "")]
+#[case::no_state_folder("touch ~/Library", "HOOK", true, "")]
 #[case::unknown_host("", "HOOK --host x", false, "`x` is not one of")]
 #[case::closed_stdout("", "HOOK >&-", false, "")]
 fn a_broken_machine_fails_no_hook(
@@ -64,7 +64,7 @@ fn a_broken_machine_fails_no_hook(
 ) {
     let world = World::new();
     world.quick_save("", "Note");
-    world.sh(&format!("rm -rf ~/.local ~/Library; {damage}"));
+    world.sh(&format!("rm -rf ~/Library; {damage}"));
     for hook in HOOKS {
         let reply = world
             .hook_with(&command.replace("HOOK", hook), busy(&world, json!({ "unknown": [1] })));
@@ -81,7 +81,7 @@ fn a_broken_machine_fails_no_hook(
 #[case::outside_git("rm -rf .git", "")]
 #[case::by_variable("", "HANDOFF_DISABLE=1")]
 #[case::not_opted_in(
-    "mkdir -p ~/.config/handoff; echo 'activation = \"opt-in\"' > ~/.config/handoff/config.toml",
+    "mkdir -p \"$XDG_CONFIG_HOME/handoff\"; echo 'activation = \"opt-in\"' > \"$XDG_CONFIG_HOME/handoff/config.toml\"",
     ""
 )]
 fn all_are_silent(#[case] before: &str, #[case] variables: &str) {
@@ -104,7 +104,7 @@ fn a_project_opts_in(
     how: &str,
 ) {
     let world = World::new();
-    world.write("../.config/handoff/config.toml", "activation = \"opt-in\"");
+    world.write_user_settings("activation = \"opt-in\"");
     world.sh(how);
     assert!(!world.hook_with("wrap-up-detector", busy(&world, json!({}))).is_null());
 }
@@ -215,7 +215,7 @@ fn state_older_than_thirty_days_is_pruned() {
 )]
 #[case::work_after_a_save("handoff save --title T --next N; echo x >> src/b.rs", true)]
 #[case::saved_in_a_sandbox(
-    "echo x >> src/b.rs; XDG_STATE_HOME=/dev/null/x handoff save --title T --next N",
+    "echo x >> src/b.rs; HOME=/dev/null/x XDG_STATE_HOME=/dev/null/x handoff save --title T --next N",
     false
 )]
 fn the_offer_is_for_this_sessions_unsaved_work(#[case] work: &str, #[case] offered: bool) {

@@ -105,7 +105,7 @@ fn a_later_host_is_stored_so_that_the_first_release_reads_it(
     let tool = json!({ "tool_name": "write_file", "tool_input": { "file_path": "src/b.rs" } });
     call(&world, "work-recorder --host qwen", stamped(&world, "PostToolUse"), tool);
     has(
-        &world.sh("cat $(find ~ -name journal.jsonl)"),
+        &world.sh("find ~ -name journal.jsonl -exec cat {} +"),
         &[r#""host":"generic","host_name":"qwen""#],
     );
 
@@ -198,4 +198,78 @@ fn vs_codes_sessions_are_told_apart(
     );
     has(context(&lines[0]), &["Edited: src/b.rs\n", "`pytest`: failed"]);
     lacks(context(&lines[0]), &["claude --resume", "src/a.rs"]);
+}
+
+#[rstest]
+#[case(0, "passed")]
+#[case(2, "failed")]
+fn a_check_that_outlasts_copilots_wait_gets_the_status_that_is_read_later(
+    #[case] code: u8,
+    #[case] expected: &str,
+) {
+    let world = World::new();
+    let after = |tool: &str, input: Value, text: &str| {
+        let tool = json!({ "tool_name": tool, "tool_input": input, "tool_result": { "text_result_for_llm": text } });
+        call(&world, "work-recorder --host copilot", stamped(&world, "PostToolUse"), tool);
+    };
+    let running = "<command with shellId: 7 is still running after 30 seconds.>";
+    after("Bash", json!({ "command": "pytest" }), running);
+    after("read_bash", json!({ "shellId": "7" }), running);
+    after("read_bash", json!({ "shellId": "8" }), "<shellId: 8 completed with exit code 0>");
+    assert_eq!(outcome(&world), "unknown");
+    after(
+        "read_bash",
+        json!({ "shellId": "7" }),
+        &format!("<shellId: 7 completed with exit code {code}>"),
+    );
+    assert_eq!(outcome(&world), expected);
+}
+
+#[test]
+fn vs_codes_edits_of_several_files_and_its_statuses_are_journalled() {
+    let world = World::new();
+    let after = |tool: &str, input: Value, text: &str| {
+        let tool = json!({ "tool_name": tool, "tool_input": input, "tool_response": text });
+        call(&world, "work-recorder", json!({ "sessionId": "s1", "cwd": world.project }), tool);
+    };
+    let replacements = json!([{ "filePath": "src/a.rs" }, { "filePath": "src/b.rs" }]);
+    after("multi_replace_string_in_file", json!({ "replacements": replacements }), "");
+    after("edit_notebook_file", json!({ "filePath": "c.ipynb" }), "");
+    after("run_in_terminal", json!({ "command": "pytest" }), "x\n\nCommand exited with code 1\n");
+    has(&world.sh("handoff draft"), &["src/a.rs", "src/b.rs", "c.ipynb", "`pytest`: failed"]);
+}
+
+#[rstest]
+#[case("pytest", "passed")]
+#[case("Set-Location src; $env:A = 1; Set-Location ..; pytest", "passed")]
+#[case("git status; pytest", "unknown")]
+#[case("try { pytest } catch {}", "unknown")]
+#[case("foreach ($a in $b) {\n  ls; pytest }", "unknown")]
+fn in_powershell_a_status_of_zero_may_not_be_the_checks(
+    #[case] line: &str,
+    #[case] expected: &str,
+) {
+    let world = World::new();
+    let tool = json!({ "tool_name": "PowerShell", "tool_input": { "command": line }, "tool_response": { "stdout": "" } });
+    call(&world, "work-recorder", stamped(&world, "PostToolUse"), tool);
+    has(&world.sh("handoff draft"), &[&format!("pytest`: {expected}")]);
+}
+
+#[rstest]
+#[case("go test -run X", "go test ./...")]
+#[case("cargo test raw", "cargo test && cargo install --path .")]
+#[case("cargo test", "zsh -lc 'cargo test && cargo install --path .'")]
+fn a_failure_that_was_fixed_is_not_briefed(#[case] failed: &str, #[case] passed: &str) {
+    let world = World::new();
+    let session = world.session("s1");
+    let failure =
+        json!({ "tool_name": "Bash", "tool_input": { "command": failed }, "error": "Exit code 1" });
+    session
+        .is_asked("Fix the lexer's handling of raw strings.")
+        .record("PostToolUseFailure", failure);
+    has(&world.next_briefing(), &["failed"]);
+    let pass =
+        json!({ "tool_name": "Bash", "tool_input": { "command": passed }, "tool_response": {} });
+    session.edits("src/a.rs").record("PostToolUse", pass);
+    lacks(&world.next_briefing(), &["failed"]);
 }

@@ -131,7 +131,7 @@ fn a_second_location_replaces_the_first_and_its_hooks_run() {
         &world.sh("handoff doctor"),
         &[
             "settings.json: ran 15 wired hooks",
-            "hooks.json: ran 10 wired hooks",
+            "hooks.json: ran 11 wired hooks",
             "settings.json: ran 11 wired hooks",
         ],
     );
@@ -153,7 +153,7 @@ fn doctor_leaves_nothing_in_the_state_folder() {
     world.sh("handoff install --hooks --host claude --host codex --host qwen");
     has(
         &world.sh("handoff doctor"),
-        &["ran 15 wired hooks", "ran 10 wired hooks", "ran 11 wired hooks", "a whole cycle works"],
+        &["ran 15 wired hooks", "ran 11 wired hooks", "ran 16 wired hooks", "a whole cycle works"],
     );
     assert!(!world.state_folder().exists());
     world.start("s1");
@@ -303,4 +303,36 @@ fn the_script_names_a_missing_prerequisite(#[values("cargo", "cc", "git")] missi
     world
         .run(&format!("PATH=~/bin /bin/sh '{script}'"))
         .fails(2, &[&format!("{missing} is not on PATH")]);
+}
+
+#[test]
+fn reinstalling_moves_no_entry() {
+    let world = World::new();
+    world.sh("handoff install --hooks --host codex --scope project");
+    let mut settings = parsed(&world, ".codex/hooks.json");
+    let theirs = json!({ "type": "command", "command": "say done" });
+    settings["hooks"]["Stop"].as_array_mut().unwrap().push(json!({ "hooks": [theirs] }));
+    settings["hooks"]["SessionStart"][0]["hooks"].as_array_mut().unwrap().push(theirs);
+    let expected = settings.clone();
+    for (event, hook) in [("Stop", "stop-offer"), ("SessionStart", "session-start-reader")] {
+        settings["hooks"][event][0]["hooks"][0] = json!({ "type": "command", "command": format!("/old/{hook} --host codex"), "timeout": 5 });
+    }
+    world.write(".codex/hooks.json", format!("{settings:#}"));
+    world.sh("handoff install --hooks --host codex --scope project");
+    assert_eq!(parsed(&world, ".codex/hooks.json"), expected);
+}
+
+#[rstest]
+fn comments_stay_where_the_host_takes_them(#[values("gemini", "qwen")] host: &str) {
+    let world = World::new();
+    let path = format!("../.{host}/settings.json");
+    let original = "// mine\n{\n  \"url\": \"http://a//b\", /* x */\n  \"hooks\": {\n    // none yet\n  },\n  \"theme\": 1 // dark\n}\n";
+    world.write(&path, original);
+    world.sh(&format!("handoff install --hooks --host {host}"));
+    has(
+        &world.read(&path),
+        &["// mine\n{", "{\n    // none yet\n    \"SessionStart\"", "1 // dark\n"],
+    );
+    world.sh("handoff uninstall");
+    assert_eq!(world.read(&path), original);
 }

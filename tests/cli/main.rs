@@ -12,6 +12,7 @@ mod carried;
 mod commit_detector;
 mod context;
 mod contract;
+mod doctor;
 mod drift;
 mod drift_property;
 mod fake_gh;

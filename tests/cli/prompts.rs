@@ -109,7 +109,7 @@ fn the_settings_decide_what_is_kept(
     #[case] kept: [bool; 2],
 ) {
     let world = World::new();
-    world.write("../.config/handoff/config.toml", users);
+    world.write_user_settings(users);
     world.write(".handoff.toml", projects);
     world.session("s1").is_asked(WORDS).replies("The zebra lexes");
     let briefing = world.next_briefing();
@@ -170,13 +170,16 @@ fn install_says_what_is_kept_unless_it_is_refused() {
     let world = World::new();
     let said = world.sh("handoff install --hooks --host claude --host codex");
     assert_eq!(said.matches("keep_prompts = false").count(), 1);
-    world.write("../.config/handoff/config.toml", "keep_prompts = false");
+    world.write_user_settings("keep_prompts = false");
     lacks(&world.sh("handoff install --hooks"), &["keep_prompts"]);
 }
 
 #[rstest]
 #[case::the_plugin("CLAUDE_PLUGIN_ROOT=/plugin", "true")]
-#[case::a_teammates_wiring("", "HOME=~/teammate handoff install --hooks --scope project")]
+#[case::a_teammates_wiring(
+    "",
+    "XDG_STATE_HOME=~/teammate HOME=~/teammate handoff install --hooks --scope project"
+)]
 fn whoever_did_not_install_is_told_once(#[case] variables: &str, #[case] wiring: &str) {
     let world = World::new();
     world.sh(wiring);

@@ -26,7 +26,7 @@ fn crashed_session() -> World {
 }
 
 fn age_the_state(world: &World) {
-    world.sh(r#"for j in $(find ~ -name journal.jsonl); do sed 's/"at":"[0-9]*/"at":"2020/' $j > ~/t; cat ~/t > $j; done"#);
+    world.sh(r#"find ~ -name journal.jsonl | while read -r j; do sed 's/"at":"[0-9]*/"at":"2020/' "$j" > ~/t; cat ~/t > "$j"; done"#);
     world.sh("find ~ -path '*/sessions-v1/*' -exec touch -t 202001010000 {} +");
 }
 

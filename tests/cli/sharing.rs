@@ -37,7 +37,7 @@ fn an_agents_first_note_is_private_in_every_worktree_until_it_is_shared() {
 #[case("store = \"log\"")]
 fn a_note_is_not_made_private_against_a_setting(#[case] setting: &str) {
     let world = World::new();
-    world.write("../.config/handoff/config.toml", setting);
+    world.write_user_settings(setting);
     save_as_an_agent(&world);
     has(&world.sh("git status --porcelain"), &["??"]);
 }

@@ -64,7 +64,7 @@ fn a_track_is_held_where_a_sandbox_forbids_the_state_folder() {
     let world = World::new();
     world.quick_save("--track one", "One");
     world.quick_save("--track two", "Two");
-    let sandboxed = "XDG_STATE_HOME=/dev/null/x CODEX_THREAD_ID=s1 handoff";
+    let sandboxed = "HOME=/dev/null/x XDG_STATE_HOME=/dev/null/x CODEX_THREAD_ID=s1 handoff";
     world.sh(&format!("{sandboxed} resume --track one"));
     assert_eq!(world.json(&format!("{sandboxed} save --title Again --next N"))["track"], "one");
 }
@@ -137,7 +137,7 @@ fn anothers_note_is_theirs_until_it_is_taken_up(
 #[test]
 fn a_note_from_another_machine_says_so() {
     let world = World::new();
-    world.sh("XDG_STATE_HOME=~/elsewhere handoff save --title There --next N");
+    world.sh("HOME=~/elsewhere XDG_STATE_HOME=~/elsewhere handoff save --title There --next N");
     has(context(&world.start("s1")), &["\"There\" from another machine"]);
 }
 
@@ -229,7 +229,7 @@ fn every_project_is_listed_from_anywhere() {
     world.start("s1");
     world.edit_as("s1", "src/a.rs");
     world.sh("for p in gone damaged kept; do git init -q ~/$p; handoff save -C ~/$p --title $p --next N; done; rm -rf ~/gone");
-    world.sh("echo '{' > $(grep -l damaged $(find ~ -path '*/projects-v1/*'))");
+    world.sh(r#"echo '{' > "$(find ~ -path '*/projects-v1/*' -exec grep -l damaged {} +)""#);
     let all = world.run("cd /; handoff tracks --all --json").fails(0, &["damaged entry"]);
     let all: Value = serde_json::from_str(&all.out).unwrap();
     assert_eq!(column(&all, "project"), json!([world.home.join("kept"), world.project]));

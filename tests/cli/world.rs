@@ -23,6 +23,8 @@ pub const HOOKS: [&str; 7] = [
 /// Without these, programs on Windows cannot start or find a temporary folder.
 const WINDOWS_NEEDS: [&str; 5] = ["SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP"];
 
+const APPLICATION_DATA: &str = "Library/Application Support";
+
 pub fn programs() -> &'static Path {
     Path::new(env!("CARGO_BIN_EXE_handoff")).parent().unwrap()
 }
@@ -98,10 +100,13 @@ impl Drop for World {
 }
 
 impl World {
+    /// Where both state and settings are. Every system is given the layout that macOS has.
     pub fn state_folder(&self) -> PathBuf {
-        let state =
-            if cfg!(target_os = "macos") { "Library/Application Support" } else { ".local/state" };
-        self.home.join(state).join("handoff")
+        self.home.join(APPLICATION_DATA).join("handoff")
+    }
+
+    pub fn write_user_settings(&self, text: impl AsRef<[u8]>) {
+        self.write(&format!("../{APPLICATION_DATA}/handoff/config.toml"), text);
     }
 
     /// Empties the hooks' error log, for a test that expects something in it.
@@ -144,9 +149,11 @@ impl World {
         command.current_dir(&self.project).env_clear();
         command.env("PATH", env::join_paths(path).unwrap()).env("HOME", &self.home);
         command.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_EDITOR", "true").env("TZ", "UTC");
+        for name in ["XDG_STATE_HOME", "XDG_CONFIG_HOME", "APPDATA", "LOCALAPPDATA"] {
+            command.env(name, self.home.join(APPLICATION_DATA));
+        }
         if cfg!(windows) {
-            command.env("USERPROFILE", &self.home).env("APPDATA", self.home.join(".config"));
-            command.env("LOCALAPPDATA", self.home.join(".local/state"));
+            command.env("USERPROFILE", &self.home);
             command.envs(
                 env::vars().filter(|(name, _)| WINDOWS_NEEDS.contains(&&*name.to_uppercase())),
             );

@@ -55,7 +55,10 @@ def openai(step, _request, tokens):
     key = uuid.uuid4().hex
     usage = {"input_tokens": tokens, "output_tokens": 1, "total_tokens": tokens + 1}
     if isinstance(step, Call):
-        item = {"type": "function_call", "call_id": key, "name": step.tool, "arguments": json.dumps(step.arguments)}
+        namespace, _, name = step.tool.rpartition(".")
+        item = {"type": "function_call", "call_id": key, "name": name, "arguments": json.dumps(step.arguments)}
+        if namespace:
+            item["namespace"] = namespace
     else:
         item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": step}]}
     return [
@@ -138,7 +141,7 @@ class Model:
 
     def answer(self, request):
         text = strings({key: value for key, value in request.items() if key != "tools"})
-        if "create a detailed summary" in text:
+        if "create a detailed summary" in text or (not request.get("tools") and "<state_snapshot>" in text):
             self.compactions.append((len(self.turns), text))
             self.tokens = 1
         # Titles and compaction are side requests, which take no step.

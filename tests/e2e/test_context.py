@@ -54,6 +54,20 @@ class Context(Machine):
         self.write("project/.claude/settings.json", {"autoCompactWindow": 250_000})
         self.two_cycles(217_000)
 
+    def test_a_window_set_with_the_command(self):
+        self.claude("/autocompact 200k")
+        self.two_cycles(167_000)
+
+    def test_a_window_in_the_variable(self):
+        self.env["CLAUDE_CODE_AUTO_COMPACT_WINDOW"] = "1m"
+        self.two_cycles(967_000)
+
+    def test_with_compaction_off_there_is_no_signal(self):
+        self.sh("handoff install --allow")
+        self.env["DISABLE_AUTO_COMPACT"] = "1"
+        self.claude("Work.", *rounds(1000, 300_000, 380_000, 380_000, 380_000))
+        self.assertEqual((self.signals(), self.model.compactions), ([0] * 6, []))
+
     def test_without_the_rules_the_user_sees_one_line(self):
         self.model.script([*rounds(1000, 300_000, 300_000, 300_000), "All finished."])
         self.open_claude()
@@ -89,6 +103,13 @@ class Context(Machine):
         self.codex("Work.", *rounds(190_000, 200_000, 200_000, 200_000, step=check), sandbox="workspace-write")
         self.assertEqual(self.signals(), [0, 0, 0, 1, 1])
         self.assertIn("`make test`: failed", self.sh("handoff draft"))
+
+    def test_a_subagent_of_codex_gets_the_constraints(self):
+        self.write("draft.md", NOTE)
+        self.sh("handoff save ~/draft.md")
+        spawn = Call("multi_agent_v1.spawn_agent", {"message": "Look around."})
+        self.codex("Go on.", spawn, *[Call("exec_command", {"cmd": "sleep 2"})] * 2, sandbox="workspace-write")
+        self.assertIn("No new crates", next(turn for turn in self.model.turns if "your task is part of" in turn))
 
     def test_gemini_gets_the_signal(self):
         calls = [Call("run_shell_command", {"command": f"echo {n}"}) for n in range(3)]

@@ -3,8 +3,9 @@
 import re
 
 from machine import COPILOT, Machine
-from model import Call
+from model import Call, Using
 from test_claude import DRAFT
+from test_context import NOTE, SIGNAL
 
 COMMIT = "git commit -q --allow-empty -m 'Add a lexer'"
 
@@ -24,7 +25,7 @@ class Loop:
             lambda _: self.create(self.told(r"draft to:\n  (.+)"), DRAFT),
             lambda _: self.shell(self.told(r"Then run:\n  (.+)")),
         )
-        self.assert_sent(1, "You supply the intent")
+        self.assert_sent(1, "Run `handoff` by its bare name")
         note = self.sh("cat $(handoff current | head -1)")
         self.assertIn(f"source_host_name: {self.host}", note)
         self.assertRegex(note, r'session_id: "[0-9a-f-]{36}"')
@@ -68,6 +69,12 @@ class Copilot(Loop, Machine):
     def trust_the_project(self):
         self.write(".copilot/config.json", {"trustedFolders": [str(self.project)]})
 
+    def test_a_check_that_outlasts_its_wait_gets_its_status(self):
+        self.write("project/Makefile", "test:\n\t@sleep 33; false\n")
+        self.ask("Test it.", self.shell("make test"), Call("read_bash", {"shellId": "0", "delay": 15}))
+        self.assert_sent(1, "is still running")
+        self.assertIn("`make test`: failed", self.sh("handoff draft"))
+
     def test_a_projects_claude_code_hooks_brief_it_once(self):
         self.trust_the_project()
         self.sh("handoff install --hooks --scope project; handoff save --title T --next 'The old step'")
@@ -98,3 +105,24 @@ class Qwen(Loop, Machine):
 
     def create(self, path, text):
         return Call("write_file", {"file_path": str(self.project / path), "content": text})
+
+    def test_it_is_signalled_before_it_compacts_and_its_summary_is_steered(self):
+        self.ask("Hello.")
+        steps = [Using(tokens, self.shell(f"sleep 0.3; echo {n}")) for n, tokens in enumerate([130_000, 140_000, 164_000, 168_000])]
+        self.ask("Work.", *steps, Using(100, "Done."))
+        self.assertEqual([turn.count(SIGNAL) for turn in self.model.turns[:4]], [0, 0, 1, 1])
+        [(compacted_at, _)] = [it for it in self.model.compactions if "keep the rules that the user has set" in it[1]]
+        self.assertEqual(compacted_at, 4)
+
+    def test_a_subagent_gets_the_constraints(self):
+        self.write("draft.md", NOTE)
+        self.sh("handoff save ~/draft.md")
+        task = {"description": "Look", "prompt": "Look.", "subagent_type": "general-purpose", "run_in_background": False}
+        self.ask("Go on.", Call("agent", task))
+        self.assert_sent(1, "your task is part of", "No new crates")
+
+    def test_settings_with_a_comment_are_wired_and_keep_it(self):
+        self.write(".qwen/settings.json", '{\n  // mine\n  "ui": {} // also\n}\n')
+        self.sh("handoff install --hooks --host qwen; handoff save --title T --next 'The old step'")
+        self.ask("Hello.")
+        self.assert_sent(0, "The old step")

@@ -20,7 +20,7 @@ class Hosts(Machine):
 
         save = "handoff draft >/dev/null && handoff save --title 'From Codex' --next 'Fuzz the lexer'"
         self.codex("$handoff", Call("exec_command", {"cmd": save}), sandbox="workspace-write")
-        self.assert_sent(0, "An earlier session left a note", "Handle raw strings", "You supply the intent")
+        self.assert_sent(0, "An earlier session left a note", "Handle raw strings", "Run `handoff` by its bare name")
         # The warning shows that the sandbox was in force, and that the save got by without .git.
         self.assert_sent(1, "Saved:", "no safety copy was kept")
         self.assertIn("source_host: codex", self.sh("cat $(handoff current | head -1)"))

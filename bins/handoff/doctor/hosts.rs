@@ -34,6 +34,7 @@ pub(super) fn check(places: &Places, scratch: &Scratch, findings: &mut Findings)
             if !wires.is_empty() {
                 run_wires(target, &wires, places, scratch, findings);
                 check_for_missing_wires(target, &wires, findings);
+                super::switches::check(target, &wires, places, findings);
             }
             let file = target.settings.display().to_string();
             add_source(&mut sources, &wires, &file);
@@ -57,7 +58,7 @@ pub(super) fn check(places: &Places, scratch: &Scratch, findings: &mut Findings)
 fn read_settings(target: &Target, findings: &mut Findings) -> Option<Value> {
     match target.read() {
         Ok(settings) => return Some(settings.value),
-        // Some hosts allow comments, so what we refuse to edit may be fine by its host.
+        // What we refuse to edit may be fine by its host.
         Err(error) if !target.may_hold_ours() && !target.client.layout.takes_allow_rules => {
             findings.warn(error.cause, "Correct that before installing for this host.");
         }
@@ -111,6 +112,10 @@ fn run_wires(
         }
     }
     if all_ran {
+        let folder = wires.first().and_then(|wire| Path::new(&wire.runs.program).parent());
+        if let Some(folder) = folder.filter(|folder| folder.is_absolute()) {
+            super::check_releases(folder, scratch, findings);
+        }
         findings.ok(format!("{file}: ran {}", count(wires.len(), "wired hook")));
     }
 }

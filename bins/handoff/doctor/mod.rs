@@ -2,12 +2,13 @@
 
 mod hosts;
 mod scratch;
+mod switches;
 
 use clap::Args;
-use handoff_shared::disk;
 use handoff_shared::model::text::count;
-use handoff_shared::model::{Error, Result};
+use handoff_shared::model::{Error, Host, Result};
 use handoff_shared::ops::Notes;
+use handoff_shared::{HookEntry, disk};
 use serde::Serialize;
 use serde_json::json;
 
@@ -70,6 +71,7 @@ impl Doctor {
         let programs = findings.require(programs::folder());
         if let Some(folder) = &programs {
             check_path(folder, &mut findings);
+            check_releases(folder, &scratch, &mut findings);
         }
         hosts::check(&places, &scratch, &mut findings);
         let store = check_store(global, &mut findings);
@@ -115,6 +117,24 @@ fn print(finding: &Finding) {
     }
 }
 
+/// `session-start-reader` answers for the `handoff` beside it.
+fn check_releases(folder: &std::path::Path, scratch: &Scratch, findings: &mut Findings) {
+    let is_other = |hook: &&str| {
+        let program = machine::program_in(folder, hook);
+        program.is_file() && !scratch.is_of_this_release(&program)
+    };
+    let others = HookEntry::every_hook().filter(is_other).map(|hook| match hook {
+        "session-start-reader" => "session-start-reader (or the handoff beside it)",
+        _ => hook,
+    });
+    let others: Vec<_> = others.collect();
+    let what =
+        format!("{} has programs of another release: {}", folder.display(), others.join(", "));
+    if !others.is_empty() && findings.0.iter().all(|finding| finding.what != what) {
+        findings.broken(what, programs::REINSTALL);
+    }
+}
+
 fn check_path(folder: &std::path::Path, findings: &mut Findings) {
     let own = machine::program_in(folder, "handoff").canonicalize().ok();
     match machine::on_path("handoff") {
@@ -140,6 +160,12 @@ fn check_store(global: &Global, findings: &mut Findings) -> Result<()> {
         findings.warn(
             format!("the last {} session here got no warning of a full context: its transcript had no token counts that could be read", host.product_name()),
             "Upgrade handoff if the host is newer, and check that it keeps transcripts. Meanwhile, save notes yourself.",
+        );
+    }
+    if project.host_with_an_unknown_window() == Some(Host::Claude) {
+        findings.warn(
+            "the last Claude Code session here did not say how large its context is, so it may get no warning when that fills".into(),
+            "Upgrade Claude Code past 2.1.340, or set `autoCompactWindow` in its settings: 200000 for a 200k model, 400000 for a 1M one.",
         );
     }
     let notes = Notes::open(&project, global.scope())?;

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use jsonc_parser::ast::Value as Node;
 use jsonc_parser::common::Ranged;
+use jsonc_parser::tokens::Token;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -98,53 +99,124 @@ fn indented(value: &Value, unit: &str) -> String {
     String::from_utf8_lossy(&bytes).into()
 }
 
+/// The text with a space for each byte of a comment, so that lines and offsets stay as they are.
+pub fn without_comments(text: &str) -> String {
+    let mut plain = text.to_owned();
+    let mut scanner = jsonc_parser::Scanner::new(text, &Default::default());
+    // What does not scan is left for the parser to report.
+    while let Ok(Some(token)) = scanner.scan() {
+        if matches!(token, Token::CommentLine(_) | Token::CommentBlock(_)) {
+            let span = scanner.token_start()..scanner.token_end();
+            let blank =
+                text[span.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' });
+            plain.replace_range(span, &blank.collect::<String>());
+        }
+    }
+    plain
+}
+
+pub fn has_a_comment(text: &str, path: Path) -> bool {
+    container(text, path).is_some_and(|it| without_comments(text)[it.span.clone()] != text[it.span])
+}
+
+fn newline_of(text: &str) -> &'static str {
+    if text.contains("\r\n") { "\r\n" } else { "\n" }
+}
+
+/// The file's unit of indentation. A file that has everything on one line has none, and stays that way.
+fn unit_of(text: &str) -> Option<String> {
+    match container(text, &[])?.children.first() {
+        Some((_, first)) => {
+            space_before(text, first.start).rsplit_once('\n').map(|(_, unit)| unit.into())
+        }
+        None => Some("  ".into()),
+    }
+}
+
+/// A value laid out as the child at `offset` is, and the space that goes before it.
+fn like_the_child_at(
+    text: &str,
+    offset: usize,
+    key: Option<&str>,
+    value: &Value,
+) -> (String, String) {
+    let space = space_before(text, offset);
+    let margin = format!("{}{}", newline_of(text), indent_at(text, offset));
+    match unit_of(text) {
+        Some(unit) if space.contains('\n') => (render(key, value, Some((&unit, &margin))), margin),
+        _ => (render(key, value, None), space.into()),
+    }
+}
+
 /// Adds a last child to the container at `path`. If that was empty, returns the space it held.
 pub fn append(text: &mut String, path: Path, key: Option<&str>, value: &Value) -> Option<String> {
-    let top =
-        container(text, &[])?.children.first().map(|(_, span)| space_before(text, span.start));
-    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    // A file that has everything on one line stays that way.
-    let unit = top.map_or(Some("  "), |space| space.rsplit_once('\n').map(|(_, indent)| indent));
     let Container { span, children } = container(text, path)?;
+    // The end of the last thing inside, which may be a comment.
+    let end = text[..span.end - 1].trim_end().len();
+    let newline = newline_of(text);
     if let Some((_, last)) = children.last() {
-        let space = space_before(text, last.start);
-        let margin = format!("{newline}{}", indent_at(text, last.start));
-        let layout = match unit {
-            Some(unit) if space.contains('\n') => Some((unit, margin.as_str())),
-            _ => None,
-        };
-        let added = format!(
-            ",{}{}",
-            if layout.is_some() { &margin } else { space },
-            render(key, value, layout)
-        );
-        text.insert_str(last.end, &added);
+        let (added, space) = like_the_child_at(text, last.start, key, value);
+        let is_on_a_new_line = space.contains('\n');
+        text.insert_str(if is_on_a_new_line { end } else { last.end }, &format!("{space}{added}"));
+        text.insert(last.end, ',');
         return None;
     }
     let outer = format!("{newline}{}", indent_at(text, span.start));
-    let added = match unit {
-        Some(unit) => format!(
-            "{outer}{unit}{}{outer}",
-            render(key, value, Some((unit, &format!("{outer}{unit}"))))
-        ),
+    let has_comments = end > span.start + 1;
+    let added = match unit_of(text).or(has_comments.then(String::new)) {
+        Some(unit) => {
+            let margin = format!("{outer}{unit}");
+            format!("{margin}{}{outer}", render(key, value, Some((&unit, &margin))))
+        }
         None => render(key, value, None),
     };
-    let inside = span.start + 1..span.end - 1;
-    let space = text[inside.clone()].to_owned();
-    text.replace_range(inside, &added);
+    let space = text[end..span.end - 1].to_owned();
+    text.replace_range(end..span.end - 1, &added);
     Some(space)
 }
 
-/// Removes the child at `path`. If it was the only one, `space` is left in its container.
+/// Puts `value` in the place of the array's item at `path`.
+pub fn replace(text: &mut String, path: Path, value: &Value) -> Option<()> {
+    let (index, parent) = path.split_last()?;
+    let (_, span) =
+        container(text, parent)?.children.into_iter().find(|child| child.0 == *index)?;
+    let (item, _) = like_the_child_at(text, span.start, None, value);
+    text.replace_range(span, &item);
+    Some(())
+}
+
+/// Removes the child at `path`, and leaves the comments around it. If it was the only child,
+/// `space` is left at the end of its container.
 pub fn remove(text: &mut String, path: Path, space: &str) -> Option<()> {
     let (key, parent) = path.split_last()?;
     let Container { span, children } = container(text, parent)?;
     let index = children.iter().position(|child| child.0 == *key)?;
     let own = &children[index].1;
-    match (index.checked_sub(1), children.get(1)) {
-        (Some(before), _) => text.replace_range(children[before].1.end..own.end, ""),
-        (None, Some((_, next))) => text.replace_range(own.start..next.start, ""),
-        (None, None) => text.replace_range(span.start + 1..span.end - 1, space),
-    }
+    let plain = without_comments(text);
+    let without_the_comma = |gap: Range<usize>| {
+        let comma = gap.start + plain[gap.clone()].find(',')?;
+        Some(format!("{}{}", &text[gap.start..comma], &text[comma + 1..gap.end]))
+    };
+    let (removed, left) = match (index.checked_sub(1), children.get(1)) {
+        (Some(before), _) => {
+            let start = children[before].1.end;
+            (start..own.end, without_the_comma(start..own.start)?.trim_end().to_owned())
+        }
+        (None, Some((_, next))) => {
+            (own.start..next.start, without_the_comma(own.end..next.start)?.trim_start().to_owned())
+        }
+        (None, None) => {
+            let after = text[own.end..span.end - 1].trim_end();
+            (
+                span.start + 1..span.end - 1,
+                format!("{}{after}{space}", text[span.start + 1..own.start].trim_end()),
+            )
+        }
+    };
+    // A `//` comment must still end before whatever now follows it.
+    let is_open = left.rsplit('\n').next()?.contains("//")
+        && !text[removed.end..].trim_start_matches([' ', '\t']).starts_with(['\r', '\n']);
+    let end = if is_open { newline_of(text) } else { "" };
+    text.replace_range(removed, &format!("{left}{end}"));
     Some(())
 }

@@ -1,6 +1,6 @@
 //! Puts the hooks and skills in a host's folders, and takes out only what it can prove is its own.
 
-mod json;
+pub mod json;
 mod plan;
 pub mod programs;
 #[cfg(test)]
@@ -135,8 +135,12 @@ impl Target {
     pub fn read(&self) -> Result<Settings> {
         let receipt = disk::read(&self.beside_settings("receipt"))?
             .and_then(|text| serde_json::from_str(&text).ok());
-        Settings::parse(disk::read(&self.settings)?, receipt.unwrap_or_default())
-            .map_err(|cause| self.refusal(&cause))
+        Settings::parse(
+            disk::read(&self.settings)?,
+            receipt.unwrap_or_default(),
+            self.client.layout.takes_comments,
+        )
+        .map_err(|cause| self.refusal(&cause))
     }
 
     fn refusal(&self, cause: &str) -> Error {

@@ -61,8 +61,24 @@ fn layout(value: &Value, style: u8) -> String {
     format!("{}{text}{}", if on(6) { "\u{feff}" } else { "" }, if on(7) { "\n" } else { "" })
 }
 
+/// Ends some of the lines with a comment, as the bits of `which` choose.
+fn commented(text: &str, which: u64) -> String {
+    let lines = text.split_inclusive('\n').enumerate().map(|(number, line)| {
+        let comment =
+            ["", "", " // a, \"b\" }", " /* é, ] */"][(which >> (number % 32 * 2) & 3) as usize];
+        let end = line.trim_end_matches(['\r', '\n']).len();
+        format!(
+            "{}{}{}",
+            &line[..end],
+            if which.is_multiple_of(2) { comment } else { "" },
+            &line[end..]
+        )
+    });
+    lines.collect()
+}
+
 fn edit(before: &Settings, edit: impl FnOnce(&mut Settings) -> Result<(), String>) -> Settings {
-    let mut settings = Settings::parse(before.text(), before.receipt.clone()).unwrap();
+    let mut settings = Settings::parse(before.text(), before.receipt.clone(), true).unwrap();
     edit(&mut settings).unwrap();
     settings
 }
@@ -71,14 +87,14 @@ proptest! {
     #![proptest_config(Config { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn install_only_adds_and_uninstall_restores(value in settings(), style: u8, client in 0..clients().count()) {
-        let text = layout(&value, style);
+    fn install_only_adds_and_uninstall_restores(value in settings(), style: u8, comments: u64, client in 0..clients().count()) {
+        let text = commented(&layout(&value, style), comments);
         let client = clients().nth(client).unwrap();
         let install = |folder: &str| {
             let wanted = client.wiring(Some(folder.as_ref()));
             move |settings: &mut Settings| wiring::wire(settings, &wanted).and_then(|()| rules::add(settings, true))
         };
-        let first = edit(&Settings::parse(Some(text.clone()), Default::default()).unwrap(), install("/a b/it's"));
+        let first = edit(&Settings::parse(Some(text.clone()), Default::default(), true).unwrap(), install("/a b/it's"));
         let installed = first.text().unwrap();
         let mut rest = installed.chars();
         prop_assert!(text.chars().filter(|c| !c.is_whitespace()).all(|c| rest.any(|other| other == c)));

@@ -32,6 +32,7 @@ pub struct Settings {
     text: String,
     pub value: Value,
     pub receipt: Receipt,
+    takes_comments: bool,
 }
 
 fn pointer(path: Path) -> String {
@@ -43,7 +44,8 @@ fn is_empty(value: &Value) -> bool {
 }
 
 /// As strict as the hosts: to Claude Code, one comment or stray comma disables the whole file.
-fn parse(text: &str) -> Result<Value, String> {
+fn parse(text: &str, takes_comments: bool) -> Result<Value, String> {
+    let text = &if takes_comments { json::without_comments(text) } else { text.into() };
     let value: Value = serde_json::from_str(text).map_err(|error| {
         let line = text.lines().nth(error.line().saturating_sub(1));
         let from_the_error = line.and_then(|line| line.get(error.column().saturating_sub(1)..));
@@ -65,7 +67,11 @@ fn parse(text: &str) -> Result<Value, String> {
 }
 
 impl Settings {
-    pub fn parse(original: Option<String>, receipt: Receipt) -> Result<Self, String> {
+    pub fn parse(
+        original: Option<String>,
+        receipt: Receipt,
+        takes_comments: bool,
+    ) -> Result<Self, String> {
         let text = original
             .as_deref()
             .map(|text| text.trim_start_matches(BOM))
@@ -79,12 +85,15 @@ impl Settings {
             },
         };
         let text = text.unwrap_or("{}\n").to_owned();
-        Ok(Self { value: parse(&text)?, text, original, receipt })
+        Ok(Self { value: parse(&text, takes_comments)?, text, original, receipt, takes_comments })
     }
 
     /// The file's new text, or `None` if there should be no file.
     pub fn text(&self) -> Option<String> {
-        if is_empty(&self.value) && (self.receipt.created_file || self.receipt.blank_file.is_some())
+        let has_comments = json::without_comments(&self.text) != self.text;
+        if is_empty(&self.value)
+            && !has_comments
+            && (self.receipt.created_file || self.receipt.blank_file.is_some())
         {
             return self.receipt.blank_file.clone();
         }
@@ -119,7 +128,13 @@ impl Settings {
         if let Some(space) = json::append(&mut self.text, path, key, value) {
             self.receipt.were_empty.insert(pointer(path), space);
         }
-        self.value = parse(&self.text)?;
+        self.value = parse(&self.text, self.takes_comments)?;
+        Ok(())
+    }
+
+    pub fn replace(&mut self, path: Path, value: &Value) -> Result<(), String> {
+        json::replace(&mut self.text, path, value).ok_or("an entry could not be found again")?;
+        self.value = parse(&self.text, self.takes_comments)?;
         Ok(())
     }
 
@@ -129,8 +144,9 @@ impl Settings {
         let space = self.receipt.were_empty.get(&pointer(parent)).cloned();
         json::remove(&mut self.text, path, space.as_deref().unwrap_or_default())
             .ok_or("an entry could not be found again")?;
-        self.value = parse(&self.text)?;
-        let emptied = self.value.pointer(&pointer(parent)).is_some_and(is_empty);
+        self.value = parse(&self.text, self.takes_comments)?;
+        let emptied = self.value.pointer(&pointer(parent)).is_some_and(is_empty)
+            && !json::has_a_comment(&self.text, parent);
         if emptied && space.is_none() && !parent.is_empty() { self.remove(parent) } else { Ok(()) }
     }
 }

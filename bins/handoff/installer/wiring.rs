@@ -22,6 +22,20 @@ pub struct Wire {
 }
 
 impl Wire {
+    /// The number of its item in the event's list, and its own number in that item.
+    pub fn place(&self) -> (&str, &str) {
+        (&self.path[2], self.path.get(4).map_or("0", String::as_str))
+    }
+
+    fn keys(&self) -> Vec<&str> {
+        self.path.iter().map(String::as_str).collect()
+    }
+
+    /// Whether it shares its item with someone else's entries.
+    fn has_company(&self) -> bool {
+        self.path.len() > 3
+    }
+
     fn is_like(&self, other: &Self) -> bool {
         self.event == other.event
             && self.item["matcher"] == other.item["matcher"]
@@ -78,13 +92,31 @@ pub fn wire(settings: &mut Settings, wanted: &Value) -> Result<(), String> {
             None => unwanted.push(wire),
         }
     }
+    // An entry is changed where it stands, because Codex's approval of each hook goes by its place.
+    let mut removed = Vec::new();
+    for old in unwanted {
+        let successor = missing.iter().position(|new| {
+            let fits = !old.has_company() || old.item["matcher"] == new.item["matcher"];
+            new.event == old.event && new.runs.hook == old.runs.hook && fits
+        });
+        match successor {
+            Some(index) => {
+                let item = missing.remove(index).item_in_place_of(Some(&old));
+                settings.replace(
+                    &old.keys(),
+                    if old.has_company() { &item["hooks"][0] } else { &item },
+                )?;
+            }
+            None => removed.push(old),
+        }
+    }
     // From the end, so that the paths of the others stay true.
-    for wire in unwanted.iter().rev() {
-        settings.remove(&wire.path.iter().map(String::as_str).collect::<Vec<_>>())?;
+    for wire in removed.iter().rev() {
+        settings.remove(&wire.keys())?;
     }
     for wire in missing {
         let old =
-            unwanted.iter().find(|old| old.event == wire.event && old.runs.hook == wire.runs.hook);
+            removed.iter().find(|old| old.event == wire.event && old.runs.hook == wire.runs.hook);
         let event = wire.event.clone();
         settings.push(["hooks", &event], wire.item_in_place_of(old))?;
     }

@@ -107,6 +107,18 @@ pub(crate) fn fates(tree: &WorkTree, record: &Record) -> Result<Fates> {
     let ancestry = position(tree, record.branch.as_deref(), record.head.as_ref(), &mut verdict)?;
     let lacks_history = verdict.classification == Unverifiable;
     let differing = &differing(tree, record, ancestry)?;
+    // On its own branch, a file with new content has changed. A search would only say how much.
+    let here = tree.versions(differing)?;
+    let is_new = |path: &&RepoPath| {
+        let content = &here[*path].content;
+        *content != Content::Absent && !record.paths[*path].earlier.contains(content)
+    };
+    if tree.repo.branch() == record.branch
+        && differing.iter().all(is_new)
+        && tree.repo.stashes()?.is_empty()
+    {
+        return Ok(differing.iter().map(|&path| (path.clone(), Fate::Changed)).collect());
+    }
     let mut fates =
         Comparison { tree, record, ancestry, lacks_history, differing }.find_the_work(&[])?;
     fates.retain(|path, _| differing.contains(&path));

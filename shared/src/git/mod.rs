@@ -3,6 +3,7 @@
 mod bulk;
 mod changes;
 mod commit;
+mod database;
 mod history;
 mod holding;
 mod merge;
@@ -58,6 +59,7 @@ pub(crate) struct Repo {
     refs: OnceLock<Result<refs::Refs>>,
     settings: OnceLock<Result<remote::Settings>>,
     stashes: OnceLock<Result<Vec<Stash>>>,
+    database: OnceLock<Option<database::Database>>,
 }
 
 impl Repo {
@@ -83,6 +85,7 @@ impl Repo {
             refs: OnceLock::new(),
             settings: OnceLock::new(),
             stashes: OnceLock::new(),
+            database: OnceLock::new(),
         })
     }
 

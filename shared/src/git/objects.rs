@@ -1,10 +1,12 @@
 //! Blobs: those in commits, and those that files would become.
 
 use std::collections::BTreeMap;
+use std::time::Instant;
 
 use sha2::{Digest, Sha256};
 
 use super::Repo;
+use super::database::Database;
 use crate::model::{ObjectId, RepoPath, Result};
 
 pub(crate) const SYMLINK: u32 = 0o120_000;
@@ -38,12 +40,23 @@ fn quoted(path: &RepoPath) -> String {
 }
 
 impl Repo {
+    /// `None` once time is up, so that the call to git says so.
+    fn database(&self) -> Option<&Database> {
+        crate::watchdog::wake();
+        let open = || Database::open(&self.common_dir().join("objects"));
+        let has_time = self.deadline.get().is_none_or(|deadline| Instant::now() < *deadline);
+        self.database.get_or_init(open).as_ref().filter(|_| has_time)
+    }
+
     /// Those of `paths` that are files in `commit`.
     pub fn blobs_in(
         &self,
         commit: &ObjectId,
         paths: &[&RepoPath],
     ) -> Result<BTreeMap<RepoPath, Blob>> {
+        if let Some(blobs) = self.database().and_then(|it| it.blobs_in(commit, paths)) {
+            return Ok(blobs);
+        }
         let paths: Vec<_> = paths.iter().map(|path| path.as_str()).collect();
         let text = self.text_for_paths(&["ls-tree", "-z", commit.as_str()], &paths)?;
         Ok(text.split('\0').filter_map(tree_entry).collect())
@@ -53,6 +66,10 @@ impl Repo {
     pub(super) fn sizes(&self, names: &[&str]) -> Result<Vec<Option<u64>>> {
         if names.is_empty() {
             return Ok(Vec::new());
+        }
+        let sizes: Vec<_> = names.iter().map(|name| self.database()?.size(name)).collect();
+        if !sizes.contains(&None) {
+            return Ok(sizes);
         }
         let input = names.join("\n") + "\n";
         let args = ["cat-file", "--batch-check=%(objectsize)"];
@@ -82,8 +99,9 @@ impl Repo {
         let wanted: BTreeMap<_, _> = std::iter::zip(ids, sizes)
             .filter_map(|(id, size)| Some((*id, size.filter(|size| *size <= max_bytes)? as usize)))
             .collect();
-        if wanted.is_empty() {
-            return Ok(BTreeMap::new());
+        let read = wanted.keys().map(|&id| Some((id.clone(), self.database()?.bytes(id)?)));
+        if let Some(blobs) = read.collect() {
+            return Ok(blobs);
         }
         let input: String = wanted.keys().flat_map(|id| [id.as_str(), "\n"]).collect();
         // With an empty format, each object comes between two line feeds.

@@ -3,7 +3,7 @@
 use super::{Call, Reply, reader};
 use crate::host::{Event, Places, Start, Usage};
 use crate::model::{Host, Result};
-use crate::session::{Cycle, Hold, Shown};
+use crate::session::{Cycle, Hold, Memory, Shown};
 
 const KEEP_IN_THE_SUMMARY: &str = "In the summary, keep the rules that the user has set, in their own words; \
     each attempt that failed, and why; and exactly where the work stopped.";
@@ -52,7 +52,11 @@ fn watch(call: &Call) -> Result<Reply> {
     let Some(context) = &env.host.dialect().context else { return Ok(Reply::default()) };
     let places =
         Places { home: env.home.as_deref(), project: &call.project.root, variable: env.variable };
-    let usage = (context.usage)(call.payload, &places);
+    let worktree = Memory::of_worktree(call.project)?;
+    if let Some(window) = call.payload.context_limit {
+        worktree.set_window(env.host, window)?;
+    }
+    let usage = (context.usage)(call.payload, &places, &|| worktree.window(env.host));
     let cycle = Cycle::of(&call.memory);
     if advanced(call, &cycle, usage) == cycle {
         return Ok(Reply::default());
@@ -62,15 +66,21 @@ fn watch(call: &Call) -> Result<Reply> {
     let before = Cycle::of(&call.memory);
     let after = advanced(call, &before, usage);
     after.store(&call.memory)?;
-    if before.signalled_at().is_some() || after.signalled_at().is_none() {
+    if before.signalled_at().is_some()
+        || after.signalled_at().is_none()
+        || !(context.compacts)(&places)
+    {
         return Ok(Reply::default());
     }
-    Ok(signal(env.host, (context.saves_unasked)(call.payload, &places)))
+    // At a stop the agent can no longer be told.
+    let is_at_work = call.payload.event() != Some(Event::Stop);
+    Ok(signal(env.host, is_at_work && (context.saves_unasked)(call.payload, &places)))
 }
 
 /// What `cycle` becomes with this reading.
 fn advanced(call: &Call, cycle: &Cycle, usage: Option<Usage>) -> Cycle {
     let Some(Usage { tokens, compacts_at }) = usage else { return cycle.after_a_miss() };
+    let Some(compacts_at) = compacts_at else { return cycle.without_a_window() };
     let threshold = compacts_at / 100 * u64::from(call.project.config.context_percent);
     cycle.after_a_reading(tokens, threshold, || call.project.now())
 }

@@ -1,4 +1,4 @@
-//! Asks `session-start-reader` for what needs the notes. A hook that runs on every tool call and
+//! Asks the `handoff` beside a hook for what needs the notes. A hook that runs on every tool call and
 //! linked the stores itself would spend a fifth of its idle time loading them.
 
 use std::path::Path;
@@ -11,14 +11,16 @@ use crate::host::Start;
 use crate::model::{Error, Result};
 use crate::process;
 
+/// An older `handoff` refuses this flag, whereas an older `session-start-reader` would take the
+/// question for the start of a session.
+pub(crate) const FLAG: &str = "--as-session-start-reader";
 const PATIENCE: Duration = Duration::from_millis(1500);
 
 /// `question` is one of the sources of a session start that no host sends.
 pub(super) fn ask(call: &Call, question: &str) -> Result<Reply> {
-    let program = Path::new("session-start-reader");
-    let mut command =
-        process::sibling("session-start-reader").map_err(Error::io("find", program))?;
-    command.args(["--host", call.project.env.host.as_str()]).current_dir(&call.project.root);
+    let program = Path::new("handoff");
+    let mut command = process::sibling("handoff").map_err(Error::io("find", program))?;
+    command.args([FLAG, "--host", call.project.env.host.as_str()]).current_dir(&call.project.root);
     let input = json!({ "cwd": ".", "session_id": call.payload.session_id, "hook_event_name": Start::QUESTION, "source": question });
     let output = process::run_as_a_group(
         &mut command,
@@ -26,9 +28,21 @@ pub(super) fn ask(call: &Call, question: &str) -> Result<Reply> {
         Instant::now() + PATIENCE,
     )
     .map_err(Error::io("run", program))?;
-    // It prints nothing if it has nothing to say, and logs its own failures.
-    match serde_json::from_slice::<Value>(&output.stdout) {
-        Ok(reply) => Ok(Reply::from_json(&reply)),
-        Err(_) => Ok(Reply::default()),
+    if !output.status.success() {
+        return Err(Error::failed(
+            format!(
+                "the `handoff` beside it failed ({}); it may be of an older release, so install again",
+                output.status
+            ),
+            "Run `handoff doctor`.",
+        ));
     }
+    // It prints nothing if it has nothing to say, and logs its own failures.
+    if output.stdout.is_empty() {
+        return Ok(Reply::default());
+    }
+    let reply = serde_json::from_slice::<Value>(&output.stdout);
+    Ok(Reply::from_json(
+        &reply.map_err(|error| Error::io("read the reply of", program)(error.into()))?,
+    ))
 }

@@ -1,22 +1,22 @@
 //! Writes the journal of the repository in which the work happens, hands what is said to
 //! `listen`, and keeps the work at a stop.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
 use super::own_commits::RECORDER;
+use super::record_checks::{record_awaited, record_checks};
 use super::{Call, Payload, Reply, guard_work, listen, moved};
 use crate::Project;
-use crate::drift::WorkTree;
 use crate::git::Repo;
-use crate::host::{self, Answered, Ending};
+use crate::host::{self, Answered};
+use crate::model::Result;
 use crate::model::local_path::native;
-use crate::model::text::{clip, shell_word};
-use crate::model::{Check, Outcome, RepoPath, Result};
+use crate::model::text::clip;
 use crate::note::secrets;
 use crate::ops::keeping::keep_what_is_owed;
-use crate::session::checks::{CommandLine, Found};
-use crate::session::{Event, Failure, LastTurn, Memory, excerpt};
+use crate::session::checks::CommandLine;
+use crate::session::{Event, Failure, LastTurn, Memory, excerpt, without_inner_shells};
 
 /// Something that a host has reported, and that is worth recording.
 #[derive(Debug, PartialEq, Eq)]
@@ -28,6 +28,8 @@ enum Happening<'a> {
     PlanApproved(String),
     FilesEdited(Vec<String>),
     CommandRun(&'a str),
+    /// With the host's name for a line that had outlasted its tool call.
+    CommandAwaited(String),
 }
 
 fn happening<'a>(payload: &'a Payload) -> Option<Happening<'a>> {
@@ -39,6 +41,9 @@ fn happening<'a>(payload: &'a Payload) -> Option<Happening<'a>> {
     }
     if let Some(line) = payload.command() {
         return Some(Happening::CommandRun(line));
+    }
+    if let Some(name) = payload.awaited_line() {
+        return Some(Happening::CommandAwaited(name));
     }
     if let Some(plan) = payload.approved_plan() {
         return Some(Happening::PlanApproved(plan));
@@ -72,6 +77,9 @@ pub(crate) fn decide(project: &Project, payload: &Payload) -> Result<Reply> {
             return Ok(guard_work::after_an_edit(project, files)?.and(reply));
         }
         Some(Happening::CommandRun(line)) => return record_command_line(project, payload, line),
+        Some(Happening::CommandAwaited(name)) => {
+            in_project(project, payload, &project.root, |call| record_awaited(call, &name))?;
+        }
         None => {}
     }
     Ok(Reply::default())
@@ -106,7 +114,8 @@ fn record_and_keep(project: &Project, payload: &Payload) -> Result<()> {
 
 /// A failure to record does not stop the telling of a loss, or the reverse.
 fn record_command_line(project: &Project, payload: &Payload, text: &str) -> Result<Reply> {
-    let line = CommandLine::parse(text, &project.config.extra_checks);
+    let plain = without_inner_shells(text);
+    let line = CommandLine::parse(&plain, &project.config.extra_checks);
     let mut told = Ok(Reply::default());
     if line.could_change_files() {
         told = guard_work::after_a_command(project, payload, text);
@@ -129,7 +138,7 @@ fn record_command_line(project: &Project, payload: &Payload, text: &str) -> Resu
 }
 
 /// Does `work` in the project at `root`, which is usually the session's own, if the hooks are on there.
-fn in_project<T: Default>(
+pub(super) fn in_project<T: Default>(
     own: &Project,
     payload: &Payload,
     root: &Path,
@@ -195,7 +204,11 @@ fn record_command(call: &Call, line: &CommandLine) -> Result<Reply> {
     if line.could_change_files() {
         call.memory.mark_active(call.project.env.host)?;
     }
-    let followed = moved::after_a_command(call, line);
+    let has_moved = call.has_moved(RECORDER);
+    let followed = moved::after_a_command(call, line, has_moved);
+    if !has_moved {
+        return followed.map(|()| Reply::default());
+    }
     let commits = call.own_commits(RECORDER)?;
     let mut events = Vec::new();
     for commit in commits.iter().filter(|commit| !commit.only_saves_a_note()) {
@@ -224,100 +237,6 @@ fn record_command_above(folder: &Project, payload: &Payload, line: &CommandLine)
         reply = reply.and(in_project(folder, payload, root, |call| record_command(call, line))?);
     }
     Ok(reply)
-}
-
-fn record_checks(project: &Project, payload: &Payload, line: &CommandLine) -> Result<()> {
-    if !line.has_checks() {
-        return Ok(());
-    }
-    let ending = payload.ending();
-    let mut by_root = BTreeMap::<_, Vec<_>>::new();
-    for found in line.checks(&ending) {
-        let Some(folder) = folder_of(project, payload, &found, &ending) else { continue };
-        let aim = real(folder.join(native(found.aimed_at.as_deref().unwrap_or("."))));
-        let root = match RepoPath::below(&project.root, &aim) {
-            Some(_) if project.repo.is_some() && !is_in_a_linked_worktree(project, &aim) => {
-                Some(project.root.clone())
-            }
-            _ if aim.exists() => root_around(&aim),
-            _ => None,
-        };
-        if let Some(root) = root {
-            by_root.entry(root).or_default().push((found, folder));
-        }
-    }
-    for (root, checks) in by_root {
-        in_project(project, payload, &root, |call| append_checks(call, checks))?;
-    }
-    Ok(())
-}
-
-fn is_in_a_linked_worktree(project: &Project, path: &Path) -> bool {
-    Repo::discover(path, None)
-        .is_some_and(|repo| repo.root != project.root && repo.is_linked_worktree())
-}
-
-fn append_checks(call: &Call, checks: Vec<(Found, PathBuf)>) -> Result<()> {
-    let project = call.project;
-    // If git is too slow the check is still recorded, and will read as stale.
-    let tree = WorkTree::new(call.repo).state().ok();
-    let mut events = Vec::new();
-    for (found, folder) in checks {
-        let mut command = project.without_local_paths(&found.command);
-        if let Some(path) = RepoPath::below(&project.root, &folder) {
-            command = format!("cd {} && {command}", shell_word(path.as_str()));
-        }
-        // Where the folder does not exist, what failed was the `cd`.
-        let never_ran = !found.result.from_output
-            && found.result.outcome == Outcome::Failed
-            && !folder.is_dir();
-        events.push(Event::Check(Check {
-            command,
-            outcome: if never_ran { Outcome::Unknown } else { found.result.outcome },
-            summary: found.result.summary.map(|line| project.without_local_paths(&line)),
-            ran_at: project.now(),
-            tree: if found.tree_is_as_it_ran { tree.clone() } else { None },
-            from_output: found.result.from_output,
-            tree_moved: !found.tree_is_as_it_ran,
-        }));
-    }
-    call.memory.append(project, events)
-}
-
-fn real(path: PathBuf) -> PathBuf {
-    dunce::canonicalize(&path).unwrap_or(path)
-}
-
-/// The folder that a check ran in, if that can be told.
-fn folder_of(
-    project: &Project,
-    payload: &Payload,
-    check: &Found,
-    ending: &Ending,
-) -> Option<PathBuf> {
-    let mut moved = PathBuf::new();
-    for folder in &check.folders {
-        match folder.strip_prefix("~/") {
-            Some(below_home) => moved = project.env.home.as_ref()?.join(below_home),
-            None if folder.starts_with(['~', '$', '-']) => return None,
-            None => moved.push(native(folder.strip_prefix("./").unwrap_or(folder))),
-        }
-    }
-    if check.aimed_at.as_ref().is_some_and(|aim| aim.starts_with(['~', '$', '-'])) {
-        return None;
-    }
-    if moved.is_absolute() {
-        return Some(real(moved));
-    }
-    if ending.left_the_project {
-        return None;
-    }
-    let mut start = project.env.cwd.clone();
-    start.extend(payload.start_folder());
-    let climbed = ending.succeeded == Some(true) && moved.iter().all(|part| part == "..");
-    let is_there_already =
-        project.env.host.dialect().reports_the_final_folder && (climbed || start.ends_with(&moved));
-    Some(real(if is_there_already { start } else { start.join(moved) }))
 }
 
 #[cfg(test)]

@@ -86,8 +86,9 @@ impl Listener {
     pub fn of(payload: &Payload, usual_event: &str) -> Self {
         let print = match payload.event() {
             Some(Event::Question) => answer::usual,
-            // Only plain text joins the prompt for the summary.
-            Some(Event::BeforeCompaction) => answer::plain,
+            Some(Event::BeforeCompaction) if payload.host.dialect().steers_with_plain_text => {
+                answer::plain
+            }
             _ => payload.host.dialect().print,
         };
         Self { event: payload.hook_event_name.as_deref().unwrap_or(usual_event).into(), print }

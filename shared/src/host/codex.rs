@@ -1,4 +1,4 @@
-//! Codex CLI. docs/hosts.md says which version this was observed in.
+//! Codex CLI. docs/host-facts.md has what was observed of it.
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -28,21 +28,25 @@ pub(super) const DIALECT: Dialect = Dialect {
         ("UserPromptSubmit", Event::Prompt),
         ("Stop", Event::Stop),
         ("SessionEnd", Event::End),
+        ("SubagentStart", Event::SubagentStart),
     ],
     shell_tools: &["Bash"],
     is_powershell_on_windows: true,
     print: answer::usual,
     reports_the_final_folder: false,
     takes_context_at_a_stop: false,
+    steers_with_plain_text: false,
     drops_context_after_clear: false,
     edited,
     ending,
+    awaited_line: |_| None,
     approved_plan: |_| None,
     answers: questions::of_codex,
     plugin_variable: None,
     usage_limits: &[],
     context: Some(Context {
         usage,
+        compacts: |_| true,
         // Its usual sandbox lets the agent write in the project without asking.
         saves_unasked: |payload, _| payload.permission_mode.as_deref() != Some("plan"),
     }),
@@ -58,6 +62,7 @@ pub(super) const LAYOUT: Layout = Layout {
     shared_skills: true,
     runs_directly: false,
     takes_allow_rules: false,
+    takes_comments: false,
     after_wiring: "Codex runs a hook only once you trust it: start `codex` and approve them when asked. \
         Until then `codex exec` skips them silently. Type $handoff there to save a note.",
     wiring: Wiring {
@@ -72,6 +77,7 @@ pub(super) const LAYOUT: Layout = Layout {
             ("Stop", STOP_OFFER, ALWAYS),
             ("Stop", WORK_RECORDER, ALWAYS),
             ("SessionEnd", WORK_RECORDER, ALWAYS),
+            ("SubagentStart", CONTEXT_GUARD, ALWAYS),
         ],
         item,
         preamble: &[],
@@ -123,7 +129,7 @@ fn ending(payload: &Payload) -> Ending {
     }
 }
 
-fn usage(payload: &Payload, _: &Places) -> Option<Usage> {
+fn usage(payload: &Payload, _: &Places, _: &dyn Fn() -> Option<u64>) -> Option<Usage> {
     #[derive(Deserialize)]
     struct Count {
         info: Info,
@@ -140,6 +146,9 @@ fn usage(payload: &Payload, _: &Places) -> Option<Usage> {
     transcript::last(payload, "token_count", |record: Record<Count>| {
         let Info { last_token_usage, model_context_window } = record.payload.info;
         let compacts_at = model_context_window / 100 * COMPACTS_AT_PERCENT;
-        (compacts_at > 0).then_some(Usage { tokens: last_token_usage.total_tokens, compacts_at })
+        (compacts_at > 0).then_some(Usage {
+            tokens: last_token_usage.total_tokens,
+            compacts_at: Some(compacts_at),
+        })
     })
 }

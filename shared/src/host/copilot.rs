@@ -1,4 +1,4 @@
-//! GitHub Copilot CLI. docs/hosts.md says which version this was observed in.
+//! GitHub Copilot CLI. docs/host-facts.md has what was observed of it.
 
 use serde_json::{Value, json};
 
@@ -24,6 +24,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     reports_the_final_folder: false,
     edited,
     ending,
+    awaited_line,
     answers: questions::of_copilot,
     ..generic::DIALECT
 };
@@ -38,6 +39,7 @@ pub(super) const LAYOUT: Layout = Layout {
     shared_skills: true,
     runs_directly: false,
     takes_allow_rules: false,
+    takes_comments: false,
     after_wiring: "Copilot CLI uses the hooks from its next session on. Type /handoff there to save a note.",
     wiring: Wiring {
         // Events that are spelled with a capital get payloads much like Claude Code's.
@@ -47,7 +49,11 @@ pub(super) const LAYOUT: Layout = Layout {
             ("UserPromptSubmit", WORK_RECORDER, ALWAYS),
             ("PreToolUse", WORK_KEEPER, "Bash|powershell"),
             ("PostToolUse", COMMIT_DETECTOR, "Bash|powershell"),
-            ("PostToolUse", WORK_RECORDER, "Bash|powershell|Edit|Write|AskUserQuestion"),
+            (
+                "PostToolUse",
+                WORK_RECORDER,
+                "Bash|powershell|read_bash|read_powershell|Edit|Write|AskUserQuestion",
+            ),
             ("Stop", STOP_OFFER, ALWAYS),
             ("Stop", WORK_RECORDER, ALWAYS),
             ("SessionEnd", WORK_RECORDER, ALWAYS),
@@ -101,5 +107,16 @@ fn ending(payload: &Payload) -> Ending {
     let code = status.and_then(|status| status.rsplit_once("exit code ")?.1.parse().ok());
     let mut ending = exited(code, output);
     ending.lacks_its_end |= output.starts_with("Output too large to read at once");
+    let running = last_line
+        .strip_prefix("<command with shellId: ")
+        .and_then(|it| it.split_once(" is still running"));
+    ending.still_running_as = running.map(|(name, _)| name.into());
     ending
+}
+
+fn awaited_line(payload: &Payload) -> Option<String> {
+    if !matches!(payload.tool(), "read_bash" | "read_powershell") {
+        return None;
+    }
+    payload.whole_input()["shellId"].as_str().map(Into::into)
 }

@@ -17,6 +17,10 @@ pub(crate) struct Ending {
     pub lacks_its_end: bool,
     /// Whether the two streams were put one after the other, so that their order is lost.
     pub is_out_of_order: bool,
+    /// Whether a missing program leaves the status of the one before it, as in PowerShell.
+    pub may_be_an_earlier_programs: bool,
+    /// The host's name for a line that it has stopped waiting for, and will report the end of.
+    pub still_running_as: Option<String>,
     /// Whether the host reports having pulled the shell back into the project.
     pub left_the_project: bool,
 }

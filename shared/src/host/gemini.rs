@@ -1,4 +1,4 @@
-//! Gemini CLI. docs/hosts.md says which version this was observed in.
+//! Gemini CLI. docs/host-facts.md has what was observed of it.
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -34,15 +34,18 @@ pub(super) const DIALECT: Dialect = Dialect {
     print: answer::usual,
     reports_the_final_folder: false,
     takes_context_at_a_stop: false,
+    steers_with_plain_text: false,
     drops_context_after_clear: true,
     edited,
     ending,
+    awaited_line: |_| None,
     approved_plan: |_| None,
     answers: questions::of_gemini,
     plugin_variable: None,
     usage_limits: &[],
     context: Some(Context {
         usage,
+        compacts: |_| true,
         // It does not tell hooks whether it would ask, and a note is worth a prompt.
         saves_unasked: |_, _| true,
     }),
@@ -58,6 +61,7 @@ pub(super) const LAYOUT: Layout = Layout {
     shared_skills: true,
     runs_directly: false,
     takes_allow_rules: false,
+    takes_comments: true,
     after_wiring: "Gemini CLI runs hooks only in folders that you trust: start `gemini` in the project \
         and trust it when asked. Type /handoff there to save a note.",
     wiring: Wiring {
@@ -123,7 +127,7 @@ fn exit_code(content: &str) -> Option<i32> {
     }
 }
 
-fn usage(payload: &Payload, _: &Places) -> Option<Usage> {
+fn usage(payload: &Payload, _: &Places, _: &dyn Fn() -> Option<u64>) -> Option<Usage> {
     #[derive(Deserialize)]
     struct Record {
         tokens: Tokens,
@@ -133,6 +137,6 @@ fn usage(payload: &Payload, _: &Places) -> Option<Usage> {
         input: u64,
     }
     transcript::last(payload, "\"tokens\"", |Record { tokens }| {
-        (tokens.input > 0).then_some(Usage { tokens: tokens.input, compacts_at: COMPACTS_AT })
+        (tokens.input > 0).then_some(Usage { tokens: tokens.input, compacts_at: Some(COMPACTS_AT) })
     })
 }

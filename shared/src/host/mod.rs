@@ -44,7 +44,8 @@ pub(crate) struct Places<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Usage {
     pub tokens: u64,
-    pub compacts_at: u64,
+    /// `None` if the host has not said how large the window is.
+    pub compacts_at: Option<u64>,
 }
 
 pub(crate) struct Dialect {
@@ -69,11 +70,14 @@ pub(crate) struct Dialect {
     /// Whether a payload has the folder that the shell ended up in, and not the one where it began.
     pub reports_the_final_folder: bool,
     pub takes_context_at_a_stop: bool,
+    /// Whether only plain text joins the prompt for a compaction's summary.
+    pub steers_with_plain_text: bool,
     /// Whether a briefing that is given after /clear has to be given again at the next prompt.
     pub drops_context_after_clear: bool,
     /// The files that a tool call changed.
     edited: fn(&Payload) -> Vec<String>,
     ending: fn(&Payload) -> Ending,
+    awaited_line: fn(&Payload) -> Option<String>,
     approved_plan: fn(&Payload) -> Option<String>,
     /// What the user answered, if the tool is the one that asks them questions.
     answers: fn(&Payload) -> Vec<Answered>,
@@ -93,7 +97,10 @@ struct Borrowing {
 
 /// What the warning of a full context needs to know.
 pub(crate) struct Context {
-    pub usage: fn(&Payload, &Places) -> Option<Usage>,
+    /// The last argument is the window that the host last reported in this worktree.
+    pub usage: fn(&Payload, &Places, &dyn Fn() -> Option<u64>) -> Option<Usage>,
+    /// Whether it compacts of its own accord. This is asked only when a signal is due.
+    pub compacts: fn(&Places) -> bool,
     /// Whether the agent can save a note without a prompt for permission.
     pub saves_unasked: fn(&Payload, &Places) -> bool,
 }
@@ -119,6 +126,8 @@ pub struct Layout {
     pub runs_directly: bool,
     /// Whether `install --allow` has permission rules for it.
     pub takes_allow_rules: bool,
+    /// Whether its settings may have comments.
+    pub takes_comments: bool,
     /// What the user is told once the hooks are wired.
     pub after_wiring: &'static str,
     wiring: wiring::Wiring,

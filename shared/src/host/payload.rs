@@ -98,6 +98,10 @@ pub(crate) struct Payload<'a> {
     pub(super) permission_mode: Option<String>,
     #[serde(borrow)]
     pub(super) context_window: Option<&'a RawValue>,
+    /// The window in tokens, and the share of it that is in use.
+    pub context_limit: Option<u64>,
+    pub(super) context_usage: Option<f64>,
+    pub(super) model: Option<Value>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -239,10 +243,17 @@ impl<'a> Payload<'a> {
     /// How the shell command ended.
     pub fn ending(&self) -> Ending {
         if self.is_in_the_background() {
-            exited(None, "")
-        } else {
-            (self.host.dialect().ending)(self)
+            return exited(None, "");
         }
+        Ending {
+            may_be_an_earlier_programs: self.runs_powershell(),
+            ..(self.host.dialect().ending)(self)
+        }
+    }
+
+    /// The name of a line that outlasted its own tool call, if this call reports on it.
+    pub fn awaited_line(&self) -> Option<String> {
+        (self.host.dialect().awaited_line)(self)
     }
 
     /// Whether the shell command has only been started.

@@ -7,7 +7,7 @@ const COMMANDS: &[(&str, &str)] = &[
     ("push-location", "pushd"), ("pushd", "pushd"), ("pop-location", "popd"), ("popd", "popd"),
     ("select-string", "grep"), ("sls", "grep"), ("findstr", "grep"), ("tee-object", "tee"), ("out-string", "cat"),
     ("get-content", "cat"), ("get-childitem", "ls"), ("dir", "ls"), ("write-output", "echo"), ("write-host", "echo"),
-    ("remove-item", "rm"),
+    ("remove-item", "rm"), ("exit", "exit"), ("return", "exit"), ("throw", "exit"), ("break", "exit"), ("continue", "exit"),
 ];
 
 /// What opens and closes each kind of text that is neither a command nor part of a check's name,
@@ -36,6 +36,11 @@ pub(crate) fn to_posix(line: &str) -> String {
         {
             posix += &format!("{} {operator} ", command(&std::mem::take(&mut words)));
             rest = &rest[operator.len()..];
+        } else if let Some(after) = rest.strip_prefix(['{', '}']) {
+            // Whatever a block belongs to, it may run any number of times, as a loop's body may.
+            let keyword = if rest.starts_with('{') { "for" } else { "done" };
+            posix += &format!("{} ; {keyword} ; ", command(&std::mem::take(&mut words)));
+            rest = after;
         } else {
             let (word, after) = rest.split_at(word_length(rest));
             words.push(word);
@@ -48,6 +53,7 @@ pub(crate) fn to_posix(line: &str) -> String {
 /// The length of the word that `text` starts with. A backtick escapes, except in single quotes.
 fn word_length(text: &str) -> usize {
     let mut quote = None;
+    let mut is_in_a_name = false;
     let mut chars = text.char_indices();
     while let Some((index, c)) = chars.next() {
         match (quote, c) {
@@ -55,6 +61,10 @@ fn word_length(text: &str) -> usize {
             (Some(open), _) if open == c => quote = None,
             (None, '\'' | '"') => quote = Some(c),
             (None, ' ' | '\t' | '\r' | '\n' | ';' | '|') => return index,
+            // As in `${env:A}`, `stash@{0}` and `HEAD^{tree}`.
+            (None, '{') if text[..index].ends_with(['$', '@', '^']) => is_in_a_name = true,
+            (None, '}') if is_in_a_name => is_in_a_name = false,
+            (None, '{' | '}') => return index,
             (None, '&') if text[index..].starts_with("&&") => return index,
             _ => {}
         }
@@ -129,6 +139,8 @@ mod tests {
     #[case("Write-Host \"say `\"hi; npm test\"", r#"echo "say \"hi; npm test""#)]
     #[case("<#\nnpm test\n#> ls # don't; npm test", "ls")]
     #[case("git commit -m @'\nDon't skip it\nnpm test\n'@; ls", "git commit -m '' ; ls")]
+    #[case("If($a){npm test}", "If($a) ; for ; npm test ; done ; ")]
+    #[case("git stash show stash@{0}", "git stash show stash@{0}")]
     fn it_reads_as_posix(#[case] line: &str, #[case] expected: &str) {
         assert_eq!(super::to_posix(line), expected);
     }

@@ -1,15 +1,22 @@
-//! Qwen Code. docs/hosts.md says which version this was observed in.
+//! Qwen Code. docs/host-facts.md has what was observed of it.
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::ending::{OUTPUT_BYTES, end_of, exited};
 use super::launch::{Launch, Platform, Syntax};
 use super::wiring::{
-    ALWAYS, COMMIT_DETECTOR, SESSION_START_READER, STOP_OFFER, WORK_KEEPER, WORK_RECORDER,
-    WRAP_UP_DETECTOR, Wiring, in_a_group,
+    ALWAYS, COMMIT_DETECTOR, CONTEXT_GUARD, SESSION_START_READER, STOP_OFFER, WORK_KEEPER,
+    WORK_RECORDER, WRAP_UP_DETECTOR, Wiring, in_a_group,
 };
-use super::{Dialect, Ending, Layout, Payload, generic, questions};
+use super::{
+    Context, Dialect, Ending, Layout, Payload, Places, Usage, generic, questions, transcript,
+};
 use crate::model::text::tail;
+
+/// It compacts at this share of the window, or this far short of it if that comes sooner.
+const COMPACTS_AT_PERCENT: u64 = 85;
+const MARGIN: u64 = 33_000;
 
 pub(super) const DIALECT: Dialect = Dialect {
     product_name: "Qwen Code",
@@ -21,6 +28,13 @@ pub(super) const DIALECT: Dialect = Dialect {
     edited,
     ending,
     answers: questions::of_qwen,
+    steers_with_plain_text: false,
+    context: Some(Context {
+        usage,
+        compacts: |_| true,
+        // It may ask, and a note is worth a prompt.
+        saves_unasked: |payload, _| payload.permission_mode.as_deref() != Some("plan"),
+    }),
     ..generic::DIALECT
 };
 
@@ -34,6 +48,7 @@ pub(super) const LAYOUT: Layout = Layout {
     shared_skills: true,
     runs_directly: false,
     takes_allow_rules: false,
+    takes_comments: true,
     after_wiring: "Qwen Code uses the hooks from its next session on. Type /handoff there to save a note.",
     wiring: Wiring {
         hooks: &[
@@ -51,7 +66,12 @@ pub(super) const LAYOUT: Layout = Layout {
             ("PostToolUseFailure", WORK_RECORDER, "run_shell_command"),
             ("Stop", STOP_OFFER, ALWAYS),
             ("Stop", WORK_RECORDER, ALWAYS),
+            ("Stop", CONTEXT_GUARD, ALWAYS),
+            ("StopFailure", WORK_RECORDER, ALWAYS),
             ("SessionEnd", WORK_RECORDER, ALWAYS),
+            ("PostToolBatch", CONTEXT_GUARD, ALWAYS),
+            ("PreCompact", CONTEXT_GUARD, ALWAYS),
+            ("SubagentStart", CONTEXT_GUARD, ALWAYS),
         ],
         item,
         preamble: &[],
@@ -94,4 +114,29 @@ fn ending(payload: &Payload) -> Ending {
         ending.lacks_its_end = true;
     }
     ending
+}
+
+/// Only a stop's payload has the window. Between stops, the usage is in the transcript.
+fn usage(payload: &Payload, _: &Places, last_window: &dyn Fn() -> Option<u64>) -> Option<Usage> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Record {
+        usage_metadata: Tokens,
+    }
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Tokens {
+        prompt_token_count: u64,
+    }
+    let at_a_stop = payload.context_limit.zip(payload.context_usage);
+    let tokens = at_a_stop.map(|(window, share)| (window as f64 * share) as u64).or_else(|| {
+        transcript::last(payload, "usageMetadata", |it: Record| {
+            Some(it.usage_metadata.prompt_token_count)
+        })
+    })?;
+    let compacts_at = payload.context_limit.or_else(last_window).map(|window| {
+        let share = window / 100 * COMPACTS_AT_PERCENT;
+        if window > MARGIN { share.min(window - MARGIN) } else { share }
+    });
+    Some(Usage { tokens, compacts_at })
 }

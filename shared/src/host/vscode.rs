@@ -1,8 +1,10 @@
 //! VS Code's agent, which runs Claude Code's hooks and Copilot's, after every tool. This is built
 //! from its documentation, and has not been run.
 
+use std::collections::BTreeSet;
+
 use super::ending::{end_of, exited};
-use super::{Borrowing, Dialect, Event, Payload, Variables, generic};
+use super::{Borrowing, Dialect, Ending, Event, Payload, Variables, generic};
 use crate::model::Host;
 
 pub(super) const DIALECT: Dialect = Dialect {
@@ -18,8 +20,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     is_powershell_on_windows: true,
     reports_the_final_folder: false,
     edited,
-    // It gives no exit status, so only a failure that the output shows is known.
-    ending: |payload| exited(None, &end_of(&payload.response())),
+    ending,
     ..generic::DIALECT
 };
 
@@ -34,11 +35,28 @@ fn is_calling(payload: &Payload, _: Variables) -> bool {
 
 fn edited(payload: &Payload) -> Vec<String> {
     match payload.tool() {
-        "create_file" | "replace_string_in_file" | "insert_edit_into_file" => {
-            Vec::from_iter(payload.input.file_path.clone())
+        "create_file"
+        | "replace_string_in_file"
+        | "insert_edit_into_file"
+        | "edit_notebook_file" => Vec::from_iter(payload.input.file_path.clone()),
+        "multi_replace_string_in_file" => {
+            let input = payload.whole_input();
+            let replacements = input["replacements"].as_array().into_iter().flatten();
+            let files: BTreeSet<_> =
+                replacements.filter_map(|it| it["filePath"].as_str()).collect();
+            files.into_iter().map(Into::into).collect()
         }
         "editFiles" => payload.input.files.clone(),
         "apply_patch" => super::patch::files_in_input(payload),
         _ => Vec::new(),
+    }
+}
+
+/// It adds a last line with the status only to some results, so one without it proves nothing.
+fn ending(payload: &Payload) -> Ending {
+    let text = end_of(&payload.response());
+    match text.trim_end().rsplit_once("Command exited with code ") {
+        Some((output, code)) if code.parse::<i32>().is_ok() => exited(code.parse().ok(), output),
+        _ => exited(None, &text),
     }
 }

@@ -31,7 +31,7 @@ pub(crate) struct Check {
     /// Whether the outcome was read from the output, as it must be behind a pipe.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub from_output: bool,
-    /// Whether the same command line went on to change files, as `git stash pop` does.
+    /// Whether the same command line went on to put other files back, as `git stash pop` does.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub tree_moved: bool,
 }

@@ -17,6 +17,9 @@ pub(crate) struct Cycle {
     just_compacted: bool,
     /// How many readings in a row have found no figure.
     misses: u8,
+    /// Whether the last reading had a figure, and no window to hold it against.
+    #[serde(default)]
+    lacks_a_window: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,6 +33,23 @@ impl Project {
     pub fn host_with_unread_usage(&self) -> Option<Host> {
         let last = PastSession::all(self).into_iter().next()?;
         (Cycle::of(&last.memory).misses >= MISSES).then_some(last.host)
+    }
+
+    /// The host of the last session that worked here, if it did not say how large its context is.
+    pub fn host_with_an_unknown_window(&self) -> Option<Host> {
+        let last = PastSession::all(self).into_iter().next()?;
+        Cycle::of(&last.memory).lacks_a_window.then_some(last.host)
+    }
+}
+
+impl Memory {
+    /// The size of the context that a host last reported.
+    pub fn window(&self, host: Host) -> Option<u64> {
+        self.get(&format!("window-{host}.json"))
+    }
+
+    pub fn set_window(&self, host: Host, tokens: u64) -> Result<()> {
+        self.set(&format!("window-{host}.json"), &tokens)
     }
 }
 
@@ -54,6 +74,10 @@ impl Cycle {
         Self { misses: MISSES.min(self.misses.saturating_add(1)), ..self.clone() }
     }
 
+    pub fn without_a_window(&self) -> Self {
+        Self { misses: 0, lacks_a_window: true, ..self.clone() }
+    }
+
     /// Not every host reports a compaction, so usage that has halved counts as one.
     pub fn after_a_reading(&self, tokens: u64, threshold: u64, now: impl Fn() -> Time) -> Self {
         let is_high = tokens >= threshold;
@@ -62,6 +86,11 @@ impl Cycle {
             None if is_high && !self.just_compacted => Some(Signal { at: now(), tokens }),
             _ => None,
         };
-        Self { signal, just_compacted: self.just_compacted && is_high, misses: 0 }
+        Self {
+            signal,
+            just_compacted: self.just_compacted && is_high,
+            misses: 0,
+            lacks_a_window: false,
+        }
     }
 }

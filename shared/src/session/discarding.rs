@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::checks::{leaves_files_alone, masked, program_name};
-use super::shell::{Simple, split};
+use super::shell::{SHELLS, Simple, split};
 use crate::model::local_path::native;
 
 #[rustfmt::skip]
@@ -18,7 +18,6 @@ const REMOVERS: &[&str] =
 const LEAD_INS: &[&str] = &[
     "sudo", "env", "time", "nice", "nohup", "command", "xargs", "rtk", "timeout", "then", "do", "else", "if", "!", "{",
 ];
-const SHELLS: &[&str] = &["sh", "bash", "zsh"];
 const MAX_WORDS: usize = 256;
 
 #[derive(Debug, Default, PartialEq, Eq)]

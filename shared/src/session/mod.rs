@@ -60,6 +60,7 @@ pub(crate) use past::PastSession;
 pub(crate) use position::Position;
 pub(crate) use projects::{check_in, known_projects, machine};
 pub(crate) use prune::prune;
+pub(crate) use shell::without_inner_shells;
 pub(crate) use shown::Shown;
 pub(crate) use touched::{left_alone, touched};
 

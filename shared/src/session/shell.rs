@@ -1,6 +1,9 @@
 //! Splits a shell command line into simple commands, well enough to tell whose exit status it has.
 
+use std::borrow::Cow;
 use std::mem::take;
+
+use super::checks::{core, program_name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Join {
@@ -18,8 +21,10 @@ pub(super) struct Simple<'a> {
     pub words: Vec<&'a str>,
     /// What follows the command.
     pub join: Join,
-    /// Whether an `||` before it, or before its group, may have skipped it.
+    /// Whether it may have been skipped without the line failing for that, as after `||`.
     pub is_fallback: bool,
+    /// Whether it is in a group that comes after `&&`, and so may not have been entered.
+    pub is_in_a_conditional_group: bool,
     /// The file that its output is redirected into.
     pub output_file: Option<&'a str>,
     /// Whether its errors are redirected into a file.
@@ -60,8 +65,44 @@ fn after_here_document<'a>(text: &'a str, delimiter: &str) -> &'a str {
     &text[length..]
 }
 
-fn follows_or(commands: &[Simple], index: usize) -> bool {
-    index > 0 && commands[index - 1].join == Join::Or
+fn follows(join: Join, commands: &[Simple], index: usize) -> bool {
+    index > 0 && commands[index - 1].join == join
+}
+
+pub(super) const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash"];
+
+/// The line with each `bash -c 'SCRIPT'` written as `(SCRIPT)`, which does the same.
+pub(crate) fn without_inner_shells(line: &str) -> Cow<'_, str> {
+    if !line.contains("sh -") {
+        return line.into();
+    }
+    let offset = |word: &str| word.as_ptr() as usize - line.as_ptr() as usize;
+    let (mut plain, mut copied) = (String::new(), 0);
+    for command in split(line) {
+        let [shell, flags @ .., script] = core(&command.words) else { continue };
+        let letters: String =
+            flags.iter().flat_map(|flag| flag.strip_prefix('-').unwrap_or("?").chars()).collect();
+        let runs_the_script = SHELLS.contains(&program_name(shell))
+            && letters.contains('c')
+            && letters.chars().all(|letter| "celiux".contains(letter))
+            && !command.words.iter().any(|word| program_name(word) == "timeout");
+        // One that is not whole, or ends in a comment, would swallow what comes after it.
+        if runs_the_script
+            && let Some([text]) = shlex::split(script).as_deref()
+            && split(&format!("{text}\n) ; end")).last().is_some_and(|it| it.words == ["end"])
+        {
+            let set_up = if letters.contains('e') { "set -e; " } else { "" };
+            let end = if text.contains(['#', '\n']) { "\n)" } else { ")" };
+            plain += &format!("{}({set_up}{text}{end}", &line[copied..offset(command.words[0])]);
+            copied = offset(script) + script.len();
+        }
+    }
+    (plain + &line[copied..]).into()
+}
+
+/// What follows a brace that opens or closes a group, as one does only in a command's place.
+fn brace<'a>(rest: &'a str, words: &[&str], which: &str) -> Option<&'a str> {
+    rest.strip_prefix(which).filter(|_| words.is_empty() && word_length(rest.as_bytes()) == 1)
 }
 
 pub(super) fn split(line: &str) -> Vec<Simple<'_>> {
@@ -106,10 +147,10 @@ pub(super) fn split(line: &str) -> Vec<Simple<'_>> {
                 (redirection.starts_with("<<") && !redirection.starts_with("<<<")).then_some(word),
             );
             rest = after;
-        } else if let Some(after) = rest.strip_prefix('(') {
+        } else if let Some(after) = rest.strip_prefix('(').or(brace(rest, &words, "{")) {
             groups.push(commands.len());
             rest = after;
-        } else if let Some(after) = rest.strip_prefix(')') {
+        } else if let Some(after) = rest.strip_prefix(')').or(brace(rest, &words, "}")) {
             (closed, rest) = (groups.pop(), after);
         } else if let Some((operator, join)) = OPERATORS
             .into_iter()
@@ -117,13 +158,19 @@ pub(super) fn split(line: &str) -> Vec<Simple<'_>> {
             .or(rest.is_empty().then_some(("", Join::Then)))
         {
             if !words.is_empty() {
-                let mut starts =
-                    groups.iter().rev().take(8).copied().chain(closed).chain([commands.len()]);
-                let is_fallback = starts.any(|start| follows_or(&commands, start));
+                let starts = || groups.iter().rev().take(8).copied().chain(closed);
+                let mut own_and_groups = starts().chain([commands.len()]);
+                let is_fallback = own_and_groups.any(|start| follows(Join::Or, &commands, start));
+                let is_in_a_conditional_group = starts().any(|start| {
+                    let first = commands.get(start..).unwrap_or(&[]);
+                    follows(Join::And, &commands, start)
+                        && first.iter().any(|it| it.join == Join::Then)
+                });
                 commands.push(Simple {
                     words: take(&mut words),
                     join,
                     is_fallback,
+                    is_in_a_conditional_group,
                     output_file: output_file.take(),
                     hides_errors: take(&mut hides_errors),
                 });
@@ -142,7 +189,10 @@ pub(super) fn split(line: &str) -> Vec<Simple<'_>> {
             if let Some(start) = closed.take()
                 && !matches!(join, Join::And | Join::Then)
             {
+                let mut may_have_stopped = false;
                 for command in commands.iter_mut().skip(start).take(64) {
+                    command.is_fallback |= may_have_stopped;
+                    may_have_stopped |= command.join == Join::And && command.words[0] != "cd";
                     command.join = join;
                 }
             }

@@ -50,13 +50,20 @@ fn without_task_name(line: &str) -> &str {
 }
 
 /// One of a runner's lists of patterns.
-type Kind = fn(&Runner) -> &'static [&'static str];
+pub(super) type Kind = fn(&Runner) -> &'static [&'static str];
 
-const FAILED: Kind = |runner| runner.failed;
-const PASSED: Kind = |runner| runner.passed;
+pub(super) const FAILED: Kind = |runner| runner.failed;
+pub(super) const CLOSING_FAILURE: Kind = |runner| &runner.failed[..runner.closing];
+pub(super) const PASSED: Kind = |runner| runner.passed;
 const COUNTS: Kind = |runner| runner.counts;
-const TRAILING: Kind = |runner| runner.trailing;
-const BEGINS: Kind = |runner| runner.begins;
+pub(super) const TRAILING: Kind = |runner| runner.trailing;
+pub(super) const BEGINS: Kind = |runner| runner.begins;
+
+/// A task that passes may log a file's name, warn with `file:line: message`, or forgive an inner make.
+fn may_fit_a_passing_task(pattern: &str) -> bool {
+    let starts = ["*", "^.", r"make[#]: \*", r"gmake[#]: \*"];
+    starts.iter().any(|start| pattern.starts_with(start)) && !pattern.contains("error")
+}
 
 impl Program {
     fn patterns(self, kind: Kind) -> impl Iterator<Item = &'static str> {
@@ -64,24 +71,25 @@ impl Program {
             Self::Runner(runner) => (std::slice::from_ref(runner), None),
             Self::Task => (RUNNERS, Some(&TASK_RUNNER)),
         };
-        // A pattern for `file:line: message` also fits what a passing task logs or only warns of.
         let is_task = matches!(self, Self::Task);
         let patterns = own.iter().chain(task_runner).flat_map(kind).copied();
-        patterns.filter(move |pattern| {
-            !is_task || !pattern.starts_with('*') || pattern.contains("error")
-        })
+        patterns.filter(move |pattern| !is_task || !may_fit_a_passing_task(pattern))
     }
 
     fn fits(self, pattern: &str, line: &str) -> bool {
-        matches(pattern, line)
-            || (matches!(self, Self::Task) && matches(pattern, without_task_name(line)))
+        match self {
+            Self::Runner(runner) => {
+                matches(pattern, line) && !runner.foreign.iter().any(|it| matches(it, line))
+            }
+            Self::Task => matches(pattern, line) || matches(pattern, without_task_name(line)),
+        }
     }
 
-    fn is(self, kind: Kind, line: &str) -> bool {
+    pub(super) fn is(self, kind: Kind, line: &str) -> bool {
         self.patterns(kind).any(|pattern| self.fits(pattern, line))
     }
 
-    fn could_print(self, line: &str) -> bool {
+    pub(super) fn could_print(self, line: &str) -> bool {
         [FAILED, PASSED, COUNTS, TRAILING].into_iter().any(|kind| self.is(kind, line))
     }
 }

@@ -7,7 +7,7 @@ use crate::session::shell::Simple;
 const READERS: &[&str] = &[
     "echo", "printf", "tail", "head", "grep", "egrep", "rg", "true", "false", ":", "cd", "pushd", "popd", "pwd", "wc", "cat",
     "sort", "uniq", "ls", "tree", "cut", "tr", "jq", "exit", "sleep", "date", "which", "stat", "file", "diff", "du", "ps",
-    "test", "[", "}", "set", "handoff",
+    "test", "[", "set", "handoff",
 ];
 
 /// These write files, and run nothing else.
@@ -39,21 +39,39 @@ fn only_prints(name: &str, arguments: &[&str]) -> bool {
     !arguments.iter().any(|word| writing.iter().any(|option| word.starts_with(option)))
 }
 
+fn is_scratch(file: &str) -> bool {
+    file.starts_with("/dev/") || file.starts_with("/tmp/")
+}
+
 pub(in crate::session) fn leaves_files_alone(command: &Simple) -> bool {
-    let writes_in_the_project = command
-        .output_file
-        .is_some_and(|file| !file.starts_with("/dev/") && !file.starts_with("/tmp/"));
+    let writes_in_the_project = command.output_file.is_some_and(|file| !is_scratch(file));
     let Some((first, arguments)) = core(&command.words).split_first() else {
         return !writes_in_the_project;
     };
     let is_harmless = match program_name(first) {
         "git" => git_subcommand(arguments)
             .is_some_and(|verb| verb == "commit" || GIT_READERS.contains(&verb)),
-        // What it writes is a log of the command before it.
-        "tee" => true,
+        "tee" => arguments.iter().all(|word| word.starts_with('-') || is_scratch(word)),
+        "handoff" => !arguments.contains(&"restore"),
         name => only_prints(name, arguments),
     };
     is_harmless && !writes_in_the_project
+}
+
+/// Whether the commands `after` a check take back what was put in place for it.
+pub(super) fn puts_files_back(before: &[Simple], after: &[Simple]) -> bool {
+    let swaps_files = |command: &Simple| {
+        let name = core(&command.words).first().map(|word| program_name(word));
+        matches!(name, Some("git" | "cp" | "mv" | "sed" | "patch")) && !leaves_files_alone(command)
+    };
+    let restores = |command: &Simple| match core(&command.words) {
+        ["git", arguments @ ..] => {
+            matches!(git_subcommand(arguments), Some("stash" | "restore"))
+                || (git_subcommand(arguments) == Some("checkout") && arguments.contains(&"--"))
+        }
+        _ => false,
+    };
+    after.iter().any(restores) || (before.iter().any(swaps_files) && after.iter().any(swaps_files))
 }
 
 /// Whether it is plainly one that moves HEAD, or begins a merge.

@@ -5,7 +5,7 @@ use super::runners::{INERT, RUNNERS, Runner};
 /// Words that run whatever follows them and their options.
 #[rustfmt::skip]
 const WRAPPERS: &[&str] = &[
-    "env", "time", "sudo", "nohup", "stdbuf", "xvfb-run", "rtk test", "rtk proxy", "rtk",
+    "env", "time", "corepack", "sudo", "nohup", "stdbuf", "xvfb-run", "rtk test", "rtk proxy", "rtk",
     "npx", "bunx", "pnpx", "uvx", "uv run", "poetry run", "pipenv run", "pdm run", "hatch run", "pixi run", "pipx run",
     "pnpm exec", "pnpm dlx", "npm exec", "yarn exec", "yarn dlx", "bun x", "bundle exec", "mise exec", "mise x", "nix develop",
     "coverage run", "python", "php",
@@ -79,7 +79,7 @@ fn after_options<'a, 'w>(program: &str, mut words: &'a [&'w str]) -> &'a [&'w st
 }
 
 /// A command's words without the assignments and wrappers that do not change what it checks.
-pub(super) fn core<'a, 'w>(mut words: &'a [&'w str]) -> &'a [&'w str] {
+pub(in crate::session) fn core<'a, 'w>(mut words: &'a [&'w str]) -> &'a [&'w str] {
     loop {
         words = match words {
             [first, rest @ ..] if is_assignment(first) => rest,
@@ -87,7 +87,7 @@ pub(super) fn core<'a, 'w>(mut words: &'a [&'w str]) -> &'a [&'w str] {
                 after_options("timeout", rest).get(1..).unwrap_or(&[])
             }
             ["command", "-v" | "-V", ..] => return words,
-            [wrapper @ ("env" | "time" | "nice" | "command" | "export" | "{"), rest @ ..] => {
+            [wrapper @ ("env" | "time" | "nice" | "command" | "export"), rest @ ..] => {
                 after_options(wrapper, rest)
             }
             _ => return words,
@@ -128,6 +128,13 @@ fn is_named_like(names: &[&str], target: &str) -> bool {
         rests.any(|rest| !rest.starts_with(char::is_lowercase))
     });
     starts_with_one && !target.contains("watch") && !target.contains(['/', '='])
+}
+
+/// A project's own, such as `bin/ci` or `scripts/test.sh`.
+fn is_a_check_script(path: &str) -> bool {
+    let name = program_name(path).trim_end_matches(".sh");
+    !path.starts_with('/')
+        && matches!(name, "ci" | "test" | "tests" | "check" | "lint" | "run-tests" | "run_tests")
 }
 
 fn is_called_by(command: &str, name: &str, operands: &[&str], words: &[&str]) -> bool {
@@ -204,6 +211,8 @@ fn bare_program(words: &[&str]) -> Option<Program> {
         ("tox" | "nox", _) => {
             !rest.iter().any(|word| matches!(*word, "-l" | "-a" | "list" | "config"))
         }
+        ("node", [script, ..]) if rest.contains(&"--run") => is_named_like(CHECK_NAMES, script),
+        ("sh" | "bash", [script, ..]) if rest.first() == Some(script) => is_a_check_script(script),
         ("deno", ["task", task, ..]) => is_named_like(CHECK_NAMES, task),
         ("make" | "just" | "task", _) if rest.contains(&"-n") || rest.contains(&"--dry") => false,
         ("make", _)
@@ -217,7 +226,7 @@ fn bare_program(words: &[&str]) -> Option<Program> {
                 .iter()
                 .any(|task| is_named_like(CHECK_NAMES, task) || matches!(*task, "all" | "ci"))
         }
-        _ => false,
+        _ => first.contains('/') && is_a_check_script(first),
     };
     is_task.then_some(Program::Task)
 }

@@ -1,11 +1,14 @@
 //! Finds the checks in a command line, and what its exit status and output prove about each.
 
 mod closing;
+mod cutting;
 mod effects;
 mod invocation;
 mod masking;
 mod outcome;
 mod pattern;
+#[cfg(test)]
+mod property;
 mod runners;
 mod scope;
 mod status;
@@ -19,9 +22,9 @@ pub(crate) use scope::outdates;
 use crate::host::Ending;
 
 pub(super) use self::effects::leaves_files_alone;
-use self::effects::{could_commit, moves_head};
-pub(super) use self::invocation::program_name;
-use self::invocation::{Program, core};
+use self::effects::{could_commit, moves_head, puts_files_back};
+use self::invocation::Program;
+pub(super) use self::invocation::{core, program_name};
 pub(super) use self::masking::masked;
 use self::outcome::Run;
 use super::shell::{Simple, split};
@@ -44,6 +47,8 @@ pub(crate) struct Found {
     pub result: Settled,
     /// Whether nothing after it in the line could have changed a file.
     pub tree_is_as_it_ran: bool,
+    /// Whether it ran on files that were only put there for it, as after `git stash`.
+    pub ran_on_other_files: bool,
 }
 
 /// What an agent gave its shell tool.
@@ -116,11 +121,24 @@ impl<'a> CommandLine<'a> {
                 aimed_at: invocation::aimed_at(words).map(Into::into),
                 result,
                 tree_is_as_it_ran: later.all(|at| {
-                    self.program_at(at).is_some() || leaves_files_alone(&self.commands[at])
+                    self.program_at(at).is_some()
+                        || self.logs_a_check(at)
+                        || leaves_files_alone(&self.commands[at])
                 }),
+                ran_on_other_files: puts_files_back(
+                    &self.commands[..index],
+                    &self.commands[index + 1..],
+                ),
             });
         }
         found
+    }
+
+    /// As the `tee` of `pytest | tee log` does.
+    fn logs_a_check(&self, index: usize) -> bool {
+        let mut checks = self.checks.iter().map(|(at, _)| *at);
+        core(&self.commands[index].words).first() == Some(&"tee")
+            && checks.any(|at| (at..=status::pipeline_end(&self.commands, at)).contains(&index))
     }
 
     fn program_at(&self, index: usize) -> Option<Program> {

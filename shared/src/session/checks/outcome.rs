@@ -1,8 +1,14 @@
 //! Settles each check of a line: by the exit status where that is its own, else by its output.
 
+use std::ops::Range;
+
 use super::closing::{Reading, plain_lines};
+use super::cutting;
 use super::invocation::{Program, core, program_name};
-use super::status::{by_exit_status, is_needed_for, is_set_up, may_be_skipped, pipeline_end};
+use super::status::{
+    by_exit_status, is_in_a_loop, is_needed_for, is_set_up, is_sure_to_run, may_be_skipped,
+    pipeline_end,
+};
 use super::view::{Sections, Shown, echoed, shown};
 use crate::host::Ending;
 use crate::model::Outcome;
@@ -44,15 +50,23 @@ impl<'a> Run<'a> {
         let (shown, shown_at) = shown(self.commands, index);
         let reading =
             if shown == Shown::Nothing { None } else { self.reading(index, program, shown_at) };
-        let by_status = by_exit_status(self.commands, index, self.ending.succeeded);
+        let has_a_telling_status = !matches!(program, Program::Runner(it) if it.always_succeeds);
+        let succeeded = self
+            .ending
+            .succeeded
+            .filter(|_| has_a_telling_status && self.has_its_own_status(index));
+        let by_status = by_exit_status(self.commands, index, succeeded);
         let mut outcome = by_status;
-        if outcome == Outcome::Unknown {
+        if outcome == Outcome::Unknown && has_a_telling_status {
             outcome = self.by_what_followed(index);
         }
         if outcome == Outcome::Unknown
             && let Some(reading) = &reading
         {
             outcome = self.by_output(index, reading, shown, shown_at);
+        }
+        if outcome == Outcome::Passed && is_in_a_loop(self.commands, index) {
+            outcome = Outcome::Unknown;
         }
         let summary = match (outcome, &reading) {
             (Outcome::Failed, Some(reading)) => reading.failure(),
@@ -62,24 +76,73 @@ impl<'a> Run<'a> {
         Settled { outcome, summary, from_output: outcome != by_status }
     }
 
+    fn has_its_own_status(&self, index: usize) -> bool {
+        let runs_no_program = |command: &Simple| is_set_up(command) || echoed(command).is_some();
+        !self.ending.may_be_an_earlier_programs
+            || self.commands[..index].iter().all(runs_no_program)
+    }
+
     /// `None` if a file's text is among the lines, since that may be the log of any run.
     fn reading(&self, index: usize, program: Program, shown_at: usize) -> Option<Reading<'_>> {
         let (neighbours, lines) = self.sections.around(shown_at);
+        let mut sharing = Vec::new();
+        for &(check, program) in self.checks {
+            let (shown, shown_at) = shown(self.commands, check);
+            if shown != Shown::Nothing && neighbours.contains(&shown_at) {
+                sharing.push((check, program));
+            }
+        }
         for at in neighbours.clone() {
             let starts_a_pipeline = at == 0 || self.commands[at - 1].join != Join::Pipe;
             let is_ours = pipeline_end(self.commands, at) == shown_at;
-            if starts_a_pipeline && !is_ours && prints_a_file(&self.commands[at]) {
+            // Any command may print a file's name, which is all that such a runner says.
+            let may_seem_its_own = matches!(program, Program::Runner(it) if it.always_succeeds)
+                && !is_set_up(&self.commands[at])
+                && echoed(&self.commands[at]).is_none()
+                && self.checks.iter().all(|(check, _)| *check != at);
+            if starts_a_pipeline
+                && !is_ours
+                && (may_seem_its_own || prints_a_file(&self.commands[at]))
+            {
                 return None;
             }
         }
-        let mut others = Vec::new();
-        for (other, program) in self.checks {
-            let (shown, shown_at) = shown(self.commands, *other);
-            if *other != index && shown != Shown::Nothing && neighbours.contains(&shown_at) {
-                others.push(*program);
+        let (sharing, lines) = self.narrowed(index, &sharing, lines);
+        let others = sharing.iter().filter(|(other, _)| *other != index).map(|(_, it)| *it);
+        Some(Reading { program, others: others.collect(), lines: &self.lines[lines] })
+    }
+
+    /// Leaves out as many of the other checks, with their lines, as can be told apart from this one.
+    fn narrowed<'c>(
+        &self,
+        index: usize,
+        mut checks: &'c [(usize, Program)],
+        mut lines: Range<usize>,
+    ) -> (&'c [(usize, Program)], Range<usize>) {
+        let is_in_order = !self.ending.is_out_of_order
+            && !self.ending.lacks_its_end
+            && checks.iter().all(|(at, _)| {
+                self.must_have_run(*at) && shown(self.commands, *at).0 >= Shown::Start
+            });
+        while is_in_order
+            && let [(at, first), later @ ..] = checks
+            && !later.is_empty()
+        {
+            let later_programs: Vec<_> = later.iter().map(|(_, program)| *program).collect();
+            match cutting::length_of(*first, &later_programs, &self.lines[lines.clone()]) {
+                Some(length) if *at == index => {
+                    return (&checks[..1], lines.start..lines.start + length);
+                }
+                Some(length) => (checks, lines.start) = (later, lines.start + length),
+                None => break,
             }
         }
-        Some(Reading { program, others, lines: &self.lines[lines] })
+        (checks, lines)
+    }
+
+    fn must_have_run(&self, index: usize) -> bool {
+        is_sure_to_run(self.commands, index)
+            || (self.ending.succeeded == Some(true) && self.leads_to_the_end(index))
     }
 
     /// What later commands show: `test && echo ok`, `test; echo "exit $?"`, `build && test`.
@@ -111,18 +174,14 @@ impl<'a> Run<'a> {
         let typed = echo.words.join(" ");
         let is_its_own = typed.find('$') == typed.find(variable)
             && self.commands[end].join == Join::Then
-            && self.is_sure_to_run(index);
+            && self.has_its_own_status(index)
+            && is_sure_to_run(self.commands, index);
         if !is_its_own {
             return None;
         }
         let line = &self.lines[self.sections.line_of(end + 1)?];
         let rest = line.strip_prefix(echoed(echo)?.as_str())?.trim_start();
         rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
-    }
-
-    fn is_sure_to_run(&self, index: usize) -> bool {
-        let mut chain = self.commands[..index].iter().rev().take_while(|it| it.join != Join::Then);
-        !may_be_skipped(self.commands, index) && chain.all(is_set_up)
     }
 
     fn by_output(&self, index: usize, reading: &Reading, shown: Shown, shown_at: usize) -> Outcome {
@@ -137,14 +196,13 @@ impl<'a> Run<'a> {
         // A run that `timeout` stops prints nothing to say so.
         let words = &self.commands[index].words;
         let may_be_stopped = words.iter().any(|word| program_name(word) == "timeout");
-        let has_run = self.is_sure_to_run(index)
-            || (self.ending.succeeded == Some(true) && self.leads_to_the_end(index));
         // `head` hides nothing of no output, but may hide what follows a task's own first lines.
         let has_all_of_a_silence = match reading.program {
             Program::Runner(_) => shown >= Shown::Start,
             Program::Task => shown == Shown::End,
         };
-        let is_silent = has_all_of_a_silence && has_run && reading.is_silent_success();
+        let is_silent =
+            has_all_of_a_silence && self.must_have_run(index) && reading.is_silent_success();
         let has_ended_well = shown == Shown::End && reading.ends_in_success(is_alone);
         let has_many_ends = matches!(reading.program, Program::Task)
             || words.iter().any(|word| matches!(*word, "go" | "cargo"));
@@ -160,6 +218,7 @@ impl<'a> Run<'a> {
     fn leads_to_the_end(&self, index: usize) -> bool {
         let between = &self.commands[index..self.commands.len() - 1];
         !may_be_skipped(self.commands, index)
+            && self.has_its_own_status(index)
             && between.iter().all(|command| matches!(command.join, Join::And | Join::Pipe))
     }
 }

@@ -9,6 +9,11 @@ pub(super) struct Runner {
     pub inert: &'static [&'static str],
     /// Each shows that the run failed. The earlier in the list, the better a summary it makes.
     pub failed: &'static [&'static str],
+    /// How many of the first of `failed` are lines that close a run. If any are, a run prints one
+    /// closing line and no more: one of those, or one of `passed`.
+    pub closing: usize,
+    /// Lines that fit `failed`, and that only another runner can have printed.
+    pub foreign: &'static [&'static str],
     /// Each shows that the run passed, if it is how the run ended.
     pub passed: &'static [&'static str],
     /// These prove nothing, but sum up a run that passed better than the line that proves it.
@@ -19,17 +24,22 @@ pub(super) struct Runner {
     pub begins: &'static [&'static str],
     /// Whether it prints nothing when it passes, and something when it does not.
     pub is_silent: bool,
+    /// Whether it exits with 0 whatever it finds.
+    pub always_succeeds: bool,
 }
 
 const NONE: Runner = Runner {
     commands: &[],
     inert: &[],
     failed: &[],
+    closing: 0,
+    foreign: &[],
     passed: &[],
     counts: &[],
     trailing: &[],
     begins: &[],
     is_silent: false,
+    always_succeeds: false,
 };
 
 /// With one of these, no program runs a check to its end.
@@ -43,6 +53,7 @@ pub(super) const RUNNERS: &[Runner] = &[
     Runner {
         commands: &["cargo test --no-run", "cargo build", "cargo b", "cargo check", "cargo c", "cargo clippy", "cargo doc"],
         failed: &["error: could not compile", "error: could not document", "error: failed to run custom build", "error[E#]"],
+        closing: 3,
         passed: &["Finished * in #"],
         trailing: &["Executable ", "Generated ", "warning: the following packages", "note: to see what the problems"],
         begins: &["Compiling ", "Checking "],
@@ -52,15 +63,16 @@ pub(super) const RUNNERS: &[Runner] = &[
         commands: &["cargo test", "cargo t", "cargo test-sbf"],
         failed: &["test result: FAILED.", "error: could not compile", "error: test failed", "error: doctest failed", "error: @ target* failed", "error[E#]", "test * ... FAILED$"],
         passed: &["test result: ok."],
-        trailing: &["all doctests ran in", "Finished * in #"],
-        begins: &["running # test", "Running *(", "Doc-tests "],
+        trailing: &["all doctests ran in", "Finished `test` ", "Finished `release` ", "Finished test [", "Finished release ["],
+        begins: &["Finished `test` ", "running # test", "Running *(", "Doc-tests "],
         ..NONE
     },
     Runner {
         commands: &["cargo nextest run", "cargo nextest r"],
         failed: &["Summary [*] * run: *, @ failed", "error: could not compile", "error: test run failed", "error: no tests to run"],
         passed: &["Summary [*] @ test run: @ passed", "Summary [*] @ tests run: @ passed"],
-        trailing: &["Finished * in #"],
+        trailing: &["Finished `test` ", "Finished `release` "],
+        begins: &["Finished `test` ", "Nextest run ID"],
         ..NONE
     },
     Runner { commands: &["cargo fmt --check"], failed: &["Diff in *:#"], is_silent: true, ..NONE },
@@ -68,6 +80,7 @@ pub(super) const RUNNERS: &[Runner] = &[
         commands: &["pytest", "py.test"],
         inert: &["--collect-only", "--co", "--fixtures", "--markers", "--setup-plan"],
         failed: &["@ failed in #", "@ failed, * in #", "@ error in #", "@ errors in #", "# *, @ error* in #", "FAIL Required test coverage", "FAILED *.py::", "ERROR *.py::"],
+        closing: 5,
         passed: &["@ passed in #", "@ passed, * in #"],
         trailing: &["sys:#: *Warning"],
         begins: &["test session starts"],
@@ -76,6 +89,7 @@ pub(super) const RUNNERS: &[Runner] = &[
     Runner {
         commands: &["unittest", "manage.py test"],
         failed: &["FAILED (failures=", "FAILED (errors=", "FAILED (unexpected successes="],
+        closing: 3,
         passed: &["OK$", "OK (skipped=", "OK (expected failures="],
         trailing: &["Destroying test database"],
         ..NONE
@@ -83,12 +97,14 @@ pub(super) const RUNNERS: &[Runner] = &[
     Runner {
         commands: &["mypy"],
         failed: &["Found @ error* in # file", "*.py:#: error: "],
+        closing: 1,
         passed: &["Success: no issues found"],
         ..NONE
     },
     Runner {
         commands: &["pyright", "basedpyright"],
         failed: &["@ error*, # warning*, # "],
+        closing: 1,
         passed: &["0 errors, # warning*, # "],
         trailing: &["WARNING: there is a new pyright version", "Please install the new version"],
         ..NONE
@@ -97,12 +113,14 @@ pub(super) const RUNNERS: &[Runner] = &[
         commands: &["ruff check", "ty check"],
         inert: &["--show-settings", "--show-files"],
         failed: &["Found @ error.$", "Found @ errors.$", "Found @ error* (# fixed, @ remaining)"],
+        closing: 3,
         passed: &["All checks passed!", "Found # error* (# fixed, 0 remaining)"],
         ..NONE
     },
     Runner {
         commands: &["ruff format --check"],
         failed: &["@ file* would be reformatted", "Would reformat: "],
+        closing: 1,
         passed: &["@ file already formatted$", "@ files already formatted$"],
         ..NONE
     },
@@ -152,6 +170,7 @@ pub(super) const RUNNERS: &[Runner] = &[
     Runner {
         commands: &["deno test"],
         failed: &["FAILED | # passed", "error: Test failed", "error: Type checking failed"],
+        closing: 1,
         passed: &["ok | @ passed"],
         ..NONE
     },
@@ -202,7 +221,7 @@ pub(super) const RUNNERS: &[Runner] = &[
     },
     Runner {
         commands: &["next build", "next lint"],
-        failed: &["Failed to compile.", "> Build error occurred", "> Build failed because"],
+        failed: &["Failed to compile.", "> Build error occurred", "> Build failed because", "Error: Turbopack build failed", "Error occurred prerendering page", "Export encountered an error on", "Next.js build worker exited with code: @", "at printBuildErrors (", "Failed to type check."],
         passed: &["✔ No ESLint warnings or errors", "○ (Static) prerendered"],
         trailing: &["● (SSG)", "ƒ (Dynamic)"],
         ..NONE
@@ -217,25 +236,30 @@ pub(super) const RUNNERS: &[Runner] = &[
         ..NONE
     },
     Runner {
-        commands: &["go build", "go vet", "staticcheck"],
+        commands: &["go build"],
         inert: &["-n"],
         failed: &["*.go:#:#: "],
+        foreign: &["*_test.go:#:#: "],
         trailing: &["go: downloading "],
         is_silent: true,
         ..NONE
     },
+    Runner { commands: &["go vet", "staticcheck"], inert: &["-n"], failed: &["*.go:#:#: "], trailing: &["go: downloading "], is_silent: true, ..NONE },
+    Runner { commands: &["gofmt -l", "gofumpt -l", "goimports -l"], inert: &["-w"], failed: &["^.go$"], is_silent: true, always_succeeds: true, ..NONE },
     Runner { commands: &["golangci-lint run"], failed: &["@ issues:$", "*.go:#:#: * (*)$"], passed: &["0 issues.$"], ..NONE },
     Runner {
         commands: &["ctest"],
         inert: &["-N", "--show-only"],
         failed: &["#% tests passed, @ tests failed", "The following tests FAILED:", "Errors while running CTest"],
+        closing: 1,
         passed: &["100% tests passed"],
-        trailing: &["Total Test time"],
+        trailing: &["Total Test time", "Label Time Summary:", "Subproject Time Summary:", "^ = #.# sec"],
         ..NONE
     },
     Runner {
         commands: &["rspec"],
         failed: &["# example*, @ failure", "# example*, * error* occurred outside", "Failed examples:$"],
+        closing: 2,
         passed: &["@ example, 0 failures", "@ examples, 0 failures"],
         trailing: &["Randomized with seed"],
         ..NONE
@@ -291,7 +315,14 @@ pub(super) const RUNNERS: &[Runner] = &[
     },
     // It ends with one line for each project, so the last does not speak for the others.
     Runner { commands: &["dotnet test"], inert: &["--list-tests"], failed: &["Failed! - Failed: @"], counts: &["Passed! - Failed: 0"], ..NONE },
-    Runner { commands: &["cmake --build"], passed: &["[100%] Built target "], ..NONE },
+    Runner {
+        commands: &["cmake --build", "ninja"],
+        inert: &["-t", "-n", "clean"],
+        failed: &["ninja: build stopped: ", "ninja: error: ", r"gmake: \*\*\* ", r"make: \*\*\* ", r"gmake[#]: \*\*\* ", r"make[#]: \*\*\* "],
+        passed: &["[100%] Built target ", "[~] Linking ", "ninja: no work to do."],
+        begins: &["[#/#] ", "[#%] ", "[ #%] "],
+        ..NONE
+    },
     Runner { commands: &["swift build"], passed: &["Build complete! ("], ..NONE },
     Runner { commands: &["dart analyze", "flutter analyze"], passed: &["No issues found!"], ..NONE },
     Runner { commands: &["shellcheck"], failed: &["*^-* SC# ("], is_silent: true, ..NONE },
@@ -307,11 +338,14 @@ pub(super) const RUNNERS: &[Runner] = &[
 #[rustfmt::skip]
 pub(super) const TASK_RUNNER: Runner = Runner {
     failed: &[
-        r"make: \*\*\* ", "error: recipe * failed", "error: Recipe * failed", "ELIFECYCLE ", "npm error Lifecycle script", "npm ERR! code ELIFECYCLE",
+        r"make: \*\*\* ", r"gmake: \*\*\* ", "error: recipe * failed", "error: Recipe * failed", "ELIFECYCLE ", "npm error Lifecycle script", "npm ERR! code ELIFECYCLE",
         "npm error command failed", "error Command failed with exit code", "error: script * exited with code", "ERROR run failed: command",
         "ERROR task failed", "task: Failed to run task", "evaluation failed :(", "nox > Session * failed", r"nox > \* *: failed", "NX Running target* failed",
     ],
     passed: &["Done in #.#s.$", "Tasks: @ successful, # total", "congratulations :)", "nox > Session * was successful", "NX Successfully ran target"],
-    trailing: &[r"make[#]: Leaving directory", "make: Leaving directory", "Cached: # cached", "Time: #", "Finished in #", "npm notice"],
+    trailing: &[
+        r"make[#]: Leaving directory", "make: Leaving directory", "Cached: # cached", "Time: #", "Finished in #", "npm notice",
+        "Nx read the output from the cache", "Run duration: ", "Cache: #/# hit", "Critical path: ", "Recoverable time: ",
+    ],
     ..NONE
 };

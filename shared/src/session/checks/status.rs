@@ -22,8 +22,41 @@ fn any_runs(commands: &[Simple], programs: &[&str]) -> bool {
 
 /// Whether the command at `index` may have been skipped even though the line succeeded.
 pub(super) fn may_be_skipped(commands: &[Simple], index: usize) -> bool {
-    commands[index].is_fallback
-        || any_runs(&commands[..index], &["exit", "return", "exec", "if", "case", "for", "while"])
+    let before = &commands[..index];
+    let jumps =
+        ["exit", "return", "exec", "if", "case", "for", "while", "until", "select", "function"];
+    // In `name() {`, the brace follows the name.
+    let defines_a_function = before.iter().any(|command| command.words.contains(&"{"));
+    commands[index].is_fallback || any_runs(before, &jumps) || defines_a_function
+}
+
+/// Whether it may run several times, so that no one run speaks for the others.
+pub(super) fn is_in_a_loop(commands: &[Simple], index: usize) -> bool {
+    let count = |words| {
+        commands[..index].iter().filter(|it| any_runs(std::slice::from_ref(it), words)).count()
+    };
+    count(&["for", "while", "until", "select"]) > count(&["done"])
+}
+
+/// Whether nothing before the command at `index` can have kept it from running.
+pub(super) fn is_sure_to_run(commands: &[Simple], index: usize) -> bool {
+    let before = &commands[..index];
+    let start =
+        before.iter().rposition(|command| command.join == Join::Then).map_or(0, |at| at + 1);
+    let cannot_fail = |at: usize| {
+        let ends_a_pipeline = at > 0 && commands[at - 1].join == Join::Pipe;
+        is_set_up(&commands[at])
+            || (commands[at].join == Join::Pipe && pipeline_end(commands, at) < index)
+            || any_runs(
+                &commands[at..=at],
+                if ends_a_pipeline { &["tail", "head", "cat"] } else { &["echo"] },
+            )
+    };
+    // `set -e` and `pipefail` let any command end the line.
+    !may_be_skipped(commands, index)
+        && !commands[index].is_in_a_conditional_group
+        && !any_runs(before, &["set"])
+        && (start..index).all(cannot_fail)
 }
 
 /// `succeeded` is `None` when the host reported no exit status for the line.
@@ -46,10 +79,7 @@ pub(super) fn by_exit_status(
             Outcome::Passed
         }
         // A failure could also be that of an earlier command, which kept this one from running.
-        Some(false) if between.is_empty() && !any_runs(before, &["set"]) => {
-            let mut chain = before.iter().rev().take_while(|command| command.join != Join::Then);
-            if chain.all(is_set_up) { Outcome::Failed } else { Outcome::Unknown }
-        }
+        Some(false) if between.is_empty() && is_sure_to_run(commands, index) => Outcome::Failed,
         _ => Outcome::Unknown,
     }
 }

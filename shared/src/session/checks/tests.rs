@@ -3,6 +3,7 @@ use rstest::rstest;
 use super::*;
 use crate::model::Outcome;
 use crate::model::Outcome::{Failed, Passed, Unknown};
+use crate::session::without_inner_shells;
 
 #[rstest]
 fn the_usual_checks_are_known(
@@ -39,7 +40,13 @@ fn the_usual_checks_are_known(
         "node --test",
         "bundle exec rspec",
         "./mvnw clean verify",
-        "nix develop -c golangci-lint run"
+        "nix develop -c golangci-lint run",
+        "corepack pnpm test",
+        "node --run lint",
+        "bin/ci",
+        "bash scripts/test.sh",
+        "gofmt -l .",
+        "ninja -C build"
     )]
     line: &str,
 ) {
@@ -72,7 +79,12 @@ fn other_commands_are_not(
         "pnpm upgrade vitest",
         "npm run test:watch",
         "mise tasks",
-        "uv add pytest"
+        "uv add pytest",
+        "gofmt -l -w .",
+        "node --run dev",
+        "/usr/bin/test -f x",
+        "ninja -t targets",
+        "bash -c 'echo pytest'"
     )]
     line: &str,
 ) {
@@ -88,6 +100,12 @@ fn other_commands_are_not(
 #[case("cargo test && git commit -m x", Passed, Unknown)]
 #[case("./generate && cargo test", Passed, Unknown)]
 #[case("set -e; ./generate; cargo test", Passed, Unknown)]
+#[case("/bin/zsh -lc 'cd a && cargo test'", Passed, Failed)]
+#[case("A=1 bash -c \"cargo test\" 2>&1", Passed, Failed)]
+#[case("bash -ec './generate; cargo test'", Passed, Unknown)]
+#[case("./generate && { cd a; cargo test; }", Passed, Unknown)]
+#[case("bash -c 'cargo test; true'", Unknown, Unknown)]
+#[case("bash -c 'cargo test' | tail", Unknown, Unknown)]
 #[case("cargo test | tail -5", Unknown, Unknown)]
 #[case("(cargo test && echo ok) | tail", Unknown, Unknown)]
 #[case("cargo test || true", Unknown, Unknown)]
@@ -129,12 +147,28 @@ fn short_secrets_are_masked_by_their_names(#[case] line: &str, #[case] expected:
 #[case("cargo test 2>&1 | tail > /dev/null; git commit -a", true)]
 #[case("cargo test && echo x >> src/a.rs", false)]
 #[case("cargo test && cargo fmt", false)]
+#[case("pytest | tee log", true)]
+#[case("pytest && echo x | tee src/b.py", false)]
+#[case("cargo test && handoff restore", false)]
 fn a_later_edit_leaves_the_tested_content_unknown(#[case] line: &str, #[case] known: bool) {
     assert_eq!(find(line, Some(true), &[])[0].tree_is_as_it_ran, known);
 }
 
 fn find(line: &str, succeeded: Option<bool>, extra_checks: &[String]) -> Vec<Found> {
-    CommandLine::parse(line, extra_checks).checks(&Ending { succeeded, ..Ending::default() })
+    let line = without_inner_shells(line);
+    CommandLine::parse(&line, extra_checks).checks(&Ending { succeeded, ..Ending::default() })
+}
+
+#[rstest]
+#[case("cargo test && cargo install --path .", false)]
+#[case("cargo fmt && cargo test && cp target/x ~/bin", false)]
+#[case("cargo test; git stash pop", true)]
+#[case("git checkout main && cargo test; git checkout -", true)]
+fn only_files_that_are_put_back_make_a_run_one_on_other_files(
+    #[case] line: &str,
+    #[case] expected: bool,
+) {
+    assert_eq!(find(line, Some(true), &[])[0].ran_on_other_files, expected);
 }
 
 /// Each check's outcome, and its summary if it has one.
@@ -153,6 +187,9 @@ fn ending(succeeded: bool, output: &str) -> Ending {
     Ending { succeeded: Some(succeeded), output: output.into(), ..Ending::default() }
 }
 
+const DEV: &str = "Finished `dev` profile [unoptimized] target(s) in 0.1s";
+const TEST: &str = "Finished `test` profile [unoptimized] target(s) in 0.1s";
+const BROKEN: &str = "error: could not compile `a` (lib)";
 const OK: &str = "test result: ok. 300 passed; 0 failed";
 
 #[rstest]
@@ -167,7 +204,15 @@ const OK: &str = "test result: ok. 300 passed; 0 failed";
 #[case("cargo test | tail", &format!("{OK}\nerror: test failed, to rerun"), &["failed: error: test failed, to rerun"])]
 #[case("cargo test", &format!("{OK}\ntest result: ok. 1 passed; 0 failed"), &["passed: test result: ok. 301 passed; 0 failed; 0 ignored"])]
 #[case("pytest | tail -1; ruff format --check .", "3 passed in 0.1s", &["passed: 3 passed in 0.1s", "passed"])]
-#[case("pytest a | tail -1; pytest b | tail -1", "1 failed in 0.1s\n3 passed in 0.1s", &["unknown", "unknown"])]
+#[case("pytest a | tail -1; pytest b | tail -1", "1 failed in 0.1s\n3 passed in 0.1s", &["failed: 1 failed in 0.1s", "passed: 3 passed in 0.1s"])]
+#[case("pytest a | tail -1; pytest b | tail -1", "Killed\n3 passed in 0.1s", &["unknown", "unknown"])]
+#[case("go build | head && go test | tail", "# a [a.test]\n./a_test.go:3:1: undefined: x\nFAIL\ta [build failed]", &["unknown", "failed: FAIL a [build failed]"])]
+#[case("go build | head && go vet | head && go test | tail", "ok  \ta\t0.1s", &["passed", "passed", "passed: ok a 0.1s"])]
+#[case("gofmt -l .", "", &["passed"])]
+#[case("gofmt -l .; ls", "a.go", &["unknown"])]
+#[case("gofmt -l . && echo clean", "lex/a.go\nclean", &["failed: lex/a.go"])]
+#[case("cmake --build b | tail -2; ls", "[100%] Built target a\ngmake: *** [all] Error 2\nb", &["failed: gmake: *** [all] Error 2"])]
+#[case("for d in a b; do\npytest $d | tail -1\ndone", "3 passed in 0.1s", &["unknown"])]
 #[case("pytest a | tail -1; echo ---; pytest b | tail -1", "1 failed in 0.1s\n---\n3 passed in 0.1s", &["failed: 1 failed in 0.1s", "passed: 3 passed in 0.1s"])]
 #[case("cat old.log; pytest | tail -1", "1 failed in 0.1s\nKilled", &["unknown"])]
 #[case("pytest > log 2>&1; tail -1 log", "1 failed in 0.1s", &["failed: 1 failed in 0.1s"])]
@@ -190,6 +235,20 @@ const OK: &str = "test result: ok. 300 passed; 0 failed";
 #[case("make lint | tail; echo \"exit=${PIPESTATUS[0]}\"", "exit=0", &["passed"])]
 fn when_the_line_succeeds(#[case] line: &str, #[case] output: &str, #[case] expected: &[&str]) {
     assert_eq!(read(line, &ending(true, output)), expected);
+}
+
+#[rstest]
+#[case(&[DEV, "Compiling a v1", TEST, OK], [Passed, Passed])]
+#[case(&[BROKEN, TEST, OK], [Failed, Passed])]
+#[case(&[DEV, BROKEN], [Passed, Failed])]
+#[case(&["error: no such command", TEST, OK], [Unknown, Passed])]
+fn clippy_and_the_tests_after_it_each_get_their_own_outcome(
+    #[case] lines: &[&str],
+    #[case] expected: [Outcome; 2],
+) {
+    let line = CommandLine::parse("cargo clippy | tail -1 && cargo test | tail", &[]);
+    let found = line.checks(&ending(true, &lines.join("\n")));
+    assert_eq!(Vec::from_iter(found.iter().map(|it| it.result.outcome)), expected);
 }
 
 #[test]

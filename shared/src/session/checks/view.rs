@@ -89,9 +89,18 @@ impl Sections {
                 }
             });
             let Some(first) = fitting.next() else { continue };
-            // A line that is there more often than it was echoed may be a check's own.
-            let repeats = commands[index + 1..].iter().filter(|later| later.words == command.words);
-            if fitting.count() <= repeats.count() {
+            // A line that is there more often than it was echoed may be a check's own. One that is
+            // there less often may be any of the echoes', unless each needs the one before it.
+            let is_alike = |other: &&Simple| echoed(other) == echoed(command);
+            let (times, repeats) =
+                (fitting.count(), commands[index + 1..].iter().filter(is_alike).count());
+            let is_one_chain = commands.iter().all(|it| !it.is_fallback)
+                && commands[..commands.len() - 1]
+                    .iter()
+                    .all(|it| matches!(it.join, Join::And | Join::Pipe));
+            let earlier = commands[..index].iter().filter(is_alike).count();
+            let placed = echoes.iter().filter(|(at, _)| is_alike(&&commands[*at])).count();
+            if placed == earlier && (times == repeats || (times < repeats && is_one_chain)) {
                 echoes.push((index, first));
             }
         }
