@@ -38,6 +38,7 @@ def record(programs: Path) -> list[str]:
         project.mkdir()
         env = {"HOME": home, "PATH": f"{programs}{os.pathsep}{os.environ['PATH']}", "CLICOLOR_FORCE": "1"}
         subprocess.run(["sh", "-ec", SET_UP], cwd=project, env=env, check=True)
+        subprocess.run(DOCS.with_name("scripts") / "cut-off-session.sh", cwd=project, env=env, check=True)
         shown = []
         for command in commands:
             output = subprocess.check_output(["sh", "-ec", command], cwd=project, env=env, text=True)
@@ -81,7 +82,7 @@ def draw(shown: list[str]) -> str:
         body += "</g>\n"
     size = f'width="{round(COLUMNS * CELL_WIDTH) + 2 * MARGIN}" height="{y + MARGIN}"'
     return f"""<svg xmlns="http://www.w3.org/2000/svg" {size} xml:space="preserve" role="img">
-<title>A note is saved, its work is wiped, and handoff tells of it and brings it back</title>
+<title>A session that was cut off is picked up, a note is saved, and wiped work is brought back</title>
 <style>
 text {{ font: 13px ui-monospace, Menlo, Consolas, monospace; fill: #e6edf3; white-space: pre }}
 @keyframes appear {{ from {{ opacity: 0 }} }}

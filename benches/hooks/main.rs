@@ -21,12 +21,13 @@ use serde_json::{Value, json};
 const BASELINES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/hooks/baselines");
 
 fn main() {
-    let parts: [(&str, fn()); 9] = [
+    let parts: [(&str, fn()); 10] = [
         ("idle", idle),
         ("commit", commit),
         ("prompts", prompts::prompts),
         ("moved", moved::moved),
         ("start", start),
+        ("hand-written", hand_written),
         ("history", history),
         ("keeping", keeping::keeping),
         ("load", load::load),
@@ -148,6 +149,22 @@ fn start() {
             &[status, fixture.session_start("session-start-reader")],
         );
     }
+}
+
+fn hand_written() {
+    let fixture = Fixture::new(100);
+    fixture.sh("mkdir .tasks; { echo '# Next session'; echo '## Next steps'
+        seq -f '%g. A step that is about as long as a line in a real note, with `code` and a [link](a.md).' 11500
+        } > .tasks/NEXT_SESSION.md");
+    let resume = Case {
+        says: "A step",
+        ..fixture.case("resume", "sh", &["-c", "handoff resume; true"], json!({}))
+    };
+    compare(
+        "A hand-written note of 1 MB",
+        20,
+        &[resume, Case { says: "A step", ..fixture.session_start("session start") }],
+    );
 }
 
 fn history() {

@@ -1,13 +1,13 @@
 mod cli;
 mod commands;
 mod doctor;
+mod help;
 mod installer;
 mod machine;
 mod output;
 
 use std::process::ExitCode;
 
-use clap::Parser;
 use handoff_shared::runner;
 
 fn main() -> ExitCode {
@@ -15,7 +15,8 @@ fn main() -> ExitCode {
         runner::session_start_reader();
         return ExitCode::SUCCESS;
     }
-    let cli = match commands::Cli::try_parse() {
+    runner::start_logging();
+    let cli = match help::parse() {
         Ok(cli) => cli,
         Err(usage) => return output::usage(&usage),
     };

@@ -147,7 +147,13 @@ impl Config {
 
     fn set(&mut self, key: &str, value: toml::Value) -> Result<(), String> {
         fn typed<T: DeserializeOwned>(value: toml::Value) -> Result<T, String> {
-            value.try_into().map_err(|error: toml::de::Error| error.message().to_owned())
+            value.try_into().map_err(|error: toml::de::Error| {
+                let with_a_type =
+                    |words: String, name| words.replace(name, "expected a whole number");
+                ["expected u8", "expected u32", "expected usize"]
+                    .into_iter()
+                    .fold(error.message().into(), with_a_type)
+            })
         }
         match key.to_lowercase().replace('-', "_").as_str() {
             "store" => self.store = Some(typed(value)?),
@@ -187,10 +193,21 @@ impl Config {
     }
 
     pub fn hooks_active(&self, root: &Path) -> bool {
-        self.enabled
-            && (self.activation == Activation::Always
+        let is_wanted = || {
+            self.activation == Activation::Always
                 || root.join(PROJECT_FILE).exists()
-                || has_opt_in_line(root))
+                || has_opt_in_line(root)
+        };
+        if !self.enabled {
+            log::debug!("the hooks are off: the settings have `enabled = false`");
+        } else if !is_wanted() {
+            log::debug!(
+                "the hooks are off: `activation` is \"opt-in\", and this project has no {PROJECT_FILE}"
+            );
+        } else {
+            return true;
+        }
+        false
     }
 }
 

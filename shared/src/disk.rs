@@ -1,11 +1,12 @@
 //! Reading with a limit, and writing so that a crash leaves either the old file or the new one.
 
 use std::fs::{self, File};
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 
 use crate::model::{Error, Result};
 use crate::watchdog;
@@ -146,7 +147,7 @@ fn replace_through_any_link(path: &Path, text: &str) -> io::Result<()> {
         // A rename would get past a file's own write protection, so that is tried first.
         fs::OpenOptions::new().write(true).open(&target)?;
     }
-    stage(&target, text.as_bytes(), permissions)?.persist(&target)?;
+    stage_beside(&target, text.as_bytes(), permissions)?.persist(&target)?;
     Ok(())
 }
 
@@ -156,11 +157,11 @@ pub fn create(path: &Path, text: &str, permissions: Option<fs::Permissions>) -> 
 }
 
 /// On Windows a new file gets its folder's permissions.
-pub(crate) fn only_for_the_owner() -> Option<fs::Permissions> {
+pub(crate) fn permissions(mode: u32) -> Option<fs::Permissions> {
     #[cfg(unix)]
-    return Some(std::os::unix::fs::PermissionsExt::from_mode(0o600));
+    return Some(std::os::unix::fs::PermissionsExt::from_mode(mode & 0o777));
     #[cfg(not(unix))]
-    return None;
+    return Some(mode).and(None);
 }
 
 pub(crate) fn create_bytes(
@@ -168,7 +169,7 @@ pub(crate) fn create_bytes(
     bytes: &[u8],
     permissions: Option<fs::Permissions>,
 ) -> Result<bool> {
-    let staged = stage(path, bytes, permissions).map_err(Error::io("write", path))?;
+    let staged = stage_beside(path, bytes, permissions).map_err(Error::io("write", path))?;
     match staged.persist_noclobber(path) {
         Ok(_) => Ok(true),
         Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
@@ -176,28 +177,46 @@ pub(crate) fn create_bytes(
     }
 }
 
-fn stage(path: &Path, bytes: &[u8], mode: Option<fs::Permissions>) -> io::Result<NamedTempFile> {
+fn stage_beside(path: &Path, bytes: &[u8], mode: Option<fs::Permissions>) -> io::Result<TempPath> {
     let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
     fs::create_dir_all(folder)?;
     sweep(folder);
-    // `File::create_new` honours the umask, where tempfile's own default is mode 0600.
-    let mut file = tempfile::Builder::new()
-        .prefix(TEMPORARY_PREFIX)
-        .make_in(folder, |path| File::create_new(path))?;
-    if let Some(permissions) = mode {
-        file.as_file().set_permissions(permissions)?;
-    }
-    file.as_file_mut().write_all(bytes)?;
-    sync(file.as_file())?;
-    Ok(file)
+    let name = format!("{TEMPORARY_PREFIX}{:x}", RandomState::new().hash_one(()));
+    stage(folder.join(name), bytes, mode, Wait::ForTheDisk)
 }
 
-/// Waits until a file is on the disk. A disk that cannot do that, as an SMB share on macOS
-/// cannot, is no reason to refuse the write.
-pub(crate) fn sync(file: &File) -> io::Result<()> {
-    match file.sync_all() {
-        Err(error) if is_not_supported(&error) => Ok(()),
-        other => other,
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Wait {
+    ForTheDisk,
+    /// For what a hook writes, and can do without after a loss of power.
+    No,
+}
+
+/// The first half of every write: the whole content goes into a new file at `place`, for the
+/// caller to rename. It is deleted if that does not happen. Without a `mode`, the umask decides.
+pub(crate) fn stage(
+    place: PathBuf,
+    bytes: &[u8],
+    mode: Option<fs::Permissions>,
+    wait: Wait,
+) -> io::Result<TempPath> {
+    let mut file = match File::create_new(&place) {
+        // A killed writer has left it, or it is a link, which must not be written through.
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+            fs::remove_file(&place)?;
+            File::create_new(&place)?
+        }
+        other => other?,
+    };
+    let staged = TempPath::try_from_path(place)?;
+    if let Some(permissions) = mode {
+        file.set_permissions(permissions)?;
+    }
+    file.write_all(bytes)?;
+    match (wait == Wait::ForTheDisk).then(|| file.sync_all()) {
+        // An SMB share on macOS cannot sync, which is no reason to refuse the write.
+        Some(Err(error)) if !is_not_supported(&error) => Err(error),
+        _ => Ok(staged),
     }
 }
 
@@ -212,15 +231,15 @@ fn is_not_supported(error: &io::Error) -> bool {
 
 /// Renames in one step, for a file that need not outlive a loss of power. Asked to rename over a
 /// file, ext4 first starts writing the new one out, which takes a tenth of a hook's time.
-pub(crate) fn rename_without_flushing(from: &Path, to: &Path) -> io::Result<()> {
+pub(crate) fn rename_without_flushing(from: TempPath, to: &Path) -> io::Result<()> {
     #[cfg(target_os = "linux")]
     {
         use rustix::fs::{CWD, RenameFlags, renameat_with};
-        if to.is_file() && renameat_with(CWD, from, CWD, to, RenameFlags::EXCHANGE).is_ok() {
-            return fs::remove_file(from);
+        if to.is_file() && renameat_with(CWD, &*from, CWD, to, RenameFlags::EXCHANGE).is_ok() {
+            return from.close();
         }
     }
-    fs::rename(from, to)
+    Ok(from.persist(to)?)
 }
 
 /// Removes what killed writers left behind. No live writer takes a minute.

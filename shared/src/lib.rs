@@ -8,14 +8,13 @@
 //! [`Layout`], [`HookEntry`] and [`Platform`]. All of it keeps compiling from release to release.
 //!
 //! Imports point down this list and never up: `runner`, `hook`, `ops`, `session`, `store`, `keep`,
-//! `error_log`, `project`, `drift`, `note`, `links`, `git`, `config`, `host`, `process`, `disk`, `watchdog`, `model`.
+//! `logging`, `project`, `drift`, `note`, `links`, `git`, `config`, `host`, `process`, `disk`, `watchdog`, `model`.
 
 #![warn(missing_docs)]
 
 mod config;
 pub mod disk;
 mod drift;
-mod error_log;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod fuzz;
@@ -24,6 +23,7 @@ mod hook;
 mod host;
 mod keep;
 mod links;
+mod logging;
 pub mod model;
 mod note;
 pub mod ops;

@@ -132,6 +132,8 @@ impl Project {
         }
         let root = repo.as_ref().map_or(&env.cwd, |repo| &repo.root).clone();
         let config = Config::load(env.config_dir.as_deref(), &root);
+        let kind = if repo.is_some() { "a git work tree" } else { "not in a git work tree" };
+        log::debug!("the project is {}, which is {kind}", root.display());
         Ok(Self { env, root, repo, config, deadline })
     }
 

@@ -10,13 +10,15 @@ use std::time::{Duration, Instant};
 use std::{env, panic, process, thread};
 
 use chrono::{Local, SubsecRound};
+use log::{debug, warn};
 
 use crate::hook::input::{bad_input, read_object};
 use crate::hook::{self, Call, Listener, Reply};
 use crate::host::Payload;
+use crate::logging::Logger;
 use crate::model::{Host, Result, SessionId};
 use crate::project::Search;
-use crate::{Environment, Project, error_log, watchdog};
+use crate::{Environment, Project, watchdog};
 
 /// Git is given up on early enough for a hook to still say what it knows.
 const GIT_DEADLINE: Duration = Duration::from_millis(1500);
@@ -82,7 +84,8 @@ pub fn launch_session_start_reader() {
         ),
         Err(error) => format!("cannot run the `handoff` beside it: {error}"),
     };
-    log("session-start-reader", &failure);
+    log_as(Some("session-start-reader"));
+    warn!("{failure}");
 }
 
 /// The whole of the hook that briefs a session.
@@ -138,12 +141,11 @@ fn run(name: &'static str, usual_event: &'static str, decide: Decide) {
         let _ = writeln!(io::stdout(), "{name} {}", env!("CARGO_PKG_VERSION"));
         return;
     }
-    panic::set_hook(Box::new(move |panic| {
-        // A panic's message may quote the input, so only its place is logged.
-        log(
-            name,
-            &panic.location().map_or("panicked".into(), |place| format!("panicked at {place}")),
-        );
+    log_as(Some(name));
+    // A panic's message may quote the input, so only its place is logged.
+    panic::set_hook(Box::new(|panic| match panic.location() {
+        Some(place) => warn!("panicked at {place}"),
+        None => warn!("panicked"),
     }));
     watchdog::post(Box::new(move || {
         thread::sleep(DEADLINE.saturating_sub(started.elapsed()));
@@ -151,13 +153,13 @@ fn run(name: &'static str, usual_event: &'static str, decide: Decide) {
         let mut stdout = io::stdout().lock();
         crate::process::kill_all_groups();
         say(&mut stdout, Reply::take_best_so_far());
-        log(name, "gave up at its deadline");
+        warn!("gave up at its deadline");
         process::exit(0);
     }));
     let reply = match panic::catch_unwind(|| answer(started, usual_event, decide)) {
         Ok(Ok(reply)) => Some(reply),
         Ok(Err(error)) => {
-            log(name, &error.cause);
+            warn!("{}", error.cause);
             None
         }
         Err(_) => None,
@@ -168,11 +170,12 @@ fn run(name: &'static str, usual_event: &'static str, decide: Decide) {
     say(&mut stdout, reply.or(best_so_far));
     drop(stdout);
     if started.elapsed() >= GIT_DEADLINE {
-        log(name, "ran out of time for git, and went on without it");
+        warn!("ran out of time for git, and went on without it");
     }
 }
 
 fn say(stdout: &mut impl Write, reply: Option<Reply>) {
+    debug!("{}", reply.as_ref().map_or("says nothing".into(), Reply::in_outline));
     if let Some(listener) = LISTENER.get()
         && let Some(reply) = reply.and_then(|reply| reply.for_listener(listener))
     {
@@ -203,6 +206,7 @@ impl Read for WatchedStdin {
 fn answer(started: Instant, usual_event: &str, decide: Decide) -> Result<Reply> {
     let input = read_object(WatchedStdin::default())?;
     if variable("HANDOFF_DISABLE").is_some_and(|value| value != "0") {
+        debug!("the hooks are off: HANDOFF_DISABLE is set");
         return Ok(Reply::default());
     }
     let payload =
@@ -215,18 +219,26 @@ fn answer(started: Instant, usual_event: &str, decide: Decide) -> Result<Reply> 
         })?;
     LISTENER.get_or_init(|| Listener::of(&payload, usual_event));
     let session = SessionId::from_host(payload.session_id.as_deref().unwrap_or("unknown"));
-    let Some(mut cwd) = payload.cwd.clone() else { return Ok(Reply::default()) };
+    let event = payload.hook_event_name.as_deref().unwrap_or(usual_event);
+    debug!("{event} of session {session} in {}", payload.host.product_name());
+    let Some(mut cwd) = payload.cwd.clone() else {
+        debug!("its input names no folder");
+        return Ok(Reply::default());
+    };
     // JSON cannot spell a folder whose name is not UTF-8, but the hook is started in it.
     if cwd.to_string_lossy().contains('\u{fffd}') && !cwd.exists() {
         cwd = ".".into();
     }
-    let env = Environment { cwd, session: Some(session), ..environment_in(payload.host) };
-    let Ok(project) =
-        Project::open_leniently(env, Search::ForTheSession, Some(started + GIT_DEADLINE))
-    else {
-        // The folder has gone, as a removed worktree's has.
-        return Ok(Reply::default());
-    };
+    let env =
+        Environment { cwd: cwd.clone(), session: Some(session), ..environment_in(payload.host) };
+    let project =
+        match Project::open_leniently(env, Search::ForTheSession, Some(started + GIT_DEADLINE)) {
+            Err(_) if !cwd.is_dir() => {
+                debug!("{} has gone, as a removed worktree has", cwd.display());
+                return Ok(Reply::default());
+            }
+            opened => opened?,
+        };
     decide(&project, &payload)
 }
 
@@ -240,6 +252,11 @@ fn host_flag() -> Result<Host, String> {
         .map_or(Ok(Host::UNLESS_NAMED), str::parse)
 }
 
-fn log(name: &str, message: &str) {
-    error_log::append(&environment(), name, message);
+/// Has a command's failures logged, and with `HANDOFF_LOG=debug` its reasons printed on stderr.
+pub fn start_logging() {
+    log_as(None);
+}
+
+fn log_as(hook: Option<&'static str>) {
+    Logger { hook, environment }.start(variable("HANDOFF_LOG"));
 }

@@ -358,3 +358,17 @@ fn doctor_says_that_installing_again_adds_the_new_hooks() {
         &["context-guard on PostToolBatch", "handoff install --hooks", "It adds them"],
     );
 }
+
+#[rstest]
+#[case("Go on.", true)]
+#[case("Explain how the parser reports its errors.", false)]
+fn a_subagent_gets_the_rules_of_a_note_that_its_session_was_told_to_go_on_with(
+    #[case] prompt: &str,
+    #[case] expected: bool,
+) {
+    let world = World::new();
+    world.save("", DRAFT);
+    let reply =
+        world.session("s1").is_asked(prompt).send("context-guard", "SubagentStart", json!({}));
+    assert_eq!(reply.to_string().contains("No new crates"), expected);
+}

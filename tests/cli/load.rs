@@ -88,3 +88,24 @@ fn the_latest_of_hundreds_of_journals_is_the_one_recovered() {
     world.edit_as("s1", "src/b.rs");
     has(context(&world.start("s2")), &["Edited: src/b.rs", "--resume s1`"]);
 }
+
+#[test]
+fn a_session_start_asks_git_each_thing_once() {
+    let world = World::new();
+    let start = r#"echo '{"cwd": ".", "session_id": "s1"}' | session-start-reader > ~/said"#;
+    world.sh("git switch -qc lexer; seq 100 140 >> src/a.rs; seq 200 240 >> src/b.rs");
+    world.quick_save("", "Note");
+    world.sh(
+        "git commit -qam work; echo more >> src/a.rs; git commit -qam more; echo more >> src/b.rs",
+    );
+    assert!(git_calls(&world, start) <= 12);
+    has(&world.read("../said"), &["built upon"]);
+
+    world
+        .sh("git commit -qam rest; for n in $(seq 50); do echo $n >> src/a.rs; git stash -q; done");
+    world.sh("seq 300 340 >> src/a.rs; echo new > src/new.rs");
+    world.quick_save("", "Note");
+    world.sh("git reset -q --hard; git clean -qf src");
+    assert!(git_calls(&world, start) <= 18);
+    has(&world.read("../said"), &["work is missing"]);
+}

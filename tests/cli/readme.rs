@@ -2,7 +2,7 @@
 
 use rstest::rstest;
 
-use crate::world::World;
+use crate::world::{World, context};
 
 const README: &str = include_str!("../../README.md");
 const RECORDING: &str = include_str!("../../docs/recording.svg");
@@ -28,13 +28,17 @@ fn timeless(text: &str) -> String {
         .collect()
 }
 
+fn after_a_session_was_cut_off() -> World {
+    let world = World::new();
+    world.sh("echo intro > README.md; git add -A; git commit -qm readme");
+    world.sh(include_str!("../../scripts/cut-off-session.sh"));
+    world
+}
+
 #[test]
-fn the_briefing_is_the_one_doctor_shows() {
-    let report = World::bare().json("handoff doctor");
-    assert_eq!(
-        timeless(report["briefing"].as_str().unwrap()),
-        timeless(blocks(README, "text").trim_end())
-    );
+fn the_briefing_is_what_the_next_session_is_told() {
+    let reply = after_a_session_was_cut_off().start("next");
+    assert_eq!(timeless(context(&reply)), timeless(blocks(README, "text").trim_end()));
 }
 
 #[test]
@@ -57,8 +61,7 @@ fn the_recording_shows_the_guides_session() {
 #[case::guide(GUIDE)]
 fn the_session_goes_as_shown(#[case] page: &str) {
     let shown = blocks(page, "console");
-    let world = World::new();
-    world.sh("echo intro > README.md; git add -A; git commit -qm readme");
+    let world = after_a_session_was_cut_off();
     let commands = shown.lines().filter_map(|line| line.strip_prefix("$ "));
     let session: String =
         commands.map(|command| format!("$ {command}\n{}", world.sh(command))).collect();

@@ -171,13 +171,9 @@ fn every_subcommand_has_an_example_a_completion_and_a_section_of_the_manual() {
     let world = World::bare();
     let (help, completions, manual) =
         (world.sh("handoff --help"), world.sh("handoff completions fish"), world.sh("handoff man"));
-    let listed = help
-        .split_once("Commands:\n")
-        .unwrap()
-        .1
-        .lines()
-        .map_while(|line| line.split_whitespace().next());
-    let names: Vec<_> = listed.filter(|name| *name != "help").collect();
+    let listed =
+        help.split_once("Options:").unwrap().0.lines().filter(|line| line.starts_with("  "));
+    let names: Vec<_> = listed.filter_map(|line| line.split_whitespace().next()).collect();
     assert_eq!(names[..3], ["resume", "tracks", "save"]);
     for name in names {
         has(

@@ -141,7 +141,7 @@ class Model:
 
     def answer(self, request):
         text = strings({key: value for key, value in request.items() if key != "tools"})
-        if "create a detailed summary" in text or (not request.get("tools") and "<state_snapshot>" in text):
+        if "create a detailed summary" in text:
             self.compactions.append((len(self.turns), text))
             self.tokens = 1
         # Titles and compaction are side requests, which take no step.

@@ -111,8 +111,8 @@ class Qwen(Loop, Machine):
         steps = [Using(tokens, self.shell(f"sleep 0.3; echo {n}")) for n, tokens in enumerate([130_000, 140_000, 164_000, 168_000])]
         self.ask("Work.", *steps, Using(100, "Done."))
         self.assertEqual([turn.count(SIGNAL) for turn in self.model.turns[:4]], [0, 0, 1, 1])
-        [(compacted_at, _)] = [it for it in self.model.compactions if "keep the rules that the user has set" in it[1]]
-        self.assertEqual(compacted_at, 4)
+        steered = ["keep the rules that the user has set" in turn for turn in self.model.turns[:5]]
+        self.assertEqual(steered, [False] * 4 + [True])
 
     def test_a_subagent_gets_the_constraints(self):
         self.write("draft.md", NOTE)

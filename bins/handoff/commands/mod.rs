@@ -50,7 +50,6 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    // Help lists them in this order, the everyday ones first.
     Resume(resume::Resume),
     Tracks(tracks::Tracks),
     Save(save::Save),

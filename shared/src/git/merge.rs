@@ -8,14 +8,19 @@ pub(crate) fn merge(base: &[u8], ours: &[u8], theirs: &[u8]) -> Option<Vec<u8>> 
         return None;
     }
     // `merge_file` does not start libgit2, and without that it cannot allocate. Hashing does.
-    git2::Oid::hash_object(git2::ObjectType::Blob, b"").ok()?;
+    git2::Oid::hash_object(git2::ObjectType::Blob, b"").inspect_err(log_failure).ok()?;
     let [base, ours, theirs] = [base, ours, theirs].map(|text| {
         let mut input = MergeFileInput::new();
         input.content(text);
         input
     });
-    let merged = git2::merge_file(&base, &ours, &theirs, None).ok()?;
+    let merged = git2::merge_file(&base, &ours, &theirs, None).inspect_err(log_failure).ok()?;
     merged.is_automergeable().then(|| merged.content().to_vec())
+}
+
+/// The caller then leaves the file alone, as it does after a conflict.
+fn log_failure(error: &git2::Error) {
+    log::warn!("libgit2 could not merge a file: {error}");
 }
 
 #[cfg(test)]

@@ -13,11 +13,14 @@ mod refs;
 mod remote;
 mod status;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Output;
-use std::sync::OnceLock;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 use std::{fs, io, thread};
+
+use log::debug;
 
 pub(crate) use changes::Step;
 pub(crate) use commit::Commit;
@@ -48,7 +51,15 @@ const UNSET: &[&str] = &[
     "GIT_DIFF_OPTS",
 ];
 
-/// A work tree, seen at one moment: its status, refs, stashes and settings are each asked for once.
+/// The commands whose answers are remembered. The others read files that may be changing.
+const ASKED_ONCE: &[&str] =
+    &["log", "rev-list", "merge-base", "diff-tree", "check-attr", "cat-file"];
+const LARGEST_REMEMBERED: usize = 1 << 20;
+
+/// By their arguments and input.
+type Answers = BTreeMap<(String, Vec<u8>), Output>;
+
+/// A work tree, seen at one moment: git is asked each question about it once.
 #[derive(Debug)]
 pub(crate) struct Repo {
     pub root: PathBuf,
@@ -60,6 +71,7 @@ pub(crate) struct Repo {
     settings: OnceLock<Result<remote::Settings>>,
     stashes: OnceLock<Result<Vec<Stash>>>,
     database: OnceLock<Option<database::Database>>,
+    answers: Mutex<Answers>,
 }
 
 impl Repo {
@@ -86,6 +98,7 @@ impl Repo {
             settings: OnceLock::new(),
             stashes: OnceLock::new(),
             database: OnceLock::new(),
+            answers: Mutex::default(),
         })
     }
 
@@ -119,7 +132,30 @@ impl Repo {
         })
     }
 
+    fn answers(&self) -> MutexGuard<'_, Answers> {
+        self.answers.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn run(&self, args: &[&str], input: &[u8]) -> Result<Output> {
+        let question = (args.join("\0"), input.to_vec());
+        if let Some(answer) = self.answers().get(&question) {
+            return Ok(answer.clone());
+        }
+        let started = Instant::now();
+        let answer = self.start(args, input)?;
+        let verb = args.first().unwrap_or(&"");
+        debug!("git {verb} took {} ms ({})", started.elapsed().as_millis(), answer.status);
+        // The reflog is read with `log -g`, and is what tells that the moment has passed.
+        if ASKED_ONCE.contains(verb)
+            && !args.contains(&"-g")
+            && answer.stdout.len() <= LARGEST_REMEMBERED
+        {
+            self.answers().insert(question, answer.clone());
+        }
+        Ok(answer)
+    }
+
+    fn start(&self, args: &[&str], input: &[u8]) -> Result<Output> {
         let mut git = process::command("git");
         git.current_dir(&self.root)
             .args(["-c", "core.fsmonitor=false", "-c", "protocol.allow=never"])
@@ -154,13 +190,13 @@ impl Repo {
     }
 
     fn bytes(&self, args: &[&str], input: &[u8]) -> Result<Vec<u8>> {
-        let output = self.run(args, input)?;
-        if output.status.success() { Ok(output.stdout) } else { Err(failure(args, &output)) }
+        stdout_of(args, self.run(args, input)?)
     }
 
     /// For `keep`, which is the one part that may have git write: it packs and unpacks commits.
     pub fn run_for_kept_work(&self, args: &[&str], input: &[u8]) -> Result<Vec<u8>> {
-        self.bytes(args, input)
+        self.answers().clear();
+        self.start(args, input).and_then(|output| stdout_of(args, output))
     }
 
     fn text(&self, args: &[&str]) -> Result<String> {
@@ -184,6 +220,10 @@ impl Repo {
             .map(|batch| self.text(&[args, &["--"], batch].concat()))
             .collect()
     }
+}
+
+fn stdout_of(args: &[&str], output: Output) -> Result<Vec<u8>> {
+    if output.status.success() { Ok(output.stdout) } else { Err(failure(args, &output)) }
 }
 
 fn failure(args: &[&str], output: &Output) -> Error {

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use std::thread;
 
 use super::session_start::record_start;
-use super::{Call, Payload, Reply, listen};
+use super::{Call, Payload, Reply};
 use crate::host::Start;
 use crate::model::Result;
 use crate::ops::briefing::{self, Child};
+use crate::session::state::ABOVE_REPOSITORIES;
 use crate::session::{self, Memory};
 use crate::{Project, disk};
 
@@ -35,7 +36,7 @@ pub(super) fn start(folder: &Project, payload: &Payload) -> Result<Reply> {
     let briefing = briefing::of_children(folder, &children);
     if keeps_prompts && let Some(id) = &folder.env.session {
         let memory = Memory::of_session(folder, id)?;
-        memory.claim(listen::ABOVE_REPOSITORIES)?;
+        memory.claim(ABOVE_REPOSITORIES)?;
         briefing.inheritance.clone().unwrap_or_default().store(&memory)?;
     }
     Ok(briefing.into())

@@ -1,31 +1,15 @@
 //! Tells the agent when a commit may be worth a note.
 
-use std::collections::BTreeSet;
-
-use serde::{Deserialize, Serialize};
-
-use super::own_commits::{DETECTOR, DETECTOR_IN_SUBAGENTS};
 use super::significance::{self, Substance};
 use super::{Call, Reply, reader};
 use crate::config::Config;
 use crate::git::Commit;
 use crate::host::Start;
 use crate::model::text::count;
-use crate::model::{RepoPath, Result, Time};
+use crate::model::{Result, Time};
+use crate::session::state::{DETECTOR, DETECTOR_IN_SUBAGENTS, TALLY, Tally};
 
 use crate::session::Baseline;
-
-const TALLY: &str = "tally.json";
-
-/// The session's commits that are not noise.
-#[derive(Debug, Default, Serialize, Deserialize)]
-struct Tally {
-    any_so_far: bool,
-    /// The save from which the rest is counted.
-    since: Option<Time>,
-    commits: usize,
-    files: BTreeSet<RepoPath>,
-}
 
 impl Tally {
     /// Counts the commits, and returns the last that is substantive, with why it is.
@@ -35,9 +19,20 @@ impl Tally {
         config: &Config,
     ) -> Option<(&'c Commit, Substance)> {
         let mut substantive = None;
-        for commit in commits.iter().filter(|commit| !significance::is_noise(commit, config)) {
-            if let Some(why) = significance::substance(commit, !self.any_so_far, config) {
-                substantive = Some((commit, why));
+        for commit in commits {
+            if significance::is_noise(commit, config) {
+                log::debug!(
+                    "commit {} is noise, by its subject's prefix or its files",
+                    commit.id.short()
+                );
+                continue;
+            }
+            match significance::substance(commit, !self.any_so_far, config) {
+                Some(why) => substantive = Some((commit, why)),
+                None => log::debug!(
+                    "commit {} is small, and not the session's first",
+                    commit.id.short()
+                ),
             }
             self.any_so_far = true;
             self.commits += 1;

@@ -3,6 +3,7 @@
 use super::{Call, Reply, reader};
 use crate::host::{Event, Places, Start, Usage};
 use crate::model::{Host, Result};
+use crate::session::state::window_of;
 use crate::session::{Cycle, Hold, Memory, Shown};
 
 const KEEP_IN_THE_SUMMARY: &str = "In the summary, keep the rules that the user has set, in their own words; \
@@ -54,9 +55,9 @@ fn watch(call: &Call) -> Result<Reply> {
         Places { home: env.home.as_deref(), project: &call.project.root, variable: env.variable };
     let worktree = Memory::of_worktree(call.project)?;
     if let Some(window) = call.payload.context_limit {
-        worktree.set_window(env.host, window)?;
+        worktree.set(&window_of(env.host), &window)?;
     }
-    let usage = (context.usage)(call.payload, &places, &|| worktree.window(env.host));
+    let usage = (context.usage)(call.payload, &places, &|| worktree.get(&window_of(env.host)));
     let cycle = Cycle::of(&call.memory);
     if advanced(call, &cycle, usage) == cycle {
         return Ok(Reply::default());
@@ -66,10 +67,11 @@ fn watch(call: &Call) -> Result<Reply> {
     let before = Cycle::of(&call.memory);
     let after = advanced(call, &before, usage);
     after.store(&call.memory)?;
-    if before.signalled_at().is_some()
-        || after.signalled_at().is_none()
-        || !(context.compacts)(&places)
-    {
+    if before.signalled_at().is_some() || after.signalled_at().is_none() {
+        return Ok(Reply::default());
+    }
+    if !(context.compacts)(&places) {
+        log::debug!("no signal: the host's compaction is turned off");
         return Ok(Reply::default());
     }
     // At a stop the agent can no longer be told.
@@ -79,9 +81,18 @@ fn watch(call: &Call) -> Result<Reply> {
 
 /// What `cycle` becomes with this reading.
 fn advanced(call: &Call, cycle: &Cycle, usage: Option<Usage>) -> Cycle {
-    let Some(Usage { tokens, compacts_at }) = usage else { return cycle.after_a_miss() };
-    let Some(compacts_at) = compacts_at else { return cycle.without_a_window() };
+    let Some(Usage { tokens, compacts_at }) = usage else {
+        log::debug!("the transcript has no token count that can be read");
+        return cycle.after_a_miss();
+    };
+    let Some(compacts_at) = compacts_at else {
+        log::debug!("the host has not said how large its context is");
+        return cycle.without_a_window();
+    };
     let threshold = compacts_at / 100 * u64::from(call.project.config.context_percent);
+    log::debug!(
+        "{tokens} tokens are in use; the signal is due once at {threshold}, and compaction at {compacts_at}"
+    );
     cycle.after_a_reading(tokens, threshold, || call.project.now())
 }
 

@@ -4,10 +4,8 @@ use super::{Payload, Reply};
 use crate::Project;
 use crate::host::{Answered, Places};
 use crate::model::Result;
+use crate::session::state::ABOVE_REPOSITORIES;
 use crate::session::{self, Exchange, Memory, Said, excerpt};
-
-/// In a session that began in a folder of repositories, if all of them allow prompts to be kept.
-pub(super) const ABOVE_REPOSITORIES: &str = "above-repositories";
 
 /// The running session's exchange. Outside git it has none, unless it is above repositories.
 pub(super) fn exchange(project: &Project) -> Result<Option<Exchange>> {

@@ -22,9 +22,9 @@ pub(crate) use reply::{Listener, Reply};
 use crate::Project;
 use crate::git::Repo;
 use crate::host::Payload;
-use crate::model::text::fingerprint;
 use crate::model::{Result, SessionId};
 use crate::session::Memory;
+use crate::session::state::once_for;
 
 /// One call of a hook, in a git work tree where the hooks are on.
 pub(crate) struct Call<'a> {
@@ -51,9 +51,7 @@ impl<'a> Call<'a> {
     /// True once for each branch that the session is on.
     fn is_new_to_the_branch(&self) -> Result<bool> {
         match self.repo.branch() {
-            Some(branch) => {
-                self.memory.claim(&format!("branch-{}", fingerprint(branch.as_bytes())))
-            }
+            Some(branch) => self.memory.claim(&once_for("branch", &branch)),
             None => Ok(false),
         }
     }
@@ -61,7 +59,7 @@ impl<'a> Call<'a> {
     /// Whether another copy of `hook` has already been given this very event.
     fn is_a_repeat(&self, hook: &str) -> Result<bool> {
         let Some(mark) = self.payload.mark_if_it_may_repeat() else { return Ok(false) };
-        Ok(!self.memory.claim(&format!("{hook}-{}", fingerprint(mark.as_bytes())))?)
+        Ok(!self.memory.claim(&once_for(hook, mark))?)
     }
 
     /// For the hooks that have nothing to do anywhere else.

@@ -8,11 +8,7 @@ use crate::git::reflog::Cursor;
 use crate::model::{Result, Time};
 use crate::session::Claims;
 use crate::session::checks::CommandLine;
-
-/// The hooks that follow the reflog, each from its own cursor.
-pub(super) const DETECTOR: &str = "detector.json";
-pub(super) const DETECTOR_IN_SUBAGENTS: &str = "subagents.json";
-pub(super) const RECORDER: &str = "recorder.json";
+use crate::session::state::File;
 
 /// The time that may pass between a command's end and its hook's start.
 const HOOK_DELAY: TimeDelta = TimeDelta::milliseconds(1500);
@@ -26,8 +22,8 @@ impl Call<'_> {
     }
 
     /// Whether HEAD may have moved since this cursor did. It starts no process.
-    pub(super) fn has_moved(&self, cursor_name: &str) -> bool {
-        match self.memory.get::<Cursor>(cursor_name) {
+    pub(super) fn has_moved(&self, cursor_file: &File<Cursor>) -> bool {
+        match self.memory.get(cursor_file) {
             Some(cursor) => self.repo.moved_since(&cursor),
             None => self.payload.command().is_some_and(|line| line.contains("commit")),
         }
@@ -35,16 +31,16 @@ impl Call<'_> {
 
     /// The session's commits since this cursor last moved. Each is returned once, however many
     /// copies of the hook run at the same moment.
-    pub(super) fn own_commits(&self, cursor_name: &str) -> Result<Vec<Commit>> {
-        if !self.has_moved(cursor_name) {
+    pub(super) fn own_commits(&self, cursor_file: &File<Cursor>) -> Result<Vec<Commit>> {
+        if !self.has_moved(cursor_file) {
             return Ok(Vec::new());
         }
         let _lock = self.memory.lock()?;
         let now = self.project.now();
-        let cursor = self.memory.get(cursor_name);
+        let cursor = self.memory.get(cursor_file);
         let cursor = cursor.unwrap_or(Cursor::at(now.timestamp() - SECONDS_WITHOUT_A_CURSOR));
         let (commits, moved) = self.repo.commits_since(&cursor, now.timestamp())?;
-        self.memory.set(cursor_name, &moved)?;
+        self.memory.set(cursor_file, &moved)?;
         if commits.is_empty() {
             return Ok(commits);
         }
@@ -61,6 +57,12 @@ impl Call<'_> {
         let claims = Claims::make(self.project, self.session, &made)?;
         let (own, others): (Vec<_>, Vec<_>) =
             commits.into_iter().partition(|commit| claims.owner(&commit.id) == Some(self.session));
+        for commit in &others {
+            log::debug!(
+                "commit {} is not this session's: it was not made in this tool call, or another has it",
+                commit.id.short()
+            );
+        }
         if !others.is_empty() {
             self.memory.disown(others.into_iter().map(|commit| commit.id))?;
         }

@@ -4,19 +4,19 @@
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
-use super::own_commits::RECORDER;
 use super::record_checks::{record_awaited, record_checks};
 use super::{Call, Payload, Reply, guard_work, listen, moved};
 use crate::Project;
 use crate::git::Repo;
-use crate::host::{self, Answered};
+use crate::host::{Answered, Event};
 use crate::model::Result;
 use crate::model::local_path::native;
 use crate::model::text::clip;
 use crate::note::secrets;
-use crate::ops::keeping::keep_what_is_owed;
+use crate::ops::keeping::keep_for_a_sandboxed_save;
 use crate::session::checks::CommandLine;
-use crate::session::{Event, Failure, LastTurn, Memory, excerpt, without_inner_shells};
+use crate::session::state::RECORDER;
+use crate::session::{Deed, Failure, LastTurn, Memory, excerpt, without_inner_shells};
 
 /// Something that a host has reported, and that is worth recording.
 #[derive(Debug, PartialEq, Eq)]
@@ -34,9 +34,9 @@ enum Happening<'a> {
 
 fn happening<'a>(payload: &'a Payload) -> Option<Happening<'a>> {
     match payload.event() {
-        Some(host::Event::Prompt) => return Some(Happening::Prompted),
-        Some(host::Event::Stop | host::Event::Failure) => return Some(Happening::TurnEnded),
-        Some(host::Event::End) => return Some(Happening::SessionEnded),
+        Some(Event::Prompt) => return Some(Happening::Prompted),
+        Some(Event::Stop | Event::Failure) => return Some(Happening::TurnEnded),
+        Some(Event::End) => return Some(Happening::SessionEnded),
         _ => {}
     }
     if let Some(line) = payload.command() {
@@ -104,7 +104,7 @@ fn record_and_keep(project: &Project, payload: &Payload) -> Result<()> {
     // A subagent's stop or failure does not end the session's turn.
     let recorded =
         if payload.agent_id.is_none() { record_end_of_turn(project, payload) } else { Ok(()) };
-    let owed = keep_what_is_owed(project);
+    let owed = keep_for_a_sandboxed_save(project);
     guard_work::at_a_stop(project)?;
     if payload.agent_id.is_none() {
         in_project(project, payload, &project.root, moved::at_a_stop)?;
@@ -124,7 +124,7 @@ fn record_command_line(project: &Project, payload: &Payload, text: &str) -> Resu
         reply.clone().keep_for_the_deadline();
     }
     if text.contains("handoff") {
-        keep_what_is_owed(project)?;
+        keep_for_a_sandboxed_save(project)?;
     }
     let checked = record_checks(project, payload, &line);
     let taken = match Call::new(project, payload)? {
@@ -156,7 +156,7 @@ pub(super) fn in_project<T: Default>(
 }
 
 fn record_end_of_turn(project: &Project, payload: &Payload) -> Result<()> {
-    let has_failed = payload.event() == Some(host::Event::Failure);
+    let has_failed = payload.event() == Some(Event::Failure);
     let is_in_the_exchange = !has_failed && listen::record_reply(project, payload)?;
     let Some(call) = Call::new(project, payload)? else { return Ok(()) };
     let mut turn = LastTurn { at: project.now(), failure: None, reply: None };
@@ -193,7 +193,7 @@ fn record_edit(project: &Project, payload: &Payload, file: &Path) -> Result<Repl
     }
     in_project(project, payload, &root, |call| match call.project.inside(file) {
         Some(path) if !path.is_handoff_file() => {
-            call.memory.append(call.project, vec![Event::Edit(path.clone())])?;
+            call.memory.append(call.project, vec![Deed::Edit(path.clone())])?;
             moved::after_an_edit(call, &path)
         }
         _ => Ok(Reply::default()),
@@ -213,7 +213,7 @@ fn record_command(call: &Call, line: &CommandLine) -> Result<Reply> {
     let mut events = Vec::new();
     for commit in commits.iter().filter(|commit| !commit.only_saves_a_note()) {
         let subject = clip(&secrets::mask(commit.subject()), 120);
-        events.push(Event::Commit { id: commit.id.clone(), subject });
+        events.push(Deed::Commit { id: commit.id.clone(), subject });
     }
     call.memory.append(call.project, events)?;
     followed?;

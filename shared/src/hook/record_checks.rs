@@ -3,8 +3,6 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
 use super::record::{in_project, root_around};
 use super::{Call, Payload};
 use crate::Project;
@@ -12,21 +10,11 @@ use crate::drift::WorkTree;
 use crate::git::Repo;
 use crate::host::Ending;
 use crate::model::local_path::native;
-use crate::model::text::{fingerprint, shell_word};
+use crate::model::text::shell_word;
 use crate::model::{Check, Outcome, RepoPath, Result};
-use crate::session::Event;
+use crate::session::Deed;
 use crate::session::checks::{CommandLine, Found};
-
-/// The checks of a line that outlasted its tool call, as they will read for either exit status.
-#[derive(Serialize, Deserialize)]
-struct Awaited {
-    on_success: Vec<Check>,
-    on_failure: Vec<Check>,
-}
-
-fn file_for(awaited_line: &str) -> String {
-    format!("awaited-{}.json", fingerprint(awaited_line.as_bytes()))
-}
+use crate::session::state::{self, Awaited};
 
 pub(super) fn record_checks(
     project: &Project,
@@ -34,15 +22,14 @@ pub(super) fn record_checks(
     line: &CommandLine,
 ) -> Result<()> {
     if !line.has_checks() {
+        log::debug!("the command runs no known check; `extra_checks` adds one");
         return Ok(());
     }
     let ending = payload.ending();
     for (root, found) in by_root(project, payload, line, &ending) {
         in_project(project, payload, &root, |call| {
-            call.memory.append(
-                call.project,
-                as_checks(call, found).into_iter().map(Event::Check).collect(),
-            )
+            call.memory
+                .append(call.project, as_checks(call, found).into_iter().map(Deed::Check).collect())
         })?;
     }
     let Some(name) = &ending.still_running_as else { return Ok(()) };
@@ -53,15 +40,15 @@ pub(super) fn record_checks(
             let found = by_root(project, payload, line, &ending).remove(&project.root);
             as_checks(call, found.unwrap_or_default())
         });
-        call.memory.set(&file_for(name), &Awaited { on_success, on_failure })
+        call.memory.set(&state::awaited(name), &Awaited { on_success, on_failure })
     })
 }
 
 /// The host has reported again on a line that outlasted its tool call.
 pub(super) fn record_awaited(call: &Call, name: &str) -> Result<()> {
     let ending = call.payload.ending();
-    let Some(awaited) = call.memory.get::<Awaited>(&file_for(name)) else { return Ok(()) };
-    if ending.still_running_as.is_some() || !call.memory.release(&file_for(name)) {
+    let Some(awaited) = call.memory.get(&state::awaited(name)) else { return Ok(()) };
+    if ending.still_running_as.is_some() || !call.memory.release(&state::awaited(name)) {
         return Ok(());
     }
     let checks = match ending.succeeded {
@@ -69,7 +56,7 @@ pub(super) fn record_awaited(call: &Call, name: &str) -> Result<()> {
         Some(false) => awaited.on_failure,
         None => Vec::new(),
     };
-    call.memory.append(call.project, checks.into_iter().map(Event::Check).collect())
+    call.memory.append(call.project, checks.into_iter().map(Deed::Check).collect())
 }
 
 /// Each check with the folder that it ran in, by the root of that folder's repository.
@@ -81,7 +68,10 @@ fn by_root(
 ) -> BTreeMap<PathBuf, Vec<(Found, PathBuf)>> {
     let mut by_root = BTreeMap::<_, Vec<_>>::new();
     for found in line.checks(ending) {
-        let Some(folder) = folder_of(project, payload, &found, ending) else { continue };
+        let Some(folder) = folder_of(project, payload, &found, ending) else {
+            log::debug!("`{}` is not recorded: its folder cannot be told", found.command);
+            continue;
+        };
         let aim = real(folder.join(native(found.aimed_at.as_deref().unwrap_or("."))));
         let root = match RepoPath::below(&project.root, &aim) {
             Some(_) if project.repo.is_some() && !is_in_a_linked_worktree(project, &aim) => {

@@ -54,6 +54,21 @@ impl Reply {
         }
     }
 
+    /// For the log, which must not have its text.
+    pub fn in_outline(&self) -> String {
+        let lines = self.to_agent.iter().flat_map(|text| text.lines());
+        let signals = lines
+            .filter(|line| line.starts_with("[handoff:"))
+            .filter_map(|line| line.split(' ').next());
+        let mut parts: Vec<_> = signals.map(|signal| format!("{signal} to the agent")).collect();
+        parts.extend(self.to_user.as_ref().map(|_| "a line to the user".into()));
+        match (parts.is_empty(), &self.to_agent) {
+            (true, None) => "says nothing".into(),
+            (true, Some(_)) => "steers the summary".into(),
+            (false, _) => format!("says {}", parts.join(", and ")),
+        }
+    }
+
     pub fn from_json(reply: &Value) -> Self {
         Self {
             to_agent: reply["hookSpecificOutput"]["additionalContext"].as_str().map(Into::into),

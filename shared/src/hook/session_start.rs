@@ -2,20 +2,17 @@
 
 use chrono::TimeDelta;
 
-use super::own_commits::{DETECTOR, DETECTOR_IN_SUBAGENTS, RECORDER};
 use super::{Call, Payload, Reply, above, moved};
 use crate::git::reflog::Cursor;
 use crate::host::{Event, Start};
 use crate::keep::Shelf;
 use crate::model::text::clip;
 use crate::model::{Result, Time};
-use crate::ops::briefing::{self, Briefing, Occasion, briefing};
-use crate::ops::keeping::{Reason, keep_what_is_owed, keep_work};
+use crate::ops::briefing::{self, Briefing, Purpose, briefing};
+use crate::ops::keeping::{Reason, keep_for_a_sandboxed_save, keep_work};
+use crate::session::state::{BRIEFING_OWED, DETECTOR, DETECTOR_IN_SUBAGENTS, RECORDER};
 use crate::session::{self, Baseline, Cycle, Exchange, Inheritance, Line};
 use crate::{Project, watchdog};
-
-/// A briefing that the host would discard is owed until the next prompt.
-const OWED: &str = "briefing-owed";
 
 pub(crate) fn decide(project: &Project, payload: &Payload) -> Result<Reply> {
     if payload.event() != Some(Event::Prompt) {
@@ -51,13 +48,13 @@ fn upkeep(start: Start, has_a_baseline: bool) -> Upkeep {
     }
 }
 
-fn occasion(call: &Call) -> Occasion {
+fn purpose(call: &Call) -> Purpose {
     match call.payload.start() {
-        Start::New | Start::Cleared => Occasion::Fresh,
-        Start::Compacted => Occasion::Compacted,
-        Start::Continued => Occasion::Continued(call.memory.started().or(last_response(call))),
-        Start::AfterASwitch => Occasion::SwitchedBranch,
-        Start::ForASubagent => Occasion::Subagent,
+        Start::New | Start::Cleared => Purpose::Fresh,
+        Start::Compacted => Purpose::Compacted,
+        Start::Continued => Purpose::Continued(call.memory.started().or(last_response(call))),
+        Start::AfterASwitch => Purpose::SwitchedBranch,
+        Start::ForASubagent => Purpose::Subagent,
     }
 }
 
@@ -75,20 +72,23 @@ fn in_repository(call: &Call) -> Result<Reply> {
     }
     let project = call.project;
     let start = call.payload.start();
-    let occasion = occasion(call);
+    let purpose = purpose(call);
+    log::debug!(
+        "the start is of the kind {start:?}; only a new or cleared session gets a whole briefing"
+    );
     let (briefed, recorded) = match upkeep(start, call.memory.baseline().is_some()) {
-        Upkeep::Nothing => return briefing(project, occasion, &drop).map(Reply::from),
-        Upkeep::CarryOn => (briefing(project, occasion, &drop), Ok(())),
+        Upkeep::Nothing => return briefing(project, purpose, &drop).map(Reply::from),
+        Upkeep::CarryOn => (briefing(project, purpose, &drop), Ok(())),
         Upkeep::SkipWhatItMissed => {
             Exchange::of(project, call.session)?.reopen();
             let recorded =
                 set_cursors(call).and_then(|_| call.memory.skip_what_changed_while_away(call.repo));
-            (briefing(project, occasion, &drop), recorded)
+            (briefing(project, purpose, &drop), recorded)
         }
         Upkeep::Begin => call.repo.with_status_ahead(|| {
             let checked_in = session::check_in(project);
             let briefed =
-                briefing(project, occasion, &|stage| Reply::from(stage).keep_for_the_deadline());
+                briefing(project, purpose, &|stage| Reply::from(stage).keep_for_the_deadline());
             let recorded = checked_in.and_then(|()| record_start(call));
             let inherited = record_inheritance(call, briefed.as_ref().ok());
             (briefed, recorded.and(inherited))
@@ -100,7 +100,7 @@ fn in_repository(call: &Call) -> Result<Reply> {
         && project.env.host.dialect().drops_context_after_clear
         && reply.to_agent.take().is_some()
     {
-        call.memory.claim(OWED)?;
+        call.memory.claim(BRIEFING_OWED)?;
     }
     // What follows may fail or run out of time, and the reply is then printed all the same.
     reply.clone().keep_for_the_deadline();
@@ -126,10 +126,10 @@ fn in_repository(call: &Call) -> Result<Reply> {
 }
 
 fn what_is_owed(call: &Call) -> Result<Reply> {
-    if !call.memory.release(OWED) {
+    if !call.memory.release(BRIEFING_OWED) {
         return Ok(Reply::default());
     }
-    Ok(Reply { to_agent: briefing(call.project, Occasion::Fresh, &drop)?.for_agent, to_user: None })
+    Ok(Reply { to_agent: briefing(call.project, Purpose::Fresh, &drop)?.for_agent, to_user: None })
 }
 
 /// The user is told of a briefing that failed, and of settings that were ignored.
@@ -146,7 +146,7 @@ fn with_problems(project: &Project, briefed: Result<Briefing>) -> Reply {
 
 /// The user's own uncommitted work is kept before the agent has touched it.
 fn keep(call: &Call, start: Start) -> Result<()> {
-    let owed = keep_what_is_owed(call.project);
+    let owed = keep_for_a_sandboxed_save(call.project);
     // In the middle of a turn, what is uncommitted may be drafts that the agent will replace.
     keep_work(call.project, if start == Start::Compacted { Reason::Stop } else { Reason::Start })?;
     Shelf::of(call.repo).prune().and(owed)

@@ -5,9 +5,8 @@ use super::{Call, Reply};
 use crate::config::Offer;
 use crate::git::Commit;
 use crate::model::{Host, Result};
+use crate::session::state::OFFERED;
 use crate::session::{Baseline, Claims};
-
-const OFFERED: &str = "offered";
 
 pub(crate) fn decide(call: &Call) -> Result<Reply> {
     let moment = Moment {
@@ -17,6 +16,7 @@ pub(crate) fn decide(call: &Call) -> Result<Reply> {
         has_background_tasks: call.payload.has_background_tasks(),
         has_offered: call.memory.has(OFFERED),
     };
+    log::debug!("an offer needs work that no note covers, and these to allow it: {moment:?}");
     // Looking for work takes git, so it comes last.
     if moment.allows_an_offer() && has_uncovered_work(call)? && call.memory.claim(OFFERED)? {
         return Ok(wording(moment.offer, call.project.env.host));
@@ -25,7 +25,7 @@ pub(crate) fn decide(call: &Call) -> Result<Reply> {
 }
 
 /// What is known of a stop without starting git.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 struct Moment {
     offer: Offer,
     is_attended: bool,

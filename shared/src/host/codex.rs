@@ -10,7 +10,8 @@ use super::wiring::{
     WORK_RECORDER, WRAP_UP_DETECTOR, Wiring, in_a_group,
 };
 use super::{
-    Context, Dialect, Ending, Event, Layout, Payload, Places, Usage, answer, questions, transcript,
+    Context, Dialect, Ending, Event, LastWindow, Layout, Payload, Places, Usage, answer, questions,
+    transcript,
 };
 
 /// It compacts at about this share of the model's window.
@@ -129,7 +130,7 @@ fn ending(payload: &Payload) -> Ending {
     }
 }
 
-fn usage(payload: &Payload, _: &Places, _: &dyn Fn() -> Option<u64>) -> Option<Usage> {
+fn usage(payload: &Payload, _: &Places, _: LastWindow) -> Option<Usage> {
     #[derive(Deserialize)]
     struct Count {
         info: Info,

@@ -10,7 +10,8 @@ use super::wiring::{
     WORK_RECORDER, WRAP_UP_DETECTOR, Wiring, in_a_group,
 };
 use super::{
-    Context, Dialect, Ending, Event, Layout, Payload, Places, Usage, answer, questions, transcript,
+    Context, Dialect, Ending, Event, LastWindow, Layout, Payload, Places, Usage, answer, questions,
+    transcript,
 };
 
 /// Half the window of its Gemini models.
@@ -127,7 +128,7 @@ fn exit_code(content: &str) -> Option<i32> {
     }
 }
 
-fn usage(payload: &Payload, _: &Places, _: &dyn Fn() -> Option<u64>) -> Option<Usage> {
+fn usage(payload: &Payload, _: &Places, _: LastWindow) -> Option<Usage> {
     #[derive(Deserialize)]
     struct Record {
         tokens: Tokens,

@@ -95,10 +95,12 @@ struct Borrowing {
     is_calling: fn(&Payload, Variables) -> bool,
 }
 
+/// Gives the window that the host last reported in this worktree.
+type LastWindow<'a> = &'a dyn Fn() -> Option<u64>;
+
 /// What the warning of a full context needs to know.
 pub(crate) struct Context {
-    /// The last argument is the window that the host last reported in this worktree.
-    pub usage: fn(&Payload, &Places, &dyn Fn() -> Option<u64>) -> Option<Usage>,
+    pub usage: fn(&Payload, &Places, LastWindow) -> Option<Usage>,
     /// Whether it compacts of its own accord. This is asked only when a signal is due.
     pub compacts: fn(&Places) -> bool,
     /// Whether the agent can save a note without a prompt for permission.

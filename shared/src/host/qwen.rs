@@ -10,7 +10,8 @@ use super::wiring::{
     WORK_RECORDER, WRAP_UP_DETECTOR, Wiring, in_a_group,
 };
 use super::{
-    Context, Dialect, Ending, Layout, Payload, Places, Usage, generic, questions, transcript,
+    Context, Dialect, Ending, LastWindow, Layout, Payload, Places, Usage, generic, questions,
+    transcript,
 };
 use crate::model::text::tail;
 
@@ -117,7 +118,7 @@ fn ending(payload: &Payload) -> Ending {
 }
 
 /// Only a stop's payload has the window. Between stops, the usage is in the transcript.
-fn usage(payload: &Payload, _: &Places, last_window: &dyn Fn() -> Option<u64>) -> Option<Usage> {
+fn usage(payload: &Payload, _: &Places, last_window: LastWindow) -> Option<Usage> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Record {

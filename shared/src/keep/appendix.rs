@@ -8,7 +8,7 @@ use super::files::MAX_FILE_BYTES;
 use super::{Base, Blobs, Digest, Keep, KeptFile, Kind, Occasion};
 use crate::git::Repo;
 use crate::model::{Content, Note, RepoPath, Result, Role};
-use crate::note::markdown::{self, Kind as LineKind};
+use crate::note::markdown::{self, LineKind};
 
 /// It has only the files that come out exactly as the note's snapshot recorded them.
 pub(crate) fn keep_of(repo: &Repo, note: &Note) -> Result<Option<(Keep, Blobs)>> {

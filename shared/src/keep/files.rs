@@ -1,10 +1,11 @@
 //! Reads and writes the user's files byte for byte, through no link and never inside `.git`.
 
-use std::fs::{self, File, Metadata};
-use std::io::{self, Write};
+use std::fs::{self, Metadata};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use super::{Digest, Kind};
+use crate::disk;
 use crate::model::text::fingerprint;
 use crate::model::{Error, RepoPath, Result};
 
@@ -73,35 +74,27 @@ pub(super) fn write(root: &Path, path: &RepoPath, kind: &Kind, bytes: &[u8]) -> 
 fn put(file: &Path, kind: &Kind, bytes: &[u8]) -> io::Result<()> {
     let folder = file.parent().ok_or(io::ErrorKind::InvalidInput)?;
     // The name follows from the file's, so that a restore which is run again clears what a killed one left.
-    let name = format!(
-        "{}{}",
-        crate::disk::TEMPORARY_PREFIX,
-        fingerprint(file.as_os_str().as_encoded_bytes())
-    );
-    if folder.join(&name).symlink_metadata().is_ok() {
-        fs::remove_file(folder.join(&name))?;
+    let mark = fingerprint(file.as_os_str().as_encoded_bytes());
+    let place = folder.join(format!("{}{mark}", disk::TEMPORARY_PREFIX));
+    if place.symlink_metadata().is_ok() {
+        fs::remove_file(&place)?;
     }
-    let mut staging = tempfile::Builder::new();
-    staging.prefix(&name).rand_bytes(0);
     let staged = match kind {
         Kind::Absent => return fs::remove_file(file),
         Kind::Link { .. } => {
             fs::create_dir_all(folder)?;
-            staging.make_in(folder, |path| system::link(bytes, path))?.into_temp_path()
+            system::link(bytes, &place)?;
+            tempfile::TempPath::try_from_path(place)?
         }
         Kind::File { permissions, .. } => {
             fs::create_dir_all(folder)?;
-            let mut staged = staging.tempfile_in(folder)?;
-            staged.write_all(bytes)?;
-            system::set_permissions(staged.as_file(), *permissions)?;
-            crate::disk::sync(staged.as_file())?;
-            staged.into_temp_path()
+            disk::stage(place, bytes, disk::permissions(*permissions), disk::Wait::ForTheDisk)?
         }
     };
     if file.is_dir() && !file.is_symlink() {
         remove_empty_folders(file)?;
     }
-    crate::disk::sweep(folder);
+    disk::sweep(folder);
     Ok(staged.persist(file)?)
 }
 
@@ -122,16 +115,12 @@ pub(super) use system::stamp;
 mod system {
     use std::ffi::OsStr;
     use std::os::unix::ffi::OsStrExt;
-    use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+    use std::os::unix::fs::{MetadataExt, symlink};
 
-    use super::{File, Metadata, Path, fs, io};
+    use super::{Metadata, Path, io};
 
     pub fn permissions(about: &Metadata) -> u32 {
         about.mode() & 0o777
-    }
-
-    pub fn set_permissions(file: &File, permissions: u32) -> io::Result<()> {
-        file.set_permissions(fs::Permissions::from_mode(permissions & 0o777))
     }
 
     pub fn link(target: &[u8], path: &Path) -> io::Result<()> {
@@ -146,14 +135,10 @@ mod system {
 
 #[cfg(not(unix))]
 mod system {
-    use super::{File, Metadata, Path, io};
+    use super::{Metadata, Path, io};
 
     pub fn permissions(_: &Metadata) -> u32 {
         0o644
-    }
-
-    pub fn set_permissions(_: &File, _: u32) -> io::Result<()> {
-        Ok(())
     }
 
     pub fn link(target: &[u8], path: &Path) -> io::Result<()> {

@@ -160,10 +160,30 @@ impl<'a> Ledger<'a> {
                 // A renamed file is watched under its old name until it is kept under its new one.
                 Trace::Here | Trace::Held(Holder::Path(_)) => {}
                 Trace::Held(holder) => {
+                    log::debug!(
+                        "the work on {} has left its file, and is held by {holder:?}",
+                        version.path
+                    );
                     self.watch.here.retain(|watched| *watched != version);
                     self.watch.away.push(Away { version, holder: Some(holder) });
                 }
             }
+        }
+        for (gravity, version) in &lost {
+            let why = match gravity {
+                Gravity::Meant => {
+                    "its author named it in order to discard it, so there is no alarm"
+                }
+                Gravity::Slight => {
+                    "it was only a move, a deletion or a small change, so there is no alarm"
+                }
+                Gravity::Missed => "no command of its author's named it, so it counts as lost",
+            };
+            log::debug!(
+                "the version of {} in keep {} is in no file, commit or stash: {why}",
+                version.path,
+                version.origin.id
+            );
         }
         self.has_seen_a_wipe = lost.iter().any(|(gravity, _)| *gravity == Gravity::Missed);
         if self.has_seen_a_wipe {

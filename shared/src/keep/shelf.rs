@@ -2,8 +2,7 @@
 //! list of files for each. A list's name says enough to choose among them without reading any.
 
 use std::cmp::Reverse;
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Blobs, Digest, Keep, Kind, NoteMark, Occasion};
@@ -214,14 +213,7 @@ fn millis(time: std::time::SystemTime) -> i64 {
 
 /// The shelf's lock is held, so one name will do for what is being written.
 pub(super) fn write(path: &Path, bytes: &[u8], sync: bool) -> Result<()> {
-    let staged = path.with_file_name(STAGED);
-    let written = File::create(&staged).and_then(|mut file| {
-        file.write_all(bytes)?;
-        if sync { disk::sync(&file) } else { Ok(()) }
-    });
-    written.and_then(|()| fs::rename(&staged, path)).map_err(|error| {
-        // On a full disk, the part that was written is only in the way.
-        let _ = fs::remove_file(&staged);
-        Error::io("write", path)(error)
-    })
+    let wait = if sync { disk::Wait::ForTheDisk } else { disk::Wait::No };
+    let staged = disk::stage(path.with_file_name(STAGED), bytes, None, wait);
+    staged.and_then(|staged| Ok(staged.persist(path)?)).map_err(Error::io("write", path))
 }

@@ -7,7 +7,7 @@ use crate::model::text::{fingerprint, one_line};
 use crate::model::{Error, Result, Role, Sections};
 
 /// A role whose items are carried.
-struct Kind {
+struct Category {
     role: Role,
     /// What its ids start with.
     letter: char,
@@ -15,14 +15,14 @@ struct Kind {
     limit: usize,
 }
 
-const KINDS: [Kind; 5] = [
-    Kind { role: Role::DeadEnds, letter: 'd', limit: 20 },
-    Kind { role: Role::Questions, letter: 'q', limit: 20 },
+const KINDS: [Category; 5] = [
+    Category { role: Role::DeadEnds, letter: 'd', limit: 20 },
+    Category { role: Role::Questions, letter: 'q', limit: 20 },
     // What the user has ruled out stands until they say otherwise.
-    Kind { role: Role::Constraints, letter: 'c', limit: usize::MAX },
+    Category { role: Role::Constraints, letter: 'c', limit: usize::MAX },
     // The letter is for "settled". The user's answers are among these.
-    Kind { role: Role::Decisions, letter: 's', limit: 20 },
-    Kind { role: Role::Learnings, letter: 'l', limit: 20 },
+    Category { role: Role::Decisions, letter: 's', limit: 20 },
+    Category { role: Role::Learnings, letter: 'l', limit: 20 },
 ];
 const ID_DIGITS: usize = 6;
 pub(crate) const THE_REST: &str =
@@ -58,7 +58,7 @@ pub(crate) fn without_ids(text: &str) -> String {
     plain + rest
 }
 
-impl Kind {
+impl Category {
     /// An id comes from the text, so that an item written again is not carried twice.
     fn identify(&self, item: &Item) -> Carried {
         let text = item.markdown();

@@ -4,7 +4,7 @@
 //! text, so that one slip cannot swallow the rest of a note or of a log.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum LineKind {
     Text,
     /// Part of a code fence or of a comment of several lines.
     Quoted,
@@ -17,7 +17,7 @@ pub(crate) struct Line<'a> {
     pub offset: usize,
     /// Without the line ending.
     pub text: &'a str,
-    pub kind: Kind,
+    pub kind: LineKind,
 }
 
 impl<'a> Line<'a> {
@@ -26,7 +26,7 @@ impl<'a> Line<'a> {
         let text = self.text.trim_start_matches(' ');
         let title = text.trim_start_matches('#');
         let level = text.len() - title.len();
-        let is_heading = self.kind == Kind::Text
+        let is_heading = self.kind == LineKind::Text
             && (1..=6).contains(&level)
             && self.text.len() - text.len() < 4
             && title.starts_with(char::is_whitespace);
@@ -38,7 +38,7 @@ impl<'a> Line<'a> {
 
     /// A bold label at the start of the line, and the text after it.
     pub fn label(&self) -> Option<(&'a str, &'a str)> {
-        if self.kind != Kind::Text {
+        if self.kind != LineKind::Text {
             return None;
         }
         let (label, rest) = self.text.strip_prefix("**")?.split_once("**")?;
@@ -67,18 +67,19 @@ pub(crate) fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
     // Remembering which openers found no closer keeps the scan linear.
     let mut unclosed: Vec<&str> = Vec::new();
     text[offset..].split_inclusive('\n').map(move |raw| {
-        let mut line = Line { offset, text: raw.trim_end_matches(['\n', '\r']), kind: Kind::Text };
+        let mut line =
+            Line { offset, text: raw.trim_end_matches(['\n', '\r']), kind: LineKind::Text };
         offset += raw.len();
         if line.offset < quoted_until {
-            line.kind = Kind::Quoted;
+            line.kind = LineKind::Quoted;
         } else if let Some((column, opener)) = opener(line.text) {
             // If a shorter fence found no closer, this one cannot.
             let is_hopeless = unclosed.iter().any(|shorter| opener.starts_with(shorter));
-            line.kind = Kind::Unclosed(column);
+            line.kind = LineKind::Unclosed(column);
             if !is_hopeless {
                 match end_of(opener, &text[offset..]) {
                     End::ClosedAfter(length) => {
-                        line.kind = Kind::Quoted;
+                        line.kind = LineKind::Quoted;
                         quoted_until = offset + length;
                     }
                     End::AnotherOpens => {}

@@ -1,7 +1,7 @@
 //! Sorts Markdown into roles by its headings. Text under a heading we do not know is kept.
 
 use super::layout::Layout;
-use super::markdown::{self, Kind, Line};
+use super::markdown::{self, Line, LineKind};
 use super::outdated::outdated_steps;
 use super::roles;
 use crate::model::{Role, Sections};
@@ -17,7 +17,7 @@ pub(super) enum Labels {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Dialect {
+pub(super) struct Spelling {
     /// Its headings outrank the common ones: in an issue, "State" is the repository's.
     pub layout: Option<&'static Layout>,
     pub labels: Labels,
@@ -49,7 +49,7 @@ pub(super) struct Split {
 /// A label counts as a heading of this level.
 const LABEL_LEVEL: usize = 3;
 
-impl Dialect {
+impl Spelling {
     /// `inside` is the role whose section would hold the heading, if it opens none.
     fn role(&self, heading: &str, inside: Option<Role>) -> Option<Role> {
         let key = roles::key(heading);
@@ -73,7 +73,7 @@ impl Dialect {
     fn underlined<'a>(&self, line: &Line<'a>, next: Option<&Line>) -> Option<(usize, &'a str)> {
         let rule = next?.text.trim();
         let text = line.text.trim();
-        if rule.len() < 3 || text.is_empty() || line.kind == Kind::Quoted {
+        if rule.len() < 3 || text.is_empty() || line.kind == LineKind::Quoted {
             return None;
         }
         if rule.chars().all(|c| c == '=') {
@@ -155,7 +155,7 @@ impl Splitter {
 
     fn push(&mut self, line: &Line) {
         // Once sections are reordered, a later fence could close this one, so it is escaped.
-        if let Kind::Unclosed(column) = line.kind {
+        if let LineKind::Unclosed(column) = line.kind {
             self.body.extend([&line.text[..column], "\\", &line.text[column..], "\n"]);
         } else {
             self.body.extend([line.text, "\n"]);
@@ -164,7 +164,7 @@ impl Splitter {
 }
 
 /// `text` has been normalised.
-pub(super) fn split(text: &str, dialect: Dialect) -> Split {
+pub(super) fn split(text: &str, dialect: Spelling) -> Split {
     let mut splitter = Splitter::default();
     let mut title = None;
     let outdated = match dialect.headings {

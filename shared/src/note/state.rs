@@ -32,7 +32,7 @@ impl Parts {
             if let Some((3, text)) = line.heading() {
                 heading = Some(roles::key(text));
             }
-            if names_the_place && line.kind == markdown::Kind::Text {
+            if names_the_place && line.kind == markdown::LineKind::Text {
                 place = place.or(field(line.text, "where_stopped"));
                 if ["where_stopped", "left mid-task"]
                     .iter()

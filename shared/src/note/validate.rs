@@ -1,6 +1,6 @@
 //! What a note must be before it is saved.
 
-use super::markdown::{self, Kind};
+use super::markdown::{self, LineKind};
 use super::template::PLACEHOLDER;
 use super::{secrets, steps};
 use crate::model::{Error, Result, Sections, Status};
@@ -10,7 +10,7 @@ const MAX_BYTES: usize = 60 << 10;
 
 fn first_line_where(text: &str, test: impl Fn(&str) -> bool) -> Option<usize> {
     markdown::lines(text)
-        .position(|line| line.kind != Kind::Quoted && test(line.text))
+        .position(|line| line.kind != LineKind::Quoted && test(line.text))
         .map(|i| i + 1)
 }
 

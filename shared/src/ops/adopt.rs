@@ -49,10 +49,11 @@ impl Notes<'_> {
         let path = Path::new(name);
         let is_a_file =
             self.store.comes_with_the_checkout() && self.project.env.cwd.join(path).exists();
-        if !is_a_file
-            && let Some(header) = self.store.adopt(name, self.scope.track_or_default(), progress)?
-        {
-            return Ok(Saved::of(header));
+        if !is_a_file && let Some(number) = store::issue_number(name) {
+            let issues = store::issues(self.project, self.kind, self.scope.repo.as_deref())?;
+            return issues
+                .adopt_issue(number, self.scope.track_or_default(), progress)
+                .map(Saved::of);
         }
         let text = normalise(&read_named(self.project, path)?);
         check(&text).map_err(|error| error.within(name))?;
@@ -134,7 +135,8 @@ impl Notes<'_> {
         progress: &mut Progress,
     ) -> Result<Saved> {
         let body = normalise(body);
-        let missing = self.store.accept_as_written(&body)?;
+        let missing = store::issues(self.project, self.kind, self.scope.repo.as_deref())?
+            .sections_missing_from(&body);
         progress
             .warnings
             .extend(validate::size(body.len()).map_err(|error| error.within("the body"))?);
@@ -156,7 +158,7 @@ impl Notes<'_> {
         }
         note.body = body;
         let note = self.append(note, replaces.as_ref(), progress)?;
-        self.cover_the_work(&note, progress);
+        self.mark_the_work_as_saved(&note, progress);
         Ok(self.report(note, replaces, progress))
     }
 
@@ -167,6 +169,7 @@ impl Notes<'_> {
 
     /// Completes a save of issue `new` that stopped halfway, or puts it after its rival.
     pub fn link(&self, new: u64, previous: u64, progress: &mut Progress) -> Result<Header> {
-        self.store.link(new, previous, progress)
+        store::issues(self.project, self.kind, self.scope.repo.as_deref())?
+            .link_issues(new, previous, progress)
     }
 }

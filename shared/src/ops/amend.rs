@@ -3,11 +3,12 @@
 use super::save::Written;
 use super::{Notes, Progress, Request, Saved, working_set};
 use crate::drift::Standing;
+use crate::logging::go_on_without;
 use crate::model::text::{ago, clip, fingerprint, shell_word};
 use crate::model::{Advice, Error, Note, Result, Status};
 use crate::note::amend::{Amended, amended};
 use crate::note::{steps, validate};
-use crate::session::{Event, JournalRecord, Shown};
+use crate::session::{Deed, JournalRecord, Shown};
 
 /// What `save --amend` changes, besides the items and the resolutions of its [`Request`].
 #[derive(Clone, Debug, Default)]
@@ -82,7 +83,7 @@ impl Notes<'_> {
     fn has_work_gone_on(&self, note: &Note) -> bool {
         let has_edited = JournalRecord::recent(self.project).iter().any(|record| {
             let is_own = record.session.is_some() && record.session == self.project.env.session;
-            is_own && record.at > note.header.created_at && matches!(record.event, Event::Edit(_))
+            is_own && record.at > note.header.created_at && matches!(record.event, Deed::Edit(_))
         });
         has_edited || self.verdict(self.tree().as_ref(), note).advice != Advice::Continue
     }
@@ -103,7 +104,7 @@ impl Notes<'_> {
             version: version_of(note),
             at,
         });
-        let _ = Shown::record(self.project, shown.collect());
+        go_on_without("the record of what was shown", Shown::record(self.project, shown.collect()));
     }
 
     /// Whether the running session has been shown this round as it is now.

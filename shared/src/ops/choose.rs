@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::Notes;
 use super::open::Open;
+use super::{Notes, Warning};
 use crate::disk;
 use crate::model::text::{ago, clip, shell_word};
 use crate::model::{Error, Header, Location, Note, Result};
@@ -35,6 +35,17 @@ impl Notes<'_> {
             fitting.take(READ_ON_A_BRANCH).collect()
         })?;
         open.notes.retain(|note| note.header.branch.is_some() || self.fits_without_a_branch(note));
+        for header in &open.listing.headers {
+            let is_here = open.notes.iter().any(|note| note.header.id == header.id);
+            log::debug!(
+                "{} is open on track {}, for branch {}; this is {}, so it {}",
+                header.id,
+                header.track,
+                header.branch.as_deref().unwrap_or("(none)"),
+                branch.as_deref().unwrap_or("a detached HEAD"),
+                if is_here { "fits" } else { "does not fit" },
+            );
+        }
         Ok(open)
     }
 
@@ -89,6 +100,12 @@ impl Notes<'_> {
 
     /// Drops the stale notes, unless all are. Then only the newest track's stay.
     pub(super) fn keep_the_current(&self, notes: &mut Vec<Note>) {
+        for note in notes.iter().filter(|note| self.project.is_stale(&note.header)) {
+            log::debug!(
+                "{} is older than `stale_days`, so any fresher note comes first",
+                note.header.id
+            );
+        }
         if notes.iter().any(|note| !self.project.is_stale(&note.header)) {
             notes.retain(|note| !self.project.is_stale(&note.header));
         } else if let Some(newest) = notes.first().map(|note| note.header.track.clone()) {
@@ -123,8 +140,13 @@ impl Notes<'_> {
         if self.project.env.session.is_some()
             && let Some(held) = self.held_among(&candidates)
         {
+            log::debug!(
+                "this session holds the track of {}, having saved, resumed or worked on it",
+                candidates[held].header.id
+            );
             open.notes = vec![candidates.swap_remove(held)];
         } else if open.notes.is_empty() {
+            log::debug!("no note fits this branch, so the others are looked at");
             *open = self.read_open(|headers| headers.iter().take(LISTED).collect())?;
         } else {
             self.keep_the_current(&mut open.notes);
@@ -140,11 +162,13 @@ impl Notes<'_> {
         here.listing.headers.iter().map(|header| self.store.read(header)).collect()
     }
 
-    /// With nothing else to go on, why a note could not be read is the answer.
+    /// With nothing else to go on, why a note could not be read is the answer, and not a warning.
     fn nothing_readable(&self, mut open: Open) -> Result<Option<Note>> {
         match open.listing.unreadable.pop() {
             Some(error) if open.listing.headers.is_empty() => {
-                self.warnings.borrow_mut().retain(|warning| !warning.contains(&error.cause));
+                self.warnings
+                    .borrow_mut()
+                    .retain(|warning| *warning != Warning::PassedOver(error.clone()));
                 Err(error)
             }
             _ => Ok(None),

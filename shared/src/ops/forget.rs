@@ -5,11 +5,9 @@ use super::{Notes, Progress};
 use crate::keep::{NoteMark, Shelf};
 use crate::model::text::clip;
 use crate::model::{Error, ErrorKind, Header, Location, Result, Status, StoreKind};
+use crate::session::state::RENUMBERED;
 use crate::session::{self, Memory};
 use crate::{Environment, Project};
-
-/// Holds the lowest number that has come to mean another note, because one was forgotten.
-const RENUMBERED: &str = "renumbered.json";
 
 /// Deletes the journals and prompts of the sessions of the project that `env` is in, whatever state
 /// its settings are in. Returns how many sessions there were.
@@ -109,10 +107,7 @@ impl Notes<'_> {
     /// A name with a number and no mark may come from a listing that is out of date.
     pub(super) fn refuse_a_shifted_number(&self, name: &str) -> Result<()> {
         let Some(number) = self.store.bare_number(name) else { return Ok(()) };
-        match Memory::of_worktree(self.project)
-            .ok()
-            .and_then(|memory| memory.get::<usize>(RENUMBERED))
-        {
+        match Memory::of_worktree(self.project).ok().and_then(|memory| memory.get(RENUMBERED)) {
             Some(lowest) if number >= lowest => Err(Error::declined(
                 format!(
                     "{name} may no longer be the note that you mean, since forgetting one has renumbered the rest"

@@ -2,23 +2,13 @@
 
 use std::time::SystemTime;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Notes, Progress};
 use crate::Project;
 use crate::keep::{self, Blobs, Cause, Keep, NoteMark, Occasion, Shelf, Taking, appendix};
-use crate::model::{Error, Note, RepoPath, Result, Time};
+use crate::logging::go_on_without;
+use crate::model::{Error, Note, RepoPath, Result};
+use crate::session::state::{KEEP_OWED, KEEP_OWED_NAME, Owed};
 use crate::session::{self, Authorship, Memory};
-
-/// Left in the drafts folder by a save that a sandbox stopped from keeping.
-const OWED: &str = "keep-owed.json";
-
-#[derive(Serialize, Deserialize)]
-struct Owed {
-    note: Time,
-    /// An earlier release wrote none.
-    name: Option<String>,
-}
 
 /// Why a keep is made.
 #[derive(Clone, Copy)]
@@ -77,8 +67,8 @@ pub(crate) fn keep_work(project: &Project, reason: Reason) -> Result<Vec<String>
 }
 
 /// Does for a note what its save could not. Hooks run outside the sandbox.
-pub(crate) fn keep_what_is_owed(project: &Project) -> Result<()> {
-    let path = project.drafts_folder().join(OWED);
+pub(crate) fn keep_for_a_sandboxed_save(project: &Project) -> Result<()> {
+    let path = project.drafts_folder().join(KEEP_OWED_NAME);
     let (Some(repo), Ok(true)) = (&project.repo, path.symlink_metadata().map(|it| it.is_file()))
     else {
         return Ok(());
@@ -108,8 +98,9 @@ impl Notes<'_> {
                 .push(format!("not kept for `handoff restore`: {}", left_out.join("; "))),
             Err(error) => {
                 let owed = Owed { note: mark.saved_at, name: mark.name };
-                let is_owed =
-                    Memory::in_the_drafts(self.project).and_then(|it| it.set(OWED, &owed)).is_ok();
+                let is_owed = Memory::in_the_drafts(self.project)
+                    .and_then(|it| it.set(KEEP_OWED, &owed))
+                    .is_ok();
                 let then = if is_owed { "; the next hook will try" } else { "" };
                 progress
                     .warnings
@@ -121,7 +112,10 @@ impl Notes<'_> {
     /// If this fails, the keep of a closed note only stays longer than it need.
     pub(super) fn release_keep(&self, note: &Note) {
         if let Some(repo) = &self.project.repo {
-            let _ = Shelf::of(repo).release(&NoteMark::of(&note.header));
+            go_on_without(
+                "releasing the note's keep",
+                Shelf::of(repo).release(&NoteMark::of(&note.header)),
+            );
         }
     }
 

@@ -21,7 +21,7 @@ fn check(project: &Project, text: &str) -> Result<&'static str> {
         secrets::refuse(text)?;
         return Ok(format.name);
     }
-    let draft::Draft { title, sections, .. } = draft::parse(text);
+    let draft::Parsed { title, sections, .. } = draft::parse(text);
     if title.is_empty() || sections.get(Role::Next).is_empty() {
         let cause = if text.trim().is_empty() {
             "it is empty"

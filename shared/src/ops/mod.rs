@@ -84,7 +84,14 @@ pub struct Notes<'p> {
     scope: Scope,
     kind: StoreKind,
     store: Box<dyn Store + 'p>,
-    warnings: std::cell::RefCell<Vec<String>>,
+    warnings: std::cell::RefCell<Vec<Warning>>,
+}
+
+#[derive(PartialEq)]
+enum Warning {
+    /// A note that cannot be read.
+    PassedOver(Error),
+    Other(String),
 }
 
 impl<'p> Notes<'p> {
@@ -128,10 +135,19 @@ impl<'p> Notes<'p> {
 
     /// What was passed over on the way, such as malformed notes.
     pub fn take_warnings(&self) -> Vec<String> {
-        self.warnings.take()
+        let words = |warning| match warning {
+            Warning::PassedOver(error) => format!("passed over {error}"),
+            Warning::Other(words) => words,
+        };
+        self.warnings.take().into_iter().map(words).collect()
     }
 
-    fn warn(&self, warning: String) {
+    fn warn(&self, words: String) {
+        log::debug!("{words}");
+        self.add_warning(Warning::Other(words));
+    }
+
+    fn add_warning(&self, warning: Warning) {
         let mut warnings = self.warnings.borrow_mut();
         if !warnings.contains(&warning) {
             warnings.push(warning);

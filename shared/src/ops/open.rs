@@ -1,8 +1,8 @@
 //! Reads the open notes, passing over those that are malformed or another project's.
 
-use super::Notes;
+use super::{Notes, Warning};
 use crate::drift::{self, Kinship};
-use crate::model::text::some_of;
+use crate::model::text::{count, some_of};
 use crate::model::{Error, Header, Note, Result, Track};
 use crate::store::Listing;
 
@@ -57,6 +57,7 @@ impl Notes<'_> {
     fn list_open(&self, malformed: &Malformed) -> Result<Listing> {
         let mut listing = self.store.list(&malformed.ids)?;
         listing.headers.retain(|header| header.is_open() && !malformed.ids.contains(&header.id));
+        log::debug!("the {} store has {} open", self.kind, count(listing.headers.len(), "note"));
         let misdated = listing
             .headers
             .iter()
@@ -101,7 +102,8 @@ impl Notes<'_> {
 
     fn warn_of(&self, unreadable: &[Error]) {
         for error in unreadable.iter().rev().take(WARNINGS_SHOWN) {
-            self.warn(format!("passed over {error}"));
+            log::debug!("a note cannot be read, and is passed over; `handoff tracks` says why");
+            self.add_warning(Warning::PassedOver(error.clone()));
         }
         if let more @ 1.. = unreadable.len().saturating_sub(WARNINGS_SHOWN) {
             self.warn(format!("passed over {more} more that cannot be read"));

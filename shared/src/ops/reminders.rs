@@ -1,31 +1,21 @@
 //! What this machine remembers of notes that the store cannot show at the moment.
 //! Losing any of it costs only a remark, so a failure to write it is not reported.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::Notes;
 use super::close::CLOSED;
 use crate::Project;
+use crate::logging::go_on_without;
 use crate::model::text::{ago, clip, shell_word};
 use crate::model::{Header, Location, Note, Result, Role, Status, StoreKind, Time};
 use crate::note::steps;
 use crate::session::Memory;
+use crate::session::state::{File, IMPORTED, LAST_COPY, LAST_ISSUE, LastCopy};
 
-const LAST_ISSUE: &str = "last-issue.json";
-const LAST_COPY: &str = "last-copy.json";
-const IMPORTED: &str = "imported.json";
 const IMPORTS_REMEMBERED: usize = 20;
-
-/// The last note saved in this worktree, and its safety copy.
-#[derive(Serialize, Deserialize)]
-struct LastCopy {
-    title: String,
-    created_at: Time,
-    branch: Option<String>,
-    path: PathBuf,
-}
 
 impl LastCopy {
     /// Whether `header` is of this note, or of a later one.
@@ -42,8 +32,11 @@ pub(super) fn last_issue(project: &Project) -> Option<String> {
 }
 
 impl Notes<'_> {
-    fn keep(&self, name: &str, value: &impl Serialize) {
-        let _ = Memory::of_worktree(self.project).and_then(|memory| memory.set(name, value));
+    fn keep<T: Serialize>(&self, name: &File<T>, value: &T) {
+        go_on_without(
+            "a reminder",
+            Memory::of_worktree(self.project).and_then(|memory| memory.set(name, value)),
+        );
     }
 
     pub(super) fn remember(&self, header: &Header) {

@@ -4,7 +4,7 @@ use super::Notes;
 use crate::drift::WorkTree;
 use crate::model::{Check, Header, Note, words};
 use crate::session::checks::outdates;
-use crate::session::{Event, JournalRecord};
+use crate::session::{Deed, JournalRecord};
 
 words! {
     /// A check is current while the tree has the content that it ran on.
@@ -28,8 +28,8 @@ impl Freshness {
 pub(super) fn later_checks<'a>(records: &'a [JournalRecord], note: &Header) -> Vec<&'a Check> {
     let later = records.iter().filter(|it| it.at > note.created_at && it.branch == note.branch);
     let checks = later.filter_map(|record| match &record.event {
-        Event::Check(check) => Some(check),
-        Event::Edit(_) | Event::Commit { .. } => None,
+        Deed::Check(check) => Some(check),
+        Deed::Edit(_) | Deed::Commit { .. } => None,
     });
     checks.collect()
 }

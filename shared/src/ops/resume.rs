@@ -1,6 +1,7 @@
 use super::results::Freshness;
 use super::{EarlierWork, Notes};
 use crate::drift::{self, Journalled, Lookups, Standing, WorkTree};
+use crate::logging::go_on_without;
 use crate::model::text::clip;
 use crate::model::{Advice, Check, Header, NeverHere, Note, Result, Role, Verdict};
 use crate::note::steps::Agenda;
@@ -48,6 +49,16 @@ impl Notes<'_> {
         {
             verdict.reasons = vec![format!("it was imported; {way}")];
             verdict.never_here = Some(NeverHere::Imported);
+        }
+        log::debug!(
+            "{}: {}, {}, so the advice is to {}",
+            note.header.id,
+            verdict.classification,
+            verdict.headline(),
+            verdict.advice
+        );
+        for reason in &verdict.reasons {
+            log::debug!("because {reason}");
         }
         Ok(verdict)
     }
@@ -147,7 +158,7 @@ impl Notes<'_> {
     /// The same, but `None` if no note is named and none is open.
     pub fn resume_if_any(&self, name: Option<&str>, history: usize) -> Result<Option<Resumed>> {
         // Where the state folder cannot be written, only a renamed project's recovery is lost.
-        let _ = session::check_in(self.project);
+        go_on_without("the list of projects", session::check_in(self.project));
         let note = if name.is_some() { Some(self.named_or_chosen(name)?) } else { self.choose()? };
         let Some(note) = note else { return Ok(None) };
         let tree = self.tree();

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use super::named::read_named;
 use super::round::NextRound;
 use super::{Notes, Progress, working_set};
+use crate::logging::go_on_without;
 use crate::model::text::{clip, count, one_line, some_of};
 use crate::model::{
     Audience, Check, Detail, Error, Header, Host, Location, Note, Place, RepoPath, Result, Role,
     Sections, Status, Time, Track,
 };
 use crate::note::format::checkpoint;
-use crate::note::format::draft::{self, Draft};
+use crate::note::format::draft::{self, Parsed};
 use crate::note::markdown::{list_item, normalise};
 use crate::note::{carry, items, steps, validate};
 use crate::session::{self, Baseline, Hold};
@@ -178,7 +179,7 @@ impl Notes<'_> {
 
     fn check(&self, text: &str, request: &Request, progress: &mut Progress) -> Result<Written> {
         validate::text(text)?;
-        let Draft { title, sections, unplaced } =
+        let Parsed { title, sections, unplaced } =
             draft::parse(&self.project.without_local_paths(text));
         validate::content(&title, &sections, request.status)?;
         let relevant =
@@ -257,7 +258,7 @@ impl Notes<'_> {
                 progress.unwritten = Some(checkpoint::render(&note));
             }
             let note = note.at(exported?);
-            self.cover_the_work(&note, progress);
+            self.mark_the_work_as_saved(&note, progress);
             return Ok(self.summary(note));
         }
 
@@ -275,7 +276,7 @@ impl Notes<'_> {
         {
             self.accept_losses_of(closed, progress);
         }
-        self.cover_the_work(&note, progress);
+        self.mark_the_work_as_saved(&note, progress);
         let is_by_hand = note.origin.source_host == Host::Generic;
         let mut saved = self.report(note, replaces, progress);
         if is_first || request.private {
@@ -299,11 +300,14 @@ impl Notes<'_> {
     }
 
     /// Keeps the uncommitted files, and tells the hooks that this session's work so far has a note.
-    pub(super) fn cover_the_work(&self, note: &Note, progress: &mut Progress) {
+    pub(super) fn mark_the_work_as_saved(&self, note: &Note, progress: &mut Progress) {
         if !progress.dry_run {
             self.keep_for(note, progress);
             // At worst, the hooks offer once more to save what is already saved.
-            let _ = Baseline::record_save(self.project, &note.relevant_paths());
+            go_on_without(
+                "the record of the save",
+                Baseline::record_save(self.project, &note.relevant_paths()),
+            );
         }
     }
 
@@ -319,9 +323,12 @@ impl Notes<'_> {
                 self.remember_copy(&note.header, copy);
             }
             // The note names its session too, so it is still held if this cannot be written.
-            let _ = Hold::take(self.project, &note.header.track, true);
+            go_on_without(
+                "the session's hold on its track",
+                Hold::take(self.project, &note.header.track, true),
+            );
             // This costs only the project's line in `tracks --all`.
-            let _ = session::check_in(self.project);
+            go_on_without("the list of projects", session::check_in(self.project));
         }
         Saved { replaces: replaces.map(|note| note.header), ..self.summary(note) }
     }

@@ -109,7 +109,7 @@ impl Notes<'_> {
         let is_free = path.symlink_metadata().is_err();
         if !is_free
             || (progress.allows(format_args!("write {}", output.display()))
-                && !disk::create_bytes(&path, &bytes, disk::only_for_the_owner())?)
+                && !disk::create_bytes(&path, &bytes, disk::permissions(0o600))?)
         {
             return Err(Error::declined(
                 format!("{} already exists", output.display()),

@@ -142,10 +142,8 @@ pub(super) fn absent(project: &Project, relevant: &[RepoPath]) -> Option<String>
     if absent.is_empty() {
         return None;
     }
-    Some(format!(
-        "relevant but not there, so only its appearing would be drift: {}",
-        some_of(absent, 5)
-    ))
+    let verb = if absent.len() == 1 { "does" } else { "do" };
+    Some(format!("{} {verb} not exist; check the path", some_of(absent, 5)))
 }
 
 fn is_deleted(project: &Project, name: &str) -> bool {

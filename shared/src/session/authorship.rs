@@ -1,18 +1,38 @@
-//! Whose work a kept file is, and whether its going was meant.
+//! Whose work an uncommitted file is, and whether its going was meant.
 
 use std::cell::OnceCell;
 use std::time::SystemTime;
 
 use chrono::TimeDelta;
-use serde::Deserialize;
 
-use super::{Memory, PastSession};
+use super::state::{DISCARDED, WIPED_TOLD};
+use super::{Baseline, Memory, PastSession};
+use crate::git::Repo;
 use crate::keep::{Base, Version};
 use crate::model::{RepoPath, SessionId, Time};
 use crate::{Project, disk};
 
 /// A journal's times are cut to the millisecond, and a file's are not.
 const ROUNDING: TimeDelta = TimeDelta::milliseconds(1);
+
+/// What an uncommitted file is to one session. The first that applies counts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Whose {
+    EditedByIt,
+    /// Another session's edit tool has written it since this one began.
+    EditedByAnother,
+    AsItFound,
+    /// By a command of its own, or by the user: git cannot say which.
+    ChangedSinceItBegan,
+    /// What it found is not known.
+    Unknown,
+}
+
+impl Whose {
+    pub fn is_someone_elses(self) -> bool {
+        matches!(self, Self::EditedByAnother | Self::AsItFound)
+    }
+}
 
 /// The sessions' journals are read only if a question needs them.
 pub(crate) struct Authorship<'a> {
@@ -25,8 +45,28 @@ impl<'a> Authorship<'a> {
         Self { project, sessions: OnceCell::new() }
     }
 
-    fn sessions(&self) -> &[PastSession] {
+    pub(super) fn sessions(&self) -> &[PastSession] {
         self.sessions.get_or_init(|| PastSession::all(self.project))
+    }
+
+    /// `start` is what was uncommitted when the session began.
+    pub(super) fn whose(
+        &self,
+        repo: &Repo,
+        session: &SessionId,
+        start: Option<&Baseline>,
+        path: &RepoPath,
+    ) -> Whose {
+        let (own, others): (Vec<_>, Vec<_>) =
+            self.sessions().iter().partition(|it| it.id == *session);
+        let began = start.map(|start| start.taken_at);
+        match start {
+            _ if own.iter().any(|it| it.has_edited_since(path, None)) => Whose::EditedByIt,
+            _ if others.iter().any(|it| it.has_edited_since(path, began)) => Whose::EditedByAnother,
+            Some(start) if start.had(repo, path) => Whose::AsItFound,
+            Some(start) if start.lacks(repo, path) => Whose::ChangedSinceItBegan,
+            _ => Whose::Unknown,
+        }
     }
 
     fn changed_at(&self, path: &RepoPath) -> Option<SystemTime> {
@@ -89,21 +129,13 @@ impl<'a> Authorship<'a> {
 
     /// Whether an earlier release has told of this version's loss, or saw the agent remove it by name.
     pub fn was_settled_by_an_earlier_release(&self, version: &Version) -> bool {
-        #[derive(Deserialize)]
-        struct Told {
-            settled: i64,
-            pending: Option<(i64, SessionId)>,
-        }
         let Ok(memory) = Memory::of_worktree(self.project) else { return false };
         let kept_at: Time = version.origin.at;
-        let was_told = memory.get::<Told>("wiped-told.json").is_some_and(|told| {
+        let was_told = memory.get(WIPED_TOLD).is_some_and(|told| {
             kept_at.timestamp_millis() <= told.pending.map_or(told.settled, |(millis, _)| millis)
         });
         let age = (self.project.now() - kept_at).to_std().ok();
-        let is_list_later =
-            disk::age(&memory.folder.join("discarded.json")).is_some_and(|it| Some(it) <= age);
-        was_told
-            || (is_list_later
-                && memory.get_or_empty::<Vec<RepoPath>>("discarded.json").contains(&version.path))
+        let is_list_later = disk::age(&memory.path(DISCARDED)).is_some_and(|it| Some(it) <= age);
+        was_told || (is_list_later && memory.get_or_empty(DISCARDED).contains(&version.path))
     }
 }

@@ -6,15 +6,14 @@ use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
 
+use super::state::{AT_THE_STOP, BASELINE, LAST_SAVE, STARTED};
 use super::{Memory, Participant, unsaved};
 use crate::Project;
 use crate::git::Repo;
 use crate::git::reflog::Cursor;
 use crate::model::text::fingerprint;
 use crate::model::{ObjectId, RepoPath, Result, SessionId, Time};
-use crate::project::STARTED;
 
-const LAST_SAVE: &str = "last-save.json";
 /// Beyond these, a file that was only touched counts as changed.
 const HASHED_FILES: usize = 100;
 const HASHED_BYTES: u64 = 256 << 10;
@@ -80,10 +79,13 @@ impl Stamp {
 
 impl Baseline {
     pub fn take(repo: &Repo, cursor: Cursor, taken_at: Time) -> Self {
+        let dirty = stamps_of_dirty_files(repo);
         Self {
             taken_at,
             cursor,
-            dirty: stamps_of_dirty_files(repo).ok(),
+            dirty: dirty
+                .inspect_err(|it| log::debug!("what is uncommitted is not known: {}", it.cause))
+                .ok(),
             left_out: BTreeSet::new(),
             saves: Vec::new(),
         }
@@ -120,7 +122,7 @@ impl Baseline {
     }
 
     pub fn of_last_save(project: &Project) -> Option<Self> {
-        let saves = Memory::read_past_a_sandbox::<Self>(project, LAST_SAVE);
+        let saves = Memory::read_past_a_sandbox(project, LAST_SAVE);
         saves.into_iter().max_by_key(|save| save.taken_at)
     }
 
@@ -157,8 +159,6 @@ impl Baseline {
     }
 }
 
-const BASELINE: &str = "baseline.json";
-const AT_THE_STOP: &str = "at-stop.json";
 const MAX_PATHS_AT_A_STOP: usize = 1000;
 
 impl Memory {
@@ -180,9 +180,7 @@ impl Memory {
 
     /// If git cannot say, an earlier stop's record stays, and is known by its time to be out of date.
     pub fn note_what_is_dirty(&self, repo: &Repo, at: Time) -> Result<()> {
-        if self.has_worked()
-            && repo.status().is_ok_and(|it| it.changes.len() <= MAX_PATHS_AT_A_STOP)
-        {
+        if self.has_worked() && repo.status()?.changes.len() <= MAX_PATHS_AT_A_STOP {
             self.set(AT_THE_STOP, &Baseline::take(repo, Cursor::at(at.timestamp()), at))?;
         }
         Ok(())

@@ -6,13 +6,13 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Activity, Authorship, Event, JournalRecord, Memory, Position};
+use super::state::BEARINGS;
+use super::{Activity, Authorship, Deed, JournalRecord, Memory, Position};
 use crate::Project;
 use crate::drift::{self, WorkTree};
 use crate::git::Repo;
 use crate::model::{Check, Outcome, Record, RepoPath, Result, SessionId, Time};
 
-const FILE: &str = "bearings.json";
 /// The latest this many of its files are followed, and this many of its passed checks.
 const MAX_FILES: usize = 100;
 const MAX_CHECKS: usize = 3;
@@ -48,29 +48,20 @@ impl Bearings {
     /// What was stored, and what the journal adds to it if the session has worked since.
     pub fn of(project: &Project, repo: &Repo, session: &SessionId) -> Result<Self> {
         let memory = Memory::of_session(project, session)?;
-        let mut bearings: Self = memory.get_or_empty(FILE);
+        let mut bearings: Self = memory.get_or_empty(BEARINGS);
         let from = memory
             .position()
             .and_then(|it| it.owed_since)
             .map_or(SystemTime::UNIX_EPOCH, Into::into);
         bearings.own_time =
-            memory.last_worked().max(memory.modified(FILE)).map(|until| (from, until));
+            memory.last_worked().max(memory.modified(BEARINGS)).map(|until| (from, until));
         if !memory.has_worked_since(bearings.taken_at) {
             return Ok(bearings);
         }
         let mut records = memory.journal(session);
         records.retain(|record| record.at >= bearings.taken_at);
-        let (mut files, mut commits) = (Vec::new(), Vec::new());
-        for record in records.iter().rev() {
-            match &record.event {
-                Event::Edit(path) => files.push(path.clone()),
-                Event::Commit { id, .. } => commits.push(id),
-                Event::Check(_) => {}
-            }
-        }
-        files.extend(repo.files_of(&commits)?);
-        bearings.add_files(files);
-        let last_edit = records.iter().rposition(|record| matches!(record.event, Event::Edit(_)));
+        bearings.add_files(JournalRecord::files_in(repo, records.iter())?);
+        let last_edit = records.iter().rposition(|record| matches!(record.event, Deed::Edit(_)));
         bearings.passed = passed_among(records.iter().skip(last_edit.unwrap_or(0)));
         bearings.record = None;
         Ok(bearings)
@@ -91,7 +82,7 @@ impl Bearings {
 
     pub fn store(mut self, memory: &Memory, now: Time) -> Result<()> {
         self.taken_at = now;
-        memory.set(FILE, &self)
+        memory.set(BEARINGS, &self)
     }
 
     /// At the end of a turn. One in which it did nothing starts no process.

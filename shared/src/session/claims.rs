@@ -3,11 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::Memory;
+use super::state::{CLAIMS, DISOWNED};
 use crate::Project;
 use crate::model::{ObjectId, Result, SessionId};
 
-const CLAIMS: &str = "claims.json";
-const DISOWNED: &str = "disowned.json";
 /// A hook looks only at the commits since it last ran, so older ones need no owner.
 const REMEMBERED: usize = 300;
 
@@ -51,6 +50,6 @@ impl Memory {
     pub fn disown(&self, commits: impl IntoIterator<Item = ObjectId>) -> Result<()> {
         let mut all = self.disowned();
         all.extend(commits);
-        self.set(DISOWNED, &&all[all.len().saturating_sub(REMEMBERED)..])
+        self.set(DISOWNED, &all.split_off(all.len().saturating_sub(REMEMBERED)))
     }
 }

@@ -1,11 +1,10 @@
 //! Telling the user that their prompts are kept, and how to refuse.
 
 use super::Memory;
+use super::state::TOLD_OF_PROMPTS;
 use crate::Environment;
 use crate::config::{Config, USER_FILE};
 use crate::model::Result;
-
-const TOLD: &str = "told-of-prompts";
 
 pub(crate) fn notice(env: &Environment) -> String {
     let file = match &env.config_dir {
@@ -20,7 +19,7 @@ pub(crate) fn notice(env: &Environment) -> String {
 
 /// True the first time on this machine.
 pub(crate) fn tell_once(env: &Environment) -> Result<bool> {
-    Memory { folder: env.state_folder()? }.claim(TOLD)
+    Memory { folder: env.state_folder()? }.claim(TOLD_OF_PROMPTS)
 }
 
 impl Environment {

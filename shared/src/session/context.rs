@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::state::CONTEXT;
 use super::{Memory, PastSession};
 use crate::Project;
 use crate::model::{Host, Result, Time};
 
-const FILE: &str = "context.json";
 /// A transcript lags, so its first few readings are expected to find nothing.
 const MISSES: u8 = 5;
 
@@ -42,24 +42,13 @@ impl Project {
     }
 }
 
-impl Memory {
-    /// The size of the context that a host last reported.
-    pub fn window(&self, host: Host) -> Option<u64> {
-        self.get(&format!("window-{host}.json"))
-    }
-
-    pub fn set_window(&self, host: Host, tokens: u64) -> Result<()> {
-        self.set(&format!("window-{host}.json"), &tokens)
-    }
-}
-
 impl Cycle {
     pub fn of(memory: &Memory) -> Self {
-        memory.get_or_empty(FILE)
+        memory.get_or_empty(CONTEXT)
     }
 
     pub fn store(&self, memory: &Memory) -> Result<()> {
-        memory.set(FILE, self)
+        memory.set(CONTEXT, self)
     }
 
     pub fn signalled_at(&self) -> Option<Time> {

@@ -7,14 +7,12 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::Memory;
-use crate::model::text::{count, fingerprint};
+use super::state::{self, COMPACTED, ENDED, RESUMED};
+use crate::model::text::count;
 use crate::model::{Error, Host, Result, SessionId, Time};
-use crate::{Project, disk, error_log};
+use crate::{Project, disk};
 
 pub(super) const FILE: &str = "exchange.jsonl";
-const ENDED: &str = "ended.json";
-const RESUMED: &str = "resumed";
-const COMPACTED: &str = "compacted";
 const VERSION: u32 = 1;
 /// A file that grows past this is cut down to its first requests and its latest half.
 const MAX_BYTES: u64 = 128 << 10;
@@ -127,7 +125,7 @@ impl Exchange {
             Ok(file.metadata()?.len())
         });
         if length.map_err(Error::io("write", &path))? > MAX_BYTES {
-            let kept = as_lines(&first_and_latest(self.stored(project)));
+            let kept = as_lines(&first_and_latest(self.stored()));
             self.memory.set_bytes(FILE, &kept.map_err(Error::io("write", &path))?)?;
         }
         Ok(())
@@ -135,7 +133,7 @@ impl Exchange {
 
     /// Oldest first, less whatever the settings now refuse to keep.
     pub fn read(&self, project: &Project) -> Vec<Entry> {
-        let mut entries = self.stored(project);
+        let mut entries = self.stored();
         for entry in &mut entries {
             if let Said::Reply(text) = &mut entry.said
                 && !project.config.keeps_replies()
@@ -154,7 +152,7 @@ impl Exchange {
     }
 
     /// What is damaged is logged and passed over. What a later release wrote is only passed over.
-    fn stored(&self, project: &Project) -> Vec<Entry> {
+    fn stored(&self) -> Vec<Entry> {
         #[derive(Deserialize)]
         struct OfAnyRelease {
             #[serde(rename = "v")]
@@ -164,7 +162,7 @@ impl Exchange {
             Ok((_, bytes)) => bytes,
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Vec::new(),
             Err(error) => {
-                self.log_once(project, &format!("all ({error})"));
+                self.log_once(&format!("all ({error})"));
                 return Vec::new();
             }
         };
@@ -178,16 +176,15 @@ impl Exchange {
             }
         }
         if damaged > 0 {
-            self.log_once(project, &count(damaged, "damaged line"));
+            self.log_once(&count(damaged, "damaged line"));
         }
         entries
     }
 
     /// Every start for a week would otherwise log it again.
-    fn log_once(&self, project: &Project, what: &str) {
-        if self.memory.claim(&format!("logged-{}", fingerprint(what.as_bytes()))) != Ok(false) {
-            let message = format!("passed over {what} of {}", self.path().display());
-            error_log::append(&project.env, "handoff", &message);
+    fn log_once(&self, what: &str) {
+        if self.memory.claim(&state::once_for("logged", what)) != Ok(false) {
+            log::warn!("passed over {what} of {}", self.path().display());
         }
     }
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Memory;
+use super::state::held_by;
 use crate::Project;
 use crate::model::{Result, SessionId, Time, Track};
 
@@ -15,14 +16,6 @@ pub(crate) struct Hold {
     pub by_saving: bool,
 }
 
-/// Whoever has no session id, as someone at a terminal has not, shares one list for the worktree.
-fn file_name(session: Option<&SessionId>) -> String {
-    match session {
-        Some(session) => format!("held-by-{session}.json"),
-        None => "held.json".into(),
-    }
-}
-
 impl Hold {
     /// The running session's, the latest first.
     pub fn all(project: &Project) -> Vec<Self> {
@@ -30,7 +23,7 @@ impl Hold {
     }
 
     pub fn of(project: &Project, session: Option<&SessionId>) -> Vec<Self> {
-        let lists = Memory::read_past_a_sandbox::<Vec<Self>>(project, &file_name(session));
+        let lists = Memory::read_past_a_sandbox(project, &held_by(session));
         let mut holds: Vec<_> = lists.into_iter().flatten().collect();
         holds.sort_by_key(|hold| std::cmp::Reverse(hold.since));
         holds
@@ -40,6 +33,6 @@ impl Hold {
         let mut holds = vec![Self { track: track.clone(), since: project.now(), by_saving }];
         holds.extend(Self::all(project));
         holds.truncate(REMEMBERED);
-        Memory::write_past_a_sandbox(project, &file_name(project.env.session.as_ref()), &holds)
+        Memory::write_past_a_sandbox(project, &held_by(project.env.session.as_ref()), &holds)
     }
 }

@@ -5,11 +5,10 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::state::INHERITANCE;
 use super::{Exchange, Memory};
 use crate::Project;
 use crate::model::{RepoPath, Result, SessionId};
-
-const FILE: &str = "inheritance.json";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Inheritance {
@@ -29,7 +28,7 @@ pub(super) struct Inherited {
 
 impl Inheritance {
     pub fn store(&self, memory: &Memory) -> Result<()> {
-        memory.set(FILE, self)
+        memory.set(INHERITANCE, self)
     }
 
     /// The session has run `resume`, and was shown these lines.
@@ -47,6 +46,6 @@ impl Inheritance {
 
 impl Memory {
     pub(super) fn inheritance(&self) -> Option<Inheritance> {
-        self.get(FILE)
+        self.get(INHERITANCE)
     }
 }

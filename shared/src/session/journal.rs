@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 use std::fs::OpenOptions;
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
 use super::checks::outdates;
 use super::{Memory, PastSession};
+use crate::git::Repo;
 use crate::model::{Check, Error, Host, ObjectId, RepoPath, Result, SessionId, Time};
 use crate::{Project, disk};
 
@@ -21,7 +22,7 @@ const RECENT: TimeDelta = TimeDelta::days(7);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Event {
+pub(crate) enum Deed {
     Edit(RepoPath),
     Commit { id: ObjectId, subject: String },
     Check(Check),
@@ -39,7 +40,7 @@ pub(crate) struct JournalRecord {
     #[serde(skip_serializing_if = "Option::is_none")]
     host_name: Option<String>,
     pub branch: Option<String>,
-    pub event: Event,
+    pub event: Deed,
     #[serde(skip)]
     pub session: Option<SessionId>,
 }
@@ -47,8 +48,18 @@ pub(crate) struct JournalRecord {
 impl Memory {
     /// Oldest first. A line that was torn, or that a later release wrote, is passed over.
     pub(super) fn journal(&self, session: &SessionId) -> Vec<JournalRecord> {
-        let Ok((_, bytes)) = disk::read_end(&self.folder.join(FILE), READ_BYTES) else {
-            return Vec::new();
+        let path = self.folder.join(FILE);
+        let bytes = match disk::read_end(&path, READ_BYTES) {
+            Ok((_, bytes)) => bytes,
+            Err(error) => {
+                if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) {
+                    log::warn!(
+                        "cannot read {}, so that session's work is not told: {error}",
+                        path.display()
+                    );
+                }
+                return Vec::new();
+            }
         };
         let mut records = Vec::new();
         for line in bytes.split(|byte| *byte == b'\n').filter(|line| !line.is_empty()) {
@@ -58,7 +69,7 @@ impl Memory {
         }
         records
     }
-    pub fn append(&self, project: &Project, events: Vec<Event>) -> Result<()> {
+    pub fn append(&self, project: &Project, events: Vec<Deed>) -> Result<()> {
         if events.is_empty() {
             return Ok(());
         }
@@ -93,11 +104,29 @@ impl JournalRecord {
     pub fn host(&self) -> Host {
         self.host.or_named(self.host_name.as_deref())
     }
+
+    /// The files that some records' edits and commits changed, the latest edit first.
+    pub(super) fn files_in<'a>(
+        repo: &Repo,
+        oldest_first: impl DoubleEndedIterator<Item = &'a Self>,
+    ) -> Result<Vec<RepoPath>> {
+        let (mut files, mut commits) = (Vec::new(), Vec::new());
+        for record in oldest_first.rev() {
+            match &record.event {
+                Deed::Edit(path) => files.push(path.clone()),
+                Deed::Commit { id, .. } => commits.push(id),
+                Deed::Check(_) => {}
+            }
+        }
+        files.extend(repo.files_of(&commits)?);
+        Ok(files)
+    }
+
     /// The commits that sessions made on a branch, newest first.
     pub fn commits_on(project: &Project, branch: &str) -> Vec<ObjectId> {
         let mut commits = Vec::new();
         for record in Self::all(project).into_iter().rev() {
-            if let Event::Commit { id, .. } = record.event
+            if let Deed::Commit { id, .. } = record.event
                 && record.branch.as_deref() == Some(branch)
             {
                 commits.push(id);
@@ -136,11 +165,11 @@ impl<'a> Activity<'a> {
         let mut activity = Self::default();
         for record in oldest_first {
             match &record.event {
-                Event::Edit(path) => activity.files.push(path),
-                Event::Commit { id, subject } => {
+                Deed::Edit(path) => activity.files.push(path),
+                Deed::Commit { id, subject } => {
                     activity.commits.push(format!("{} {subject}", id.short()));
                 }
-                Event::Check(check) => activity.add_check(record, check),
+                Deed::Check(check) => activity.add_check(record, check),
             }
         }
         let mut seen = HashSet::new();

@@ -5,11 +5,9 @@ use std::path::PathBuf;
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
+use super::state::{LAST_TURN, PLAN};
 use super::{Memory, PastSession};
 use crate::model::{Result, Time};
-
-const LAST_TURN: &str = "last-turn.json";
-const PLAN: &str = "plan.json";
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct LastTurn {
@@ -37,7 +35,7 @@ impl Memory {
     }
 
     pub fn set_plan(&self, path: &str) -> Result<()> {
-        self.set(PLAN, &path)
+        self.set(PLAN, &path.into())
     }
 }
 
@@ -50,6 +48,6 @@ impl PastSession {
 
     /// The file of the last plan that the user approved, if it is still there.
     pub fn plan(&self) -> Option<PathBuf> {
-        self.memory.get::<PathBuf>(PLAN).filter(|path| path.is_file())
+        self.memory.get(PLAN).filter(|path| path.is_file())
     }
 }

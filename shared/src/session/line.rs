@@ -9,8 +9,7 @@ use chrono::TimeDelta;
 use super::brevity::is_short;
 use super::inheritance::Inherited;
 use super::{
-    Activity, Baseline, CutOff, Entry, Event, Hold, Inheritance, JournalRecord, Participant,
-    unsaved,
+    Activity, Baseline, CutOff, Deed, Entry, Hold, Inheritance, JournalRecord, Participant, unsaved,
 };
 use crate::Project;
 use crate::model::{Check, Header, Outcome, RepoPath, SessionId, Time};
@@ -184,11 +183,11 @@ impl Line {
     }
 
     pub fn has_commits(&self) -> bool {
-        self.records.iter().any(|record| matches!(record.event, Event::Commit { .. }))
+        self.records.iter().any(|record| matches!(record.event, Deed::Commit { .. }))
     }
 
     pub fn has_changed_something(&self) -> bool {
-        !self.files.is_empty() || self.records.iter().any(|it| !matches!(it.event, Event::Check(_)))
+        !self.files.is_empty() || self.records.iter().any(|it| !matches!(it.event, Deed::Check(_)))
     }
 
     pub fn was_attended(&self) -> bool {

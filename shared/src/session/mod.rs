@@ -27,6 +27,7 @@ mod projects;
 mod prune;
 mod shell;
 mod shown;
+pub(crate) mod state;
 mod touched;
 mod unsaved;
 mod whereabouts;
@@ -38,8 +39,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub(crate) use baseline::Baseline;
-pub(crate) use journal::{Activity, Event, JournalRecord};
+pub(crate) use journal::{Activity, Deed, JournalRecord};
 
+use self::state::{File, Mark};
 use crate::model::{Error, Result, SessionId};
 use crate::{Project, disk};
 pub(crate) use authorship::Authorship;
@@ -79,41 +81,50 @@ impl Memory {
         Ok(Self { folder: Self::of_worktree(project)?.folder.join(id.as_str()) })
     }
 
-    pub fn get<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
-        serde_json::from_slice(&fs::read(self.folder.join(name)).ok()?).ok()
+    fn path<T>(&self, file: &File<T>) -> PathBuf {
+        self.folder.join(&*file.name)
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, file: &File<T>) -> Option<T> {
+        let parsed = fs::read(self.path(file)).and_then(|json| Ok(serde_json::from_slice(&json)?));
+        if let Some(error) =
+            parsed.as_ref().err().filter(|it| it.kind() != std::io::ErrorKind::NotFound)
+        {
+            log::debug!(
+                "{} cannot be read ({}), so what it held is not known",
+                self.path(file).display(),
+                error.kind()
+            );
+        }
+        parsed.ok()
     }
 
     /// For a list or a count that starts empty.
-    pub fn get_or_empty<T: DeserializeOwned + Default>(&self, name: &str) -> T {
-        self.get(name).unwrap_or_default()
+    pub fn get_or_empty<T: DeserializeOwned + Default>(&self, file: &File<T>) -> T {
+        self.get(file).unwrap_or_default()
     }
 
     /// Atomic but not synced: it is not worth a hook's wait for the disk.
-    pub fn set(&self, name: &str, value: &impl Serialize) -> Result<()> {
+    pub fn set<T: Serialize>(&self, file: &File<T>, value: &T) -> Result<()> {
         let json = serde_json::to_vec(value).map_err(std::io::Error::from);
-        self.set_bytes(name, &json.map_err(Error::io("write", &self.folder.join(name)))?)
+        self.set_bytes(&file.name, &json.map_err(Error::io("write", &self.path(file)))?)
     }
 
     fn set_bytes(&self, name: &str, bytes: &[u8]) -> Result<()> {
         disk::create_private_folder(&self.folder)?;
         let path = self.folder.join(name);
-        let staged = self.folder.join(format!("{name}.{}", std::process::id()));
-        // The folder may be the project's, where a link could be waiting under that name.
-        if staged.is_symlink() {
-            fs::remove_file(&staged).map_err(Error::io("write", &path))?;
-        }
-        let written = fs::write(&staged, bytes);
-        written.and_then(|()| disk::rename_without_flushing(&staged, &path)).map_err(|error| {
-            let _ = fs::remove_file(&staged);
-            Error::io("write", &path)(error)
-        })
+        let place = self.folder.join(format!("{name}.{}", std::process::id()));
+        let staged = disk::stage(place, bytes, None, disk::Wait::No);
+        staged
+            .and_then(|it| disk::rename_without_flushing(it, &path))
+            .map_err(Error::io("write", &path))
     }
 
     /// For what a command writes: a sandbox that forbids the home folder still allows the drafts folder.
-    pub fn write_past_a_sandbox(
+    pub fn write_past_a_sandbox<T: Serialize>(
         project: &Project,
-        name: &str,
-        value: &impl Serialize,
+        name: &File<T>,
+        value: &T,
     ) -> Result<()> {
         if Self::of_worktree(project).and_then(|memory| memory.set(name, value)).is_ok() {
             return Ok(());
@@ -126,10 +137,10 @@ impl Memory {
     }
 
     /// What is under that name in either place.
-    pub fn read_past_a_sandbox<T: DeserializeOwned>(project: &Project, name: &str) -> Vec<T> {
+    pub fn read_past_a_sandbox<T: DeserializeOwned>(project: &Project, name: &File<T>) -> Vec<T> {
         let mut found =
             Vec::from_iter(Self::of_worktree(project).ok().and_then(|memory| memory.get(name)));
-        let path = project.drafts_folder().join(name);
+        let path = project.drafts_folder().join(&*name.name);
         if path.exists()
             && let Ok(Some(json)) = project.read(&path)
         {
@@ -138,14 +149,14 @@ impl Memory {
         found
     }
 
-    pub fn has(&self, sentinel: &str) -> bool {
-        self.folder.join(sentinel).exists()
+    pub fn has(&self, sentinel: &File<Mark>) -> bool {
+        self.path(sentinel).exists()
     }
 
     /// Creates a sentinel. Of any number of callers, exactly one gets true.
-    pub fn claim(&self, sentinel: &str) -> Result<bool> {
+    pub fn claim(&self, sentinel: &File<Mark>) -> Result<bool> {
         disk::create_private_folder(&self.folder)?;
-        let path = self.folder.join(sentinel);
+        let path = self.path(sentinel);
         match fs::File::create_new(&path) {
             Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => Ok(false),
             other => other.map(|_| true).map_err(Error::io("write", &path)),
@@ -153,8 +164,8 @@ impl Memory {
     }
 
     /// Removes a sentinel. Of any number of callers, at most one gets true.
-    pub fn release(&self, sentinel: &str) -> bool {
-        fs::remove_file(self.folder.join(sentinel)).is_ok()
+    pub fn release<T>(&self, sentinel: &File<T>) -> bool {
+        fs::remove_file(self.path(sentinel)).is_ok()
     }
 
     pub fn lock(&self) -> Result<disk::Lock> {

@@ -7,9 +7,9 @@ use std::time::SystemTime;
 
 use super::brevity::is_short;
 use super::participant::STILL_RUNNING;
+use super::state::{self, File, Mark};
 use super::{Baseline, Memory, Participant};
 use crate::git::Repo;
-use crate::model::text::fingerprint;
 use crate::model::{Host, ObjectId, RepoPath, Result, SessionId, Time};
 use crate::{Project, disk};
 
@@ -22,8 +22,8 @@ pub(crate) struct Neighbour {
     pub files: Vec<RepoPath>,
 }
 
-fn mark_of(path: &RepoPath) -> String {
-    format!("edited-{}", fingerprint(path.as_str().as_bytes()))
+fn mark_of(path: &RepoPath) -> File<Mark> {
+    state::once_for("edited", path.as_str())
 }
 
 impl Memory {
@@ -87,7 +87,7 @@ impl Neighbour {
         found.sort_by_key(|neighbour| std::cmp::Reverse(neighbour.last_active));
         for neighbour in &mut found {
             for path in std::mem::take(&mut neighbour.files) {
-                if own.claim(&format!("told-{}", mark_of(&path)))? {
+                if own.claim(&state::once_for("told-of", path.as_str()))? {
                     neighbour.files.push(path);
                 }
             }
@@ -134,7 +134,7 @@ fn is_uncommitted(
     path: &RepoPath,
     head: Option<ObjectId>,
 ) -> Result<bool> {
-    let mark = disk::read(&editor.folder.join(mark_of(path)))?;
+    let mark = disk::read(&editor.path(&mark_of(path)))?;
     let edited_on = mark.as_deref().and_then(ObjectId::from_git);
     Ok(!repo.changes(edited_on.as_ref(), head.as_ref())?.contains_key(path))
 }

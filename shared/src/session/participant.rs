@@ -105,6 +105,14 @@ impl Participant {
         all.pop().map(|session| session.id)
     }
 
+    pub fn running_was_told_to_go_on(project: &Project) -> bool {
+        let own =
+            project.env.session.as_ref().and_then(|id| {
+                Self::read(project, id.clone(), Memory::of_session(project, id).ok()?)
+            });
+        own.is_some_and(|own| own.was_told_to_go_on())
+    }
+
     pub(super) fn began(&self) -> Time {
         let first_said = self.entries.first().map(|entry| entry.at);
         self.exchange.memory.started().or(first_said).unwrap_or(self.last_active)

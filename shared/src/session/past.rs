@@ -8,13 +8,12 @@ use std::time::SystemTime;
 
 use chrono::{DateTime, Local};
 
-use super::journal::{self, Event, JournalRecord};
+use super::journal::{self, Deed, JournalRecord};
+use super::state::{ACTIVE, File, Mark};
 use super::{Memory, exchange};
 use crate::model::{Error, Host, RepoPath, Result, SessionId, Time};
 use crate::{Project, disk};
 
-/// Holds the host's name. Its time is that of the last command which could have changed a file.
-const ACTIVE: &str = "active";
 /// Only this many are read, so that hundreds of old ones cost next to nothing.
 const NEWEST: usize = 30;
 
@@ -30,7 +29,7 @@ pub(crate) struct PastSession {
 
 impl Memory {
     pub(super) fn has_worked(&self) -> bool {
-        self.has(ACTIVE) || self.has(journal::FILE)
+        self.has(ACTIVE) || self.folder.join(journal::FILE).exists()
     }
 
     pub(super) fn has_worked_since(&self, time: Time) -> bool {
@@ -39,20 +38,20 @@ impl Memory {
 
     /// When it last made an edit, a commit or a check, or ran a command that could change a file.
     pub(super) fn last_worked(&self) -> Option<SystemTime> {
-        [ACTIVE, journal::FILE].into_iter().filter_map(|name| self.modified(name)).max()
+        self.modified(ACTIVE).max(modified(&self.folder.join(journal::FILE)))
     }
 
     /// When it last worked, was spoken to or replied.
     fn last_busy(&self) -> Option<SystemTime> {
-        self.last_worked().max(self.modified(exchange::FILE))
+        self.last_worked().max(modified(&self.folder.join(exchange::FILE)))
     }
 
     pub(super) fn was_busy_since(&self, time: Time) -> bool {
         self.last_busy().is_some_and(|busy| busy > SystemTime::from(time))
     }
 
-    pub(super) fn modified(&self, name: &str) -> Option<SystemTime> {
-        modified(&self.folder.join(name))
+    pub(super) fn modified<T>(&self, file: &File<T>) -> Option<SystemTime> {
+        modified(&self.path(file))
     }
 
     /// Notes that the session ran a command, without keeping the command.
@@ -61,8 +60,8 @@ impl Memory {
     }
 
     /// Gives a file the present time. Its text must never get shorter.
-    pub(super) fn touch(&self, name: &str, text: &str) -> Result<()> {
-        let path = self.folder.join(name);
+    pub(super) fn touch(&self, mark: &File<Mark>, text: &str) -> Result<()> {
+        let path = self.path(mark);
         // Truncating would make some file systems flush, so the same bytes are written over.
         let mut options = OpenOptions::new();
         options.write(true).create(true).truncate(false);
@@ -110,7 +109,7 @@ impl PastSession {
 
     pub fn edited(&self) -> impl Iterator<Item = (Time, &RepoPath)> {
         self.records.iter().filter_map(|record| match &record.event {
-            Event::Edit(path) => Some((record.at, path)),
+            Deed::Edit(path) => Some((record.at, path)),
             _ => None,
         })
     }
@@ -122,7 +121,7 @@ impl PastSession {
     /// `None` if it did nothing.
     pub(super) fn read(id: SessionId, memory: Memory) -> Option<Self> {
         let records = memory.journal(&id);
-        let active = memory.folder.join(ACTIVE);
+        let active = memory.path(ACTIVE);
         let marked = modified(&active).map(|time| DateTime::<Local>::from(time).fixed_offset());
         let last_active = records.last().map(|record| record.at).max(marked)?;
         let host = match records.last() {

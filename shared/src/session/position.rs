@@ -4,13 +4,10 @@ use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
 use super::Memory;
+use super::state::{POSITION, UNFINISHED};
 use crate::git::Repo;
 use crate::git::reflog::Cursor;
 use crate::model::{ObjectId, Operation, Result, Time};
-
-const FILE: &str = "position.json";
-/// A git command of the session's has begun, and no hook has seen it end.
-const UNFINISHED: &str = "unfinished-command.json";
 
 /// Work can land without HEAD moving, as by a fetch, so a look is taken this often in any case.
 const BETWEEN_LOOKS: TimeDelta = TimeDelta::minutes(30);
@@ -28,8 +25,9 @@ pub(crate) struct Position {
     pub(super) owed_since: Option<Time>,
 }
 
+/// A git command of the session's has begun, and no hook has seen it end.
 #[derive(Serialize, Deserialize)]
-struct Unfinished {
+pub(super) struct Unfinished {
     began: Time,
     is_in_the_background: bool,
 }
@@ -68,11 +66,11 @@ impl Position {
 
 impl Memory {
     pub fn position(&self) -> Option<Position> {
-        self.get(FILE)
+        self.get(POSITION)
     }
 
     pub fn set_position(&self, position: &Position) -> Result<()> {
-        self.set(FILE, position)
+        self.set(POSITION, position)
     }
 
     /// Until the position is set again, every prompt takes another look.

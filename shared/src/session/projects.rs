@@ -4,18 +4,10 @@ use std::fs;
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
 use super::Memory;
+use super::state::{self, MACHINE, ROOT, Root};
 use crate::model::{Error, Result};
 use crate::{Environment, Project, disk};
-
-const MACHINE: &str = "machine.json";
-
-#[derive(Serialize, Deserialize)]
-struct Entry {
-    root: PathBuf,
-}
 
 fn list(env: &Environment) -> Result<Memory> {
     Ok(Memory { folder: env.state_folder()?.join("projects-v1") })
@@ -23,7 +15,7 @@ fn list(env: &Environment) -> Result<Memory> {
 
 /// The root that a worktree's folder of sessions is for, if it is on the list and still exists.
 pub(super) fn root_of(env: &Environment, key: &str) -> Option<PathBuf> {
-    let Entry { root } = list(env).ok()?.get(key)?;
+    let Root { root } = list(env).ok()?.get(&state::one_of_many(key.into()))?;
     root.exists().then_some(root)
 }
 
@@ -37,8 +29,8 @@ pub(crate) fn known_projects(env: &Environment) -> Result<(Vec<PathBuf>, Vec<Str
     let mut roots = Vec::new();
     let mut warnings = Vec::new();
     for file in disk::entries(&list.folder) {
-        match list.get::<Entry>(&file.file_name().to_string_lossy()) {
-            Some(Entry { root }) if root.is_dir() => {
+        match list.get::<Root>(&state::one_of_many(file.file_name().to_string_lossy().into())) {
+            Some(Root { root }) if root.is_dir() => {
                 roots.push(root);
                 continue;
             }
@@ -71,12 +63,12 @@ pub(crate) fn machine(env: &Environment) -> Option<String> {
 pub(crate) fn check_in(project: &Project) -> Result<()> {
     let key = Environment::key_of(&project.root);
     if root_of(&project.env, &key).is_none() && project.root.to_str().is_some() {
-        list(&project.env)?.set(&key, &Entry { root: project.root.clone() })?;
+        list(&project.env)?.set(&state::one_of_many(key), &Root { root: project.root.clone() })?;
     }
     let Some(repo) = &project.repo else { return Ok(()) };
     // Sessions are filed by the project's path, so the git directory remembers what that was.
     let marker = Memory { folder: repo.git_dir().join("handoff") };
-    let former = marker.get::<Entry>("root.json").map(|entry| entry.root);
+    let former = marker.get(ROOT).map(|entry| entry.root);
     if former.as_ref() == Some(&project.root) {
         return Ok(());
     }
@@ -85,7 +77,7 @@ pub(crate) fn check_in(project: &Project) -> Result<()> {
         move_sessions(&project.env, &former, &project.root)?;
     }
     // A git directory that cannot be written costs only this convenience.
-    let _ = marker.set("root.json", &Entry { root: project.root.clone() });
+    let _ = marker.set(ROOT, &Root { root: project.root.clone() });
     Ok(())
 }
 

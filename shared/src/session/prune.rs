@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
+use super::state::PRUNED;
 use super::{Memory, past, projects};
 use crate::model::Result;
 use crate::{Project, disk};
@@ -17,10 +18,10 @@ const ALWAYS_KEPT: usize = 3;
 /// Looks at every worktree, once a day.
 pub(crate) fn prune(project: &Project) -> Result<()> {
     let all = Memory { folder: project.env.all_sessions_folder()? };
-    if disk::age(&all.folder.join("pruned")).is_some_and(|age| age < DAY) {
+    if disk::age(&all.path(PRUNED)).is_some_and(|age| age < DAY) {
         return Ok(());
     }
-    all.set("pruned", &())?;
+    all.set(PRUNED, &())?;
     for worktree in disk::entries(&all.folder) {
         let mut kept = Vec::new();
         if projects::root_of(&project.env, &worktree.file_name().to_string_lossy()).is_some() {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::state::{File, shown_to};
 use super::{Memory, Participant};
 use crate::Project;
 use crate::model::{Result, SessionId, Time, Track};
@@ -16,22 +17,14 @@ pub(crate) struct Shown {
     pub at: Time,
 }
 
-/// Whoever has no session id, as someone at a terminal has not, shares one list for the worktree.
-fn file_name(session: Option<&SessionId>) -> String {
-    match session {
-        Some(session) => format!("shown-to-{session}.json"),
-        None => "shown.json".into(),
-    }
-}
-
 impl Shown {
     /// The running session's, the latest first.
     pub fn all(project: &Project) -> Vec<Self> {
-        Self::under(project, &file_name(Participant::running(project).as_ref()))
+        Self::under(project, &shown_to(Participant::running(project).as_ref()))
     }
 
-    fn under(project: &Project, name: &str) -> Vec<Self> {
-        let lists = Memory::read_past_a_sandbox::<Vec<Self>>(project, name);
+    fn under(project: &Project, name: &File<Vec<Self>>) -> Vec<Self> {
+        let lists = Memory::read_past_a_sandbox(project, name);
         let mut all: Vec<_> = lists.into_iter().flatten().collect();
         all.sort_by_key(|shown| std::cmp::Reverse(shown.at));
         all
@@ -39,11 +32,11 @@ impl Shown {
 
     /// Whether the session that a hook is called for has been shown any note.
     pub fn is_any_to(project: &Project, session: &SessionId) -> bool {
-        !Self::under(project, &file_name(Some(session))).is_empty()
+        !Self::under(project, &shown_to(Some(session))).is_empty()
     }
 
     pub fn record(project: &Project, mut latest: Vec<Self>) -> Result<()> {
-        let name = file_name(Participant::running(project).as_ref());
+        let name = shown_to(Participant::running(project).as_ref());
         for earlier in Self::under(project, &name) {
             if latest.len() < REMEMBERED && latest.iter().all(|it| it.track != earlier.track) {
                 latest.push(earlier);

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Baseline, Memory, Participant, PastSession};
+use super::{Authorship, Baseline, Memory, Participant, PastSession};
 use crate::Project;
 use crate::git::Repo;
 use crate::model::{RepoPath, SessionId, Time};
@@ -51,16 +51,15 @@ pub(super) fn beside(project: &Project, relevant: &[RepoPath]) -> BTreeSet<RepoP
     let (Some(repo), Some(id)) = (&project.repo, &project.env.session) else {
         return BTreeSet::new();
     };
-    let (own, others): (Vec<_>, Vec<_>) =
-        Participant::all(project).into_iter().partition(|session| session.id == *id);
+    let mut others = Participant::all(project);
+    others.retain(|session| session.id != *id);
+    let authorship = Authorship::of(project);
     let save = Baseline::of_last_save(project);
     let start = Memory::of_session(project, id).ok().and_then(|memory| memory.baseline());
     let mut files: BTreeSet<_> = owners(project, &others, save.as_ref()).into_keys().collect();
     files.retain(|path| {
         let is_named = relevant.iter().any(|named| path.is_at_or_under(named));
-        let is_theirs = start.as_ref().is_some_and(|start| start.had(repo, path))
-            || others.iter().flat_map(Participant::edited).any(|edited| edited == path);
-        is_theirs && !is_named && !own.iter().flat_map(Participant::edited).any(|it| it == path)
+        !is_named && authorship.whose(repo, id, start.as_ref(), path).is_someone_elses()
     });
     files
 }

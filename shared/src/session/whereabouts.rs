@@ -4,12 +4,9 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::Memory;
+use super::state::{ELSEWHERE, PROMPTED, STARTED};
 use crate::model::Result;
-use crate::project::STARTED;
 
-/// Its time is that of the last prompt.
-const PROMPTED: &str = "prompted";
-const ELSEWHERE: &str = "elsewhere.json";
 /// Each costs a `git status` at every stop.
 const MAX_ELSEWHERE: usize = 6;
 
@@ -20,9 +17,7 @@ impl Memory {
 
     /// With no prompt seen, the whole session counts as one turn.
     pub fn turn_began(&self) -> Option<SystemTime> {
-        [PROMPTED, STARTED]
-            .iter()
-            .find_map(|name| self.folder.join(name).metadata().ok()?.modified().ok())
+        self.modified(PROMPTED).or_else(|| self.modified(STARTED))
     }
 
     /// The roots of those repositories, the latest first.

@@ -31,6 +31,21 @@ pub(crate) fn open<'p>(
     })
 }
 
+/// The github store itself, for what only it can do.
+pub(crate) fn issues<'p>(
+    project: &'p Project,
+    kind: StoreKind,
+    repo: Option<&str>,
+) -> Result<github::Github<'p>> {
+    if is_local(kind) {
+        return Err(Error::declined(
+            "this works only on the github store",
+            "Pass --repo OWNER/NAME.",
+        ));
+    }
+    github::Github::new(project, repo)
+}
+
 /// The store that the `--store` and `--repo` flags name, else the one in use, if there is one.
 pub(crate) fn meant(
     project: &Project,

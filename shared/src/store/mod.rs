@@ -12,7 +12,8 @@ use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, Local};
 
-pub(crate) use self::choice::{meant, open, refuse_a_split, within_reach};
+pub(crate) use self::choice::{issues, meant, open, refuse_a_split, within_reach};
+pub(crate) use self::github::issue_number;
 use crate::model::{Error, Header, Note, Place, Result, Time, Track};
 use crate::{Project, disk};
 
@@ -158,26 +159,6 @@ pub(crate) trait Store {
         Ok(done.header.at(place))
     }
 
-    /// Makes something that it holds already, written by hand, the open note of `track`.
-    /// `None` if `name` can only be a file's.
-    fn adopt(&self, name: &str, _track: Track, _: &mut Progress) -> Result<Option<Header>> {
-        match github::issue_number(name) {
-            Some(_) => Err(only_on_github()),
-            None => Ok(None),
-        }
-    }
-
-    /// Puts the note numbered `new` after `previous`, in a store where a save can stop halfway.
-    fn link(&self, _new: u64, _previous: u64, _: &mut Progress) -> Result<Header> {
-        Err(only_on_github())
-    }
-
-    /// Refuses unless the store can keep a note's body just as it was written. Returns the sections
-    /// that its notes usually have, and `body` lacks.
-    fn accept_as_written(&self, _body: &str) -> Result<Vec<&'static str>> {
-        Err(only_on_github())
-    }
-
     fn forget(&self, header: &Header, progress: &mut Progress) -> Result<()>;
 
     /// The decisions that wait for the user outside the notes, as Markdown.
@@ -195,10 +176,6 @@ pub(crate) trait Store {
 
     /// What the user should know after the first save.
     fn introduction(&self) -> &'static str;
-}
-
-fn only_on_github() -> Error {
-    Error::declined("this works only on the github store", "Pass --repo OWNER/NAME.")
 }
 
 /// The roots of all of the project's worktrees, this one first.

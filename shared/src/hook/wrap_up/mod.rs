@@ -20,7 +20,12 @@ pub(crate) enum Intent {
 }
 
 pub(crate) fn decide(call: &Call) -> Result<Reply> {
-    Ok(match intent(call.payload.typed_prompt(), &call.project.config.extra_phrases) {
+    let intent = intent(call.payload.typed_prompt(), &call.project.config.extra_phrases);
+    log::debug!(
+        "the prompt has {} clause that only ends the session",
+        if intent.is_some() { "a" } else { "no" }
+    );
+    Ok(match intent {
         None => Reply::default(),
         Some(_) if call.is_a_repeat("wrap-up")? => Reply::default(),
         Some(Intent::WrapUp) => Reply::to_agent(

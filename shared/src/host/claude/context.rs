@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{DIALECT, LAYOUT};
 use crate::disk;
-use crate::host::{Payload, Places, Usage, transcript};
+use crate::host::{LastWindow, Payload, Places, Usage, transcript};
 
 /// Unless another is set, it compacts within this window, however large the model's is.
 const DEFAULT_WINDOW: u64 = 400_000;
@@ -21,11 +21,7 @@ const MARGIN: u64 = 33_000;
 /// A percentage override is of the window less this.
 const RESERVED_FOR_OUTPUT: u64 = 20_000;
 
-pub(super) fn usage(
-    payload: &Payload,
-    places: &Places,
-    _: &dyn Fn() -> Option<u64>,
-) -> Option<Usage> {
+pub(super) fn usage(payload: &Payload, places: &Places, _: LastWindow) -> Option<Usage> {
     #[derive(Deserialize)]
     struct Window {
         context_window_size: u64,

@@ -12,7 +12,7 @@ use crate::model::{
     Error, Header, Host, Note, ObjectId, Origin, Result, Role, Sections, Snapshot, Time, Track,
 };
 use crate::note::layout::FILES;
-use crate::note::split::{Dialect, split};
+use crate::note::split::{Spelling, split};
 use crate::note::{dates, markdown, steps, validate};
 
 const SCHEMA_VERSION: u64 = 1;
@@ -241,6 +241,6 @@ pub(crate) fn parse(text: &str) -> Result<(Note, bool)> {
     if let Some(heading) = FILES.missing_from(body).first() {
         return Err(malformed(format!("the section `## {heading}` is missing")));
     }
-    let sections = split(body, Dialect { titled: true, ..Dialect::default() }).sections;
+    let sections = split(body, Spelling { titled: true, ..Spelling::default() }).sections;
     Ok((Note { header, origin, sections, snapshot, body: body.trim().into() }, chained))
 }

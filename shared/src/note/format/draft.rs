@@ -2,9 +2,9 @@
 
 use crate::model::{Header, Note, Role, Sections, Time};
 use crate::note::markdown::{frontmatter, normalise};
-use crate::note::split::{Dialect, Headings, Labels, Split, split};
+use crate::note::split::{Headings, Labels, Spelling, Split, split};
 
-pub(crate) struct Draft {
+pub(crate) struct Parsed {
     /// Empty if there is none.
     pub title: String,
     pub sections: Sections,
@@ -13,17 +13,17 @@ pub(crate) struct Draft {
 }
 
 fn read(text: &str, headings: Headings) -> Split {
-    let dialect = Dialect { titled: true, headings, labels: Labels::First, layout: None };
+    let dialect = Spelling { titled: true, headings, labels: Labels::First, layout: None };
     let by_headings = split(text, dialect);
     // Beside real headings, a bold "Next:" is only emphasis.
     if by_headings.sections.get(Role::Next).is_empty() {
-        split(text, Dialect { labels: Labels::Always, ..dialect })
+        split(text, Spelling { labels: Labels::Always, ..dialect })
     } else {
         by_headings
     }
 }
 
-pub(crate) fn parse(text: &str) -> Draft {
+pub(crate) fn parse(text: &str) -> Parsed {
     let text = normalise(text);
     // A draft may be an earlier note, edited. Other text between two rules is the author's.
     let body = match frontmatter(&text) {
@@ -32,7 +32,7 @@ pub(crate) fn parse(text: &str) -> Draft {
     };
     let Split { title, sections, unplaced } = read(body, Headings::OutermostByMeaning);
     let title = super::checkpoint::bare_title(title.as_deref().unwrap_or("")).into();
-    Draft { title, sections, unplaced }
+    Parsed { title, sections, unplaced }
 }
 
 pub(crate) fn hand_written(text: &str, name: &str, modified: Time) -> Note {

@@ -8,8 +8,8 @@ use super::meta::{self, Meta};
 use crate::model::text::clip;
 use crate::model::{Error, Header, Note, Result, Status, Time, Track};
 use crate::note::layout::GITHUB;
-use crate::note::markdown::{self, Kind, normalise};
-use crate::note::split::{Dialect, Headings, split};
+use crate::note::markdown::{self, LineKind, normalise};
+use crate::note::split::{Headings, Spelling, split};
 
 /// GitHub's limit on a body.
 pub(crate) const MAX_CHARS: usize = 65_536;
@@ -67,7 +67,7 @@ impl Marker {
 
     /// The last marker counts, since an earlier one can only have been quoted.
     pub fn find(body: &str) -> Option<Result<Self>> {
-        let outside_code = markdown::lines(body).filter(|line| line.kind == Kind::Text);
+        let outside_code = markdown::lines(body).filter(|line| line.kind == LineKind::Text);
         outside_code.filter_map(|line| Self::parse(line.text)).last()
     }
 
@@ -118,8 +118,8 @@ pub(crate) fn parse(title: &str, body: &str, marker: Marker, created_at: Time) -
     let mut visible = String::new();
     for line in markdown::lines(&text) {
         match (line.kind, meta::in_comment(line.text)) {
-            (Kind::Text, Some(json)) => meta = Some(json),
-            (Kind::Text, None) if Marker::parse(line.text).is_some() => {}
+            (LineKind::Text, Some(json)) => meta = Some(json),
+            (LineKind::Text, None) if Marker::parse(line.text).is_some() => {}
             _ => visible.extend([line.text, "\n"]),
         }
     }
@@ -127,7 +127,7 @@ pub(crate) fn parse(title: &str, body: &str, marker: Marker, created_at: Time) -
     let meta = meta.and_then(|json| Meta::parse(json).ok());
     let is_hand_written = !GITHUB.missing_from(&visible).is_empty();
     let headings = if is_hand_written { Headings::ByMeaning } else { Headings::Exact };
-    let dialect = Dialect { layout: Some(&GITHUB), headings, ..Dialect::default() };
+    let dialect = Spelling { layout: Some(&GITHUB), headings, ..Spelling::default() };
     let sections = split(&visible, dialect).sections;
     let header = Header {
         track: marker.track,

@@ -9,7 +9,7 @@ use crate::model::text::clip;
 use crate::model::{Error, Header, Note, Result, Role, Sections, Time};
 use crate::note::layout::{Layout, NEXT, NEXT_RUSSIAN};
 use crate::note::markdown::{self, field, normalise, table_head, table_row, with_endings_of};
-use crate::note::split::{Dialect, Headings, split};
+use crate::note::split::{Headings, Spelling, split};
 use crate::note::{dates, items, roles, steps, validate};
 
 const TITLE: &str = "Next session handoff";
@@ -86,7 +86,7 @@ pub(crate) fn parse(text: &str, modified: Time) -> Result<Note> {
     let updated = metadata(top, "last_updated").map(dates::parse).transpose().map_err(|cause| {
         Error::declined(format!("`_last_updated_`: {cause}"), "Write it as YYYY-MM-DD.")
     })?;
-    let dialect = Dialect { titled: true, headings: Headings::ByMeaning, ..Dialect::default() };
+    let dialect = Spelling { titled: true, headings: Headings::ByMeaning, ..Spelling::default() };
     let sections = split(&body, dialect).sections;
     let mut note = Note::new(Header::new(TITLE, updated.unwrap_or(modified)), sections);
     note.origin.session_id = metadata(top, "session_id")
@@ -101,8 +101,9 @@ pub(crate) fn parse(text: &str, modified: Time) -> Result<Note> {
     let meta = meta
         .filter(|meta| updated.is_none_or(|time| time.timestamp() == meta.created_at.timestamp()));
     if let Some(meta) = meta {
-        note.sections =
-            without_own_row(split(&body, Dialect { titled: true, ..Dialect::default() }).sections);
+        note.sections = without_own_row(
+            split(&body, Spelling { titled: true, ..Spelling::default() }).sections,
+        );
         note.header =
             Header { round: meta.round, status: meta.status, ..Header::new(&meta.title, modified) };
         meta.apply(&mut note)?;

@@ -49,7 +49,7 @@ proptest! {
         host in prop::sample::select(Host::WORDS),
         lines in prop::collection::vec(prop::sample::select(LINES), 0..40),
     ) {
-        let draft::Draft { title, sections, .. } = draft::parse(&format!("# {title}\n{}", lines.join("\n")));
+        let draft::Parsed { title, sections, .. } = draft::parse(&format!("# {title}\n{}", lines.join("\n")));
         let time = DateTime::parse_from_rfc3339("2026-11-03T09:15:00+02:00").unwrap();
         let mut note = Note::new(Header::new(&title, time), sections);
         note.snapshot.common = serde_json::from_str::<CommonKeys>("{}").ok();

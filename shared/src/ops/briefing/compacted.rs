@@ -1,12 +1,12 @@
 //! What a context that lacks the conversation is told: a session after compaction, or a subagent.
 
 use super::fit::{Block, fit};
-use super::{Briefing, DATA, journal, one};
+use super::{Briefer, Briefing, DATA, journal, one};
 use crate::Project;
 use crate::drift::WorkTree;
 use crate::model::{Note, Result};
-use crate::ops::Notes;
-use crate::session::{Cycle, JournalRecord, Memory};
+use crate::note::steps::Agenda;
+use crate::session::{Cycle, JournalRecord, Memory, Participant};
 
 const SUBAGENT_CHARS: usize = 800;
 
@@ -32,7 +32,7 @@ pub(super) fn compacted(
     )
 }
 
-impl Notes<'_> {
+impl Briefer<'_> {
     /// An older note's next actions are left out, since the session may have carried them out.
     pub(super) fn after_compaction(&self) -> Result<Briefing> {
         let Some(note) = self.note_in_hand()? else {
@@ -40,7 +40,7 @@ impl Notes<'_> {
         };
         let mut blocks = vec![one::objective(&note), one::stopped_at(&note)];
         if self.was_saved_for_this_compaction(&note)? {
-            blocks.push(one::next_actions(&note));
+            blocks.push(one::next_actions(&note, &Agenda::of(&note.sections)));
         }
         blocks.extend(one::guardrails(&note));
         blocks.push(one::decisions(&note));
@@ -66,17 +66,25 @@ impl Notes<'_> {
 
     /// Of several tracks on this branch, only one that this session holds is surely its own.
     fn note_in_hand(&self) -> Result<Option<Note>> {
-        let mut notes = self.here()?.notes;
-        if let Some(held) = self.held_among(&notes) {
+        let mut notes = self.notes.here()?.notes;
+        if let Some(held) = self.notes.held_among(&notes) {
             return Ok(Some(notes.swap_remove(held)));
         }
-        self.keep_the_current(&mut notes);
+        self.notes.keep_the_current(&mut notes);
         Ok(if notes.len() == 1 { notes.pop() } else { None })
     }
 
     pub(super) fn for_a_subagent(&self) -> Result<Briefing> {
-        let notes = self.here()?.notes;
-        let Some(held) = self.held_among(&notes) else { return Ok(Briefing::default()) };
+        let notes = self.notes.here()?.notes;
+        let was_taken_up = || {
+            matches!(&notes[..], [note] if self.notes.was_shown(note))
+                && Participant::running_was_told_to_go_on(self.project)
+        };
+        let Some(held) = self.notes.held_among(&notes).or_else(|| was_taken_up().then_some(0))
+        else {
+            log::debug!("no rules for the subagent: its session has not taken up a note");
+            return Ok(Briefing::default());
+        };
         let [dead_ends, constraints] = one::guardrails(&notes[held]);
         let blocks = [constraints.whole(), dead_ends];
         if blocks.iter().all(Block::is_empty) {

@@ -5,6 +5,7 @@ use super::journal;
 use super::quoting::Room;
 use super::recovery::{LINES, facts};
 use crate::Project;
+use crate::logging::go_on_without;
 use crate::model::{Check, Header};
 use crate::ops::Notes;
 use crate::session::{Inheritance, Line, Participant, Said};
@@ -58,7 +59,10 @@ impl Notes<'_> {
         lines.retain(|line| line.is_unfinished() || line.has_words() || note.is_some());
         if let Some(session) = Participant::running(project).filter(|_| !lines.is_empty()) {
             // A sandbox may forbid this. The hook that sees the command then records it.
-            let _ = Inheritance::of(&lines, LINES).take_up(project, &session);
+            go_on_without(
+                "the link to earlier sessions",
+                Inheritance::of(&lines, LINES).take_up(project, &session),
+            );
         }
         let unfinished = lines.iter().filter(|line| line.is_unfinished()).count();
         lines.truncate((unfinished + LINES).min(2 * LINES));

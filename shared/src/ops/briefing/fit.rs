@@ -11,6 +11,7 @@ const ESSENTIAL_CUTS: [usize; 6] = [800, 400, 200, 100, 50, 25];
 /// No briefing has room for an item that is longer.
 const MAX_ITEM_CHARS: usize = 9000;
 
+#[derive(Clone)]
 pub(super) struct Block {
     heading: Cow<'static, str>,
     /// What one item is called where it had to be left out.

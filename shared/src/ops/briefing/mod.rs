@@ -14,6 +14,8 @@ mod several;
 mod surroundings;
 mod without_note;
 
+use std::cell::OnceCell;
+
 pub(crate) use children::{Child, of_children};
 pub use earlier::EarlierWork;
 pub(super) use earlier::asked_in_this_line;
@@ -75,7 +77,7 @@ impl Briefing {
 
 /// Why the session is being briefed.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Occasion {
+pub(crate) enum Purpose {
     Fresh,
     /// It already knows of everything up to this time.
     Continued(Option<Time>),
@@ -87,24 +89,25 @@ pub(crate) enum Occasion {
 /// `publish` is given ever fuller briefings, so that there is one to print whenever time runs out.
 pub(crate) fn briefing(
     project: &Project,
-    occasion: Occasion,
+    purpose: Purpose,
     publish: &dyn Fn(Briefing),
 ) -> Result<Briefing> {
     let Some(notes) = Notes::within_reach(project)? else {
-        return Ok(match occasion {
-            Occasion::Fresh => without_note::without_network(project),
-            Occasion::Compacted => compacted(project, None, Vec::new()),
-            Occasion::Continued(_) | Occasion::SwitchedBranch | Occasion::Subagent => {
+        return Ok(match purpose {
+            Purpose::Fresh => without_note::without_network(project),
+            Purpose::Compacted => compacted(project, None, Vec::new()),
+            Purpose::Continued(_) | Purpose::SwitchedBranch | Purpose::Subagent => {
                 Briefing::default()
             }
         });
     };
-    match occasion {
-        Occasion::Fresh => notes.opening(publish, true),
-        Occasion::Continued(since) => notes.news(since),
-        Occasion::Compacted => notes.after_compaction(),
-        Occasion::SwitchedBranch => notes.after_a_switch(),
-        Occasion::Subagent => notes.for_a_subagent(),
+    let briefer = Briefer::of(&notes);
+    match purpose {
+        Purpose::Fresh => briefer.opening(publish, true),
+        Purpose::Continued(since) => briefer.news(since),
+        Purpose::Compacted => briefer.after_compaction(),
+        Purpose::SwitchedBranch => briefer.after_a_switch(),
+        Purpose::Subagent => briefer.for_a_subagent(),
     }
 }
 
@@ -116,19 +119,34 @@ pub(crate) fn inheritance(project: &Project) -> Inheritance {
 impl Notes<'_> {
     /// What a new session would be told: of the named note, else of this branch.
     pub fn briefing(&self, name: Option<&str>) -> Result<String> {
+        let briefer = Briefer::of(self);
         let briefing = match name {
             None if self.scope.track.is_none() && self.store.comes_with_the_checkout() => {
-                self.opening(&drop, false)?
+                briefer.opening(&drop, false)?
             }
             _ => {
                 let notes = [self.named_or_chosen(name)?];
                 if name.is_none() {
                     self.remember_as_shown(&notes);
                 }
-                self.of_notes(&notes, &self.findings(&notes, &drop))
+                briefer.of_notes(&notes, &briefer.findings(&notes, &drop))
             }
         };
         briefing.for_agent.ok_or_else(|| self.no_note())
+    }
+}
+
+/// Makes one briefing.
+struct Briefer<'a> {
+    notes: &'a Notes<'a>,
+    project: &'a Project,
+    /// A briefing is put together several times as more is found out, and its note is read once.
+    text: OnceCell<one::NoteText>,
+}
+
+impl<'a> Briefer<'a> {
+    fn of(notes: &'a Notes<'a>) -> Self {
+        Self { notes, project: notes.project, text: OnceCell::new() }
     }
 
     fn of_notes(&self, notes: &[Note], findings: &Findings) -> Briefing {
@@ -147,16 +165,16 @@ impl Notes<'_> {
         publish(self.of_notes(notes, &findings));
         // Git's status is still on its way, so this costs little now.
         let sessions = Participant::all(self.project);
-        let tree = self.tree();
+        let tree = self.notes.tree();
         for (index, note) in briefed.iter().enumerate() {
-            findings.verdicts[index] = self.verdict(tree.as_ref(), note);
+            findings.verdicts[index] = self.notes.verdict(tree.as_ref(), note);
             publish(self.of_notes(notes, &findings));
         }
         let note = notes.first().map(|note| &note.header);
         let lines = Line::among(self.project, sessions, note);
         findings.recovery = Recovery::of(self.project, tree.as_ref(), lines, note);
         if let [note] = notes {
-            let results = self.latest_results(note, &findings.recovery.checks);
+            let results = self.notes.latest_results(note, &findings.recovery.checks);
             findings.checks =
                 journal::check_lines(results.iter().flatten().collect(), tree.as_ref());
         }
@@ -164,35 +182,36 @@ impl Notes<'_> {
     }
 
     fn opening(&self, publish: &dyn Fn(Briefing), is_a_start: bool) -> Result<Briefing> {
-        let mut here = self.here()?;
-        let tree = self.tree();
+        let mut here = self.notes.here()?;
+        let tree = self.notes.tree();
         let unreachable = here.notes.extract_if(.., |note| {
             note.record().is_some_and(|record| record.paths.values().any(|saved| saved.is_work()))
-                && self.other_author(note).is_some()
-                && self.verdict(tree.as_ref(), note).is_with_its_author()
+                && self.notes.other_author(note).is_some()
+                && self.notes.verdict(tree.as_ref(), note).is_with_its_author()
         });
         let with_their_authors: Vec<_> = unreachable.map(|note| note.header.id).collect();
-        self.keep_the_current(&mut here.notes);
+        self.notes.keep_the_current(&mut here.notes);
         if let ([note], []) = (&here.notes[..], &with_their_authors[..]) {
             // After two machines' work is merged, a track can have an open note from each.
             let track = &note.header.track;
             if here.listing.headers.iter().filter(|header| header.track == *track).count() > 1 {
                 here.notes = self
+                    .notes
                     .read_open(|all| all.iter().filter(|it| it.track == *track).collect())?
                     .notes;
             }
         }
         if here.notes.is_empty() {
-            let surroundings = Surroundings::of(self, &here, &with_their_authors);
+            let surroundings = Surroundings::of(self.notes, &here, &with_their_authors);
             let mut briefing =
                 self.without_note(&surroundings, Untold::find(self.project, is_a_start, &[]))?;
             briefing.for_user.extend(surroundings.cautions);
             return Ok(briefing);
         }
-        self.remember_as_shown(&here.notes[..here.notes.len().min(several::BRIEFED)]);
+        self.notes.remember_as_shown(&here.notes[..here.notes.len().min(several::BRIEFED)]);
         let mut findings = self.findings(&here.notes, publish);
         findings.lost = Untold::find(self.project, is_a_start, &findings.verdicts);
-        findings.surroundings = Surroundings::of(self, &here, &with_their_authors);
+        findings.surroundings = Surroundings::of(self.notes, &here, &with_their_authors);
         let mut briefing = self.of_notes(&here.notes, &findings);
         briefing.for_user.extend(findings.surroundings.cautions);
         briefing.inheritance = Some(findings.recovery.inheritance);
@@ -207,13 +226,13 @@ impl Notes<'_> {
 
     /// A session that goes on has its own context, so it hears only of a note it cannot know.
     fn news(&self, since: Option<Time>) -> Result<Briefing> {
-        let mut notes = self.here()?.notes;
+        let mut notes = self.notes.here()?.notes;
         notes.retain(|note| !self.is_this_sessions(note) && Some(note.header.created_at) > since);
         Ok(self.pointer("Since this session was last here, a newer note was saved", notes.first()))
     }
 
     fn after_a_switch(&self) -> Result<Briefing> {
-        let mut notes = self.here()?.notes;
+        let mut notes = self.notes.here()?.notes;
         notes.retain(|note| note.header.branch.is_some() && !self.is_this_sessions(note));
         Ok(self.pointer("This branch has an open note", notes.first()))
     }

@@ -1,13 +1,12 @@
 //! The briefing on one note.
 
 use super::fit::{Block, Endings, fit_with_an_ending};
-use super::{Briefing, DATA, Findings};
+use super::{Briefer, Briefing, DATA, Findings};
 use crate::model::text::{ago, clip};
 use crate::model::{Advice, Note, Role, StoreKind, Verdict};
 use crate::note::format::checkpoint::USUAL_DIRECTIVES;
-use crate::note::steps::{self, Agenda};
+use crate::note::steps::Agenda;
 use crate::note::{carry, evidence, items, state};
-use crate::ops::Notes;
 
 /// What an item is cut to, if not all fit.
 const ITEM_CHARS: usize = 300;
@@ -56,15 +55,14 @@ pub(super) fn objective(note: &Note) -> Block {
     block.of_the_note(OBJECTIVE_CHARS).share(20).essential()
 }
 
-pub(super) fn next_actions(note: &Note) -> Block {
-    let agenda = Agenda::of(&note.sections);
+pub(super) fn next_actions(note: &Note, agenda: &Agenda) -> Block {
     if agenda.actions.is_empty() && note.header.is_open() {
         let none = vec!["No next steps were found in the note.".into()];
         return part("Next actions", "next action", none).essential();
     }
     // What is nested in a hand-written step can run to pages.
     let next = match is_hand_written(note) {
-        true => agenda.actions.into_iter().map(|action| action.line).collect(),
+        true => agenda.actions.iter().map(|action| action.line.clone()).collect(),
         false => agenda.in_full(),
     };
     part("Next actions", "next action", next).numbered().share(6).essential()
@@ -75,13 +73,13 @@ fn is_hand_written(note: &Note) -> bool {
 }
 
 /// What else one of our notes says. It is shown if there is room, so that nobody has to fetch it.
-fn details(note: &Note) -> Vec<Block> {
+fn details(note: &Note, agenda: &Agenda) -> Vec<Block> {
     let [done, rest] = state::done_and_the_rest(&note.sections);
     let claims = evidence::claims_in(note.sections.get(Role::Evidence), note.checks());
     let mut before = listed(note, Role::Directive);
     before.retain(|line| !USUAL_DIRECTIVES.iter().any(|usual| line.starts_with(usual)));
     before.extend(listed(note, Role::Ordering));
-    before.extend(items::lines(&Agenda::of(&note.sections).remarks));
+    before.extend(items::lines(&agenda.remarks));
     let mut parked = listed(note, Role::Parked);
     parked.retain(|line| !line.starts_with("0 "));
     let parts = [
@@ -97,7 +95,34 @@ fn details(note: &Note) -> Vec<Block> {
     parts.into_iter().map(|(heading, items)| part(heading, "detail", items).share(0)).collect()
 }
 
-impl Notes<'_> {
+/// A note's own parts of its briefing, in their order.
+pub(super) struct NoteText {
+    first_action: Option<String>,
+    main: Vec<Block>,
+    lesser: Vec<Block>,
+}
+
+impl NoteText {
+    fn of(note: &Note) -> Self {
+        let agenda = Agenda::of(&note.sections);
+        let mut main = vec![
+            objective(note),
+            stopped_at(note),
+            next_actions(note, &agenda),
+            part("Questions for the user", "question", listed(note, Role::Questions)),
+        ];
+        main.extend(guardrails(note));
+        main.push(decisions(note));
+        main.push(part("Learned", "learning", listed(note, Role::Learnings)).share(2));
+        let mut lesser = vec![part("Blockers", "blocker", listed(note, Role::Blockers)).share(1)];
+        if !is_hand_written(note) {
+            lesser.extend(details(note, &agenda));
+        }
+        Self { first_action: agenda.actions.into_iter().next().map(|it| it.line), main, lesser }
+    }
+}
+
+impl Briefer<'_> {
     pub(super) fn of_note(&self, note: &Note, findings: &Findings) -> Briefing {
         let project = self.project;
         let Findings { verdicts, checks, recovery, surroundings, lost } = findings;
@@ -113,32 +138,24 @@ impl Notes<'_> {
             instruction.extend([READ_IT_WHOLE, " "]);
         }
         if note.header.is_open() && verdict.advice != Advice::Close {
-            instruction
-                .extend([if self.kind == StoreKind::Github { OFFER_TO_AMEND } else { AMEND }, " "]);
+            instruction.extend([
+                if self.notes.kind == StoreKind::Github { OFFER_TO_AMEND } else { AMEND },
+                " ",
+            ]);
         }
         instruction += DATA;
         let stale = if is_stale { " (stale)" } else { "" };
         let top = [self.title_line(note) + stale, format!("State: {}", verdict.headline())];
 
-        let mut blocks = vec![
-            surroundings.cautions_block(),
-            Block::new(
-                "Why",
-                "reason",
-                verdict.reasons.iter().map(|reason| clip(reason, ITEM_CHARS)),
-            ),
-            objective(note),
-            stopped_at(note),
-            next_actions(note),
-            part("Questions for the user", "question", listed(note, Role::Questions)),
-        ];
-        blocks.insert(1, lost.block());
-        blocks.extend(guardrails(note));
-        blocks.push(decisions(note));
-        blocks.push(part("Learned", "learning", listed(note, Role::Learnings)).share(2));
+        let text = self.text.get_or_init(|| NoteText::of(note));
+        let reasons = verdict.reasons.iter().map(|reason| clip(reason, ITEM_CHARS));
+        let mut blocks =
+            vec![surroundings.cautions_block(), lost.block(), Block::new("Why", "reason", reasons)];
+        blocks.extend_from_slice(&text.main);
         blocks.extend(recovery.blocks(project));
         blocks.push(Block::new("Recorded checks", "check", checks.clone()));
-        blocks.push(part("Blockers", "blocker", listed(note, Role::Blockers)).share(1));
+        blocks.extend_from_slice(&text.lesser);
+        blocks.push(surroundings.others_block());
         let endings = if is_hand_written(note) {
             ["", ""]
         } else if note.sections.get(Role::Diff).is_empty() {
@@ -146,19 +163,15 @@ impl Notes<'_> {
         } else {
             ["\nThat is all of the note but its diff, which `handoff resume` prints.", ENDINGS[1]]
         };
-        if !is_hand_written(note) {
-            blocks.extend(details(note));
-        }
-        blocks.push(surroundings.others_block());
 
         let age = ago(project.now() - note.header.created_at);
-        let by = self.attribution(note);
+        let by = self.notes.attribution(note);
         let mut line = format!(
             "\"{}\"{by}, {age}{stale}: {}",
             clip(&note.header.title, 60),
             verdict.headline()
         );
-        match steps::next_actions(&note.sections).first() {
+        match &text.first_action {
             Some(step) if verdict.advice == Advice::Close => {
                 line += &format!(
                     ". Its next action was: {}. `handoff close` retires the note",
@@ -182,7 +195,7 @@ impl Notes<'_> {
         format!(
             "Note: \"{}\"{}, saved {} in {}",
             clip(&note.header.title, 80),
-            self.attribution(note),
+            self.notes.attribution(note),
             ago(self.project.now() - note.header.created_at),
             clip(&note.header.id, 90)
         )

@@ -55,6 +55,16 @@ impl Recovery {
         lines: Vec<Line>,
         note: Option<&Header>,
     ) -> Self {
+        for line in &lines {
+            log::debug!(
+                "the work of session {} is {}: {} uncommitted files, {} failing checks, its last turn {}",
+                line.latest().id,
+                if line.is_unfinished() { "unfinished" } else { "finished" },
+                line.files.len(),
+                line.failing(),
+                if line.latest().cut_off().is_some() { "cut off" } else { "ended" },
+            );
+        }
         let inheritance = Inheritance::of(&lines, LINES);
         let (mut told, finished): (Vec<_>, Vec<_>) =
             lines.into_iter().partition(Line::is_unfinished);

@@ -2,15 +2,14 @@
 
 use super::fit::{Block, fit};
 use super::one::listed;
-use super::{Briefing, DATA, Findings};
+use super::{Briefer, Briefing, DATA, Findings};
 use crate::model::text::{ago, clip, count, some_of};
 use crate::model::{Advice, Note, Role};
 use crate::note::steps;
-use crate::ops::Notes;
 
 pub(super) const BRIEFED: usize = 4;
 
-impl Notes<'_> {
+impl Briefer<'_> {
     pub(super) fn of_several(&self, notes: &[Note], findings: &Findings) -> Briefing {
         let Findings { verdicts, recovery, surroundings, lost, .. } = findings;
         let project = self.project;
@@ -32,7 +31,7 @@ impl Notes<'_> {
                 "{}: \"{}\"{}, {}; {}",
                 header.track,
                 clip(&header.title, 60),
-                self.attribution(note),
+                self.notes.attribution(note),
                 ago(project.now() - header.created_at),
                 verdict.headline()
             );

@@ -2,6 +2,7 @@
 
 use super::fit::Block;
 use crate::drift::Standing;
+use crate::model::Result;
 use crate::model::text::{ago, clip, count};
 use crate::note::steps;
 use crate::ops::Notes;
@@ -39,8 +40,8 @@ impl Surroundings {
         surroundings.cautions.extend(notes.misplaced(&here.notes));
 
         if let Some(open) = here.listing.headers.first() {
-            // An entry that cannot be read has a caution of its own.
-            surroundings.finished_entry = notes.newer_finished_entry(open).unwrap_or(None);
+            surroundings.finished_entry =
+                surroundings.or_a_caution(notes.newer_finished_entry(open));
             surroundings.cautions.extend(surroundings.finished_entry.clone());
         }
 
@@ -59,8 +60,7 @@ impl Surroundings {
             }
             let track = &header.track;
             let age = ago(project.now() - header.created_at);
-            // If git fails, the track is only named.
-            let way = notes.way_to_an_import(&note).unwrap_or(None);
+            let way = surroundings.or_a_caution(notes.way_to_an_import(&note));
             names.push(match (notes.standing(&note), way) {
                 (Standing::Landed, _) => {
                     surroundings.is_news = true;
@@ -100,6 +100,13 @@ impl Surroundings {
             surroundings.stale = Some(format!("{counted} still open; see `handoff tracks`"));
         }
         surroundings
+    }
+
+    fn or_a_caution(&mut self, found: Result<Option<String>>) -> Option<String> {
+        found.unwrap_or_else(|error| {
+            self.cautions.push(clip(&error.cause, 200));
+            None
+        })
     }
 
     pub fn cautions_block(&self) -> Block {

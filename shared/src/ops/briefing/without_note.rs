@@ -4,12 +4,11 @@ use super::fit::fit;
 use super::lost::{ASK_FIRST, Untold};
 use super::recovery::Recovery;
 use super::surroundings::Surroundings;
-use super::{Briefing, DATA, quoted_line};
+use super::{Briefer, Briefing, DATA, quoted_line};
 use crate::Project;
 use crate::drift::WorkTree;
 use crate::model::Result;
 use crate::model::text::shell_word;
-use crate::ops::Notes;
 use crate::ops::reminders::last_issue;
 use crate::session::Line;
 
@@ -55,7 +54,7 @@ pub(super) fn of_what_was_said(folder: &Project) -> Briefing {
     Briefing { for_agent, for_user, inheritance: Some(recovery.inheritance) }
 }
 
-impl Notes<'_> {
+impl Briefer<'_> {
     pub(super) fn without_note(
         &self,
         surroundings: &Surroundings,
@@ -110,8 +109,8 @@ impl Notes<'_> {
     }
 
     fn of_a_hand_written_file(&self) -> Result<Briefing> {
-        let Some(file) = self.hand_written_file() else { return Ok(Briefing::default()) };
-        if !self.store.list(&[])?.headers.is_empty() {
+        let Some(file) = self.notes.hand_written_file() else { return Ok(Briefing::default()) };
+        if !self.notes.store.list(&[])?.headers.is_empty() {
             return Ok(Briefing::default());
         }
         let name = shell_word(&file.to_string_lossy());

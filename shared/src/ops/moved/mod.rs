@@ -70,6 +70,14 @@ pub(crate) fn since_the_last_turn(
         Ok(found) => found,
         Err(error) => return memory.owe_a_look(&known, now).and(Err(error)),
     };
+    log::debug!(
+        "since the last turn, of its {} files {} have other committed content; the branch was {:?} and is {:?}{}",
+        bearings.files.len(),
+        news.changed.len(),
+        news.then.branch,
+        news.now.branch,
+        if is_own_doing { "; an unfinished command of its own may have done that" } else { "" },
+    );
     if news.is_worth_telling() {
         bearings.record = None;
         bearings.passed.retain(|check| !news.stale.contains(&check.command));
@@ -113,7 +121,9 @@ fn find(repo: &Repo, bearings: &Bearings, then: &Position, now: &Position) -> Re
                 None => bearings.was_last_written_by_it(repo, &path),
             };
             let is_clean = !repo.status()?.changes.contains_key(&path);
-            if !(is_as_left && is_clean) && !commits_what_it_left(bearings, &path, &step) {
+            let is_committed_as_left =
+                (is_as_left && is_clean) || commits_what_it_left(bearings, &path, &step);
+            if !is_committed_as_left {
                 // With no record, an uncommitted change may be all that is not as it left it.
                 is_any_rewritten |= !is_as_left && (is_clean || bearings.record.is_some());
                 news.changed.push(path);

@@ -2,14 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Restoring;
-use crate::git::Repo;
+use super::Restorer;
 use crate::keep::{
     self, Account, Blobs, Digest, Gravity, Lost, Occasion, Shelf, State, Trace, Version,
 };
 use crate::model::text::clip;
 use crate::model::{Error, ErrorKind, Note, RepoPath, Result};
-use crate::ops::Notes;
 use crate::ops::keeping::Kept;
 
 #[derive(Default)]
@@ -52,15 +50,7 @@ pub(super) fn is_asked_for(file: &RepoPath, paths: &[RepoPath]) -> bool {
     paths.is_empty() || paths.iter().any(|path| file.is_at_or_under(path))
 }
 
-pub(super) struct Chooser<'a> {
-    pub notes: &'a Notes<'a>,
-    pub repo: &'a Repo,
-    pub account: &'a Account,
-    pub request: &'a Restoring,
-    pub paths: &'a [RepoPath],
-}
-
-impl Chooser<'_> {
+impl Restorer<'_> {
     pub fn choose(&self) -> Result<Choice> {
         let mut choice = Choice::default();
         let Self { notes, request, paths, .. } = *self;

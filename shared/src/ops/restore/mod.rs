@@ -5,7 +5,7 @@ mod choice;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use self::choice::{Choice, Chooser, is_asked_for};
+use self::choice::{Choice, is_asked_for};
 use super::keeping::{Reason, keep_work};
 use super::losses::in_words;
 use super::{LostWork, Notes};
@@ -122,11 +122,26 @@ impl Notes<'_> {
             };
             paths.push(inside);
         }
-        let account = self.whole_account()?;
-        let mut choice =
-            Chooser { notes: self, repo, account: &account, request, paths: &paths }.choose()?;
-        let mut restored = what_is_not_taken(repo, &account, &choice, &paths)?;
-        self.name_the_source(repo, &choice, &mut restored)?;
+        let account = &self.whole_account()?;
+        Restorer { notes: self, repo, account, request, paths: &paths }.restore()
+    }
+}
+
+/// One run of `restore`.
+struct Restorer<'a> {
+    notes: &'a Notes<'a>,
+    repo: &'a Repo,
+    account: &'a Account,
+    request: &'a Restoring,
+    paths: &'a [RepoPath],
+}
+
+impl Restorer<'_> {
+    fn restore(&self) -> Result<Restored> {
+        let Self { repo, account, paths, .. } = *self;
+        let mut choice = self.choose()?;
+        let mut restored = what_is_not_taken(repo, account, &choice, paths)?;
+        self.name_the_source(&choice, &mut restored)?;
         let foreign: Vec<_> = choice.foreign.iter().filter(|path| !paths.contains(path)).collect();
         for (path, why) in foreign::unfit_to_travel(repo, &foreign)? {
             if choice.versions.remove(&path).is_some() {
@@ -135,7 +150,7 @@ impl Notes<'_> {
                 ));
             }
         }
-        for (path, action) in self.write_back(repo, &choice, request, &mut restored)? {
+        for (path, action) in self.write_back(&choice, &mut restored)? {
             match action {
                 Action::Nothing => {}
                 Action::Write { kind: Kind::Absent, .. } => {
@@ -152,7 +167,7 @@ impl Notes<'_> {
     }
 
     /// The newest of the keeps that the versions are from. If its list is damaged, the ledger has done without.
-    fn name_the_source(&self, repo: &Repo, choice: &Choice, restored: &mut Restored) -> Result<()> {
+    fn name_the_source(&self, choice: &Choice, restored: &mut Restored) -> Result<()> {
         let origins = choice.versions.values().map(|version| &version.origin);
         let Some(origin) = origins.max_by_key(|origin| origin.at) else { return Ok(()) };
         let name = match (origin.id.as_str(), &origin.branch) {
@@ -161,26 +176,21 @@ impl Notes<'_> {
             (id, None) => format!("keep {id}"),
         };
         restored.source = Some((name, origin.at));
-        let shelf = Shelf::of(repo);
+        let shelf = Shelf::of(self.repo);
         match shelf.labels()?.iter().find(|label| label.id == origin.id).map(|it| shelf.read(it)) {
             Some(Ok(keep)) => restored.left_out = keep.left_out,
-            Some(Err(error)) => self.warn(error.cause),
+            Some(Err(error)) => self.notes.warn(error.cause),
             None => {}
         }
         Ok(())
     }
 
-    fn write_back(
-        &self,
-        repo: &Repo,
-        choice: &Choice,
-        request: &Restoring,
-        restored: &mut Restored,
-    ) -> Result<Plan> {
+    fn write_back(&self, choice: &Choice, restored: &mut Restored) -> Result<Plan> {
+        let Self { repo, request, .. } = *self;
         if choice.versions.is_empty() {
             return Ok(Plan::new());
         }
-        let now = self.project.now();
+        let now = self.notes.project.now();
         let files =
             choice.versions.iter().map(|(path, version)| (path.clone(), version.file.clone()));
         let keep = Keep { files: files.collect(), ..Keep::new(Occasion::Restore, now, None, None) };
@@ -188,7 +198,7 @@ impl Notes<'_> {
         blobs.extend(choice.blobs.clone());
         if let Some(folder) = &request.to {
             return restore::copy_to(
-                &self.project.env.cwd.join(folder),
+                &self.notes.project.env.cwd.join(folder),
                 &keep,
                 &blobs,
                 request.dry_run,
@@ -202,19 +212,19 @@ impl Notes<'_> {
         )?;
         if !request.dry_run {
             restored.undo = restore::carry_out(repo, &plan, now)?;
-            if let Err(error) = self.settle(repo, choice, &plan) {
-                self.warn(format!("the restored files were not kept again: {}", error.cause));
+            if let Err(error) = self.settle(choice, &plan) {
+                self.notes.warn(format!("the restored files were not kept again: {}", error.cause));
             }
         }
         Ok(plan)
     }
 
     /// What is back is kept again before it leaves the ledger, so that it is never in neither.
-    fn settle(&self, repo: &Repo, choice: &Choice, plan: &Plan) -> Result<()> {
-        keep_work(&self.project.at(&repo.root)?, Reason::AfterRestore)?;
+    fn settle(&self, choice: &Choice, plan: &Plan) -> Result<()> {
+        keep_work(&self.notes.project.at(&self.repo.root)?, Reason::AfterRestore)?;
         let back =
             choice.versions.values().filter(|it| !matches!(plan[&it.path], Action::Conflict(_)));
-        keep::settle(repo, &back.collect::<Vec<_>>())
+        keep::settle(self.repo, &back.collect::<Vec<_>>())
     }
 }
 

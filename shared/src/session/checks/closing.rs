@@ -50,14 +50,14 @@ fn without_task_name(line: &str) -> &str {
 }
 
 /// One of a runner's lists of patterns.
-pub(super) type Kind = fn(&Runner) -> &'static [&'static str];
+pub(super) type Patterns = fn(&Runner) -> &'static [&'static str];
 
-pub(super) const FAILED: Kind = |runner| runner.failed;
-pub(super) const CLOSING_FAILURE: Kind = |runner| &runner.failed[..runner.closing];
-pub(super) const PASSED: Kind = |runner| runner.passed;
-const COUNTS: Kind = |runner| runner.counts;
-pub(super) const TRAILING: Kind = |runner| runner.trailing;
-pub(super) const BEGINS: Kind = |runner| runner.begins;
+pub(super) const FAILED: Patterns = |runner| runner.failed;
+pub(super) const CLOSING_FAILURE: Patterns = |runner| &runner.failed[..runner.closing];
+pub(super) const PASSED: Patterns = |runner| runner.passed;
+const COUNTS: Patterns = |runner| runner.counts;
+pub(super) const TRAILING: Patterns = |runner| runner.trailing;
+pub(super) const BEGINS: Patterns = |runner| runner.begins;
 
 /// A task that passes may log a file's name, warn with `file:line: message`, or forgive an inner make.
 fn may_fit_a_passing_task(pattern: &str) -> bool {
@@ -66,7 +66,7 @@ fn may_fit_a_passing_task(pattern: &str) -> bool {
 }
 
 impl Program {
-    fn patterns(self, kind: Kind) -> impl Iterator<Item = &'static str> {
+    fn patterns(self, kind: Patterns) -> impl Iterator<Item = &'static str> {
         let (own, task_runner) = match self {
             Self::Runner(runner) => (std::slice::from_ref(runner), None),
             Self::Task => (RUNNERS, Some(&TASK_RUNNER)),
@@ -85,7 +85,7 @@ impl Program {
         }
     }
 
-    pub(super) fn is(self, kind: Kind, line: &str) -> bool {
+    pub(super) fn is(self, kind: Patterns, line: &str) -> bool {
         self.patterns(kind).any(|pattern| self.fits(pattern, line))
     }
 
@@ -108,7 +108,7 @@ impl Reading<'_> {
     }
 
     /// The check's own lines that fit the first pattern which any of them fits.
-    fn best(&self, kind: Kind) -> Vec<&str> {
+    fn best(&self, kind: Patterns) -> Vec<&str> {
         for pattern in self.program.patterns(kind) {
             let lines = self.lines.iter().map(String::as_str);
             let own: Vec<_> = lines

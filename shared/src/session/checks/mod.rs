@@ -114,6 +114,7 @@ impl<'a> CommandLine<'a> {
             let mut result = run.settle(index, program);
             result.summary =
                 result.summary.map(|line| clip(&secrets::mask(&line), MAX_SUMMARY_CHARS));
+            log::debug!("check `{}`: {}", masked(words), run.explain(index, program, &result));
             let mut later = index + 1..self.commands.len();
             found.push(Found {
                 command: masking::masked(words),

@@ -76,6 +76,36 @@ impl<'a> Run<'a> {
         Settled { outcome, summary, from_output: outcome != by_status }
     }
 
+    /// Why a check was settled as it was, for the log.
+    pub fn explain(&self, index: usize, program: Program, settled: &Settled) -> String {
+        let (shown, shown_at) = shown(self.commands, index);
+        if settled.outcome != Outcome::Unknown {
+            return format!(
+                "{}, by its {}",
+                settled.outcome,
+                if settled.from_output { "output" } else { "exit status" }
+            );
+        }
+        let status = match self.ending.succeeded {
+            None => "the host gave no exit status",
+            Some(_) => "the line's exit status may be another command's",
+        };
+        let output = match (shown, self.reading(index, program, shown_at)) {
+            _ if is_in_a_loop(self.commands, index) => "it is in a loop or a block",
+            _ if self.ending.lacks_its_end => "its output was cut, or it had not ended",
+            (Shown::Nothing, _) => "its output is not shown",
+            (Shown::Part | Shown::Start, _) => {
+                "only a part of its output is shown, as through `grep` or `head`, with no line of failure"
+            }
+            (_, None) => "another command's output is mixed with its own",
+            (_, Some(reading)) if !reading.others.is_empty() => {
+                "its output cannot be told from another check's"
+            }
+            _ => "its output does not end in a line that is known to mean success",
+        };
+        format!("unknown: {status}, and {output}")
+    }
+
     fn has_its_own_status(&self, index: usize) -> bool {
         let runs_no_program = |command: &Simple| is_set_up(command) || echoed(command).is_some();
         !self.ending.may_be_an_earlier_programs

@@ -80,7 +80,7 @@ impl Issue {
     }
 }
 
-pub(super) struct Github<'p> {
+pub(crate) struct Github<'p> {
     project: &'p Project,
     api: Api,
     /// The issues that this run has read, which are the only ones it may write to.
@@ -92,7 +92,7 @@ fn unusable(number: u64, why: &str) -> Error {
 }
 
 /// The number in `12`, `#12` or an issue's address.
-pub(super) fn issue_number(name: &str) -> Option<u64> {
+pub(crate) fn issue_number(name: &str) -> Option<u64> {
     name.rsplit_once("/issues/")
         .map_or(name.trim_start_matches('#'), |(_, number)| number)
         .parse()
@@ -179,6 +179,11 @@ impl<'p> Github<'p> {
             .ok_or_else(|| Error::failed(format!("#{} has not been read", header.id), "Try again."))
     }
 
+    /// The sections that its notes usually have, and `body` lacks.
+    pub fn sections_missing_from(&self, body: &str) -> Vec<&'static str> {
+        GITHUB.missing_from(body)
+    }
+
     fn link_command(
         &self,
         new: impl std::fmt::Display,
@@ -248,18 +253,6 @@ impl Store for Github<'_> {
     fn close(&self, open: &Header, _done: Note, progress: &mut Progress) -> Result<Header> {
         self.close_issue(&self.known(open)?, progress)?;
         Ok(Header { status: Status::Done, ..open.clone() })
-    }
-
-    fn adopt(&self, name: &str, track: Track, progress: &mut Progress) -> Result<Option<Header>> {
-        issue_number(name).map(|number| self.adopt_issue(number, track, progress)).transpose()
-    }
-
-    fn link(&self, new: u64, previous: u64, progress: &mut Progress) -> Result<Header> {
-        self.link_issues(new, previous, progress)
-    }
-
-    fn accept_as_written(&self, body: &str) -> Result<Vec<&'static str>> {
-        Ok(GITHUB.missing_from(body))
     }
 
     fn forget(&self, header: &Header, _: &mut Progress) -> Result<()> {

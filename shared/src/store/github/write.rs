@@ -234,7 +234,7 @@ impl Github<'_> {
     }
 
     /// Completes a round that stopped halfway, or puts one of two rival rounds after the other.
-    pub(super) fn link_issues(
+    pub(crate) fn link_issues(
         &self,
         new: u64,
         previous: u64,
@@ -250,7 +250,7 @@ impl Github<'_> {
     }
 
     /// Makes a hand-written issue the open note of `track`.
-    pub(super) fn adopt_issue(
+    pub(crate) fn adopt_issue(
         &self,
         number: u64,
         track: Track,

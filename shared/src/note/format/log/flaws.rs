@@ -7,7 +7,7 @@ use super::{Entry, entries, unreadable};
 use crate::model::text::clip;
 use crate::model::{Error, Result, Status, Track};
 use crate::note::dates;
-use crate::note::markdown::{self, Kind, Line};
+use crate::note::markdown::{self, Line, LineKind};
 
 /// A reason to think that the top entry may not be the latest.
 pub(crate) fn flaw_of_the_whole(log: &str, entries: &[Entry]) -> Option<Error> {
@@ -45,9 +45,10 @@ fn hides_the_next(log: &str, entry: &Entry) -> bool {
     let text = &log[entry.range.clone()];
     !entry.is_ours()
         && text.contains("\n## ")
-        && markdown::lines(text).any(|line| line.kind == Kind::Quoted && is_a_dated_heading(&line))
+        && markdown::lines(text)
+            .any(|line| line.kind == LineKind::Quoted && is_a_dated_heading(&line))
         && markdown::lines(&log[entry.range.start..])
-            .any(|line| matches!(line.kind, Kind::Unclosed(_)))
+            .any(|line| matches!(line.kind, LineKind::Unclosed(_)))
 }
 
 fn is_a_dated_heading(line: &Line) -> bool {

@@ -12,8 +12,8 @@ use crate::model::text::{self, clip, one_line};
 use crate::model::{Error, Header, Note, Result, Role, Status, Track};
 use crate::note::dates;
 use crate::note::layout::{self, LOG, NONE_RECORDED};
-use crate::note::markdown::{self, Kind, Line, field, normalise, with_endings_of};
-use crate::note::split::{Dialect, Headings, Labels, split};
+use crate::note::markdown::{self, Line, LineKind, field, normalise, with_endings_of};
+use crate::note::split::{Headings, Labels, Spelling, split};
 
 const SEPARATORS: &[&str] = &["·", "•", " | ", " — ", " – ", " - "];
 
@@ -48,7 +48,7 @@ fn span(line: &Line) -> Range<usize> {
 /// A `##` heading opens an entry if a status follows it or it starts with a date.
 pub(crate) fn entries(log: &str) -> Vec<Entry> {
     let mut found: Vec<Entry> = Vec::new();
-    let mut lines = markdown::lines(log).filter(|line| line.kind == Kind::Text).peekable();
+    let mut lines = markdown::lines(log).filter(|line| line.kind == LineKind::Text).peekable();
     while let Some(line) = lines.next() {
         if let Some((2, heading)) = line.heading() {
             let range = line.offset..log.len();
@@ -201,9 +201,13 @@ impl Entry {
         let meta = self.meta_line.clone().unwrap_or(self.range.end..self.range.end);
 
         let dialect = if self.is_ours() {
-            Dialect { labels: Labels::First, ..Dialect::default() }
+            Spelling { labels: Labels::First, ..Spelling::default() }
         } else {
-            Dialect { labels: Labels::Always, headings: Headings::ByMeaning, ..Dialect::default() }
+            Spelling {
+                labels: Labels::Always,
+                headings: Headings::ByMeaning,
+                ..Spelling::default()
+            }
         };
         let content = self.text_around(log, self.content, &meta);
         // Some logs rule a line between entries.
