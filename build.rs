@@ -1,5 +1,6 @@
 //! With nothing to do, most of what a hook costs is the dynamic loader's work. On Linux with
-//! glibc, linking the unwinder in saves loading a second library. docs/performance.md has the figures.
+//! glibc, linking the unwinder in saves loading a second library, and packing the relocations saves
+//! reading most of a megabyte. docs/performance.md has the figures.
 
 #![expect(clippy::disallowed_methods, reason = "this is how cargo describes the build")]
 
@@ -11,6 +12,9 @@ fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     if has_a_static_unwinder() {
         println!("cargo::rustc-link-lib=static:+whole-archive,-bundle=gcc_eh");
+        if can_load_packed_relocations() {
+            println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
+        }
     }
 }
 
@@ -26,4 +30,15 @@ fn has_a_static_unwinder() -> bool {
     }
     let answer = Command::new("cc").arg("-print-file-name=libgcc_eh.a").output();
     answer.is_ok_and(|it| Path::new(String::from_utf8_lossy(&it.stdout).trim()).is_file())
+}
+
+/// glibc can since 2.36. A linker that is too old to pack them ignores the option.
+fn can_load_packed_relocations() -> bool {
+    let Ok(answer) = Command::new("getconf").arg("GNU_LIBC_VERSION").output() else { return false };
+    let version = String::from_utf8_lossy(&answer.stdout);
+    let minor = version
+        .trim()
+        .strip_prefix("glibc 2.")
+        .and_then(|minor| minor.split('.').next()?.parse::<u32>().ok());
+    minor.is_some_and(|minor| minor >= 36)
 }

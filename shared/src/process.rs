@@ -129,6 +129,6 @@ fn wait(child: &mut Child, deadline: Instant) -> io::Result<ExitStatus> {
             return Err(io::ErrorKind::TimedOut.into());
         }
         thread::sleep(pause);
-        pause = (pause * 2).min(Duration::from_millis(20));
+        pause = (pause * 9 / 8).min(Duration::from_millis(20));
     }
 }

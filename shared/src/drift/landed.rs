@@ -14,7 +14,8 @@ use crate::model::{ObjectId, PathRecord, Record, Result};
 const MAX_CANDIDATES: usize = 12;
 
 pub(super) fn landing(repo: &Repo, record: &Record, journalled: &Journalled) -> Result<Landing> {
-    if !record.on_side_branch() {
+    let is_as_it_was = |default: &String| repo.has_only_these_tips(default, &record.default_tips);
+    if !record.on_side_branch() || record.default_branch.as_ref().is_some_and(is_as_it_was) {
         return Ok(Landing::NotYet);
     }
     let mut defaults = repo.tips(record.default_branch.as_deref())?;

@@ -125,9 +125,14 @@ impl Repo {
 
     /// Runs `work` while the status, which is the slowest call, is already being fetched.
     pub fn with_status_ahead<T>(&self, work: impl FnOnce() -> T) -> T {
+        if self.status.get().is_some() {
+            return work();
+        }
         thread::scope(|scope| {
             // Without a thread the status is simply fetched when it is first needed.
             let _ = thread::Builder::new().spawn_scoped(scope, || self.status().is_ok());
+            // Starting libgit2 takes time too, and nearly all work needs it.
+            self.database();
             work()
         })
     }

@@ -41,7 +41,7 @@ fn quoted(path: &RepoPath) -> String {
 
 impl Repo {
     /// `None` once time is up, so that the call to git says so.
-    fn database(&self) -> Option<&Database> {
+    pub(super) fn database(&self) -> Option<&Database> {
         crate::watchdog::wake();
         let open = || Database::open(&self.common_dir().join("objects"));
         let has_time = self.deadline.get().is_none_or(|deadline| Instant::now() < *deadline);

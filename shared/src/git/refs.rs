@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Repo, cached};
+use crate::disk;
 use crate::model::{ObjectId, Operation, Result};
 
 /// What HEAD holds in a reftable repository, where the real value is in the tables.
@@ -200,6 +201,24 @@ impl Repo {
             self.local_tip(branch)?.cloned().into_iter().chain(self.origin_tip(branch)?).collect();
         tips.dedup();
         Ok(tips)
+    }
+
+    /// Whether a branch's local and remote tips are plainly all among `known`. It starts no process.
+    pub fn has_only_these_tips(&self, branch: &str, known: &[ObjectId]) -> bool {
+        let common = self.common_dir();
+        let is_known =
+            |id: &str| ObjectId::from_git(id.trim()).is_some_and(|id| known.contains(&id));
+        let names = [format!("refs/heads/{branch}"), format!("refs/remotes/origin/{branch}")];
+        !common.join("reftable").is_dir()
+            && names.iter().all(|name| match disk::read(&common.join(name)) {
+                Ok(Some(id)) => is_known(&id),
+                Ok(None) => disk::read(&common.join("packed-refs")).is_ok_and(|packed| {
+                    let before =
+                        packed.as_deref().and_then(|text| text.split_once(&format!(" {name}\n")));
+                    before.and_then(|(before, _)| before.lines().next_back()).is_none_or(is_known)
+                }),
+                Err(_) => false,
+            })
     }
 
     pub(super) fn resolve(&self, name: &str) -> Result<Option<ObjectId>> {

@@ -86,10 +86,11 @@ fn in_repository(call: &Call) -> Result<Reply> {
             (briefing(project, purpose, &drop), recorded)
         }
         Upkeep::Begin => call.repo.with_status_ahead(|| {
-            let checked_in = session::check_in(project);
+            // This needs no git, so it is done while the status is on its way.
+            let cursor = session::check_in(project).and_then(|()| set_cursors(call));
             let briefed =
                 briefing(project, purpose, &|stage| Reply::from(stage).keep_for_the_deadline());
-            let recorded = checked_in.and_then(|()| record_start(call));
+            let recorded = cursor.and_then(|cursor| set_baseline(call, cursor));
             let inherited = record_inheritance(call, briefed.as_ref().ok());
             (briefed, recorded.and(inherited))
         }),
@@ -153,7 +154,10 @@ fn keep(call: &Call, start: Start) -> Result<()> {
 }
 
 pub(super) fn record_start(call: &Call) -> Result<()> {
-    let cursor = set_cursors(call)?;
+    set_baseline(call, set_cursors(call)?)
+}
+
+fn set_baseline(call: &Call, cursor: Cursor) -> Result<()> {
     call.memory.set_baseline(&Baseline::take(call.repo, cursor, call.project.now()))
 }
 
