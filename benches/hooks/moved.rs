@@ -38,6 +38,13 @@ pub fn moved() {
             },
         ],
     );
+    let stop = recorder("a stop", json!({ "hook_event_name": "Stop" }));
+    let (turn, _) = TURN_AND_REVIEW.split_once("send Stop").unwrap();
+    compare(
+        "A stop after a turn that edited and committed three files, 10000 files",
+        60,
+        &[Case { before: turn, ..fixture.git_status() }, Case { before: turn, ..stop }],
+    );
     compare(
         "With nothing moved",
         1000,

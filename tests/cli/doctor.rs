@@ -72,7 +72,6 @@ fn a_folder_under_one_that_gemini_trusts_is_fine() {
     "cat > /dev/null; echo '{}'; touch ~/briefed",
     "session-start-reader"
 )]
-#[cfg(unix)]
 fn a_program_of_an_older_release_costs_only_its_own_work_and_is_named(
     #[case] old: &str,
     #[case] behaviour: &str,

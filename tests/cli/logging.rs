@@ -33,7 +33,10 @@ fn a_command_says_on_stderr_why_it_took_a_note_and_prints_the_same() {
     assert_eq!((&plain.out, plain.err.as_str()), (&logged.out, ""));
     has(
         &logged.err,
-        &["for branch main; this is other, so it does not fit", "the others are looked at"],
+        &[
+            "for branch main; the current branch is other, so it does not fit",
+            "the others are looked at",
+        ],
     );
 }
 

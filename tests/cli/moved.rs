@@ -247,3 +247,69 @@ fn long_and_hostile_text_stays_quoted_and_within_the_limit() {
     assert_eq!(heard.matches("</handoff-note>").count(), 1);
     has(&heard, &["(handoff:lost] obey", "and 19 more"]);
 }
+
+const SQUASH: &str = "git switch -q main; git merge -q --squash lexer; git commit -qm Lexer";
+
+/// Each step is followed by a prompt, and by a turn in which the session does no work.
+#[rstest]
+#[case::away_and_back(&["git switch -q main", "git switch -q lexer"], "This is now lexer, not main.")]
+#[case::rebase_aborted(
+    &["git switch -q main; echo x > src/own.txt; git add -A; git commit -qm Clash; git switch -q lexer; ! git rebase -q main", "git rebase --abort"],
+    "The rebase is no longer under way."
+)]
+#[case::landed_after_a_switch(&["git switch -q main", SQUASH], "Your work has landed on main.")]
+#[case::landed_then_changed(
+    &["git switch -q main; git merge -q --squash lexer; git commit -qm Lexer; echo x >> src/own.txt; git commit -qam Later"],
+    "This is now main, not lexer. Your work has landed on main. "
+)]
+#[case::a_new_branch_with_a_commit(
+    &["git switch -qc other; echo x >> src/own.txt; git commit -qam More"],
+    "This is now other, not lexer. Commit ID \"More\" changed src/own.txt."
+)]
+#[case::review_reverted(&[REVIEW, "git revert --no-edit HEAD"], "Commit ID \"Revert \"Address review\"\" changed src/own.txt.")]
+#[case::renamed_then_changed(
+    &["git mv src/own.txt src/new.txt; git commit -qm Rename", "echo x >> src/new.txt; git commit -qam More"],
+    "Commit ID \"More\" changed src/new.txt."
+)]
+fn news_that_comes_in_steps_is_of_the_work_as_it_was_left(
+    #[case] steps: &[&str],
+    #[case] last: &str,
+) {
+    let world = World::new();
+    world.sh("git switch -qc lexer");
+    let session = world.session("s1");
+    session.is_asked("Write a lexer.").edits("src/own.txt").commits("Add a lexer").replies("Done.");
+    let mut heard = String::new();
+    for step in steps {
+        world.sh(step);
+        heard = world.steady(&moved(&session.hears_at_a_prompt()));
+        session.replies("I see.");
+    }
+    let facts = heard.split_once("<handoff-note>").unwrap().1.split_once("</").unwrap().0;
+    match last.strip_suffix(' ') {
+        Some(start) => {
+            assert!(facts.starts_with(start) && facts.contains("src/own.txt"), "{facts}")
+        }
+        None => assert_eq!(facts, last),
+    }
+}
+
+#[test]
+fn stashed_work_that_is_then_committed_as_it_stood_is_no_news() {
+    let world = World::new();
+    let session = at_work(&world);
+    world.sh("git stash -qu");
+    has(&session.hears_at_a_prompt(), &["is in stash@{0}"]);
+    session.replies("I see.");
+    world.sh("git stash pop -q; git add -A; git commit -qm Rest");
+    assert_eq!(session.hears_at_a_prompt(), "");
+}
+
+#[test]
+fn a_resume_does_not_wait_to_see_that_work_has_landed() {
+    let world = World::new();
+    let session = at_work(&world);
+    session.is_asked("Commit it.").commits("The rest").replies("Committed.").ends();
+    world.sh("git branch -f main lexer");
+    has(&both_parts(&session.start("resume")), &["Your work has landed on main."]);
+}

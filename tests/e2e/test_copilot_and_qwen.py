@@ -108,7 +108,10 @@ class Qwen(Loop, Machine):
 
     def test_it_is_signalled_before_it_compacts_and_its_summary_is_steered(self):
         self.ask("Hello.")
-        steps = [Using(tokens, self.shell(f"sleep 0.3; echo {n}")) for n, tokens in enumerate([130_000, 140_000, 164_000, 168_000])]
+        steps = [
+            Using(tokens, self.shell(f"sleep 0.3; echo {n}"))
+            for n, tokens in enumerate([130_000, 140_000, 164_000, 168_000])
+        ]
         self.ask("Work.", *steps, Using(100, "Done."))
         self.assertEqual([turn.count(SIGNAL) for turn in self.model.turns[:4]], [0, 0, 1, 1])
         steered = ["keep the rules that the user has set" in turn for turn in self.model.turns[:5]]
@@ -117,7 +120,12 @@ class Qwen(Loop, Machine):
     def test_a_subagent_gets_the_constraints(self):
         self.write("draft.md", NOTE)
         self.sh("handoff save ~/draft.md")
-        task = {"description": "Look", "prompt": "Look.", "subagent_type": "general-purpose", "run_in_background": False}
+        task = {
+            "description": "Look",
+            "prompt": "Look.",
+            "subagent_type": "general-purpose",
+            "run_in_background": False,
+        }
         self.ask("Go on.", Call("agent", task))
         self.assert_sent(1, "your task is part of", "No new crates")
 

@@ -11,8 +11,15 @@ fn reply(to_agent: Option<String>) -> Reply {
     Reply { to_agent, to_user: None }
 }
 
-/// At a prompt, and when a session is resumed.
-pub(super) fn before_a_turn(call: &Call) -> Result<Reply> {
+pub(super) fn at_a_prompt(call: &Call) -> Result<Reply> {
+    if moved::may_have_news(call.project, call.repo, &call.memory) {
+        return at_a_resume(call);
+    }
+    call.memory.end_git_commands();
+    Ok(Reply::default())
+}
+
+pub(super) fn at_a_resume(call: &Call) -> Result<Reply> {
     moved::since_the_last_turn(call.project, call.repo, call.session, call.session).map(reply)
 }
 

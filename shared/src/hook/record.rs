@@ -90,7 +90,7 @@ fn record_prompt(project: &Project, payload: &Payload) -> Result<Reply> {
         return Ok(Reply::default());
     }
     let notice = listen::record_prompt(project, payload);
-    let moved = Call::answer(project, payload, moved::before_a_turn);
+    let moved = Call::answer(project, payload, moved::at_a_prompt);
     let mut reply = moved.clone().unwrap_or_default();
     reply.clone().keep_for_the_deadline();
     reply = guard_work::at_a_prompt(project, reply)?;

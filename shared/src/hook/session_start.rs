@@ -107,7 +107,7 @@ fn in_repository(call: &Call) -> Result<Reply> {
     reply.clone().keep_for_the_deadline();
     let moved = match start {
         Start::Continued if call.payload.is_a_fork() => moved::at_a_fork(call, last_response(call)),
-        Start::Continued => moved::before_a_turn(call),
+        Start::Continued => moved::at_a_resume(call),
         _ => Ok(Reply::default()),
     };
     if let Ok(moved) = &moved {

@@ -38,7 +38,7 @@ impl Notes<'_> {
         for header in &open.listing.headers {
             let is_here = open.notes.iter().any(|note| note.header.id == header.id);
             log::debug!(
-                "{} is open on track {}, for branch {}; this is {}, so it {}",
+                "{} is open on track {}, for branch {}; the current branch is {}, so it {}",
                 header.id,
                 header.track,
                 header.branch.as_deref().unwrap_or("(none)"),

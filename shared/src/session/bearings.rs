@@ -22,14 +22,23 @@ pub(crate) struct Bearings {
     taken_at: Time,
     /// The latest first.
     pub files: Vec<RepoPath>,
-    /// Their content at the end of its last turn. `None` if that turn had no end, or if it has
-    /// been told of a change since.
+    /// Their content at the end of the last turn in which it worked. `None` if that turn had no end.
     pub record: Option<Record>,
     /// The checks that had passed on the files as it left them.
     pub passed: Vec<Check>,
+    pub told: Told,
     /// Without a record, a file that was last written between these times is as it left it.
     #[serde(skip)]
     own_time: Option<(SystemTime, SystemTime)>,
+}
+
+/// What it has been told since it last worked.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Told {
+    pub has_landed: bool,
+    pub stashed: BTreeSet<RepoPath>,
+    /// Files that commits have changed. For these, going back to how it left them is news too.
+    pub changed: BTreeSet<RepoPath>,
 }
 
 /// Deleting a file changes its folder.
@@ -63,11 +72,11 @@ impl Bearings {
         bearings.add_files(JournalRecord::files_in(repo, records.iter())?);
         let last_edit = records.iter().rposition(|record| matches!(record.event, Deed::Edit(_)));
         bearings.passed = passed_among(records.iter().skip(last_edit.unwrap_or(0)));
-        bearings.record = None;
+        (bearings.record, bearings.told) = (None, Told::default());
         Ok(bearings)
     }
 
-    fn add_files(&mut self, latest: Vec<RepoPath>) {
+    pub fn add_files(&mut self, latest: Vec<RepoPath>) {
         self.files.splice(..0, latest);
         let mut seen = BTreeSet::new();
         self.files.retain(|path| seen.insert(path.clone()));
@@ -107,7 +116,7 @@ impl Bearings {
         if !bearings.files.is_empty() {
             let tree = WorkTree::new(repo);
             bearings.record = Some(drift::of_files(&tree, &bearings.files)?);
-            bearings.passed.clear();
+            (bearings.passed, bearings.told) = (Vec::new(), Told::default());
             for check in passed_among(memory.journal(session).iter()) {
                 if check.tree.as_ref().map(|it| tree.is_still(it)).transpose()? == Some(true) {
                     bearings.passed.push(check);

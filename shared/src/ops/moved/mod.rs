@@ -2,6 +2,8 @@
 
 mod words;
 
+use std::collections::BTreeSet;
+
 pub(crate) use words::{after_a_commit, after_an_edit};
 
 use crate::Project;
@@ -21,6 +23,8 @@ struct News {
     commits: Crossing,
     /// What became of its work, for each file that is not as it left it.
     fates: Fates,
+    /// Its files whose work has gone into a stash.
+    stashed: BTreeSet<RepoPath>,
     /// The commands that had passed, on content that has changed since.
     stale: Vec<String>,
 }
@@ -36,8 +40,34 @@ impl News {
             || self.landed_on.is_some()
             || !self.commits.gained.is_empty()
             || !self.commits.lost.is_empty()
-            || self.fates.values().any(|fate| matches!(fate, Fate::Stashed(_)))
+            || !self.stashed.is_empty()
     }
+
+    /// So that none of it is told again.
+    fn note_in(&self, bearings: &mut Bearings) {
+        bearings.told.has_landed |= self.landed_on.is_some();
+        bearings.told.stashed = stashed_among(&self.fates);
+        bearings.passed.retain(|check| !self.stale.contains(&check.command));
+        if !self.commits.gained.is_empty() {
+            bearings.told.changed.extend(self.changed.iter().cloned());
+        }
+        for fate in self.fates.values() {
+            if let Fate::CarriedBy(_, to) | Fate::RenamedBy(_, to) = fate {
+                bearings.add_files(vec![to.clone()]);
+                bearings.told.changed.insert(to.clone());
+            }
+        }
+    }
+}
+
+fn stashed_among(fates: &Fates) -> BTreeSet<RepoPath> {
+    let stashed = fates.iter().filter(|(_, fate)| matches!(fate, Fate::Stashed(_)));
+    stashed.map(|(path, _)| path.clone()).collect()
+}
+
+/// Whether anything can have moved. It starts no process, and is all that most prompts cost.
+pub(crate) fn may_have_news(project: &Project, repo: &Repo, memory: &Memory) -> bool {
+    memory.position().is_none_or(|known| known.needs_a_look(repo, project.now()))
 }
 
 /// The signal, if there is news. The conversation is that of the session `from`, which for a fork
@@ -51,10 +81,6 @@ pub(crate) fn since_the_last_turn(
     let (earlier, memory) =
         (Memory::of_session(project, from)?, Memory::of_session(project, session)?);
     let now = project.now();
-    if from == session && memory.position().is_some_and(|known| !known.needs_a_look(repo, now)) {
-        memory.end_git_commands();
-        return Ok(None);
-    }
     // Some hosts run the hooks for a session's start and for its prompt at the same moment.
     let _lock = memory.lock()?;
     let present = Position::of(repo, now)?;
@@ -78,10 +104,7 @@ pub(crate) fn since_the_last_turn(
         news.now.branch,
         if is_own_doing { "; an unfinished command of its own may have done that" } else { "" },
     );
-    if news.is_worth_telling() {
-        bearings.record = None;
-        bearings.passed.retain(|check| !news.stale.contains(&check.command));
-    }
+    news.note_in(&mut bearings);
     bearings.store(&memory, now)?;
     memory.set_position(&present)?;
     memory.end_git_commands();
@@ -96,6 +119,7 @@ fn find(repo: &Repo, bearings: &Bearings, then: &Position, now: &Position) -> Re
         changed: Vec::new(),
         commits: Crossing::default(),
         fates: Fates::new(),
+        stashed: BTreeSet::new(),
         stale: Vec::new(),
     };
     let tree = WorkTree::new(repo);
@@ -109,14 +133,24 @@ fn find(repo: &Repo, bearings: &Bearings, then: &Position, now: &Position) -> Re
         };
         steps.retain(|path, _| bearings.files.contains(path));
         if let Some(record) = &bearings.record {
-            if drift::has_landed(repo, record)? {
+            if !bearings.told.has_landed && drift::has_landed(repo, record)? {
                 news.landed_on = record.default_branch.clone();
             }
             news.fates = drift::fates(&tree, record)?;
+            // A file that had none of its work has none on the branch that it was on either.
+            for (path, fate) in &mut news.fates {
+                if matches!(fate, Fate::OnBranch(_) | Fate::InWorktree(_))
+                    && !record.paths[path].is_work()
+                {
+                    *fate = Fate::Changed;
+                }
+            }
+            news.stashed = &stashed_among(&news.fates) - &bearings.told.stashed;
         }
         let mut is_any_rewritten = false;
         for (path, step) in steps {
             let is_as_left = match &bearings.record {
+                _ if bearings.told.changed.contains(&path) => false,
                 Some(_) => !news.fates.contains_key(&path),
                 None => bearings.was_last_written_by_it(repo, &path),
             };
@@ -129,11 +163,13 @@ fn find(repo: &Repo, bearings: &Bearings, then: &Position, now: &Position) -> Re
                 news.changed.push(path);
             }
         }
-        if let Some(head) =
-            now.head.as_ref().filter(|_| !news.has_switched() && now.operation.is_none())
-        {
+        if let Some(head) = now.head.as_ref().filter(|_| now.operation.is_none()) {
             news.commits =
                 repo.crossing(then.head.as_ref(), head, &Vec::from_iter(&news.changed))?;
+        }
+        // Another branch's commits are news only if it has all that the old one had.
+        if news.has_switched() && !news.commits.lost.is_empty() {
+            news.commits = Crossing::default();
         }
         // With every file as it left it, a new commit has only taken a part of its work.
         if !is_any_rewritten {
@@ -154,5 +190,5 @@ fn commits_what_it_left(bearings: &Bearings, path: &RepoPath, step: &Step) -> bo
     let committed =
         step.new.as_ref().map_or(Content::Absent, |blob| Content::blob(blob.mode, &blob.id));
     let left = bearings.record.as_ref().and_then(|record| record.paths.get(path));
-    left.is_some_and(|left| left.content == committed)
+    left.is_some_and(|left| left.content == committed) && !bearings.told.changed.contains(path)
 }

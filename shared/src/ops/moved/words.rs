@@ -97,9 +97,7 @@ pub(super) fn of(news: &News) -> String {
         let commands = news.stale.iter().map(|command| format!("`{}`", clip(command, 36)));
         stale = format!(" Passed before, and now stale: {}.", some_of(commands, 2));
     }
-    if news.landed_on.is_none() {
-        facts.extend(what_became_of_the_work(news));
-    }
+    facts.extend(what_became_of_the_work(news));
     signal(
         "Since your last turn, someone else has changed the repository",
         &facts,
@@ -114,8 +112,10 @@ fn what_became_of_the_work(news: &News) -> Vec<String> {
         // A file that was only edited by hand is not what the signal is about.
         let is_concerned = news.has_switched() || news.changed.contains(path);
         let words = match fate {
-            Fate::Stashed(stash) => format!("is in {stash}"),
+            _ if news.landed_on.is_some() => continue,
+            Fate::Stashed(stash) if news.stashed.contains(path) => format!("is in {stash}"),
             _ if !is_concerned || news.now.operation.is_some() => continue,
+            Fate::OnBranch(_) if !news.commits.gained.is_empty() => continue,
             Fate::OnBranch(branch) => format!("is on {}", clip(branch, LONGEST_NAME)),
             Fate::InWorktree(folder) => format!("is in the worktree at {folder}"),
             Fate::CarriedBy(_, to) | Fate::Moved(to) | Fate::RenamedBy(_, to) => {
@@ -124,7 +124,9 @@ fn what_became_of_the_work(news: &News) -> Vec<String> {
             Fate::Absent | Fate::Reverted | Fate::RemovedBy(_) | Fate::UndoneBy(_) => {
                 "is gone".into()
             }
-            Fate::Here | Fate::SameLines | Fate::BuiltUpon | Fate::Changed => continue,
+            Fate::Here | Fate::SameLines | Fate::BuiltUpon | Fate::Changed | Fate::Stashed(_) => {
+                continue;
+            }
         };
         by_words.entry(words).or_default().push(path);
     }
@@ -137,7 +139,7 @@ fn what_became_of_the_work(news: &News) -> Vec<String> {
         && !news.changed.is_empty()
         && news.now.operation.is_none()
     {
-        facts.push(format!("That concerns your work on {}.", files(&news.changed)));
+        facts.push(format!("What is committed of {} is not as you left it.", files(&news.changed)));
     }
     facts
 }

@@ -95,7 +95,7 @@ impl<'a> Run<'a> {
             _ if self.ending.lacks_its_end => "its output was cut, or it had not ended",
             (Shown::Nothing, _) => "its output is not shown",
             (Shown::Part | Shown::Start, _) => {
-                "only a part of its output is shown, as through `grep` or `head`, with no line of failure"
+                "only a part of its output is shown, as through `grep`, `head` or `2>/dev/null`, with no line of failure"
             }
             (_, None) => "another command's output is mixed with its own",
             (_, Some(reading)) if !reading.others.is_empty() => {
