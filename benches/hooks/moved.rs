@@ -9,6 +9,7 @@ use crate::measure::{Case, compare};
 /// A turn that edits three files and commits them, and then the user's own commit to one.
 const TURN_AND_REVIEW: &str = r#"
     send() { printf '{"cwd":"%s","session_id":"bench","hook_event_name":"%s"%s}' $PWD $1 "$2" | work-recorder > /dev/null; }
+    git reset -q --hard start
     send UserPromptSubmit ',"prompt":"Go on"'
     for file in d0/f1 d0/f2 d0/f3; do
         date +"work %s %N" >> $file
@@ -21,7 +22,7 @@ const TURN_AND_REVIEW: &str = r#"
 
 pub fn moved() {
     let fixture = Fixture::new(10_000);
-    fixture.sh(TURN_AND_REVIEW);
+    fixture.sh(&format!("git tag start; {TURN_AND_REVIEW}"));
     let recorder =
         |name, payload| fixture.case(name, "work-recorder", &["--host", "claude"], payload);
     let prompt = json!({ "hook_event_name": "UserPromptSubmit", "prompt": "What comes next?" });
