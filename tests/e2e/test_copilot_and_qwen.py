@@ -117,17 +117,17 @@ class Qwen(Loop, Machine):
         steered = ["keep the rules that the user has set" in turn for turn in self.model.turns[:5]]
         self.assertEqual(steered, [False] * 4 + [True])
 
-    def test_a_subagent_gets_the_constraints(self):
+    def test_only_a_subagent_whose_prompt_has_a_place_for_them_gets_the_constraints(self):
         self.write("draft.md", NOTE)
         self.sh("handoff save ~/draft.md")
-        task = {
-            "description": "Look",
-            "prompt": "Look.",
-            "subagent_type": "general-purpose",
-            "run_in_background": False,
-        }
-        self.ask("Go on.", Call("agent", task))
-        self.assert_sent(1, "your task is part of", "No new crates")
+        self.write(".qwen/agents/own.md", "---\nname: own\ndescription: Looks.\n---\nYou look.\n\n${hook_context}\n")
+        for kind, is_told in [("own", True), ("general-purpose", False)]:
+            with self.subTest(kind):
+                task = {"description": "Look", "prompt": "Look.", "subagent_type": kind, "run_in_background": False}
+                self.ask("Go on.", Call("agent", task))
+                self.assert_sent(1, "Look.")
+                told = [part in self.model.turns[1] for part in ("your task is part of", "No new crates")]
+                self.assertEqual(told, [is_told, is_told])
 
     def test_settings_with_a_comment_are_wired_and_keep_it(self):
         self.write(".qwen/settings.json", '{\n  // mine\n  "ui": {} // also\n}\n')
