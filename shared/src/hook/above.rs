@@ -9,7 +9,7 @@ use super::{Call, Payload, Reply};
 use crate::host::Start;
 use crate::model::Result;
 use crate::ops::briefing::{self, Child};
-use crate::session::state::ABOVE_REPOSITORIES;
+use crate::session::state::{ABOVE_REPOSITORIES, INHERITANCE};
 use crate::session::{self, Memory};
 use crate::{Project, disk};
 
@@ -37,7 +37,7 @@ pub(super) fn start(folder: &Project, payload: &Payload) -> Result<Reply> {
     if keeps_prompts && let Some(id) = &folder.env.session {
         let memory = Memory::of_session(folder, id)?;
         memory.claim(ABOVE_REPOSITORIES)?;
-        briefing.inheritance.clone().unwrap_or_default().store(&memory)?;
+        memory.set(INHERITANCE, &briefing.inheritance.clone().unwrap_or_default())?;
     }
     Ok(briefing.into())
 }
@@ -67,7 +67,7 @@ fn visit(folder: &Project, root: &std::path::Path, payload: &Payload) -> Result<
     // A command may yet change files there, and only a baseline tells which.
     record_start(&call)?;
     let (child, inheritance) = Child::of(&project);
-    inheritance.store(&call.memory)?;
+    call.memory.set(INHERITANCE, &inheritance)?;
     let keeps_prompts = project.config.keep_prompts
         && project.config.keeps_replies() == folder.config.keeps_replies();
     Ok(Visit { child, keeps_prompts })

@@ -3,7 +3,7 @@
 use super::{Call, Reply, reader};
 use crate::host::{Event, Places, Start, Usage};
 use crate::model::{Host, Result};
-use crate::session::state::window_of;
+use crate::session::state::{CONTEXT, window_of};
 use crate::session::{Cycle, Hold, Memory, Shown};
 
 const KEEP_IN_THE_SUMMARY: &str = "In the summary, keep the rules that the user has set, in their own words; \
@@ -58,15 +58,15 @@ fn watch(call: &Call) -> Result<Reply> {
         worktree.set(&window_of(env.host), &window)?;
     }
     let usage = (context.usage)(call.payload, &places, &|| worktree.get(&window_of(env.host)));
-    let cycle = Cycle::of(&call.memory);
+    let cycle = call.memory.get_or_empty(CONTEXT);
     if advanced(call, &cycle, usage) == cycle {
         return Ok(Reply::default());
     }
     // Tool calls that end together each run this hook, and only one of them may signal.
     let _lock = call.memory.lock()?;
-    let before = Cycle::of(&call.memory);
+    let before = call.memory.get_or_empty(CONTEXT);
     let after = advanced(call, &before, usage);
-    after.store(&call.memory)?;
+    call.memory.set(CONTEXT, &after)?;
     if before.signalled_at().is_some() || after.signalled_at().is_none() {
         return Ok(Reply::default());
     }

@@ -12,6 +12,7 @@ use crate::model::text::one_line;
 use crate::ops::briefing::{ASK_FIRST, DATA, quoted_line};
 use crate::ops::keeping::{Reason, keep_work, with_cause};
 use crate::ops::losses::{account, audience, missed};
+use crate::session::state::ELSEWHERE;
 use crate::session::{Authorship, Discarding, Dropped, Memory};
 
 /// How many repositories one command is followed into.
@@ -74,7 +75,7 @@ fn within<T: Default>(
 fn all_roots(project: &Project) -> Result<Vec<PathBuf>> {
     let mut roots = vec![project.root.clone()];
     if let Some(id) = &project.env.session {
-        roots.extend(Memory::of_session(project, id)?.elsewhere());
+        roots.extend(Memory::of_session(project, id)?.get_or_empty(ELSEWHERE));
     }
     Ok(roots)
 }

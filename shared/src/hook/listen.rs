@@ -4,7 +4,7 @@ use super::{Payload, Reply};
 use crate::Project;
 use crate::host::{Answered, Places};
 use crate::model::Result;
-use crate::session::state::ABOVE_REPOSITORIES;
+use crate::session::state::{ABOVE_REPOSITORIES, ENDED, RESUMED};
 use crate::session::{self, Exchange, Memory, Said, excerpt};
 
 /// The running session's exchange. Outside git it has none, unless it is above repositories.
@@ -73,7 +73,7 @@ pub(super) fn record_reply(project: &Project, payload: &Payload) -> Result<bool>
 
 pub(super) fn record_end(project: &Project) -> Result<()> {
     match exchange(project)? {
-        Some(exchange) => exchange.end(project.now()),
+        Some(exchange) => exchange.memory.set(ENDED, &project.now()),
         None => Ok(()),
     }
 }
@@ -81,7 +81,7 @@ pub(super) fn record_end(project: &Project) -> Result<()> {
 /// The command records this itself, unless a sandbox stops it.
 pub(super) fn record_resume(project: &Project) -> Result<()> {
     match exchange(project)? {
-        Some(exchange) => exchange.mark_resumed(),
+        Some(exchange) => exchange.memory.claim(RESUMED).map(drop),
         None => Ok(()),
     }
 }

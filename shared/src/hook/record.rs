@@ -15,7 +15,7 @@ use crate::model::text::clip;
 use crate::note::secrets;
 use crate::ops::keeping::keep_for_a_sandboxed_save;
 use crate::session::checks::CommandLine;
-use crate::session::state::RECORDER;
+use crate::session::state::{PLAN, RECORDER};
 use crate::session::{Deed, Failure, LastTurn, Memory, excerpt, without_inner_shells};
 
 /// Something that a host has reported, and that is worth recording.
@@ -64,7 +64,8 @@ pub(crate) fn decide(project: &Project, payload: &Payload) -> Result<Reply> {
         Some(Happening::TurnEnded) => record_and_keep(project, payload)?,
         Some(Happening::SessionEnded) => listen::record_end(project)?,
         Some(Happening::PlanApproved(plan)) => {
-            in_project(project, payload, &project.root, |call| call.memory.set_plan(&plan))?;
+            let plan = PathBuf::from(plan);
+            in_project(project, payload, &project.root, |call| call.memory.set(PLAN, &plan))?;
         }
         Some(Happening::FilesEdited(paths)) => {
             let files: Vec<_> =

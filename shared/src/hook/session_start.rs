@@ -10,7 +10,10 @@ use crate::model::text::clip;
 use crate::model::{Result, Time};
 use crate::ops::briefing::{self, Briefing, Purpose, briefing};
 use crate::ops::keeping::{Reason, keep_for_a_sandboxed_save, keep_work};
-use crate::session::state::{BRIEFING_OWED, DETECTOR, DETECTOR_IN_SUBAGENTS, RECORDER};
+use crate::session::state::{
+    BASELINE, BRIEFING_OWED, COMPACTED, CONTEXT, DETECTOR, DETECTOR_IN_SUBAGENTS, ENDED,
+    INHERITANCE, RECORDER, STARTED,
+};
 use crate::session::{self, Baseline, Cycle, Exchange, Inheritance, Line};
 use crate::{Project, watchdog};
 
@@ -52,7 +55,7 @@ fn purpose(call: &Call) -> Purpose {
     match call.payload.start() {
         Start::New | Start::Cleared => Purpose::Fresh,
         Start::Compacted => Purpose::Compacted,
-        Start::Continued => Purpose::Continued(call.memory.started().or(last_response(call))),
+        Start::Continued => Purpose::Continued(call.memory.get(STARTED).or(last_response(call))),
         Start::AfterASwitch => Purpose::SwitchedBranch,
         Start::ForASubagent => Purpose::Subagent,
     }
@@ -76,11 +79,11 @@ fn in_repository(call: &Call) -> Result<Reply> {
     log::debug!(
         "the start is of the kind {start:?}; only a new or cleared session gets a whole briefing"
     );
-    let (briefed, recorded) = match upkeep(start, call.memory.baseline().is_some()) {
+    let (briefed, recorded) = match upkeep(start, call.memory.get(BASELINE).is_some()) {
         Upkeep::Nothing => return briefing(project, purpose, &drop).map(Reply::from),
         Upkeep::CarryOn => (briefing(project, purpose, &drop), Ok(())),
         Upkeep::SkipWhatItMissed => {
-            Exchange::of(project, call.session)?.reopen();
+            Exchange::of(project, call.session)?.memory.release(ENDED);
             let recorded =
                 set_cursors(call).and_then(|_| call.memory.skip_what_changed_while_away(call.repo));
             (briefing(project, purpose, &drop), recorded)
@@ -115,8 +118,8 @@ fn in_repository(call: &Call) -> Result<Reply> {
         reply.clone().keep_for_the_deadline();
     }
     if start == Start::Compacted {
-        Cycle::after_compaction().store(&call.memory)?;
-        Exchange::of(project, call.session)?.mark_compacted()?;
+        call.memory.set(CONTEXT, &Cycle::after_compaction())?;
+        Exchange::of(project, call.session)?.memory.claim(COMPACTED)?;
     }
     let kept = keep(call, start);
     moved?;
@@ -167,8 +170,8 @@ fn record_inheritance(call: &Call, briefed: Option<&Briefing>) -> Result<()> {
         return Inheritance::of_a_fork(&lines).take_up(call.project, call.session);
     }
     match briefed.and_then(|briefing| briefing.inheritance.as_ref()) {
-        Some(inheritance) => inheritance.store(&call.memory),
-        None => briefing::inheritance(call.project).store(&call.memory),
+        Some(inheritance) => call.memory.set(INHERITANCE, inheritance),
+        None => call.memory.set(INHERITANCE, &briefing::inheritance(call.project)),
     }
 }
 

@@ -5,7 +5,7 @@ use super::{Call, Reply};
 use crate::config::Offer;
 use crate::git::Commit;
 use crate::model::{Host, Result};
-use crate::session::state::OFFERED;
+use crate::session::state::{BASELINE, DISOWNED, OFFERED};
 use crate::session::{Baseline, Claims};
 
 pub(crate) fn decide(call: &Call) -> Result<Reply> {
@@ -46,7 +46,7 @@ impl Moment {
 }
 
 fn has_uncovered_work(call: &Call) -> Result<bool> {
-    let start = call.memory.baseline();
+    let start = call.memory.get(BASELINE);
     let save = Baseline::of_last_save(call.project);
     let save =
         save.filter(|save| start.as_ref().is_none_or(|start| save.taken_at >= start.taken_at));
@@ -56,7 +56,7 @@ fn has_uncovered_work(call: &Call) -> Result<bool> {
     let config = &call.project.config;
     let (mut commits, _) = call.repo.commits_since(&baseline.cursor, 0)?;
     let claims = Claims::load(call.project)?;
-    let disowned = call.memory.disowned();
+    let disowned = call.memory.get_or_empty(DISOWNED);
     commits.retain(|commit| match claims.owner(&commit.id) {
         Some(owner) => owner == call.session,
         None => !disowned.contains(&commit.id),

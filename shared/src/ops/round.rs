@@ -3,6 +3,7 @@
 use super::{Notes, Request};
 use crate::model::text::{ago, clip};
 use crate::model::{Error, Header, Note, Origin, RepoPath, Result, Sections, Track};
+use crate::session::state::STARTED;
 use crate::session::{self, Hold, Memory};
 use crate::store::Tracks;
 
@@ -89,7 +90,7 @@ impl Notes<'_> {
             None => open.origin.source_host.hides_its_session_id(),
         };
         let memory = Memory::of_session(self.project, session).ok();
-        let Some(started) = memory.and_then(|memory| memory.started()) else { return Ok(()) };
+        let Some(started) = memory.and_then(|memory| memory.get(STARTED)) else { return Ok(()) };
         let has_read_it = Hold::all(self.project)
             .iter()
             .any(|hold| hold.track == header.track && hold.since >= header.created_at);

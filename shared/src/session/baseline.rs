@@ -162,20 +162,11 @@ impl Baseline {
 const MAX_PATHS_AT_A_STOP: usize = 1000;
 
 impl Memory {
-    pub fn baseline(&self) -> Option<Baseline> {
-        self.get(BASELINE)
-    }
-
     pub fn set_baseline(&self, baseline: &Baseline) -> Result<()> {
-        if self.started().is_none() {
+        if self.get(STARTED).is_none() {
             self.set(STARTED, &baseline.taken_at)?;
         }
         self.set(BASELINE, baseline)
-    }
-
-    /// What was uncommitted when the session last finished a turn.
-    pub(super) fn at_the_stop(&self) -> Option<Baseline> {
-        self.get(AT_THE_STOP)
     }
 
     /// If git cannot say, an earlier stop's record stays, and is known by its time to be out of date.
@@ -188,7 +179,7 @@ impl Memory {
 
     /// The files that the session found dirty, and left clean.
     pub(super) fn committed_or_discarded(&self) -> Vec<RepoPath> {
-        let Some((start, stop)) = self.baseline().zip(self.at_the_stop()) else {
+        let Some((start, stop)) = self.get(BASELINE).zip(self.get(AT_THE_STOP)) else {
             return Vec::new();
         };
         start
@@ -201,7 +192,7 @@ impl Memory {
 
     /// For a session that is resumed: what has become dirty since its last stop is not its work.
     pub fn skip_what_changed_while_away(&self, repo: &Repo) -> Result<()> {
-        let Some((mut start, stop)) = self.baseline().zip(self.at_the_stop()) else {
+        let Some((mut start, stop)) = self.get(BASELINE).zip(self.get(AT_THE_STOP)) else {
             return Ok(());
         };
         let Some(dirty) = &mut start.dirty else { return Ok(()) };
@@ -212,10 +203,5 @@ impl Memory {
             stamps_of_dirty_files(repo)?.into_iter().filter(|(path, _)| stop.was_clean(path)),
         );
         self.set(BASELINE, &start)
-    }
-
-    /// When the session first began, however often it has been resumed since.
-    pub fn started(&self) -> Option<Time> {
-        self.get(STARTED)
     }
 }

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::state::BEARINGS;
+use super::state::{BEARINGS, POSITION};
 use super::{Activity, Authorship, Deed, JournalRecord, Memory, Position};
 use crate::Project;
 use crate::drift::{self, WorkTree};
@@ -59,7 +59,7 @@ impl Bearings {
         let memory = Memory::of_session(project, session)?;
         let mut bearings: Self = memory.get_or_empty(BEARINGS);
         let from = memory
-            .position()
+            .get(POSITION)
             .and_then(|it| it.owed_since)
             .map_or(SystemTime::UNIX_EPOCH, Into::into);
         bearings.own_time =
@@ -97,7 +97,7 @@ impl Bearings {
     /// At the end of a turn. One in which it did nothing starts no process.
     pub fn take(project: &Project, repo: &Repo, session: &SessionId) -> Result<()> {
         let memory = Memory::of_session(project, session)?;
-        let known = memory.position();
+        let known = memory.get(POSITION);
         memory.end_git_commands();
         if known.as_ref().is_some_and(|known| known.owed_since.is_some()) {
             return memory.follow_own_move(repo, project.now(), None);
@@ -107,7 +107,7 @@ impl Bearings {
         let is_out_of_date = memory.has_worked_since(bearings.taken_at)
             || (!bearings.files.is_empty() && (has_moved || bearings.record.is_none()));
         if has_moved || is_out_of_date {
-            memory.set_position(&Position::of(repo, project.now())?)?;
+            memory.set(POSITION, &Position::of(repo, project.now())?)?;
         }
         if !is_out_of_date {
             return Ok(());

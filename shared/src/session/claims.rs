@@ -42,13 +42,8 @@ impl Claims {
 }
 
 impl Memory {
-    /// The commits that this session has seen appear without making them.
-    pub fn disowned(&self) -> Vec<ObjectId> {
-        self.get_or_empty(DISOWNED)
-    }
-
     pub fn disown(&self, commits: impl IntoIterator<Item = ObjectId>) -> Result<()> {
-        let mut all = self.disowned();
+        let mut all = self.get_or_empty(DISOWNED);
         all.extend(commits);
         self.set(DISOWNED, &all.split_off(all.len().saturating_sub(REMEMBERED)))
     }

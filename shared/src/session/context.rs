@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::PastSession;
 use super::state::CONTEXT;
-use super::{Memory, PastSession};
 use crate::Project;
-use crate::model::{Host, Result, Time};
+use crate::model::{Host, Time};
 
 /// A transcript lags, so its first few readings are expected to find nothing.
 const MISSES: u8 = 5;
@@ -32,25 +32,17 @@ impl Project {
     /// The host of the last session that worked here, if how full its context was could not be told.
     pub fn host_with_unread_usage(&self) -> Option<Host> {
         let last = PastSession::all(self).into_iter().next()?;
-        (Cycle::of(&last.memory).misses >= MISSES).then_some(last.host)
+        (last.memory.get(CONTEXT)?.misses >= MISSES).then_some(last.host)
     }
 
     /// The host of the last session that worked here, if it did not say how large its context is.
     pub fn host_with_an_unknown_window(&self) -> Option<Host> {
         let last = PastSession::all(self).into_iter().next()?;
-        Cycle::of(&last.memory).lacks_a_window.then_some(last.host)
+        last.memory.get(CONTEXT)?.lacks_a_window.then_some(last.host)
     }
 }
 
 impl Cycle {
-    pub fn of(memory: &Memory) -> Self {
-        memory.get_or_empty(CONTEXT)
-    }
-
-    pub fn store(&self, memory: &Memory) -> Result<()> {
-        memory.set(CONTEXT, self)
-    }
-
     pub fn signalled_at(&self) -> Option<Time> {
         self.signal.map(|signal| signal.at)
     }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::Memory;
-use super::state::{self, COMPACTED, ENDED, RESUMED};
+use super::state::{self};
 use crate::model::text::count;
 use crate::model::{Error, Host, Result, SessionId, Time};
 use crate::{Project, disk};
@@ -72,7 +72,7 @@ impl Entry {
 /// Where one session's exchange is.
 #[derive(Clone, Debug)]
 pub(crate) struct Exchange {
-    pub(super) memory: Memory,
+    pub memory: Memory,
 }
 
 impl Exchange {
@@ -186,36 +186,6 @@ impl Exchange {
         if self.memory.claim(&state::once_for("logged", what)) != Ok(false) {
             log::warn!("passed over {what} of {}", self.path().display());
         }
-    }
-
-    pub fn end(&self, at: Time) -> Result<()> {
-        self.memory.set(ENDED, &at)
-    }
-
-    /// The session has been resumed.
-    pub fn reopen(&self) {
-        self.memory.release(ENDED);
-    }
-
-    pub fn ended_at(&self) -> Option<Time> {
-        self.memory.get(ENDED)
-    }
-
-    /// The session has run `handoff resume`.
-    pub fn mark_resumed(&self) -> Result<()> {
-        self.memory.claim(RESUMED).map(drop)
-    }
-
-    pub(super) fn has_resumed(&self) -> bool {
-        self.memory.has(RESUMED)
-    }
-
-    pub fn mark_compacted(&self) -> Result<()> {
-        self.memory.claim(COMPACTED).map(drop)
-    }
-
-    pub(super) fn was_compacted(&self) -> bool {
-        self.memory.has(COMPACTED)
     }
 
     pub(super) fn delete(&self) -> Result<()> {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::state::INHERITANCE;
+use super::state::{INHERITANCE, RESUMED};
 use super::{Exchange, Memory};
 use crate::Project;
 use crate::model::{RepoPath, Result, SessionId};
@@ -27,25 +27,15 @@ pub(super) struct Inherited {
 }
 
 impl Inheritance {
-    pub fn store(&self, memory: &Memory) -> Result<()> {
-        memory.set(INHERITANCE, self)
-    }
-
     /// The session has run `resume`, and was shown these lines.
     pub fn take_up(&self, project: &Project, session: &SessionId) -> Result<()> {
-        self.store(&Memory::of_session(project, session)?)?;
-        Exchange::of(project, session)?.mark_resumed()
+        Memory::of_session(project, session)?.set(INHERITANCE, self)?;
+        Exchange::of(project, session)?.memory.claim(RESUMED).map(drop)
     }
 
     /// The sessions whose work was uncommitted then, and may be still.
     pub(super) fn sessions_with_unsaved_files(&self) -> impl Iterator<Item = &SessionId> {
         let lines = self.lines.iter().filter(|line| !line.unsaved.is_empty());
         lines.flat_map(|line| &line.sessions)
-    }
-}
-
-impl Memory {
-    pub(super) fn inheritance(&self) -> Option<Inheritance> {
-        self.get(INHERITANCE)
     }
 }

@@ -33,10 +33,6 @@ impl Memory {
         }
         self.set(LAST_TURN, turn)
     }
-
-    pub fn set_plan(&self, path: &str) -> Result<()> {
-        self.set(PLAN, &path.into())
-    }
 }
 
 impl PastSession {

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use super::brevity::is_short;
 use super::participant::STILL_RUNNING;
-use super::state::{self, File, Mark};
+use super::state::{self, AT_THE_STOP, BASELINE, File, Mark};
 use super::{Baseline, Memory, Participant};
 use crate::git::Repo;
 use crate::model::{Host, ObjectId, RepoPath, Result, SessionId, Time};
@@ -43,7 +43,7 @@ impl Memory {
 
     /// Whether the file has been seen with no uncommitted change after `time`.
     fn saw_it_clean_after(&self, path: &RepoPath, time: SystemTime) -> bool {
-        let mut seen = self.baseline().into_iter().chain(self.at_the_stop());
+        let mut seen = self.get(BASELINE).into_iter().chain(self.get(AT_THE_STOP));
         seen.any(|it| SystemTime::from(it.taken_at) > time && it.was_clean(path))
     }
 }

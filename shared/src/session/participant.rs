@@ -8,6 +8,7 @@ use chrono::TimeDelta;
 use super::brevity::{is_short, points_back, says_to_go_on, share_a_subject};
 use super::inheritance::Inherited;
 use super::past::sessions_in;
+use super::state::{COMPACTED, ENDED, INHERITANCE, RESUMED, STARTED};
 use super::{Entry, Exchange, Failure, Hold, Inheritance, Memory, PastSession, Said};
 use crate::Project;
 use crate::model::{Host, RepoPath, SessionId, Time};
@@ -89,7 +90,7 @@ impl Participant {
         let spoke = entries.last().map(|entry| (entry.at, entry.host));
         let worked = work.as_ref().map(|work| (work.last_active, work.host));
         let (last_active, host) = spoke.max(worked)?;
-        let inheritance = memory.inheritance().or_else(|| exchange.memory.inheritance());
+        let inheritance = memory.get(INHERITANCE).or_else(|| exchange.memory.get(INHERITANCE));
         Some(Self { id, host, last_active, work, entries, inheritance, exchange })
     }
 
@@ -115,7 +116,7 @@ impl Participant {
 
     pub(super) fn began(&self) -> Time {
         let first_said = self.entries.first().map(|entry| entry.at);
-        self.exchange.memory.started().or(first_said).unwrap_or(self.last_active)
+        self.exchange.memory.get(STARTED).or(first_said).unwrap_or(self.last_active)
     }
 
     pub fn requests(&self) -> impl Iterator<Item = &str> {
@@ -139,7 +140,7 @@ impl Participant {
     }
 
     pub fn was_compacted(&self) -> bool {
-        self.exchange.was_compacted()
+        self.exchange.memory.has(COMPACTED)
     }
 
     fn owes_a_reply(&self) -> bool {
@@ -159,14 +160,15 @@ impl Participant {
     }
 
     pub fn may_be_running(&self, now: Time) -> bool {
-        let has_ended = self.exchange.ended_at().is_some_and(|time| time >= self.last_active);
+        let has_ended =
+            self.exchange.memory.get(ENDED).is_some_and(|time| time >= self.last_active);
         let has_failed = matches!(self.cut_off(), Some((CutOff::By(_), _)));
         now - self.last_active < STILL_RUNNING && !has_ended && !has_failed
     }
 
     /// Whether it was asked to take up earlier work, whatever that was.
     pub(super) fn was_told_to_go_on(&self) -> bool {
-        self.exchange.has_resumed() || self.requests().next().is_some_and(says_to_go_on)
+        self.exchange.memory.has(RESUMED) || self.requests().next().is_some_and(says_to_go_on)
     }
 
     /// Whether its own prompts do not say what it was for.

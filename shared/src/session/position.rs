@@ -65,22 +65,17 @@ impl Position {
 }
 
 impl Memory {
-    pub fn position(&self) -> Option<Position> {
-        self.get(POSITION)
-    }
-
-    pub fn set_position(&self, position: &Position) -> Result<()> {
-        self.set(POSITION, position)
-    }
-
     /// Until the position is set again, every prompt takes another look.
     pub fn owe_a_look(&self, known: &Position, now: Time) -> Result<()> {
-        self.set_position(&Position { owed_since: known.owed_since.or(Some(now)), ..known.clone() })
+        self.set(
+            POSITION,
+            &Position { owed_since: known.owed_since.or(Some(now)), ..known.clone() },
+        )
     }
 
     /// Takes the present position for the session's own doing, unless HEAD last moved before `since`.
     pub fn follow_own_move(&self, repo: &Repo, now: Time, since: Option<Time>) -> Result<()> {
-        let Some(known) = self.position().filter(|known| known.has_been_left(repo)) else {
+        let Some(known) = self.get(POSITION).filter(|known| known.has_been_left(repo)) else {
             return Ok(());
         };
         let present = Position::of(repo, now)?;
@@ -90,17 +85,16 @@ impl Memory {
         }
         match known.owed_since {
             // The commits that it has yet to be told of are those after the old HEAD.
-            Some(_) => self.set_position(&Position {
-                branch: present.branch,
-                operation: present.operation,
-                ..known
-            }),
-            None => self.set_position(&Position { looked_at: known.looked_at, ..present }),
+            Some(_) => self.set(
+                POSITION,
+                &Position { branch: present.branch, operation: present.operation, ..known },
+            ),
+            None => self.set(POSITION, &Position { looked_at: known.looked_at, ..present }),
         }
     }
 
     pub fn begin_a_git_command(&self, began: Time, is_in_the_background: bool) -> Result<()> {
-        if self.unfinished().is_some_and(|it| it.is_in_the_background) && !is_in_the_background {
+        if self.get(UNFINISHED).is_some_and(|it| it.is_in_the_background) && !is_in_the_background {
             return Ok(());
         }
         self.set(UNFINISHED, &Unfinished { began, is_in_the_background })
@@ -108,19 +102,15 @@ impl Memory {
 
     /// Whatever was running in the foreground has ended.
     pub fn end_git_commands(&self) {
-        if self.unfinished().is_some_and(|it| !it.is_in_the_background) {
+        if self.get(UNFINISHED).is_some_and(|it| !it.is_in_the_background) {
             self.release(UNFINISHED);
         }
-    }
-
-    fn unfinished(&self) -> Option<Unfinished> {
-        self.get(UNFINISHED)
     }
 
     /// Whether a command that no hook saw the end of may be what brought HEAD from `known` to
     /// `present`. One command answers for one move.
     pub fn take_for_an_unfinished_command(&self, known: &Position, present: &Position) -> bool {
-        let Some(Unfinished { began, .. }) = self.unfinished() else { return false };
+        let Some(Unfinished { began, .. }) = self.get(UNFINISHED) else { return false };
         (!present.cursor.is_level_with(&known.cursor) || present.operation != known.operation)
             && self.release(UNFINISHED)
             && present

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use super::state::PRUNED;
+use super::state::{INHERITANCE, PRUNED};
 use super::{Memory, past, projects};
 use crate::model::Result;
 use crate::{Project, disk};
@@ -29,7 +29,7 @@ pub(crate) fn prune(project: &Project) -> Result<()> {
                 past::sessions_in(&worktree.path()).filter(|(_, memory)| memory.has_worked());
             for (_, memory) in workers.take(ALWAYS_KEPT) {
                 // The request for that work may be in any session of its line.
-                if let Some(inheritance) = memory.inheritance() {
+                if let Some(inheritance) = memory.get(INHERITANCE) {
                     let earlier = inheritance.sessions_with_unsaved_files();
                     kept.extend(earlier.map(|id| worktree.path().join(id.as_str())));
                 }

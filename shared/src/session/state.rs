@@ -33,9 +33,11 @@ pub(super) fn one_of_many<T>(name: String) -> File<T> {
 
 // In a session's folder, beside its journal and its exchange.
 
+/// When the session first began, however often it has been resumed since.
 pub(crate) const STARTED: &File<Time> = &named(crate::project::STARTED);
 pub(crate) const ENDED: &File<Time> = &named("ended.json");
 pub(crate) const BASELINE: &File<Baseline> = &named("baseline.json");
+/// What was uncommitted when it last finished a turn.
 pub(crate) const AT_THE_STOP: &File<Baseline> = &named("at-stop.json");
 pub(crate) const POSITION: &File<Position> = &named("position.json");
 pub(crate) const BEARINGS: &File<Bearings> = &named("bearings.json");
@@ -44,7 +46,9 @@ pub(crate) const INHERITANCE: &File<Inheritance> = &named("inheritance.json");
 pub(crate) const CONTEXT: &File<Cycle> = &named("context.json");
 pub(crate) const LAST_TURN: &File<LastTurn> = &named("last-turn.json");
 pub(crate) const PLAN: &File<PathBuf> = &named("plan.json");
+/// The roots of the other repositories that it has worked in, the latest first.
 pub(crate) const ELSEWHERE: &File<Vec<PathBuf>> = &named("elsewhere.json");
+/// The commits that it has seen appear without making them.
 pub(crate) const DISOWNED: &File<Vec<ObjectId>> = &named("disowned.json");
 pub(crate) const TALLY: &File<Tally> = &named("tally.json");
 /// The hooks that follow the reflog, each from its own cursor.
@@ -55,6 +59,7 @@ pub(crate) const RECORDER: &File<Cursor> = &named("recorder.json");
 pub(crate) const ACTIVE: &File<Mark> = &named("active");
 /// Its time is that of the last prompt.
 pub(crate) const PROMPTED: &File<Mark> = &named("prompted");
+/// It has run `handoff resume`.
 pub(crate) const RESUMED: &File<Mark> = &named("resumed");
 pub(crate) const COMPACTED: &File<Mark> = &named("compacted");
 pub(crate) const OFFERED: &File<Mark> = &named("offered");

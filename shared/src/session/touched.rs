@@ -1,6 +1,7 @@
 //! The files that the running session has worked on since it last saved, and those that it has not.
 
 use super::authorship::Whose;
+use super::state::BASELINE;
 use super::{Authorship, Baseline, Hold, JournalRecord, Line, Memory};
 use crate::Project;
 use crate::model::{RepoPath, Result};
@@ -17,7 +18,7 @@ pub(crate) fn touched(project: &Project) -> Result<Vec<RepoPath>> {
     let records = own.iter().flat_map(|session| &session.records);
     let mut paths = JournalRecord::files_in(repo, records.filter(|it| Some(it.at) > saved_at))?;
 
-    let mut start = Memory::of_session(project, id).ok().and_then(|memory| memory.baseline());
+    let mut start = Memory::of_session(project, id).ok().and_then(|memory| memory.get(BASELINE));
     if saved_at.is_some() {
         start = Baseline::of_last_save(project).or(start);
     }
@@ -42,7 +43,7 @@ pub(crate) fn left_alone(project: &Project) -> Result<Vec<RepoPath>> {
     let (Some(repo), Some(id)) = (&project.repo, &project.env.session) else {
         return Ok(Vec::new());
     };
-    let Some(start) = Memory::of_session(project, id)?.baseline() else { return Ok(Vec::new()) };
+    let Some(start) = Memory::of_session(project, id)?.get(BASELINE) else { return Ok(Vec::new()) };
     let authorship = Authorship::of(project);
     let mut paths: Vec<_> = repo.status()?.changes.keys().cloned().collect();
     paths.retain(|path| authorship.whose(repo, id, Some(&start), path).is_someone_elses());

@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::state::{AT_THE_STOP, BASELINE};
 use super::{Authorship, Baseline, Memory, Participant, PastSession};
 use crate::Project;
 use crate::git::Repo;
@@ -31,7 +32,7 @@ pub(super) fn owners(
         if let Some(work) = &session.work
             && (index < SESSIONS || inherited.contains(&session.id))
         {
-            let [start, stop] = [work.memory.baseline(), work.memory.at_the_stop()];
+            let [start, stop] = [work.memory.get(BASELINE), work.memory.get(AT_THE_STOP)];
             let stop = stop.filter(|stop| stop.taken_at >= session.last_active);
             let mut files = changed_by(repo, work, start.as_ref());
             files.retain(|(path, _)| match &stop {
@@ -55,7 +56,7 @@ pub(super) fn beside(project: &Project, relevant: &[RepoPath]) -> BTreeSet<RepoP
     others.retain(|session| session.id != *id);
     let authorship = Authorship::of(project);
     let save = Baseline::of_last_save(project);
-    let start = Memory::of_session(project, id).ok().and_then(|memory| memory.baseline());
+    let start = Memory::of_session(project, id).ok().and_then(|memory| memory.get(BASELINE));
     let mut files: BTreeSet<_> = owners(project, &others, save.as_ref()).into_keys().collect();
     files.retain(|path| {
         let is_named = relevant.iter().any(|named| path.is_at_or_under(named));

@@ -1,6 +1,6 @@
 //! When a session's turn began, and which other repositories it has worked in.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::SystemTime;
 
 use super::Memory;
@@ -20,13 +20,8 @@ impl Memory {
         self.modified(PROMPTED).or_else(|| self.modified(STARTED))
     }
 
-    /// The roots of those repositories, the latest first.
-    pub fn elsewhere(&self) -> Vec<PathBuf> {
-        self.get_or_empty(ELSEWHERE)
-    }
-
     pub fn note_elsewhere(&self, root: &Path) -> Result<()> {
-        let mut roots = self.elsewhere();
+        let mut roots = self.get_or_empty(ELSEWHERE);
         if roots.iter().any(|known| known == root) || root.to_str().is_none() {
             return Ok(());
         }

@@ -6,7 +6,8 @@ use crate::Project;
 use crate::drift::WorkTree;
 use crate::model::{Note, Result};
 use crate::note::steps::Agenda;
-use crate::session::{Cycle, JournalRecord, Memory, Participant};
+use crate::session::state::CONTEXT;
+use crate::session::{JournalRecord, Memory, Participant};
 
 const SUBAGENT_CHARS: usize = 800;
 
@@ -54,7 +55,7 @@ impl Briefer<'_> {
             return Ok(false);
         }
         let saved_at = note.header.created_at;
-        let cycle = Cycle::of(&Memory::of_session(self.project, session)?);
+        let cycle = Memory::of_session(self.project, session)?.get_or_empty(CONTEXT);
         if cycle.signalled_at().is_some_and(|signal| signal <= saved_at) {
             return Ok(true);
         }

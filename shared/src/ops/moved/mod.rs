@@ -10,6 +10,7 @@ use crate::Project;
 use crate::drift::{self, Fate, Fates, WorkTree};
 use crate::git::{Crossing, Repo, Step};
 use crate::model::{Content, RepoPath, Result, SessionId};
+use crate::session::state::POSITION;
 use crate::session::{Bearings, Memory, Position};
 
 struct News {
@@ -67,7 +68,7 @@ fn stashed_among(fates: &Fates) -> BTreeSet<RepoPath> {
 
 /// Whether anything can have moved. It starts no process, and is all that most prompts cost.
 pub(crate) fn may_have_news(project: &Project, repo: &Repo, memory: &Memory) -> bool {
-    memory.position().is_none_or(|known| known.needs_a_look(repo, project.now()))
+    memory.get(POSITION).is_none_or(|known| known.needs_a_look(repo, project.now()))
 }
 
 /// The signal, if there is news. The conversation is that of the session `from`, which for a fork
@@ -84,8 +85,8 @@ pub(crate) fn since_the_last_turn(
     // Some hosts run the hooks for a session's start and for its prompt at the same moment.
     let _lock = memory.lock()?;
     let present = Position::of(repo, now)?;
-    let Some(known) = earlier.position() else {
-        return memory.set_position(&present).map(|()| None);
+    let Some(known) = earlier.get(POSITION) else {
+        return memory.set(POSITION, &present).map(|()| None);
     };
     let is_own_doing = earlier.take_for_an_unfinished_command(&known, &present);
     let found = repo.with_status_ahead(|| {
@@ -106,7 +107,7 @@ pub(crate) fn since_the_last_turn(
     );
     news.note_in(&mut bearings);
     bearings.store(&memory, now)?;
-    memory.set_position(&present)?;
+    memory.set(POSITION, &present)?;
     memory.end_git_commands();
     Ok((news.is_worth_telling() && !is_own_doing).then(|| words::of(&news)))
 }
