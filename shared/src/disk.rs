@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use tempfile::TempPath;
 
@@ -47,8 +47,8 @@ pub fn read_from(source: impl Read, name: &Path) -> Result<String> {
     })
 }
 
-/// A file's length and its last `bytes`.
-pub(crate) fn read_end(path: &Path, bytes: u64) -> io::Result<(u64, Vec<u8>)> {
+/// A file's length, and the text of its last `bytes`.
+pub(crate) fn read_end(path: &Path, bytes: u64) -> io::Result<(u64, String)> {
     let metadata = path.metadata()?;
     // Opening a pipe or a device could block for ever.
     if !metadata.is_file() {
@@ -62,7 +62,7 @@ pub(crate) fn read_end(path: &Path, bytes: u64) -> io::Result<(u64, Vec<u8>)> {
     file.seek(SeekFrom::Start(length.saturating_sub(bytes)))?;
     let mut end = vec![0; length.min(bytes) as usize];
     file.read_exact(&mut end)?;
-    Ok((length, end))
+    Ok((length, String::from_utf8_lossy(&end).into_owned()))
 }
 
 fn too_large(path: &Path) -> Error {
@@ -127,8 +127,13 @@ pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use
     fs::read_dir(folder).into_iter().flatten().flatten()
 }
 
+/// When a file was last written, if it is there.
+pub(crate) fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().ok()?.modified().ok()
+}
+
 pub(crate) fn age(path: &Path) -> Option<Duration> {
-    Some(path.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default())
+    Some(modified(path)?.elapsed().unwrap_or_default())
 }
 
 /// Replaces a file's content in one step. A link stays a link and the mode is kept.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use crate::config::Config;
+use crate::drift::WorkTree;
 use crate::git::Repo;
 use crate::model::local_path::{self, replace_folder};
 use crate::model::text::{self, fingerprint};
@@ -174,6 +175,15 @@ impl Project {
 
     pub(crate) fn branch(&self) -> Option<String> {
         self.repo.as_ref()?.branch()
+    }
+
+    /// The same, where that can be told without starting a process.
+    pub(crate) fn branch_hint(&self) -> Option<String> {
+        self.repo.as_ref()?.branch_hint()
+    }
+
+    pub(crate) fn tree(&self) -> Option<WorkTree<'_>> {
+        self.repo.as_ref().map(WorkTree::new)
     }
 
     /// The track that a branch's notes go on unless they are told otherwise.

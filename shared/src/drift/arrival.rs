@@ -35,7 +35,7 @@ pub(super) fn arrival(
     if work.values().all(is_back_at_base) {
         return Ok(Landing::NotYet);
     }
-    let steps = repo.steps_between(base, default, &paths)?;
+    let steps = repo.steps_between(Some(base), Some(default), &paths)?;
     if work.iter().any(|(path, saved)| !steps.contains_key(path) && !is_back_at_base(saved)) {
         return Ok(Landing::NotYet);
     }
@@ -103,7 +103,7 @@ impl<'a> History<'a> {
         at_tip: &'a Version,
     ) -> Self {
         let mut versions = vec![Version::of(steps.first().and_then(|step| step.old.as_ref()))];
-        versions.extend(steps.iter().map(|step| Version::of(step.new.as_ref())));
+        versions.extend(steps.iter().map(Version::after));
         Self { path, saved, steps, versions, at_base, at_tip }
     }
 

@@ -68,7 +68,7 @@ impl<'a> Foundation<'a> {
                 work.committed = old.edit_to(new);
             }
             for step in later.remove(path).into_iter().flatten() {
-                work.later.push(Version::of(step.new.as_ref()));
+                work.later.push(Version::after(&step));
             }
             if saved[path].dirty {
                 work.read_uncommitted(repo, &saved[path], head_lines.as_ref())?;

@@ -133,7 +133,8 @@ fn unlisted_work(
     digest: &str,
 ) -> Result<Option<PathRecords>> {
     let committed = repo.changes(Some(base), record.head.as_ref())?;
-    let steps = repo.steps_between(base, default, &record.paths.keys().collect::<Vec<_>>())?;
+    let steps =
+        repo.steps_between(Some(base), Some(default), &record.paths.keys().collect::<Vec<_>>())?;
     let commits: BTreeSet<_> =
         steps.values().flatten().filter_map(|step| step.commit.as_ref()).collect();
     let mut ranges = vec![(Some(base.clone()), default)];

@@ -1,17 +1,13 @@
 //! Names what happened to a path whose saved content is not here.
 
-use std::collections::BTreeMap;
-
 use super::fate::{Fate, Fates};
 use super::records::PathRecords;
 use super::tree::{Version, WorkTree};
-use crate::git::{Repo, Step};
-use crate::model::{Content, ObjectId, PathRecord, Record, RepoPath, Result};
+use crate::git::Step;
+use crate::model::{Content, ObjectId, PathRecord, Record, Result};
 
 /// How many removals are checked for being renames, which takes a git call for each.
 const RENAMES_SOUGHT: usize = 10;
-
-type Steps = BTreeMap<RepoPath, Vec<Step>>;
 
 pub(super) fn losses(
     tree: &WorkTree,
@@ -24,7 +20,7 @@ pub(super) fn losses(
     let here = tree.versions(&paths)?;
     let head = tree.status()?.head.as_ref();
     // The snapshot lists only the latest few of a path's earlier versions.
-    let own_steps = steps(repo, own_base, record.head.as_ref(), &paths)?;
+    let own_steps = repo.steps_between(own_base, record.head.as_ref(), &paths)?;
 
     let mut fates = Fates::new();
     for (path, saved) in sought {
@@ -42,13 +38,13 @@ pub(super) fn losses(
         return Ok(fates);
     }
 
-    let later_steps = steps(repo, Some(saved_head), head, &lost)?;
+    let later_steps = repo.steps_between(Some(saved_head), head, &lost)?;
     let since = tree.delta(Some(saved_head), true)?;
     for (index, path) in lost.into_iter().enumerate() {
         let now = &here[path].content;
         let last_step = later_steps.get(path).and_then(|steps| steps.last());
         let by_commit = last_step
-            .filter(|step| Version::of(step.new.as_ref()).content == *now)
+            .filter(|step| Version::after(step).content == *now)
             .and_then(|step| step.commit.clone());
         let fate = match (by_commit, now) {
             (Some(commit), Content::Absent) if index < RENAMES_SOUGHT => {
@@ -70,18 +66,6 @@ pub(super) fn losses(
         fates.insert(path.clone(), fate);
     }
     Ok(fates)
-}
-
-fn steps(
-    repo: &Repo,
-    from: Option<&ObjectId>,
-    to: Option<&ObjectId>,
-    paths: &[&RepoPath],
-) -> Result<Steps> {
-    match (from, to) {
-        (Some(from), Some(to)) if from != to => repo.steps_between(from, to, paths),
-        _ => Ok(Steps::new()),
-    }
 }
 
 fn was_earlier(content: &Content, saved: &PathRecord, steps: Option<&Vec<Step>>) -> bool {

@@ -21,10 +21,7 @@ pub(super) fn path_records(
 ) -> Result<PathRecords> {
     let paths: Vec<_> = saved.keys().collect();
     let at_base = in_commit(repo, base, &paths)?;
-    let steps = match (base, head) {
-        (Some(base), Some(head)) if base != head => repo.steps_between(base, head, &paths)?,
-        _ => BTreeMap::new(),
-    };
+    let steps = repo.steps_between(base, head, &paths)?;
     let mut changed = Vec::new();
     for (path, version) in saved {
         if version.content != at_base[path].content {
@@ -38,7 +35,7 @@ pub(super) fn path_records(
         let old = &at_base[path];
         let mut record = PathRecord { content: version.content.clone(), ..PathRecord::default() };
         for step in steps.get(path).into_iter().flatten() {
-            let between = Version::of(step.new.as_ref()).content;
+            let between = Version::after(step).content;
             if between != version.content {
                 record.earlier.push(between);
             }
@@ -52,8 +49,8 @@ pub(super) fn path_records(
             record.lines = texts.change(old, version);
             // For a committed version, git has what is needed to work this out again.
             let last_step = steps.get(path).and_then(|steps| steps.last());
-            let is_committed = last_step
-                .is_some_and(|step| Version::of(step.new.as_ref()).content == version.content);
+            let is_committed =
+                last_step.is_some_and(|step| Version::after(step).content == version.content);
             if !is_committed && old.content != Content::Absent {
                 record.shift = texts.shift(old, version);
             }

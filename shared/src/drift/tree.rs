@@ -41,6 +41,10 @@ impl Version {
         }
     }
 
+    pub fn after(step: &Step) -> Self {
+        Self::of(step.new.as_ref())
+    }
+
     /// Whether this is the saved content, which may be known only by its size.
     pub fn is(&self, saved: &PathRecord, repo: &Repo) -> Result<bool> {
         Ok(match (&saved.content, &self.source) {
@@ -67,7 +71,7 @@ pub(super) fn in_commit(
 
 /// The versions that some changes leave behind.
 pub(super) fn after(changes: impl IntoIterator<Item = (RepoPath, Step)>) -> Versions {
-    changes.into_iter().map(|(path, step)| (path, Version::of(step.new.as_ref()))).collect()
+    changes.into_iter().map(|(path, step)| (path, Version::after(&step))).collect()
 }
 
 /// The metadata of a path, unless it is missing or a link on the way leads out of `root`.
@@ -216,7 +220,7 @@ impl<'r> WorkTree<'r> {
             .filter(|(path, change)| with_new || !change.is_new() || committed.contains_key(path));
         let mut here = self.versions(&listed.map(|(path, _)| path).collect::<Vec<_>>())?;
         for (path, step) in &committed {
-            here.entry(path.clone()).or_insert_with(|| Version::of(step.new.as_ref()));
+            here.entry(path.clone()).or_insert_with(|| Version::after(step));
         }
         let mut delta = BTreeMap::new();
         for (path, version) in here {

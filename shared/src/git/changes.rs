@@ -20,6 +20,9 @@ pub(crate) struct Step {
     pub new: Option<Blob>,
 }
 
+/// Each path's changes.
+pub(super) type Steps = BTreeMap<RepoPath, Vec<Step>>;
+
 impl Repo {
     /// What differs between two commits, less the handoff files. `None` is the empty tree.
     pub fn changes(
@@ -47,12 +50,15 @@ impl Repo {
     /// Each path's changes along the first parents of `base..tip`, oldest first.
     pub fn steps_between(
         &self,
-        base: &ObjectId,
-        tip: &ObjectId,
+        base: Option<&ObjectId>,
+        tip: Option<&ObjectId>,
         paths: &[&RepoPath],
-    ) -> Result<BTreeMap<RepoPath, Vec<Step>>> {
-        let range = format!("{base}..{tip}");
-        self.logged_steps(&["--first-parent", "--reverse", &range], paths)
+    ) -> Result<Steps> {
+        match base.zip(tip) {
+            Some((base, tip)) if base != tip => self
+                .logged_steps(&["--first-parent", "--reverse", &format!("{base}..{tip}")], paths),
+            _ => Ok(Steps::new()),
+        }
     }
 
     /// The same along every parent, so that a version on a merged branch is seen too.
@@ -61,7 +67,7 @@ impl Repo {
         base: Option<&ObjectId>,
         tip: &ObjectId,
         paths: &[&RepoPath],
-    ) -> Result<BTreeMap<RepoPath, Vec<Step>>> {
+    ) -> Result<Steps> {
         if base == Some(tip) {
             return Ok(BTreeMap::new());
         }
@@ -94,14 +100,9 @@ impl Repo {
 
     /// The changes to `paths` in the commits that `git log` selects, in the order of the log.
     /// A path that has none is left out.
-    pub(super) fn logged_steps(
-        &self,
-        selection: &[&str],
-        paths: &[&RepoPath],
-    ) -> Result<BTreeMap<RepoPath, Vec<Step>>> {
+    pub(super) fn logged_steps(&self, selection: &[&str], paths: &[&RepoPath]) -> Result<Steps> {
         let log = ["log", "--root", "--diff-merges=first-parent", "--format=%H"];
-        let paths: Vec<_> = paths.iter().map(|path| path.as_str()).collect();
-        let text = self.text_for_paths(&[&log[..], &RAW, selection].concat(), &paths)?;
+        let text = self.text_for_paths(&[&log[..], &RAW, selection].concat(), paths)?;
         let mut by_path = BTreeMap::<_, Vec<_>>::new();
         for (path, step) in steps(&text) {
             by_path.entry(path).or_default().push(step);
@@ -160,7 +161,7 @@ impl Repo {
     /// The committed texts of a file, newest first, each with its commit's time.
     pub fn texts_of(&self, path: &RepoPath, max_bytes: u64) -> Result<Vec<(i64, String)>> {
         let log = ["log", "-n1000", "--format=%ct", "--ignore-missing", "HEAD"];
-        let text = self.text_for_paths(&[&log[..], &RAW].concat(), &[path.as_str()])?;
+        let text = self.text_for_paths(&[&log[..], &RAW].concat(), &[path])?;
         let mut versions = Vec::new();
         for change in raw_changes(&text) {
             if let (Ok(time), Some(blob)) = (change.heading.parse(), change.new) {

@@ -28,7 +28,7 @@ impl Repo {
     /// When a file was last committed, if it ever was.
     pub fn committed_at(&self, path: &RepoPath) -> Result<Option<i64>> {
         let log = ["log", "-n1", "--format=%at", "--ignore-missing", "HEAD"];
-        Ok(self.text_for_paths(&log, &[path.as_str()])?.trim().parse().ok())
+        Ok(self.text_for_paths(&log, &[path])?.trim().parse().ok())
     }
     /// The commits that `git log` selects with these arguments, in one call.
     pub(super) fn commits(&self, selection: &[&str]) -> Result<Vec<Commit>> {

@@ -25,7 +25,7 @@ impl Repo {
         paths: &[&RepoPath],
     ) -> Result<Crossing> {
         let range = from.map_or(to.to_string(), |from| format!("{from}...{to}"));
-        let paths: Vec<_> = paths.iter().map(|path| path.as_str()).collect();
+
         let log = [
             "log",
             "-z",
@@ -36,7 +36,7 @@ impl Repo {
             &range,
         ];
         let mut crossing = Crossing::default();
-        for line in self.text_for_paths(&log, &paths)?.split_terminator('\0') {
+        for line in self.text_for_paths(&log, paths)?.split_terminator('\0') {
             let (side, rest) = match line.strip_prefix('<') {
                 Some(rest) => (&mut crossing.lost, rest),
                 None => (&mut crossing.gained, line.trim_start_matches('>')),

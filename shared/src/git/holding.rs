@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
+use super::changes::Steps;
 use super::{Repo, Stash, Step};
 use crate::model::{ObjectId, RepoPath, Result};
 
@@ -16,11 +17,7 @@ fn not_in(commit: Option<&ObjectId>) -> Option<String> {
 
 impl Repo {
     /// The changes to `paths` in the newest commits that `head` lacks, newest first.
-    pub fn steps_on_any_ref(
-        &self,
-        head: Option<&ObjectId>,
-        paths: &[&RepoPath],
-    ) -> Result<BTreeMap<RepoPath, Vec<Step>>> {
+    pub fn steps_on_any_ref(&self, head: Option<&ObjectId>, paths: &[&RepoPath]) -> Result<Steps> {
         let excluded = not_in(head);
         let mut selection = [&["--full-history", "--max-count=1000"][..], &ANY_REF].concat();
         selection.extend(excluded.as_deref());

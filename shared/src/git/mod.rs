@@ -31,7 +31,7 @@ pub(crate) use refs::Stash;
 pub(crate) use status::{Change, Status};
 
 use crate::model::text::clip;
-use crate::model::{Error, Result};
+use crate::model::{Error, RepoPath, Result};
 use crate::process;
 
 /// How long the command line waits for one git call. After one such wait it asks no more.
@@ -219,7 +219,8 @@ impl Repo {
     }
 
     /// Runs `args -- paths`, in batches short enough for any system's command line.
-    fn text_for_paths(&self, args: &[&str], paths: &[&str]) -> Result<String> {
+    fn text_for_paths(&self, args: &[&str], paths: &[&RepoPath]) -> Result<String> {
+        let paths: Vec<_> = paths.iter().map(|path| path.as_str()).collect();
         paths
             .chunks(PATHS_A_CALL)
             .map(|batch| self.text(&[args, &["--"], batch].concat()))

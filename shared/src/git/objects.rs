@@ -57,8 +57,8 @@ impl Repo {
         if let Some(blobs) = self.database().and_then(|it| it.blobs_in(commit, paths)) {
             return Ok(blobs);
         }
-        let paths: Vec<_> = paths.iter().map(|path| path.as_str()).collect();
-        let text = self.text_for_paths(&["ls-tree", "-z", commit.as_str()], &paths)?;
+
+        let text = self.text_for_paths(&["ls-tree", "-z", commit.as_str()], paths)?;
         Ok(text.split('\0').filter_map(tree_entry).collect())
     }
 
@@ -147,8 +147,7 @@ impl Repo {
     /// Those of `paths` that were committed with CRLF. Under `autocrlf`, `git add` leaves their
     /// line endings alone, whereas `hash-object` converts them.
     pub fn kept_with_crlf(&self, paths: &[&RepoPath]) -> Result<Vec<RepoPath>> {
-        let paths: Vec<_> = paths.iter().map(|path| path.as_str()).collect();
-        let text = self.text_for_paths(&["ls-files", "--eol", "-z"], &paths)?;
+        let text = self.text_for_paths(&["ls-files", "--eol", "-z"], paths)?;
         let mut kept = Vec::new();
         for (about, path) in text.split('\0').filter_map(|line| line.split_once('\t')) {
             let is_stored_with_crlf = about.starts_with("i/crlf") || about.starts_with("i/mixed");

@@ -1,6 +1,5 @@
 //! Finds the commits made since a given moment. While there are none, no process is started.
 
-use std::path::Path;
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
@@ -129,15 +128,9 @@ pub(crate) fn candidates<'a>(log: &'a str, cursor: &Cursor, rebasing: bool) -> V
     found
 }
 
-/// A file's length and its last `bytes`.
-fn end_of(path: &Path, bytes: u64) -> io::Result<(u64, String)> {
-    let (length, end) = disk::read_end(path, bytes)?;
-    Ok((length, String::from_utf8_lossy(&end).into_owned()))
-}
-
 impl Repo {
     fn reflog_end(&self, bytes: u64) -> io::Result<(u64, String)> {
-        end_of(&self.git_dir.join("logs/HEAD"), bytes)
+        disk::read_end(&self.git_dir.join("logs/HEAD"), bytes)
     }
 
     fn stamp(&self) -> String {
@@ -193,7 +186,9 @@ impl Repo {
         let linked = disk::entries(&common.join("worktrees")).map(|entry| entry.path());
         for git_dir in linked.chain([common.clone()]) {
             if git_dir != self.git_dir {
-                logs.extend(end_of(&git_dir.join("logs/HEAD"), WINDOW_BYTES).map(|(_, end)| end));
+                logs.extend(
+                    disk::read_end(&git_dir.join("logs/HEAD"), WINDOW_BYTES).map(|(_, end)| end),
+                );
             }
         }
         let departure = format!("moving from {branch} to ");

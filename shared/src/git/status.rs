@@ -59,7 +59,7 @@ impl Repo {
     }
 
     pub fn tracks(&self, path: &RepoPath) -> Result<bool> {
-        Ok(!self.text_for_paths(&["ls-files"], &[path.as_str()])?.is_empty())
+        Ok(!self.text_for_paths(&["ls-files"], &[path])?.is_empty())
     }
 
     pub fn ignores(&self, path: &RepoPath) -> Result<bool> {

@@ -147,7 +147,7 @@ fn success(response: &Value) -> Ending {
     }
     match response["persistedOutputPath"].as_str().map(Path::new) {
         Some(file) => match disk::read_end(file, OUTPUT_BYTES as u64) {
-            Ok((_, end)) => ending.output = String::from_utf8_lossy(&end).into(),
+            Ok((_, end)) => ending.output = end,
             Err(_) => ending.lacks_its_end = true,
         },
         None => ending.lacks_its_end |= is_cut(stdout),

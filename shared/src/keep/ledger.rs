@@ -306,7 +306,7 @@ pub(super) fn linked_worktrees(repo: &Repo) -> BTreeMap<String, Option<std::time
         let is_this_one =
             repo.git_dir().file_name() == Some(&entry.file_name()) && repo.is_linked_worktree();
         if !is_deleted || is_this_one || git_dir.join("locked").exists() {
-            let made_at = git_dir.join("commondir").metadata().and_then(|it| it.modified()).ok();
+            let made_at = disk::modified(&git_dir.join("commondir"));
             found.insert(fingerprint(entry.file_name().as_encoded_bytes()), made_at);
         }
     }

@@ -52,8 +52,7 @@ impl Shelf {
         // A keep that was made while the clock was ahead is no newer than its file.
         let now = millis(std::time::SystemTime::now());
         for label in labels.iter_mut().filter(|label| label.millis > now) {
-            label.millis =
-                label.path.metadata().and_then(|it| it.modified()).map_or(now, millis).min(now);
+            label.millis = disk::modified(&label.path).map_or(now, millis).min(now);
         }
         labels.sort_by_key(|label| Reverse(label.millis));
         Ok(labels)

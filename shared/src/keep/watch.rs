@@ -141,7 +141,7 @@ impl Shelf {
     }
 
     pub(super) fn watch_written_at(&self) -> Option<std::time::SystemTime> {
-        self.watch_path(&self.worktree).metadata().ok()?.modified().ok()
+        disk::modified(&self.watch_path(&self.worktree))
     }
 
     /// The worktrees that have one.
@@ -182,7 +182,7 @@ impl Shelf {
     }
 
     fn time_of_the_lists(&self) -> Option<String> {
-        Some(format!("{:?}", self.folder.join("keeps").metadata().ok()?.modified().ok()?))
+        Some(format!("{:?}", disk::modified(&self.folder.join("keeps"))?))
     }
 
     /// The newest keep that has been read in or made by this release, and whether any list may be newer.

@@ -152,7 +152,7 @@ impl Notes<'_> {
         let track = self.scope.track_or_default();
         let request = Request { supersede, ..Request::default() };
         let NextRound { mut note, replaces } = self.next_round(title, track, &request)?;
-        match working_set::capture(self.project, self.tree().as_ref(), &[]) {
+        match working_set::capture(self.project, self.project.tree().as_ref(), &[]) {
             Ok(snapshot) => note.snapshot = snapshot,
             Err(error) => self.warn(format!("{}; the note is saved as unverifiable", error.cause)),
         }

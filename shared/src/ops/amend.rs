@@ -85,7 +85,7 @@ impl Notes<'_> {
             let is_own = record.session.is_some() && record.session == self.project.env.session;
             is_own && record.at > note.header.created_at && matches!(record.event, Deed::Edit(_))
         });
-        has_edited || self.verdict(self.tree().as_ref(), note).advice != Advice::Continue
+        has_edited || self.verdict(self.project.tree().as_ref(), note).advice != Advice::Continue
     }
 
     fn nothing_to_amend(&self) -> Error {

@@ -42,7 +42,7 @@ impl Notes<'_> {
         }
         ThisRound {
             since,
-            branch: project.repo.as_ref().and_then(|repo| repo.branch_hint()),
+            branch: project.branch_hint(),
             session: project.env.session.clone(),
             is_shared: project.env.session.is_none() || !self.is_on_the_trunk(),
         }
@@ -92,7 +92,7 @@ impl Notes<'_> {
             }
         }
         note.header.branch = self.project.branch();
-        let tree = self.tree();
+        let tree = self.project.tree();
         if let Err(error) = self.measure_with_git(note, tree.as_ref(), relevant, with_diff) {
             let cause = secrets::mask(&self.project.without_local_paths(&error.cause));
             self.warn(format!("{cause}; the note is saved as unverifiable"));
@@ -116,7 +116,8 @@ impl Notes<'_> {
         previous: Option<&Header>,
     ) {
         let records = JournalRecord::recent(self.project);
-        let mut checks = self.checks(self.tree().as_ref(), &records, &self.this_round(previous));
+        let mut checks =
+            self.checks(self.project.tree().as_ref(), &records, &self.this_round(previous));
         if let Some(previous) = previous {
             let later = later_checks(&records, previous);
             inherited =

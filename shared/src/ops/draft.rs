@@ -107,7 +107,7 @@ impl Notes<'_> {
         let round = self.this_round(previous.as_ref());
         let records = JournalRecord::recent(project);
         let activity = Activity::of(records.iter().filter(|record| round.has(record)));
-        let tree = self.tree();
+        let tree = self.project.tree();
         let mut checks = Vec::new();
         for check in self.checks(tree.as_ref(), &records, &round) {
             let age = ago(project.now() - check.ran_at);

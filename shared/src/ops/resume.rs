@@ -33,10 +33,6 @@ pub struct Resumed {
 }
 
 impl Notes<'_> {
-    pub(super) fn tree(&self) -> Option<WorkTree<'_>> {
-        self.project.repo.as_ref().map(WorkTree::new)
-    }
-
     fn try_verdict(&self, tree: Option<&WorkTree>, note: &Note) -> Result<Verdict> {
         let lookups = Lookups {
             journalled: &self.journalled(note),
@@ -147,7 +143,7 @@ impl Notes<'_> {
 
     /// Compares the note `name`, or the current one, with the repository.
     pub fn compare(&self, name: Option<&str>) -> Result<Verdict> {
-        self.try_verdict(self.tree().as_ref(), &self.named_or_chosen(name)?)
+        self.try_verdict(self.project.tree().as_ref(), &self.named_or_chosen(name)?)
     }
 
     /// The same, with its text and up to `history` earlier rounds. The session takes up its track.
@@ -161,7 +157,7 @@ impl Notes<'_> {
         go_on_without("the list of projects", session::check_in(self.project));
         let note = if name.is_some() { Some(self.named_or_chosen(name)?) } else { self.choose()? };
         let Some(note) = note else { return Ok(None) };
-        let tree = self.tree();
+        let tree = self.project.tree();
         let is_current = self.is_open_in_the_store(name, &note)?;
         if is_current && let Err(error) = Hold::take(self.project, &note.header.track, false) {
             let track = &note.header.track;

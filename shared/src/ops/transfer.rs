@@ -123,7 +123,8 @@ impl Notes<'_> {
     fn work_to_export(&self, repo: &Repo, note: &Note) -> Result<Option<Kept>> {
         let has_a_keep = !Shelf::of(repo).of_note(&NoteMark::of(&note.header))?.is_empty();
         if !has_a_keep
-            && self.verdict(self.tree().as_ref(), note).classification == Classification::Exact
+            && self.verdict(self.project.tree().as_ref(), note).classification
+                == Classification::Exact
         {
             let (keep, blobs) = keep::gather(repo, note.header.created_at)?;
             return Ok(Some(Kept { id: None, keep, blobs }));

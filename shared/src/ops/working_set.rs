@@ -164,7 +164,7 @@ pub(super) fn capture(
 
 /// The snapshot that a note saved now would have.
 pub fn snapshot(project: &Project, relevant_flags: &[PathBuf]) -> Result<serde_json::Value> {
-    let tree = project.repo.as_ref().map(WorkTree::new);
+    let tree = project.tree();
     Ok(capture(project, tree.as_ref(), &relevant(project, "", relevant_flags)?)?.to_json())
 }
 

@@ -1,13 +1,13 @@
 //! The exchange: what the user asked in a session and how each turn ended, as one JSON object a line.
 
-use std::fs::{self, OpenOptions};
-use std::io::{self, Write};
+use std::fs::{self};
+use std::io::{self};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::Memory;
 use super::state::{self};
+use super::{Memory, as_lines};
 use crate::model::text::count;
 use crate::model::{Error, Host, Result, SessionId, Time};
 use crate::{Project, disk};
@@ -109,24 +109,17 @@ impl Exchange {
 
     /// With nothing to add, it only begins the exchange.
     pub fn append(&self, project: &Project, said: Vec<Said>) -> Result<()> {
-        let branch = project.repo.as_ref().and_then(|repo| repo.branch_hint());
+        let branch = project.branch_hint();
         let mut entries = Vec::new();
         for said in said {
             let entry = Entry::new(project.now(), project.env.host, said);
             entries.push(Entry { branch: branch.clone(), attended: project.env.attended, ..entry });
         }
-        let path = self.path();
         // Without the lock, a prompt that came while the file was being cut down would be lost.
         let _lock = self.memory.lock()?;
-        let mut options = OpenOptions::new();
-        options.create(true).append(true);
-        let length = options.open(&path).and_then(|mut file| {
-            file.write_all(&as_lines(&entries)?)?;
-            Ok(file.metadata()?.len())
-        });
-        if length.map_err(Error::io("write", &path))? > MAX_BYTES {
+        if self.memory.add_lines(FILE, &entries)? > MAX_BYTES {
             let kept = as_lines(&first_and_latest(self.stored()));
-            self.memory.set_bytes(FILE, &kept.map_err(Error::io("write", &path))?)?;
+            self.memory.set_bytes(FILE, &kept.map_err(Error::io("write", &self.path()))?)?;
         }
         Ok(())
     }
@@ -158,8 +151,8 @@ impl Exchange {
             #[serde(rename = "v")]
             _version: u32,
         }
-        let bytes = match disk::read_end(&self.path(), 2 * MAX_BYTES) {
-            Ok((_, bytes)) => bytes,
+        let text = match disk::read_end(&self.path(), 2 * MAX_BYTES) {
+            Ok((_, text)) => text,
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Vec::new(),
             Err(error) => {
                 self.log_once(&format!("all ({error})"));
@@ -168,10 +161,10 @@ impl Exchange {
         };
         let mut entries = Vec::new();
         let mut damaged = 0;
-        for line in bytes.split(|byte| *byte == b'\n').filter(|line| !line.is_empty()) {
-            match serde_json::from_slice(line) {
+        for line in text.lines().filter(|line| !line.is_empty()) {
+            match serde_json::from_str(line) {
                 Ok(entry @ Entry { v: VERSION, .. }) => entries.push(entry),
-                _ if serde_json::from_slice::<OfAnyRelease>(line).is_ok() => {}
+                _ if serde_json::from_str::<OfAnyRelease>(line).is_ok() => {}
                 _ => damaged += 1,
             }
         }
@@ -191,16 +184,6 @@ impl Exchange {
     pub(super) fn delete(&self) -> Result<()> {
         fs::remove_file(self.path()).map_err(Error::io("delete", &self.path()))
     }
-}
-
-/// Starting with a line feed keeps these apart from a line that a crash or a full disk cut short.
-fn as_lines(entries: &[Entry]) -> io::Result<Vec<u8>> {
-    let mut lines = vec![b'\n'];
-    for entry in entries {
-        serde_json::to_writer(&mut lines, entry)?;
-        lines.push(b'\n');
-    }
-    Ok(lines)
 }
 
 /// The first part is at most a quarter of the limit, or one request, and the latest part half of it.

@@ -1,8 +1,7 @@
 //! The journal: paths edited, commits and checks, as one JSON object a line.
 
 use std::collections::HashSet;
-use std::fs::OpenOptions;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
@@ -10,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::checks::outdates;
 use super::{Memory, PastSession};
 use crate::git::Repo;
-use crate::model::{Check, Error, Host, ObjectId, RepoPath, Result, SessionId, Time};
+use crate::model::{Check, Host, ObjectId, RepoPath, Result, SessionId, Time};
 use crate::{Project, disk};
 
 pub(super) const FILE: &str = "journal.jsonl";
@@ -49,8 +48,8 @@ impl Memory {
     /// Oldest first. A line that was torn, or that a later release wrote, is passed over.
     pub(super) fn journal(&self, session: &SessionId) -> Vec<JournalRecord> {
         let path = self.folder.join(FILE);
-        let bytes = match disk::read_end(&path, READ_BYTES) {
-            Ok((_, bytes)) => bytes,
+        let text = match disk::read_end(&path, READ_BYTES) {
+            Ok((_, text)) => text,
             Err(error) => {
                 if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) {
                     log::warn!(
@@ -62,8 +61,8 @@ impl Memory {
             }
         };
         let mut records = Vec::new();
-        for line in bytes.split(|byte| *byte == b'\n').filter(|line| !line.is_empty()) {
-            if let Ok(record @ JournalRecord { v: VERSION, .. }) = serde_json::from_slice(line) {
+        for line in text.lines().filter(|line| !line.is_empty()) {
+            if let Ok(record @ JournalRecord { v: VERSION, .. }) = serde_json::from_str(line) {
                 records.push(JournalRecord { session: Some(session.clone()), ..record });
             }
         }
@@ -75,28 +74,18 @@ impl Memory {
         }
         let at = project.now();
         let host = project.env.host;
-        let branch = project.repo.as_ref().and_then(|repo| repo.branch_hint());
-        let path = self.folder.join(FILE);
-        // One appending write is not interleaved with another's. Starting with a line feed
-        // keeps this record apart from one that a crash or a full disk cut short.
-        let mut lines = vec![b'\n'];
-        for event in events {
-            let record = JournalRecord {
-                v: VERSION,
-                at,
-                host,
-                host_name: host.later_name(),
-                branch: branch.clone(),
-                event,
-                session: None,
-            };
-            serde_json::to_writer(&mut lines, &record)
-                .map_err(|error| Error::io("write", &path)(error.into()))?;
-            lines.push(b'\n');
-        }
+        let branch = project.branch_hint();
+        let record = |event| JournalRecord {
+            v: VERSION,
+            at,
+            host,
+            host_name: host.later_name(),
+            branch: branch.clone(),
+            event,
+            session: None,
+        };
         disk::create_private_folder(&self.folder)?;
-        let file = OpenOptions::new().create(true).append(true).open(&path);
-        file.and_then(|mut file| file.write_all(&lines)).map_err(Error::io("write", &path))
+        self.add_lines(FILE, &Vec::from_iter(events.into_iter().map(record))).map(drop)
     }
 }
 

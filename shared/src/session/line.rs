@@ -66,7 +66,7 @@ impl Line {
             let is_news = project.now() - line.last_active() < NEWS;
             !line.files.is_empty() || (is_news && Some(line.last_active()) > covered_until)
         });
-        let branch = project.repo.as_ref().and_then(|repo| repo.branch_hint());
+        let branch = project.branch_hint();
         for line in &mut lines {
             line.records.retain(|record| {
                 Some(record.at) > covered_until

@@ -33,6 +33,7 @@ mod unsaved;
 mod whereabouts;
 
 use std::fs;
+use std::io::{self, Seek, Write};
 use std::path::PathBuf;
 
 use serde::Serialize;
@@ -87,8 +88,7 @@ impl Memory {
 
     pub fn get<T: DeserializeOwned>(&self, file: &File<T>) -> Option<T> {
         let parsed = fs::read(self.path(file)).and_then(|json| Ok(serde_json::from_slice(&json)?));
-        if let Some(error) =
-            parsed.as_ref().err().filter(|it| it.kind() != std::io::ErrorKind::NotFound)
+        if let Some(error) = parsed.as_ref().err().filter(|it| it.kind() != io::ErrorKind::NotFound)
         {
             log::debug!(
                 "{} cannot be read ({}), so what it held is not known",
@@ -106,7 +106,7 @@ impl Memory {
 
     /// Atomic but not synced: it is not worth a hook's wait for the disk.
     pub fn set<T: Serialize>(&self, file: &File<T>, value: &T) -> Result<()> {
-        let json = serde_json::to_vec(value).map_err(std::io::Error::from);
+        let json = serde_json::to_vec(value).map_err(io::Error::from);
         self.set_bytes(&file.name, &json.map_err(Error::io("write", &self.path(file)))?)
     }
 
@@ -118,6 +118,18 @@ impl Memory {
         staged
             .and_then(|it| disk::rename_without_flushing(it, &path))
             .map_err(Error::io("write", &path))
+    }
+
+    /// Adds a line for each record, in one write that is not interleaved with another's. Returns the
+    /// file's new length.
+    fn add_lines<T: Serialize>(&self, name: &str, records: &[T]) -> Result<u64> {
+        let path = self.folder.join(name);
+        let length =
+            fs::OpenOptions::new().create(true).append(true).open(&path).and_then(|mut file| {
+                file.write_all(&as_lines(records)?)?;
+                file.stream_position()
+            });
+        length.map_err(Error::io("write", &path))
     }
 
     /// For what a command writes: a sandbox that forbids the home folder still allows the drafts folder.
@@ -158,7 +170,7 @@ impl Memory {
         disk::create_private_folder(&self.folder)?;
         let path = self.path(sentinel);
         match fs::File::create_new(&path) {
-            Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => Ok(false),
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
             other => other.map(|_| true).map_err(Error::io("write", &path)),
         }
     }
@@ -172,4 +184,14 @@ impl Memory {
         disk::create_private_folder(&self.folder)?;
         disk::lock(&self.folder)
     }
+}
+
+/// Starting with a line feed keeps these apart from a line that a crash or a full disk cut short.
+fn as_lines<T: Serialize>(records: &[T]) -> io::Result<Vec<u8>> {
+    let mut lines = vec![b'\n'];
+    for record in records {
+        serde_json::to_writer(&mut lines, record)?;
+        lines.push(b'\n');
+    }
+    Ok(lines)
 }

@@ -38,12 +38,12 @@ impl Memory {
 
     /// When it last made an edit, a commit or a check, or ran a command that could change a file.
     pub(super) fn last_worked(&self) -> Option<SystemTime> {
-        self.modified(ACTIVE).max(modified(&self.folder.join(journal::FILE)))
+        self.modified(ACTIVE).max(disk::modified(&self.folder.join(journal::FILE)))
     }
 
     /// When it last worked, was spoken to or replied.
     fn last_busy(&self) -> Option<SystemTime> {
-        self.last_worked().max(modified(&self.folder.join(exchange::FILE)))
+        self.last_worked().max(disk::modified(&self.folder.join(exchange::FILE)))
     }
 
     pub(super) fn was_busy_since(&self, time: Time) -> bool {
@@ -51,7 +51,7 @@ impl Memory {
     }
 
     pub(super) fn modified<T>(&self, file: &File<T>) -> Option<SystemTime> {
-        modified(&self.path(file))
+        disk::modified(&self.path(file))
     }
 
     /// Notes that the session ran a command, without keeping the command.
@@ -72,10 +72,6 @@ impl Memory {
         }
         file.and_then(|mut file| file.write_all(text.as_bytes())).map_err(Error::io("write", &path))
     }
-}
-
-fn modified(path: &Path) -> Option<SystemTime> {
-    path.metadata().ok()?.modified().ok()
 }
 
 /// The sessions that have worked or been spoken to in a worktree, the latest first.
@@ -122,7 +118,8 @@ impl PastSession {
     pub(super) fn read(id: SessionId, memory: Memory) -> Option<Self> {
         let records = memory.journal(&id);
         let active = memory.path(ACTIVE);
-        let marked = modified(&active).map(|time| DateTime::<Local>::from(time).fixed_offset());
+        let marked =
+            disk::modified(&active).map(|time| DateTime::<Local>::from(time).fixed_offset());
         let last_active = records.last().map(|record| record.at).max(marked)?;
         let host = match records.last() {
             Some(record) => record.host(),

@@ -204,8 +204,7 @@ fn no_longer_there(name: &str) -> Error {
 
 /// When a file was last changed, for the notes that carry no date.
 pub(crate) fn modified(project: &Project, path: &Path) -> Time {
-    let time = path.metadata().and_then(|metadata| metadata.modified());
-    time.map_or_else(|_| project.now(), |time| DateTime::<Local>::from(time).fixed_offset())
+    disk::modified(path).map_or(project.now(), |time| DateTime::<Local>::from(time).fixed_offset())
 }
 
 /// Deletes those of `paths` that exist.

@@ -3,7 +3,6 @@
 use super::fit::{Block, fit};
 use super::{Briefer, Briefing, DATA, journal, one};
 use crate::Project;
-use crate::drift::WorkTree;
 use crate::model::{Note, Result};
 use crate::note::steps::Agenda;
 use crate::session::state::CONTEXT;
@@ -17,7 +16,7 @@ pub(super) fn compacted(
     note: Option<String>,
     mut blocks: Vec<Block>,
 ) -> Briefing {
-    let tree = project.repo.as_ref().map(WorkTree::new);
+    let tree = project.tree();
     blocks.push(journal::this_session(project, tree.as_ref()));
     if note.is_none() && blocks.iter().all(Block::is_empty) {
         return Briefing::default();

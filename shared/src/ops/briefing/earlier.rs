@@ -37,7 +37,7 @@ pub struct EarlierWork {
 impl Notes<'_> {
     /// What earlier sessions left with no note, a line for each kind of thing.
     pub fn unsaved_work(&self) -> Vec<String> {
-        let tree = self.tree();
+        let tree = self.project.tree();
         let lines = Line::all(self.project, None);
         let unfinished = lines.iter().filter(|line| line.is_unfinished());
         unfinished.flat_map(|line| facts(self.project, tree.as_ref(), line)).collect()
@@ -67,7 +67,7 @@ impl Notes<'_> {
         let unfinished = lines.iter().filter(|line| line.is_unfinished()).count();
         lines.truncate((unfinished + LINES).min(2 * LINES));
 
-        let tree = self.tree();
+        let tree = self.project.tree();
         let dialogues: Vec<_> =
             lines.iter().map(|it| Dialogue::of(&it.entries, Replies::All)).collect();
         let mut room = Room::on_a_terminal(RESUME_CHARS);

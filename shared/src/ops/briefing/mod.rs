@@ -165,7 +165,7 @@ impl<'a> Briefer<'a> {
         publish(self.of_notes(notes, &findings));
         // Git's status is still on its way, so this costs little now.
         let sessions = Participant::all(self.project);
-        let tree = self.notes.tree();
+        let tree = self.project.tree();
         for (index, note) in briefed.iter().enumerate() {
             findings.verdicts[index] = self.notes.verdict(tree.as_ref(), note);
             publish(self.of_notes(notes, &findings));
@@ -183,7 +183,7 @@ impl<'a> Briefer<'a> {
 
     fn opening(&self, publish: &dyn Fn(Briefing), is_a_start: bool) -> Result<Briefing> {
         let mut here = self.notes.here()?;
-        let tree = self.notes.tree();
+        let tree = self.project.tree();
         let unreachable = here.notes.extract_if(.., |note| {
             note.record().is_some_and(|record| record.paths.values().any(|saved| saved.is_work()))
                 && self.notes.other_author(note).is_some()

@@ -179,7 +179,7 @@ impl Recovery {
 }
 
 fn outdates_a_note(project: &Project, line: &Line) -> bool {
-    let branch = project.repo.as_ref().and_then(|repo| repo.branch_hint());
+    let branch = project.branch_hint();
     let is_here = line.branch().is_none_or(|there| Some(there) == branch.as_deref());
     line.has_commits() || (is_here && (line.follows_a_note || line.has_changed_something()))
 }
@@ -227,7 +227,7 @@ fn plan_of(session: &Participant) -> Option<std::path::PathBuf> {
 
 fn when_and_where(project: &Project, line: &Line) -> String {
     let when = ago(project.now() - line.last_active());
-    let here = project.repo.as_ref().and_then(|repo| repo.branch_hint());
+    let here = project.branch_hint();
     match line.branch() {
         Some(branch) if Some(branch) != here.as_deref() => {
             format!("{when}, on branch {}", clip(branch, 40))

@@ -6,14 +6,13 @@ use super::recovery::Recovery;
 use super::surroundings::Surroundings;
 use super::{Briefer, Briefing, DATA, quoted_line};
 use crate::Project;
-use crate::drift::WorkTree;
 use crate::model::Result;
 use crate::model::text::shell_word;
 use crate::ops::reminders::last_issue;
 use crate::session::Line;
 
 fn recovered(project: &Project) -> Recovery {
-    let tree = project.repo.as_ref().map(WorkTree::new);
+    let tree = project.tree();
     Recovery::of(project, tree.as_ref(), Line::all(project, None), None)
 }
 

@@ -132,7 +132,7 @@ impl Restorer<'_> {
 
     /// The paths that the note's verdict calls lost. Of an import, also those that have never been here.
     fn take_lost_of(&self, note: &Note, kept: Option<Kept>, choice: &mut Choice) -> Result<()> {
-        let lost = self.notes.verdict(self.notes.tree().as_ref(), note).lost;
+        let lost = self.notes.verdict(self.notes.project.tree().as_ref(), note).lost;
         let imported =
             kept.as_ref().filter(|it| it.id.is_some() && it.keep.occasion == Occasion::Import);
         if lost.is_empty() && imported.is_none() {
