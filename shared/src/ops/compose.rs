@@ -31,12 +31,11 @@ impl Notes<'_> {
     /// `previous` is the track's last round, if it has had one.
     pub(super) fn this_round(&self, previous: Option<&Header>) -> ThisRound {
         let project = self.project;
-        let last_own_save =
-            Hold::all(project).into_iter().find(|hold| hold.by_saving).map(|hold| hold.since);
+
         let mut since = previous
             .map(|header| header.created_at)
             .filter(|time| *time <= project.now())
-            .or(last_own_save);
+            .or(Hold::last_save(project));
         if since.is_none() && project.env.session.is_none() {
             since = Baseline::of_last_save(project).map(|save| save.taken_at);
         }

@@ -33,6 +33,10 @@ impl Choice {
     fn of(index: Option<usize>, why: impl Into<String>) -> Self {
         Self { index, why: why.into() }
     }
+
+    fn both_are_about(index: usize, path: &RepoPath) -> Self {
+        Self::of(Some(index), format!("both are about {}", clip(path.as_str(), 80)))
+    }
 }
 
 impl Notes<'_> {
@@ -58,7 +62,7 @@ impl Notes<'_> {
             None
         } else {
             // `fix/login` and `fix-login` are different branches with one slug.
-            let is_a_namesakes = here.listing.headers.iter().any(|header| {
+            let has_another_branch_its_name = here.listing.headers.iter().any(|header| {
                 header.track == own
                     && self.project.branch().is_some()
                     && header
@@ -67,7 +71,11 @@ impl Notes<'_> {
                         .is_some_and(|it| self.project.track_of(Some(it)) == own)
             });
             let open = here.listing.headers.iter().map(|header| &header.track);
-            Some(if is_a_namesakes { unused(own.as_str(), open.collect()) } else { own })
+            Some(if has_another_branch_its_name {
+                unused(own.as_str(), open.collect())
+            } else {
+                own
+            })
         };
         Ok(Placement { track, why, others: notes })
     }
@@ -80,7 +88,7 @@ impl Notes<'_> {
             return Choice::of(Some(held), "this session has saved or resumed it");
         }
         if let Some((index, path)) = self.briefed_and_worked_on(notes) {
-            return Choice::of(Some(index), format!("both are about {}", clip(path.as_str(), 80)));
+            return Choice::both_are_about(index, &path);
         }
         let on_the_trunk = self.is_on_the_trunk();
         let mut free: Vec<_> = notes.iter().enumerate().collect();
@@ -116,24 +124,17 @@ impl Notes<'_> {
     }
 
     fn by_paths(&self, notes: &[(usize, &Note)], own: &[RepoPath]) -> Choice {
-        let mut sharing = Vec::new();
-        let mut without_evidence = Vec::new();
-        for (index, note) in notes {
-            let theirs = self.paths_of(note);
-            let common: Vec<_> = shared(&theirs, own).collect();
-            if let Some(first) = common.first() {
-                sharing.push((Reverse(common.len()), *index, clip(first.as_str(), 80)));
-            } else if own.is_empty() || (theirs.is_empty() && note.snapshot.is_taken()) {
-                without_evidence.push(*index);
-            }
+        if let Some((index, path)) = self.sharing_most(notes, own) {
+            return Choice::both_are_about(index, &path);
         }
-        match (sharing.into_iter().min(), &without_evidence[..]) {
-            (Some((_, index, path)), _) => {
-                Choice::of(Some(index), format!("both are about {path}"))
-            }
-            (None, [only]) => Choice::of(Some(*only), "no files show that this is other work"),
-            (None, []) => Choice::of(None, "no open note here is about the same files"),
-            (None, _) => Choice::of(None, "nothing shows which open note this continues"),
+        let mut without_evidence = notes.to_vec();
+        without_evidence.retain(|(_, note)| {
+            own.is_empty() || (note.snapshot.is_taken() && self.paths_of(note).is_empty())
+        });
+        match without_evidence[..] {
+            [(only, _)] => Choice::of(Some(only), "no files show that this is other work"),
+            [] => Choice::of(None, "no open note here is about the same files"),
+            _ => Choice::of(None, "nothing shows which open note this continues"),
         }
     }
 
@@ -148,11 +149,18 @@ impl Notes<'_> {
             return None;
         }
         // If git cannot say what it has touched, it is not known to hold any.
-        let own = session::touched(self.project).ok()?;
+        self.sharing_most(&briefed, &session::touched(self.project).ok()?)
+    }
+
+    fn sharing_most(
+        &self,
+        notes: &[(usize, &Note)],
+        own: &[RepoPath],
+    ) -> Option<(usize, RepoPath)> {
         let mut sharing = Vec::new();
-        for (index, note) in briefed {
+        for &(index, note) in notes {
             let theirs = self.paths_of(note);
-            let common: BTreeSet<_> = shared(&theirs, &own).collect();
+            let common: BTreeSet<_> = shared(&theirs, own).collect();
             sharing
                 .extend(common.first().map(|path| (Reverse(common.len()), index, (*path).clone())));
         }

@@ -29,6 +29,25 @@ pub(super) enum Whose {
 }
 
 impl Whose {
+    /// `start` is what was uncommitted when the session `id` began. `sessions` are those that count.
+    pub fn of(
+        repo: &Repo,
+        path: &RepoPath,
+        id: &SessionId,
+        start: Option<&Baseline>,
+        sessions: &[PastSession],
+    ) -> Self {
+        let (own, others): (Vec<_>, Vec<_>) = sessions.iter().partition(|it| it.id == *id);
+        let began = start.map(|start| start.taken_at);
+        match start {
+            _ if own.iter().any(|it| it.has_edited_since(path, None)) => Self::EditedByIt,
+            _ if others.iter().any(|it| it.has_edited_since(path, began)) => Self::EditedByAnother,
+            Some(start) if start.had(repo, path) => Self::AsItFound,
+            Some(start) if start.lacks(repo, path) => Self::ChangedSinceItBegan,
+            _ => Self::Unknown,
+        }
+    }
+
     pub fn is_someone_elses(self) -> bool {
         matches!(self, Self::EditedByAnother | Self::AsItFound)
     }
@@ -45,28 +64,8 @@ impl<'a> Authorship<'a> {
         Self { project, sessions: OnceCell::new() }
     }
 
-    pub(super) fn sessions(&self) -> &[PastSession] {
+    fn sessions(&self) -> &[PastSession] {
         self.sessions.get_or_init(|| PastSession::all(self.project))
-    }
-
-    /// `start` is what was uncommitted when the session began.
-    pub(super) fn whose(
-        &self,
-        repo: &Repo,
-        session: &SessionId,
-        start: Option<&Baseline>,
-        path: &RepoPath,
-    ) -> Whose {
-        let (own, others): (Vec<_>, Vec<_>) =
-            self.sessions().iter().partition(|it| it.id == *session);
-        let began = start.map(|start| start.taken_at);
-        match start {
-            _ if own.iter().any(|it| it.has_edited_since(path, None)) => Whose::EditedByIt,
-            _ if others.iter().any(|it| it.has_edited_since(path, began)) => Whose::EditedByAnother,
-            Some(start) if start.had(repo, path) => Whose::AsItFound,
-            Some(start) if start.lacks(repo, path) => Whose::ChangedSinceItBegan,
-            _ => Whose::Unknown,
-        }
     }
 
     fn changed_at(&self, path: &RepoPath) -> Option<SystemTime> {
@@ -76,10 +75,8 @@ impl<'a> Authorship<'a> {
     /// The session whose edit tool was the last to write the file.
     pub(super) fn last_editor(&self, path: &RepoPath) -> Option<&SessionId> {
         let changed_at = self.changed_at(path)?;
-        let edits = self.sessions().iter().flat_map(|session| {
-            let of_the_path = session.edited().filter(|(_, edited)| *edited == path);
-            of_the_path.map(|(at, _)| (at, &session.id))
-        });
+        let edits =
+            self.sessions().iter().filter_map(|it| Some((*it.last_edits.get(path)?, &it.id)));
         edits.max().filter(|(at, _)| changed_at <= (*at + ROUNDING).into()).map(|(_, id)| id)
     }
 

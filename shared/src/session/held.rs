@@ -22,6 +22,11 @@ impl Hold {
         Self::of(project, project.env.session.as_ref())
     }
 
+    /// When the running session last saved.
+    pub fn last_save(project: &Project) -> Option<Time> {
+        Self::all(project).into_iter().find(|hold| hold.by_saving).map(|hold| hold.since)
+    }
+
     pub fn of(project: &Project, session: Option<&SessionId>) -> Vec<Self> {
         let lists = Memory::read_past_a_sandbox(project, &held_by(session));
         let mut holds: Vec<_> = lists.into_iter().flatten().collect();

@@ -111,7 +111,7 @@ fn running_editors(
             && id != *own_id
             && memory.was_busy_since(now - STILL_RUNNING)
             && files.iter().any(|path| memory.has(&mark_of(path)))
-            && let Some(other) = Participant::read(project, id, memory.clone())
+            && let Some(other) = Participant::read(project, id)
             && other.may_be_running(now)
         {
             found.push((other, memory));
@@ -119,8 +119,7 @@ fn running_editors(
     }
     // A terminal that is closed may leave no sign. Whoever is told to go on has taken its place.
     if !found.is_empty()
-        && let Some(own) =
-            Participant::read(project, own_id.clone(), Memory::of_session(project, own_id)?)
+        && let Some(own) = Participant::read(project, own_id.clone())
         && own.was_told_to_go_on()
     {
         found.retain(|(other, _)| other.last_active > own.began());

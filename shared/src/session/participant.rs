@@ -53,15 +53,14 @@ impl Participant {
                 break;
             }
             if sessions < LATEST || memory.has_worked() {
-                let session = Self::read(project, id.clone(), memory);
+                let session = Self::read(project, id.clone());
                 sessions += usize::from(session.is_some());
                 workers += usize::from(session.as_ref().is_some_and(|it| it.work.is_some()));
                 found.insert(id, session);
             }
         }
         for id in Self::named_by(found.values().flatten().collect()) {
-            let memory = Memory { folder: worktree.folder.join(id.as_str()) };
-            found.entry(id).or_insert_with_key(|id| Self::read(project, id.clone(), memory));
+            found.entry(id).or_insert_with_key(|id| Self::read(project, id.clone()));
         }
         let mut all: Vec<_> = found.into_values().flatten().collect();
         all.sort_by_key(|session| session.last_active);
@@ -76,7 +75,8 @@ impl Participant {
         lines.flat_map(|line| line.sessions.clone()).collect()
     }
 
-    pub(super) fn read(project: &Project, id: SessionId, memory: Memory) -> Option<Self> {
+    pub fn read(project: &Project, id: SessionId) -> Option<Self> {
+        let memory = Memory::of_session(project, &id).ok()?;
         let work = PastSession::read(id.clone(), memory.clone());
         let exchange = Exchange::of(project, &id).ok()?;
         let mut entries = exchange.read(project);
@@ -107,10 +107,7 @@ impl Participant {
     }
 
     pub fn running_was_told_to_go_on(project: &Project) -> bool {
-        let own =
-            project.env.session.as_ref().and_then(|id| {
-                Self::read(project, id.clone(), Memory::of_session(project, id).ok()?)
-            });
+        let own = project.env.session.clone().and_then(|id| Self::read(project, id));
         own.is_some_and(|own| own.was_told_to_go_on())
     }
 

@@ -1,6 +1,7 @@
 //! The sessions that have done something in a worktree.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::fs::{self, OpenOptions};
 use std::io::Write;
 use std::path::Path;
@@ -25,6 +26,8 @@ pub(crate) struct PastSession {
     pub last_active: Time,
     /// Its journal, oldest first.
     pub records: Vec<JournalRecord>,
+    /// When an edit tool last wrote each file for it.
+    pub last_edits: BTreeMap<RepoPath, Time>,
 }
 
 impl Memory {
@@ -111,7 +114,7 @@ impl PastSession {
     }
 
     pub fn has_edited_since(&self, path: &RepoPath, since: Option<Time>) -> bool {
-        self.edited().any(|(time, edited)| edited == path && Some(time) > since)
+        self.last_edits.get(path).copied() > since
     }
 
     /// `None` if it did nothing.
@@ -125,6 +128,9 @@ impl PastSession {
             Some(record) => record.host(),
             None => Host::from_stored(&fs::read_to_string(active).ok()?),
         };
-        Some(Self { id, memory, host, last_active, records })
+        let mut session =
+            Self { id, memory, host, last_active, records, last_edits: BTreeMap::new() };
+        session.last_edits = session.edited().map(|(at, path)| (path.clone(), at)).collect();
+        Some(session)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::authorship::Whose;
 use super::state::BASELINE;
-use super::{Authorship, Baseline, Hold, JournalRecord, Line, Memory};
+use super::{Baseline, Hold, JournalRecord, Line, Memory, PastSession};
 use crate::Project;
 use crate::model::{RepoPath, Result};
 
@@ -11,10 +11,9 @@ pub(crate) fn touched(project: &Project) -> Result<Vec<RepoPath>> {
     let Some(repo) = &project.repo else { return Ok(Vec::new()) };
     let dirty = repo.status()?.changes.keys();
     let Some(id) = &project.env.session else { return Ok(dirty.cloned().collect()) };
-    let saved_at =
-        Hold::all(project).into_iter().find(|hold| hold.by_saving).map(|hold| hold.since);
-    let authorship = Authorship::of(project);
-    let (own, others): (Vec<_>, Vec<_>) = authorship.sessions().iter().partition(|it| it.id == *id);
+    let saved_at = Hold::last_save(project);
+    let sessions = PastSession::all(project);
+    let (own, others): (Vec<_>, Vec<_>) = sessions.iter().partition(|it| it.id == *id);
     let records = own.iter().flat_map(|session| &session.records);
     let mut paths = JournalRecord::files_in(repo, records.filter(|it| Some(it.at) > saved_at))?;
 
@@ -31,7 +30,7 @@ pub(crate) fn touched(project: &Project) -> Result<Vec<RepoPath>> {
     if paths.is_empty() || !had_company {
         let is_its_own = |path: &&RepoPath| {
             start.lacks(repo, path)
-                && authorship.whose(repo, id, Some(&start), path) != Whose::EditedByAnother
+                && Whose::of(repo, path, id, Some(&start), &sessions) != Whose::EditedByAnother
         };
         paths.extend(dirty.filter(is_its_own).cloned());
     }
@@ -44,9 +43,9 @@ pub(crate) fn left_alone(project: &Project) -> Result<Vec<RepoPath>> {
         return Ok(Vec::new());
     };
     let Some(start) = Memory::of_session(project, id)?.get(BASELINE) else { return Ok(Vec::new()) };
-    let authorship = Authorship::of(project);
+    let sessions = PastSession::all(project);
     let mut paths: Vec<_> = repo.status()?.changes.keys().cloned().collect();
-    paths.retain(|path| authorship.whose(repo, id, Some(&start), path).is_someone_elses());
+    paths.retain(|path| Whose::of(repo, path, id, Some(&start), &sessions).is_someone_elses());
     if !paths.is_empty()
         && let Some(line) = Line::running(project)
     {

@@ -3,8 +3,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::authorship::Whose;
 use super::state::{AT_THE_STOP, BASELINE};
-use super::{Authorship, Baseline, Memory, Participant, PastSession};
+use super::{Baseline, Memory, Participant, PastSession};
 use crate::Project;
 use crate::git::Repo;
 use crate::model::{RepoPath, SessionId, Time};
@@ -54,13 +55,13 @@ pub(super) fn beside(project: &Project, relevant: &[RepoPath]) -> BTreeSet<RepoP
     };
     let mut others = Participant::all(project);
     others.retain(|session| session.id != *id);
-    let authorship = Authorship::of(project);
+    let sessions = PastSession::all(project);
     let save = Baseline::of_last_save(project);
     let start = Memory::of_session(project, id).ok().and_then(|memory| memory.get(BASELINE));
     let mut files: BTreeSet<_> = owners(project, &others, save.as_ref()).into_keys().collect();
     files.retain(|path| {
         let is_named = relevant.iter().any(|named| path.is_at_or_under(named));
-        !is_named && authorship.whose(repo, id, start.as_ref(), path).is_someone_elses()
+        !is_named && Whose::of(repo, path, id, start.as_ref(), &sessions).is_someone_elses()
     });
     files
 }
@@ -72,18 +73,17 @@ fn changed_by(
     session: &PastSession,
     start: Option<&Baseline>,
 ) -> Vec<(RepoPath, Time)> {
-    let edited: BTreeSet<_> = session.edited().map(|(_, path)| path).collect();
     // If git cannot say what is uncommitted, the journal is all there is to go by.
     let dirty: Vec<_> = match repo.status() {
         Ok(status) => status.changes.keys().collect(),
-        Err(_) => edited.iter().copied().collect(),
+        Err(_) => session.last_edits.keys().collect(),
     };
     let mut files = Vec::new();
     for path in dirty {
-        if edited.contains(path) {
-            files.push((path.clone(), session.last_active));
-        } else if let Some(start) = start.filter(|start| start.lacks(repo, path)) {
-            files.push((path.clone(), start.taken_at));
+        match (Whose::of(repo, path, &session.id, start, std::slice::from_ref(session)), start) {
+            (Whose::EditedByIt, _) => files.push((path.clone(), session.last_active)),
+            (Whose::ChangedSinceItBegan, Some(start)) => files.push((path.clone(), start.taken_at)),
+            _ => {}
         }
     }
     files
