@@ -132,3 +132,13 @@ fn wait(child: &mut Child, deadline: Instant) -> io::Result<ExitStatus> {
         pause = (pause * 9 / 8).min(Duration::from_millis(20));
     }
 }
+
+/// `work` on each item, on several threads, for when most of the time goes to waiting for git.
+pub(crate) fn on_threads<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let shares = items.chunks(items.len().div_ceil(16).max(1));
+    thread::scope(|scope| {
+        let spawned = shares.map(|share| scope.spawn(|| Vec::from_iter(share.iter().map(&work))));
+        let joined = Vec::from_iter(spawned).into_iter().map(|thread| thread.join());
+        joined.flat_map(|it| it.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+    })
+}

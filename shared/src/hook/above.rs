@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::path::PathBuf;
-use std::thread;
 
 use super::session_start::record_start;
 use super::{Call, Payload, Reply};
@@ -11,7 +10,7 @@ use crate::model::Result;
 use crate::ops::briefing::{self, Child};
 use crate::session::state::{ABOVE_REPOSITORIES, INHERITANCE};
 use crate::session::{self, Memory};
-use crate::{Project, disk};
+use crate::{Project, disk, process};
 
 /// Each costs a `git status`, so only those in which git was last at work are looked at.
 const MAX_CHILDREN: usize = 16;
@@ -21,12 +20,8 @@ pub(super) fn start(folder: &Project, payload: &Payload) -> Result<Reply> {
     if !is_fresh || !folder.config.enabled {
         return Ok(Reply::default());
     }
-    let roots = repositories_in(folder);
-    let visits: Vec<_> = thread::scope(|scope| {
-        let visits: Vec<_> =
-            roots.iter().map(|root| scope.spawn(move || visit(folder, root, payload))).collect();
-        visits.into_iter().filter_map(|visit| visit.join().ok()).collect::<Result<_>>()
-    })?;
+    let visits = process::on_threads(&repositories_in(folder), |root| visit(folder, root, payload));
+    let visits = visits.into_iter().collect::<Result<Vec<_>>>()?;
     // A prompt that is typed here may be about any of them, so each has a say.
     let keeps_prompts = !visits.is_empty() && visits.iter().all(|visit| visit.keeps_prompts);
     let children: Vec<_> = visits.into_iter().filter_map(|visit| visit.child).collect();

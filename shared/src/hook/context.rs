@@ -101,11 +101,10 @@ fn signal(host: Host, saves_unasked: bool) -> Reply {
     if saves_unasked {
         return Reply::to_agent(SAVE_AND_CARRY_ON.into());
     }
-    let line = format!(
-        "The conversation will soon be compacted. {} saves where the work stands.",
-        host.skill()
-    );
-    Reply { to_agent: None, to_user: Some(line) }
+    let skill = host.skill();
+    Reply::to_user(format!(
+        "The conversation will soon be compacted. {skill} saves where the work stands."
+    ))
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! Keeps work just before a command that could discard it, and tells at once of what has gone.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::record::root_around;
 use super::{Call, Payload, Reply, moved};
@@ -23,9 +23,15 @@ pub(crate) fn before_a_command(project: &Project, payload: &Payload) -> Result<R
     let Some(line) = payload.command() else { return Ok(Reply::default()) };
     let discarding = Discarding::of(line, project.env.home.as_deref());
     for root in roots_of(&discarding.targets, &[start_folder(project, payload)]) {
-        within(project, &root, |project| {
-            keep_work(project, Reason::BeforeCommand(line))?;
-            keep_dropped_stashes(project, discarding.dropped.as_ref())
+        Call::within(project, payload, &root, |call| {
+            keep_work(call.project, Reason::BeforeCommand(line))?;
+            match discarding.dropped.as_ref().filter(|_| call.project.config.keep) {
+                Some(Dropped::Stash(name)) => {
+                    keep::take_stashes(call.repo, Some(name), project.now())
+                }
+                Some(Dropped::EveryStash) => keep::take_stashes(call.repo, None, project.now()),
+                None => Ok(()),
+            }
         })?;
     }
     if (line.contains("git") || line.contains("gh "))
@@ -34,17 +40,6 @@ pub(crate) fn before_a_command(project: &Project, payload: &Payload) -> Result<R
         moved::before_a_command(&call, line)?;
     }
     Ok(Reply::default())
-}
-
-fn keep_dropped_stashes(project: &Project, dropped: Option<&Dropped>) -> Result<()> {
-    let (Some(repo), Some(dropped), true) = (&project.repo, dropped, project.config.keep) else {
-        return Ok(());
-    };
-    let name = match dropped {
-        Dropped::Stash(name) => Some(name.as_str()),
-        Dropped::EveryStash => None,
-    };
-    keep::take_stashes(repo, name, project.now())
 }
 
 fn start_folder(project: &Project, payload: &Payload) -> PathBuf {
@@ -57,20 +52,6 @@ fn roots_of(targets: &[PathBuf], starts: &[PathBuf]) -> BTreeSet<PathBuf> {
     roots.into_iter().take(MAX_ROOTS).collect()
 }
 
-/// Does `work` in the repository at `root`, if the hooks are on there.
-fn within<T: Default>(
-    own: &Project,
-    root: &Path,
-    work: impl FnOnce(&Project) -> Result<T>,
-) -> Result<T> {
-    if !root.join(".git").exists() {
-        return Ok(T::default());
-    }
-    let other = if root == own.root { None } else { Some(own.at(root)?) };
-    let project = other.as_ref().unwrap_or(own);
-    if project.config.hooks_active(&project.root) { work(project) } else { Ok(T::default()) }
-}
-
 /// The session's own repository, and the others that it has worked in.
 fn all_roots(project: &Project) -> Result<Vec<PathBuf>> {
     let mut roots = vec![project.root.clone()];
@@ -81,11 +62,15 @@ fn all_roots(project: &Project) -> Result<Vec<PathBuf>> {
 }
 
 /// One that fails does not stop the others.
-pub(super) fn at_a_stop(project: &Project) -> Result<()> {
-    let kept = all_roots(project)?
-        .into_iter()
-        .map(|root| within(project, &root, |it| keep_work(it, Reason::Stop).map(drop)));
-    kept.collect::<Vec<_>>().into_iter().collect()
+pub(super) fn at_a_stop(project: &Project, payload: &Payload) -> Result<()> {
+    let mut kept = Ok(());
+    for root in all_roots(project)? {
+        kept = kept.and(
+            Call::within(project, payload, &root, |call| keep_work(call.project, Reason::Stop))
+                .map(drop),
+        );
+    }
+    kept
 }
 
 /// `line` could have changed files.
@@ -109,9 +94,12 @@ pub(super) fn after_a_command(own: &Project, payload: &Payload, line: &str) -> R
     }
     let mut reply = Reply::default();
     for root in roots {
-        let told = within(own, &root, |project| {
-            let lost = lost_to_a_command(project, line, &discarding, &starts)?;
-            Ok(alarm(own, project, &lost))
+        let told = Call::within(own, payload, &root, |call| {
+            Ok(alarm(
+                own,
+                call.project,
+                &lost_to_a_command(call.project, line, &discarding, &starts)?,
+            ))
         })?;
         reply = reply.and(told);
     }
@@ -158,18 +146,15 @@ fn lost_to_a_command(
 }
 
 /// Adds to `reply` the work that went while the agent was not at work. With nothing moved, it starts no git.
-pub(super) fn at_a_prompt(own: &Project, mut reply: Reply) -> Result<Reply> {
+pub(super) fn at_a_prompt(own: &Project, payload: &Payload, mut reply: Reply) -> Result<Reply> {
     for root in all_roots(own)? {
-        within(own, &root, |project| {
-            let (Some(repo), Some(id)) = (&project.repo, &project.env.session) else {
-                return Ok(());
-            };
-            Memory::of_session(project, id)?.begin_turn()?;
+        Call::within(own, payload, &root, |&Call { project, repo, ref memory, .. }| {
+            memory.begin_turn()?;
             if keep::may_have_news(repo, audience(project))? {
                 let lost =
                     alarm(own, project, &account(project, Asking::ToTell(audience(project)))?);
                 reply = lost.and(reply.clone());
-                reply.clone().keep_for_the_deadline();
+                reply.keep_for_the_deadline();
                 keep_work(project, Reason::Start)?;
             }
             Ok(())

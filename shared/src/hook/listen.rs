@@ -48,7 +48,7 @@ fn notice(project: &Project) -> Result<Reply> {
     if !env.attended || !env.host.may_be_wired_by_others(&places) || !session::tell_once(env)? {
         return Ok(Reply::default());
     }
-    Ok(Reply { to_agent: None, to_user: Some(format!("handoff: {}", session::notice(env))) })
+    Ok(Reply::to_user(format!("handoff: {}", session::notice(env))))
 }
 
 pub(super) fn record_answers(project: &Project, answers: Vec<Answered>) -> Result<()> {
@@ -72,16 +72,10 @@ pub(super) fn record_reply(project: &Project, payload: &Payload) -> Result<bool>
 }
 
 pub(super) fn record_end(project: &Project) -> Result<()> {
-    match exchange(project)? {
-        Some(exchange) => exchange.memory.set(ENDED, &project.now()),
-        None => Ok(()),
-    }
+    exchange(project)?.map_or(Ok(()), |it| it.memory.set(ENDED, &project.now()))
 }
 
 /// The command records this itself, unless a sandbox stops it.
 pub(super) fn record_resume(project: &Project) -> Result<()> {
-    match exchange(project)? {
-        Some(exchange) => exchange.memory.claim(RESUMED).map(drop),
-        None => Ok(()),
-    }
+    exchange(project)?.map_or(Ok(()), |it| it.memory.claim(RESUMED).map(drop))
 }

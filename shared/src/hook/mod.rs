@@ -19,6 +19,8 @@ pub(crate) mod wrap_up;
 
 pub(crate) use reply::{Listener, Reply};
 
+use std::path::Path;
+
 use crate::Project;
 use crate::git::Repo;
 use crate::host::Payload;
@@ -63,14 +65,30 @@ impl<'a> Call<'a> {
     }
 
     /// For the hooks that have nothing to do anywhere else.
-    pub fn answer(
+    pub fn answer<T: Default>(
         project: &Project,
         payload: &Payload,
-        decide: fn(&Call) -> Result<Reply>,
-    ) -> Result<Reply> {
+        decide: impl FnOnce(&Call) -> Result<T>,
+    ) -> Result<T> {
         match Call::new(project, payload)? {
             Some(call) => decide(&call),
-            None => Ok(Reply::default()),
+            None => Ok(T::default()),
+        }
+    }
+
+    /// The same in the repository at `root`, which is usually the session's own, if it is still there.
+    fn within<T: Default>(
+        own: &Project,
+        payload: &Payload,
+        root: &Path,
+        decide: impl FnOnce(&Call) -> Result<T>,
+    ) -> Result<T> {
+        if root == own.root {
+            Call::answer(own, payload, decide)
+        } else if root.join(".git").exists() {
+            Call::answer(&own.at(root)?, payload, decide)
+        } else {
+            Ok(T::default())
         }
     }
 }

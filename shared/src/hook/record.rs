@@ -65,7 +65,7 @@ pub(crate) fn decide(project: &Project, payload: &Payload) -> Result<Reply> {
         Some(Happening::SessionEnded) => listen::record_end(project)?,
         Some(Happening::PlanApproved(plan)) => {
             let plan = PathBuf::from(plan);
-            in_project(project, payload, &project.root, |call| call.memory.set(PLAN, &plan))?;
+            Call::answer(project, payload, |call| call.memory.set(PLAN, &plan))?;
         }
         Some(Happening::FilesEdited(paths)) => {
             let files: Vec<_> =
@@ -74,12 +74,12 @@ pub(crate) fn decide(project: &Project, payload: &Payload) -> Result<Reply> {
             for file in &files {
                 reply = reply.and(record_edit(project, payload, file)?);
             }
-            reply.clone().keep_for_the_deadline();
+            reply.keep_for_the_deadline();
             return Ok(guard_work::after_an_edit(project, files)?.and(reply));
         }
         Some(Happening::CommandRun(line)) => return record_command_line(project, payload, line),
         Some(Happening::CommandAwaited(name)) => {
-            in_project(project, payload, &project.root, |call| record_awaited(call, &name))?;
+            Call::answer(project, payload, |call| record_awaited(call, &name))?;
         }
         None => {}
     }
@@ -93,9 +93,9 @@ fn record_prompt(project: &Project, payload: &Payload) -> Result<Reply> {
     let notice = listen::record_prompt(project, payload);
     let moved = Call::answer(project, payload, moved::at_a_prompt);
     let mut reply = moved.clone().unwrap_or_default();
-    reply.clone().keep_for_the_deadline();
-    reply = guard_work::at_a_prompt(project, reply)?;
-    reply.clone().keep_for_the_deadline();
+    reply.keep_for_the_deadline();
+    reply = guard_work::at_a_prompt(project, payload, reply)?;
+    reply.keep_for_the_deadline();
     moved?;
     Ok(reply.and(notice?))
 }
@@ -106,9 +106,9 @@ fn record_and_keep(project: &Project, payload: &Payload) -> Result<()> {
     let recorded =
         if payload.agent_id.is_none() { record_end_of_turn(project, payload) } else { Ok(()) };
     let owed = keep_for_a_sandboxed_save(project);
-    guard_work::at_a_stop(project)?;
+    guard_work::at_a_stop(project, payload)?;
     if payload.agent_id.is_none() {
-        in_project(project, payload, &project.root, moved::at_a_stop)?;
+        Call::answer(project, payload, moved::at_a_stop)?;
     }
     recorded.and(owed)
 }
@@ -122,7 +122,7 @@ fn record_command_line(project: &Project, payload: &Payload, text: &str) -> Resu
         told = guard_work::after_a_command(project, payload, text);
     }
     if let Ok(reply) = &told {
-        reply.clone().keep_for_the_deadline();
+        reply.keep_for_the_deadline();
     }
     if text.contains("handoff") {
         keep_for_a_sandboxed_save(project)?;
@@ -138,22 +138,19 @@ fn record_command_line(project: &Project, payload: &Payload, text: &str) -> Resu
     Ok(checked.and(told)?.and(taken))
 }
 
-/// Does `work` in the project at `root`, which is usually the session's own, if the hooks are on there.
+/// Records work in the repository at `root`, which from then on is kept at the session's stops.
 pub(super) fn in_project<T: Default>(
     own: &Project,
     payload: &Payload,
     root: &Path,
     work: impl FnOnce(&Call) -> Result<T>,
 ) -> Result<T> {
-    let other = if root == own.root { None } else { Some(own.at(root)?) };
-    match Call::new(other.as_ref().unwrap_or(own), payload)? {
-        Some(call) if other.is_some() => {
+    Call::within(own, payload, root, |call| {
+        if root != own.root {
             Memory::of_session(own, call.session)?.note_elsewhere(root)?;
-            work(&call)
         }
-        Some(call) => work(&call),
-        None => Ok(T::default()),
-    }
+        work(call)
+    })
 }
 
 fn record_end_of_turn(project: &Project, payload: &Payload) -> Result<()> {
@@ -188,9 +185,7 @@ fn record_edit(project: &Project, payload: &Payload, file: &Path) -> Result<Repl
     let Some(root) = file.parent().and_then(root_around) else { return Ok(Reply::default()) };
     // To the project around it, a changed submodule is one changed path.
     if root != project.root && root.starts_with(&project.root) {
-        in_project(project, payload, &project.root, |call| {
-            call.memory.mark_active(project.env.host)
-        })?;
+        Call::answer(project, payload, |call| call.memory.mark_active(project.env.host))?;
     }
     in_project(project, payload, &root, |call| match call.project.inside(file) {
         Some(path) if !path.is_handoff_file() => {
@@ -234,7 +229,7 @@ fn record_command_above(folder: &Project, payload: &Payload, line: &CommandLine)
         }
     }
     let mut reply = Reply::default();
-    for root in roots.iter().filter(|root| root.join(".git").exists()) {
+    for root in &roots {
         reply = reply.and(in_project(folder, payload, root, |call| record_command(call, line))?);
     }
     Ok(reply)

@@ -33,7 +33,7 @@ pub(super) fn record_checks(
         })?;
     }
     let Some(name) = &ending.still_running_as else { return Ok(()) };
-    in_project(project, payload, &project.root, |call| {
+    Call::answer(project, payload, |call| {
         let [on_success, on_failure] = [true, false].map(|succeeded| {
             let ending =
                 Ending { succeeded: Some(succeeded), lacks_its_end: true, ..payload.ending() };

@@ -38,8 +38,12 @@ impl Reply {
         Self { to_agent: Some(text), to_user: None }
     }
 
-    pub fn keep_for_the_deadline(self) {
-        *BEST_SO_FAR.lock().unwrap_or_else(PoisonError::into_inner) = Some(self);
+    pub fn to_user(line: String) -> Self {
+        Self { to_agent: None, to_user: Some(line) }
+    }
+
+    pub fn keep_for_the_deadline(&self) {
+        *BEST_SO_FAR.lock().unwrap_or_else(PoisonError::into_inner) = Some(self.clone());
     }
 
     pub fn take_best_so_far() -> Option<Self> {

@@ -107,7 +107,7 @@ fn in_repository(call: &Call) -> Result<Reply> {
         call.memory.claim(BRIEFING_OWED)?;
     }
     // What follows may fail or run out of time, and the reply is then printed all the same.
-    reply.clone().keep_for_the_deadline();
+    reply.keep_for_the_deadline();
     let moved = match start {
         Start::Continued if call.payload.is_a_fork() => moved::at_a_fork(call, last_response(call)),
         Start::Continued => moved::at_a_resume(call),
@@ -115,7 +115,7 @@ fn in_repository(call: &Call) -> Result<Reply> {
     };
     if let Ok(moved) = &moved {
         reply = reply.and(moved.clone());
-        reply.clone().keep_for_the_deadline();
+        reply.keep_for_the_deadline();
     }
     if start == Start::Compacted {
         call.memory.set(CONTEXT, &Cycle::after_compaction())?;

@@ -85,10 +85,7 @@ fn wording(offer: Offer, host: Host) -> Reply {
              sentence that {skill} saves it for next time. Do not save one unasked."
         ));
     }
-    Reply {
-        to_agent: None,
-        to_user: Some(format!("When you finish, {skill} saves this work for next time.")),
-    }
+    Reply::to_user(format!("When you finish, {skill} saves this work for next time."))
 }
 
 #[cfg(test)]

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::thread;
 
 use super::losses::{account, missed};
 use super::{LostWork, Notes, OpenTrack, briefing, reminders};
@@ -11,10 +10,7 @@ use crate::keep::Asking;
 use crate::model::{Result, Time};
 use crate::project::Search;
 use crate::session::{self, Line};
-use crate::{Environment, Project};
-
-/// Most of the time goes to waiting for git.
-const THREADS: usize = 8;
+use crate::{Environment, Project, process};
 
 /// What is open in one project.
 #[derive(Debug)]
@@ -50,18 +46,7 @@ pub struct Everywhere {
 pub fn everywhere(env: &Environment) -> Result<Everywhere> {
     let (roots, warnings) = session::known_projects(env)?;
     let mut all = Everywhere { projects: Vec::new(), warnings };
-    let shares = roots.chunks(roots.len().div_ceil(THREADS).max(1));
-    let visited: Vec<_> = thread::scope(|scope| {
-        let threads: Vec<_> = shares
-            .map(|share| {
-                scope.spawn(move || share.iter().map(|root| visit(env, root)).collect::<Vec<_>>())
-            })
-            .collect();
-        threads
-            .into_iter()
-            .flat_map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
-    });
+    let visited = process::on_threads(&roots, |root| visit(env, root));
     // Worktrees see each other's notes, and each note is listed once.
     let mut listed = HashSet::new();
     for (root, work) in roots.iter().zip(visited) {
