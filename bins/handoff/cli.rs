@@ -6,7 +6,7 @@ use std::str::FromStr;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use handoff_shared::model::{Audience, Detail, Host, Result, StoreKind, Track};
-use handoff_shared::ops::{Notes, Options, Scope};
+use handoff_shared::ops::{Notes, Options, Progress, Scope};
 use handoff_shared::{Environment, Project, runner};
 
 use crate::output;
@@ -79,6 +79,27 @@ impl Global {
         result
     }
 
+    /// The same for a write, whose steps are printed whether or not it gets to the end.
+    pub fn write<T>(
+        &self,
+        dry_run: bool,
+        work: impl FnOnce(&Notes, &mut Progress) -> Result<T>,
+    ) -> Result<T> {
+        self.with_notes(|_, notes| {
+            let mut progress = Progress::default();
+            progress.dry_run = dry_run;
+            let result = work(notes, &mut progress);
+            let print = if self.json { output::aside } else { output::text };
+            for text in progress.unwritten.iter().chain(&progress.steps) {
+                print(text);
+            }
+            for warning in &progress.warnings {
+                output::warning(warning);
+            }
+            result
+        })
+    }
+
     /// The flags that a follow-up command needs in order to mean the same store.
     pub fn store_words(&self) -> Vec<String> {
         let mut words = Vec::new();
@@ -142,14 +163,10 @@ impl NoteFlags {
             ("--target", self.target.clone()),
             ("--output", self.output.as_ref().map(|path| path.display().to_string())),
         ];
-        let switches = switches.into_iter().filter(|(_, on)| *on).map(|(flag, _)| flag.to_owned());
-        switches
-            .chain(
-                valued
-                    .into_iter()
-                    .filter_map(|(flag, value)| Some([flag.into(), value?]))
-                    .flatten(),
-            )
-            .collect()
+        let mut words = Vec::from_iter(switches.iter().filter(|it| it.1).map(|it| it.0.into()));
+        for (flag, value) in valued {
+            words.extend(value.into_iter().flat_map(|value| [flag.into(), value]));
+        }
+        words
     }
 }

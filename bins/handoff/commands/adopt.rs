@@ -23,12 +23,10 @@ pub struct Adopt {
 
 impl Adopt {
     pub fn run(self, global: &Global) -> Result<()> {
-        global.with_notes(|_, notes| {
-            let saved = report::write(global, self.dry_run, |progress| {
-                notes.adopt(&self.name, self.supersede, progress)
-            })?;
-            report::saved(global, &saved, self.dry_run);
-            Ok(())
-        })
+        let saved = global.write(self.dry_run, |notes, progress| {
+            notes.adopt(&self.name, self.supersede, progress)
+        })?;
+        report::saved(global, &saved, self.dry_run);
+        Ok(())
     }
 }

@@ -32,13 +32,8 @@ impl Chain {
                 output::json(&chain.rounds.iter().map(round_json).collect());
                 return Ok(());
             }
-            let rows = output::aligned(
-                chain
-                    .rounds
-                    .iter()
-                    .map(|round| report::round_cells(notes, &round.header))
-                    .collect(),
-            );
+            let cells = chain.rounds.iter().map(|round| report::round_cells(&round.header));
+            let rows = output::aligned(cells.collect());
             for (row, round) in rows.iter().zip(&chain.rounds) {
                 output::row(row);
                 for line in &round.matches {

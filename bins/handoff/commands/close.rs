@@ -33,31 +33,25 @@ impl Close {
             None if self.landed => Closing::Landed,
             None => Closing::One(self.file.as_deref()),
         };
-        global.with_notes(|_, notes| {
-            let closed =
-                report::write(global, self.dry_run, |progress| notes.retire(which, progress))?;
-            if global.json {
-                let objects = closed.iter().map(|closed| {
+        let closed = global.write(self.dry_run, |notes, progress| notes.retire(which, progress))?;
+        if global.json {
+            let objects = closed.iter().map(|closed| {
                     let more = json!({ "status": "done", "state": "closed", "next_actions": closed.next, "dry_run": self.dry_run });
                     report::note_json(&closed.header, more)
                 });
-                output::json(&objects.collect());
-            } else if closed.is_empty() {
-                output::text("No open note fits.");
-            } else {
-                let verb = if self.dry_run { "Would close" } else { "Closed" };
-                for Closed { header, next, .. } in &closed {
-                    let name = notes.name(header);
-                    output::text(&format!(
-                        "{verb} {name} on track {}: {}",
-                        header.track, header.title
-                    ));
-                    for action in next {
-                        output::text(&format!("  It still had to do: {}", clip(action, 300)));
-                    }
+            output::json(&objects.collect());
+        } else if closed.is_empty() {
+            output::text("No open note fits.");
+        } else {
+            let verb = if self.dry_run { "Would close" } else { "Closed" };
+            for Closed { header, next, .. } in &closed {
+                let name = header.name();
+                output::text(&format!("{verb} {name} on track {}: {}", header.track, header.title));
+                for action in next {
+                    output::text(&format!("  It still had to do: {}", clip(action, 300)));
                 }
             }
-            Ok(())
-        })
+        }
+        Ok(())
     }
 }

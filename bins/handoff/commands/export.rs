@@ -25,25 +25,32 @@ pub struct Export {
 
 impl Export {
     pub fn run(self, global: &Global) -> Result<()> {
-        global.with_notes(|_, notes| {
-            let exported = report::write(global, self.dry_run, |progress| notes.export_to(self.file.as_deref(), &self.output, progress))?;
-            let name = self.output.display().to_string();
-            if global.json {
-                let more = json!({ "output": name, "commits": exported.commits, "files": exported.files, "left_out": exported.left_out, "dry_run": self.dry_run });
-                output::json(&report::note_json(&exported.header, more));
-                return Ok(());
-            }
-            output::labelled("Note:", PLAIN, &report::summary(&exported.header));
-            let with = format!("{}, {}", count(exported.commits, "unpushed commit"), count(exported.files, "uncommitted file"));
-            output::labelled("With:", PLAIN, &with);
-            for left_out in &exported.left_out {
-                output::labelled("Left out:", PLAIN, left_out);
-            }
-            if !self.dry_run {
-                output::labelled("Wrote:", GOOD, &name);
-                output::text(&format!("In a clone on the other machine: handoff import {}", shell_word(&name)));
-            }
-            Ok(())
-        })
+        let exported = global.write(self.dry_run, |notes, progress| {
+            notes.export_to(self.file.as_deref(), &self.output, progress)
+        })?;
+        let name = self.output.display().to_string();
+        if global.json {
+            let more = json!({ "output": name, "commits": exported.commits, "files": exported.files, "left_out": exported.left_out, "dry_run": self.dry_run });
+            output::json(&report::note_json(&exported.header, more));
+            return Ok(());
+        }
+        output::labelled("Note:", PLAIN, &report::summary(&exported.header));
+        let with = format!(
+            "{}, {}",
+            count(exported.commits, "unpushed commit"),
+            count(exported.files, "uncommitted file")
+        );
+        output::labelled("With:", PLAIN, &with);
+        for left_out in &exported.left_out {
+            output::labelled("Left out:", PLAIN, left_out);
+        }
+        if !self.dry_run {
+            output::labelled("Wrote:", GOOD, &name);
+            output::text(&format!(
+                "In a clone on the other machine: handoff import {}",
+                shell_word(&name)
+            ));
+        }
+        Ok(())
     }
 }

@@ -4,7 +4,6 @@ use handoff_shared::model::text::count;
 use handoff_shared::ops;
 use serde_json::json;
 
-use super::report;
 use crate::cli::Global;
 use crate::output;
 
@@ -39,17 +38,15 @@ impl Forget {
         if self.sessions {
             return self.forget_sessions(global);
         }
-        global.with_notes(|_, notes| {
-            report::write(global, self.dry_run, |progress| {
-                if !self.closed {
-                    return notes.forget_each(&self.files, progress);
-                }
-                notes.forget_closed(self.older_than.unwrap_or(0), progress)?;
-                if progress.steps.is_empty() {
-                    progress.steps.push("No closed note fits.".into());
-                }
-                Ok(())
-            })
+        global.write(self.dry_run, |notes, progress| {
+            if !self.closed {
+                return notes.forget_each(&self.files, progress);
+            }
+            notes.forget_closed(self.older_than.unwrap_or(0), progress)?;
+            if progress.steps.is_empty() {
+                progress.steps.push("No closed note fits.".into());
+            }
+            Ok(())
         })
     }
 

@@ -22,32 +22,30 @@ pub struct Import {
 
 impl Import {
     pub fn run(self, global: &Global) -> Result<()> {
-        global.with_notes(|_, notes| {
-            let imported =
-                report::write(global, self.dry_run, |progress| notes.import(&self.file, progress))?;
-            let header = &imported.saved.header;
-            let replaces = imported.saved.replaces.as_ref();
-            if global.json {
-                let replaces = replaces.map(|old| report::note_json(old, json!({})));
-                output::json(&report::note_json(
-                    header,
-                    json!({ "then": imported.then, "replaces": replaces, "dry_run": self.dry_run }),
-                ));
-            } else if self.dry_run {
-                output::text("Nothing was changed.");
-            } else {
-                output::labelled("Imported:", GOOD, &report::summary(header));
-                if let Some(old) = replaces {
-                    output::labelled("Replaces:", PLAIN, &report::summary(old));
-                }
-                if !imported.then.is_empty() {
-                    output::text(&format!(
-                        "To go on from where it stopped, run:\n  {}",
-                        imported.then.join("\n  ")
-                    ));
-                }
+        let imported =
+            global.write(self.dry_run, |notes, progress| notes.import(&self.file, progress))?;
+        let header = &imported.saved.header;
+        let replaces = imported.saved.replaces.as_ref();
+        if global.json {
+            let replaces = replaces.map(|old| report::note_json(old, json!({})));
+            output::json(&report::note_json(
+                header,
+                json!({ "then": imported.then, "replaces": replaces, "dry_run": self.dry_run }),
+            ));
+        } else if self.dry_run {
+            output::text("Nothing was changed.");
+        } else {
+            output::labelled("Imported:", GOOD, &report::summary(header));
+            if let Some(old) = replaces {
+                output::labelled("Replaces:", PLAIN, &report::summary(old));
             }
-            Ok(())
-        })
+            if !imported.then.is_empty() {
+                output::text(&format!(
+                    "To go on from where it stopped, run:\n  {}",
+                    imported.then.join("\n  ")
+                ));
+            }
+        }
+        Ok(())
     }
 }

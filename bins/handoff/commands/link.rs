@@ -23,14 +23,11 @@ pub struct Link {
 
 impl Link {
     pub fn run(self, global: &Global) -> Result<()> {
-        global.with_notes(|_, notes| {
-            let header = report::write(global, self.dry_run, |progress| {
-                notes.link(self.new, self.previous, progress)
-            })?;
-            if global.json {
-                output::json(&report::note_json(&header, json!({})));
-            }
-            Ok(())
-        })
+        let header = global
+            .write(self.dry_run, |notes, progress| notes.link(self.new, self.previous, progress))?;
+        if global.json {
+            output::json(&report::note_json(&header, json!({})));
+        }
+        Ok(())
     }
 }

@@ -29,14 +29,12 @@ pub struct New {
 
 impl New {
     pub fn run(self, global: &Global) -> Result<()> {
-        global.with_notes(|_, notes| {
+        let saved = global.write(self.dry_run, |notes, progress| {
             let body =
                 piped(&self.body_file).unwrap_or_else(|| notes.read_file(&self.body_file))?;
-            let saved = report::write(global, self.dry_run, |progress| {
-                notes.new_issue(&self.title, &body, self.supersede, progress)
-            })?;
-            report::saved(global, &saved, self.dry_run);
-            Ok(())
-        })
+            notes.new_issue(&self.title, &body, self.supersede, progress)
+        })?;
+        report::saved(global, &saved, self.dry_run);
+        Ok(())
     }
 }

@@ -17,11 +17,9 @@ pub struct Reopen {
 
 impl Reopen {
     pub fn run(self, global: &Global) -> Result<()> {
-        global.with_notes(|_, notes| {
-            let saved =
-                report::write(global, self.dry_run, |progress| notes.reopen(&self.file, progress))?;
-            report::saved(global, &saved, self.dry_run);
-            Ok(())
-        })
+        let saved =
+            global.write(self.dry_run, |notes, progress| notes.reopen(&self.file, progress))?;
+        report::saved(global, &saved, self.dry_run);
+        Ok(())
     }
 }

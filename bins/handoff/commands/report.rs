@@ -1,8 +1,8 @@
 //! How notes, verdicts and writes are shown, for the subcommands that share them.
 
 use handoff_shared::model::text::{clip, shell_word};
-use handoff_shared::model::{Advice, Header, Location, Result, Time, Verdict};
-use handoff_shared::ops::{LostWork, Notes, Progress, Saved};
+use handoff_shared::model::{Advice, Header, Location, Status, Time, Verdict};
+use handoff_shared::ops::{LostWork, Saved};
 use serde_json::{Value, json};
 
 use crate::cli::Global;
@@ -41,22 +41,26 @@ pub fn summary(header: &Header) -> String {
     )
 }
 
-pub fn round_cells(notes: &Notes, header: &Header) -> Vec<Cell> {
+pub fn round_cells(header: &Header) -> Vec<Cell> {
     let state = match header.location {
-        Location::Url(_) => if header.is_open() { "open" } else { "closed" }.into(),
-        Location::Path(_) => header
-            .status_word()
-            .split('-')
-            .take_while(|part| !part.starts_with("by:"))
-            .collect::<Vec<_>>()
-            .join("-"),
+        Location::Url(_) => {
+            if header.is_open() {
+                "open"
+            } else {
+                "closed"
+            }
+        }
+        Location::Path(_) if header.is_open() || header.status == Status::Done => {
+            header.status.as_str()
+        }
+        Location::Path(_) => "superseded",
     };
     vec![
         (DIM, format!("{} round {}", header.track, header.round)),
         (PLAIN, header.created_at.format("%Y-%m-%d %H:%M").to_string()),
-        (if header.is_open() { GOOD } else { DIM }, state),
+        (if header.is_open() { GOOD } else { DIM }, state.into()),
         (BOLD, clip(&header.title, 60)),
-        (PLAIN, notes.name(header)),
+        (PLAIN, header.name()),
     ]
 }
 
@@ -103,25 +107,6 @@ pub fn losses_json(losses: &[LostWork]) -> Value {
         })
     });
     objects.collect()
-}
-
-/// Runs a write and prints its steps, whether or not it gets to the end.
-pub fn write<T>(
-    global: &Global,
-    dry_run: bool,
-    work: impl FnOnce(&mut Progress) -> Result<T>,
-) -> Result<T> {
-    let mut progress = Progress::default();
-    progress.dry_run = dry_run;
-    let result = work(&mut progress);
-    let print = if global.json { output::aside } else { output::text };
-    for text in progress.unwritten.iter().chain(&progress.steps) {
-        print(text);
-    }
-    for warning in &progress.warnings {
-        output::warning(warning);
-    }
-    result
 }
 
 pub fn saved(global: &Global, saved: &Saved, dry_run: bool) {

@@ -76,18 +76,14 @@ fn print_lines_of_work(earlier: &[EarlierWork], since: &str) {
 }
 
 /// The first line of work's keys go beside the object's own, and the others under `other_work`.
-fn with_earlier_work(mut object: Value, earlier: &[EarlierWork]) -> Value {
+fn with_earlier_work(object: Value, earlier: &[EarlierWork]) -> Value {
     let Some((first, others)) = earlier.split_first() else { return object };
-    add_work(&mut object, first);
-    let mut list = vec![json!({}); others.len()];
-    for (object, work) in list.iter_mut().zip(others) {
-        add_work(object, work);
-    }
-    object["other_work"] = list.into();
+    let mut object = with_work(object, first);
+    object["other_work"] = others.iter().map(|work| with_work(json!({}), work)).collect();
     object
 }
 
-fn add_work(object: &mut Value, work: &EarlierWork) {
+fn with_work(mut object: Value, work: &EarlierWork) -> Value {
     let answers = work.answers.iter();
     object["unsaved"] = json!(work.facts);
     object["unfinished"] = json!(work.is_unfinished);
@@ -96,6 +92,7 @@ fn add_work(object: &mut Value, work: &EarlierWork) {
         .map(|(question, answer)| json!({ "question": question, "answer": answer }))
         .collect();
     object["last_reply"] = json!(work.last_reply);
+    object
 }
 
 fn with_a_note(
@@ -153,7 +150,7 @@ fn print_note(project: &Project, notes: &Notes, resumed: &Resumed) {
     let first = resumed.next.first().map_or("no next steps were found", String::as_str);
     output::labelled("Next:", PLAIN, &clip(first, 300));
     let age = ago(project.now() - header.created_at);
-    let saved = format!("{age}{} in {}", resumed.attribution, notes.name(header));
+    let saved = format!("{age}{} in {}", resumed.attribution, header.name());
     if project.is_stale(header) {
         output::labelled(
             "Saved:",
@@ -175,7 +172,7 @@ fn print_note(project: &Project, notes: &Notes, resumed: &Resumed) {
     output::text(&format!("\n{}", resumed.text));
     if !resumed.history.is_empty() {
         output::styled(&[(BOLD, "\nEarlier rounds:")]);
-        output::table(resumed.history.iter().map(|it| report::round_cells(notes, it)).collect());
+        output::table(resumed.history.iter().map(report::round_cells).collect());
     }
     if !resumed.since.is_empty() {
         output::text("");

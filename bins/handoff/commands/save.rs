@@ -96,17 +96,15 @@ impl Save {
         request.new_track = self.new;
         request.include_diff = self.note.include_diff;
         request.output = self.note.output;
-        global.with_notes(|_, notes| {
-            let saved = report::write(global, self.dry_run, |progress| match self.amend {
-                true => notes.amend(&amendment, &request, progress),
-                false => notes.save(&source, &request, progress),
-            })?;
-            if self.amend && !global.json && !self.dry_run {
-                report::amended(&saved);
-            } else {
-                report::saved(global, &saved, self.dry_run);
-            }
-            Ok(())
-        })
+        let saved = global.write(self.dry_run, |notes, progress| match self.amend {
+            true => notes.amend(&amendment, &request, progress),
+            false => notes.save(&source, &request, progress),
+        })?;
+        if self.amend && !global.json && !self.dry_run {
+            report::amended(&saved);
+        } else {
+            report::saved(global, &saved, self.dry_run);
+        }
+        Ok(())
     }
 }

@@ -36,7 +36,7 @@ impl Tracks {
                 for track in &tracks {
                     let mut row = cells(track, project.now());
                     row.insert(1, (PLAIN, track.header.round.to_string()));
-                    row.push((DIM, notes.name(&track.header)));
+                    row.push((DIM, track.header.name()));
                     rows.push(row);
                 }
                 output::table(rows);

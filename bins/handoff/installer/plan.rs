@@ -106,7 +106,8 @@ impl Plan {
             done.push(json!({ "path": change.path.display().to_string(), "action": action, "backup": backup }));
             match (as_json, dry_run) {
                 (true, _) => {}
-                (false, true) => change.preview()?,
+                (false, true) if change.backup.is_some() => change.preview()?,
+                (false, true) => output::text(&format!("Would {action} {}", change.path.display())),
                 (false, false) => change.announce(backup),
             }
         }
@@ -169,23 +170,12 @@ impl Change {
 
     fn announce(&self, backup: Option<String>) {
         let verb = if self.new.is_some() { "Wrote" } else { "Removed" };
-        match backup {
-            Some(backup) => {
-                output::text(&format!("{verb} {} (backup: {backup})", self.path.display()))
-            }
-            None => output::text(&format!("{verb} {}", self.path.display())),
-        }
+        let backup = backup.map_or(String::new(), |path| format!(" (backup: {path})"));
+        output::text(&format!("{verb} {}{backup}", self.path.display()));
     }
 
     fn preview(&self) -> Result<()> {
         let name = self.path.display();
-        if self.backup.is_none() {
-            output::text(&format!(
-                "Would {} {name}",
-                if self.new.is_some() { "write" } else { "remove" }
-            ));
-            return Ok(());
-        }
         let [old, new] =
             [&self.old, &self.new].map(|text| text.as_deref().unwrap_or_default().as_bytes());
         let diff = git2::Patch::from_buffers(old, None, new, None, None)

@@ -213,6 +213,14 @@ impl Header {
         Self { id: place.id, location: place.location, ..self }
     }
 
+    /// Its id as it reads in a sentence.
+    pub fn name(&self) -> String {
+        match self.location {
+            Location::Url(_) => format!("#{}", self.id),
+            Location::Path(_) => self.id.clone(),
+        }
+    }
+
     /// Whether sessions are still briefed on it.
     pub fn is_open(&self) -> bool {
         self.status != Status::Done && self.superseded_by.is_none()

@@ -64,7 +64,7 @@ impl Notes<'_> {
         let track = self.track_to_write(&read.header.title, &relevant, &request)?;
         if !supersede && let Some(open) = self.open_on(&track)? {
             return Err(Error::declined(
-                format!("track {track} already has an open note, {}", self.name(&open.header)),
+                format!("track {track} already has an open note, {}", open.header.name()),
                 "Start another with `--track NEW`, or follow it with `--supersede`.",
             ));
         }

@@ -149,7 +149,7 @@ impl Notes<'_> {
             && !chain.is_full(limit)
         {
             if !seen.insert(header.id.clone()) {
-                let name = self.name(&header);
+                let name = header.name();
                 self.warn(format!(
                     "the walk stopped at {name}, which it had already passed: the chain has a cycle"
                 ));
@@ -167,7 +167,7 @@ impl Notes<'_> {
 
     /// Asks the store, which may take the network. A round that is gone ends the walk with a warning.
     fn round_before(&self, header: &Header) -> Result<Option<Header>> {
-        let stopped = format!("the walk stopped after {}", self.name(header));
+        let stopped = format!("the walk stopped after {}", header.name());
         match self.store.previous(header) {
             Ok(previous) => Ok(previous),
             Err(error) if error.kind == ErrorKind::Declined => {

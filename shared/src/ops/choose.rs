@@ -6,7 +6,7 @@ use super::open::Open;
 use super::{Notes, Warning};
 use crate::disk;
 use crate::model::text::{ago, clip, shell_word};
-use crate::model::{Error, Header, Location, Note, Result};
+use crate::model::{Error, Header, Note, Result};
 use crate::session::Hold;
 use crate::store::Tracks;
 
@@ -183,12 +183,9 @@ impl Notes<'_> {
         Error::declined(cause, "Choose one with --track; `handoff tracks` lists them all.")
     }
 
-    /// A note's id as it reads in a sentence.
+    /// The same as [`Header::name`].
     pub fn name(&self, header: &Header) -> String {
-        match header.location {
-            Location::Url(_) => format!("#{}", header.id),
-            Location::Path(_) => header.id.clone(),
-        }
+        header.name()
     }
 
     fn describe(&self, header: &Header) -> String {
@@ -196,7 +193,7 @@ impl Notes<'_> {
         if let Some(branch) = &header.branch {
             words += &format!(" on {}", clip(branch, 60));
         }
-        format!("{words}, {} ({})", ago(self.project.now() - header.created_at), self.name(header))
+        format!("{words}, {} ({})", ago(self.project.now() - header.created_at), header.name())
     }
 
     /// A file in the project's root that is named like a note.

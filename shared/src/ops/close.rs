@@ -66,7 +66,7 @@ impl Notes<'_> {
             if !note.header.is_open() {
                 let cause = format!(
                     "{} is not open: it is {}",
-                    self.name(&note.header),
+                    note.header.name(),
                     note.header.status_word()
                 );
                 return Err(Error::declined(cause, "`handoff tracks` lists the open notes."));

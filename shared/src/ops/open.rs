@@ -125,7 +125,7 @@ impl Notes<'_> {
         let mut open =
             self.read_open(|headers| headers.iter().filter(|h| h.track == *track).collect())?;
         if let [newer, older, ..] = &open.notes[..] {
-            let names: Vec<_> = open.notes.iter().map(|note| self.name(&note.header)).collect();
+            let names: Vec<_> = open.notes.iter().map(|note| note.header.name()).collect();
             return Err(Error::declined(
                 format!("track {track} has {} open notes: {}", names.len(), names.join(" and ")),
                 self.store.fork_remedy(&newer.header, &older.header),

@@ -11,7 +11,7 @@ impl Notes<'_> {
         let old = self.before_it_was_closed(self.store.read(&self.in_store(name)?)?)?;
         if old.header.is_open() {
             return Err(Error::declined(
-                format!("{} is open already", self.name(&old.header)),
+                format!("{} is open already", old.header.name()),
                 format!("`handoff resume --track {}` takes it up.", old.header.track),
             ));
         }

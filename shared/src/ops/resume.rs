@@ -76,7 +76,7 @@ impl Notes<'_> {
     /// If it cannot be told, a warning says why and the note counts as open.
     pub(super) fn standing(&self, note: &Note) -> Standing {
         self.try_standing(note).unwrap_or_else(|error| {
-            let name = self.name(&note.header);
+            let name = note.header.name();
             self.warn(format!("cannot tell whether {name} has landed: {}", error.cause));
             Standing::Open
         })

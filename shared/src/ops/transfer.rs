@@ -59,7 +59,7 @@ impl Notes<'_> {
         let note = self.named_or_chosen(name)?;
         let record = note.record().ok_or_else(|| {
             Error::declined(
-                format!("{} has no snapshot of ours", self.name(&note.header)),
+                format!("{} has no snapshot of ours", note.header.name()),
                 "Save a note first.",
             )
         })?;

@@ -112,7 +112,7 @@ impl Restorer<'_> {
     fn take_named_note(&self, note: &Note, choice: &mut Choice) -> Result<()> {
         let kept = self.notes.kept_for(note)?.ok_or_else(|| {
             Error::declined(
-                format!("no uncommitted work of {} is kept here", self.notes.name(&note.header)),
+                format!("no uncommitted work of {} is kept here", note.header.name()),
                 "`handoff restore --list` shows what is, and `handoff export` brings it from another machine.",
             )
         })?;
