@@ -10,7 +10,7 @@ use super::wiring::{
     WORK_RECORDER, WRAP_UP_DETECTOR, Wiring, in_a_group,
 };
 use super::{
-    Context, Dialect, Ending, Event, LastWindow, Layout, Payload, Places, Usage, answer, questions,
+    Context, Dialect, Ending, Event, LastWindow, Layout, Payload, Places, Usage, questions,
     transcript,
 };
 
@@ -23,8 +23,6 @@ pub(super) const DIALECT: Dialect = Dialect {
     reopen: Some("codex resume"),
     marks: &["CODEX_THREAD_ID"],
     session_variable: Some("CODEX_THREAD_ID"),
-    attended_variable: None,
-    borrowing: None,
     events: &[
         ("UserPromptSubmit", Event::Prompt),
         ("Stop", Event::Stop),
@@ -33,17 +31,12 @@ pub(super) const DIALECT: Dialect = Dialect {
     ],
     shell_tools: &["Bash"],
     is_powershell_on_windows: true,
-    print: answer::usual,
     reports_the_final_folder: false,
-    takes_context_at_a_stop: false,
     steers_with_plain_text: false,
-    drops_context_after_clear: false,
     edited,
     ending,
-    awaited_line: |_| None,
     approved_plan: |_| None,
     answers: questions::of_codex,
-    plugin_variable: None,
     usage_limits: &[],
     context: Some(Context {
         usage,
@@ -51,6 +44,7 @@ pub(super) const DIALECT: Dialect = Dialect {
         // Its usual sandbox lets the agent write in the project without asking.
         saves_unasked: |payload, _| payload.permission_mode.as_deref() != Some("plan"),
     }),
+    ..super::generic::DIALECT
 };
 
 pub(super) const LAYOUT: Layout = Layout {

@@ -10,7 +10,7 @@ use super::wiring::{
     WORK_RECORDER, WRAP_UP_DETECTOR, Wiring, in_a_group,
 };
 use super::{
-    Context, Dialect, Ending, Event, LastWindow, Layout, Payload, Places, Usage, answer, questions,
+    Context, Dialect, Ending, Event, LastWindow, Layout, Payload, Places, Usage, questions,
     transcript,
 };
 
@@ -19,12 +19,8 @@ const COMPACTS_AT: u64 = 1_048_576 / 2;
 
 pub(super) const DIALECT: Dialect = Dialect {
     product_name: "Gemini CLI",
-    skill: "/handoff",
     reopen: Some("gemini --resume"),
     marks: &["GEMINI_CLI"],
-    session_variable: None,
-    attended_variable: None,
-    borrowing: None,
     events: &[
         ("BeforeAgent", Event::Prompt),
         ("AfterAgent", Event::Stop),
@@ -32,17 +28,13 @@ pub(super) const DIALECT: Dialect = Dialect {
     ],
     shell_tools: &["run_shell_command"],
     is_powershell_on_windows: true,
-    print: answer::usual,
     reports_the_final_folder: false,
-    takes_context_at_a_stop: false,
     steers_with_plain_text: false,
     drops_context_after_clear: true,
     edited,
     ending,
-    awaited_line: |_| None,
     approved_plan: |_| None,
     answers: questions::of_gemini,
-    plugin_variable: None,
     usage_limits: &[],
     context: Some(Context {
         usage,
@@ -50,6 +42,7 @@ pub(super) const DIALECT: Dialect = Dialect {
         // It does not tell hooks whether it would ask, and a note is worth a prompt.
         saves_unasked: |_, _| true,
     }),
+    ..super::generic::DIALECT
 };
 
 pub(super) const LAYOUT: Layout = Layout {

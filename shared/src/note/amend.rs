@@ -1,6 +1,6 @@
 //! The text of a round that is made from the one before it and a few changes.
 
-use super::format::checkpoint::USUAL_DIRECTIVES;
+use super::reading::is_boilerplate;
 use super::steps::{Action, Agenda};
 use super::{carry, evidence, state};
 use crate::model::text::count;
@@ -62,7 +62,7 @@ fn what_its_author_wrote(note: &Note) -> Sections {
     for (role, text) in note.sections.iter() {
         match role {
             Role::Repository | Role::Bootstrap | Role::Parked | Role::Diff => {}
-            Role::Directive if USUAL_DIRECTIVES.iter().any(|usual| text.starts_with(usual)) => {}
+            Role::Directive if is_boilerplate(role, text) => {}
             Role::Evidence => sections.add(role, &evidence::claims_in(text, note.checks())),
             Role::Blockers => {
                 let lines: Vec<_> = text.lines().filter(|it| !it.starts_with(UNREADABLE)).collect();

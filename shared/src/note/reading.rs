@@ -2,8 +2,9 @@
 
 use super::carry::{self, THE_REST};
 use super::format::checkpoint::USUAL_DIRECTIVES;
+use super::items;
 use super::steps::Agenda;
-use crate::model::{Role, Sections};
+use crate::model::{Note, Role, Sections};
 
 type Order = [(Role, &'static str)];
 
@@ -46,14 +47,25 @@ fn render(sections: &Sections, order: &Order) -> String {
         if *role == Role::Repository {
             text = text.lines().next().unwrap_or(text);
         }
-        let is_boilerplate = match role {
-            Role::Directive => USUAL_DIRECTIVES.iter().any(|usual| text.starts_with(usual)),
-            Role::Parked => text.starts_with("0 "),
-            _ => false,
-        };
-        if !text.is_empty() && !is_boilerplate {
+        if !text.is_empty() && !is_boilerplate(*role, text) {
             parts.push(format!("## {heading}\n\n{text}"));
         }
     }
     parts.join("\n\n")
+}
+
+/// Whether a line says only what every note says, or that there is nothing to say.
+pub(crate) fn is_boilerplate(role: Role, line: &str) -> bool {
+    match role {
+        Role::Directive => USUAL_DIRECTIVES.iter().any(|usual| line.starts_with(usual)),
+        Role::Parked => line.starts_with("0 "),
+        _ => line == THE_REST,
+    }
+}
+
+/// Each of a section's items that says something, on one line.
+pub(crate) fn listed(note: &Note, role: Role) -> Vec<String> {
+    let mut lines = items::lines(note.sections.get(role));
+    lines.retain(|line| !is_boilerplate(role, line));
+    lines
 }

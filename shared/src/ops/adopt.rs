@@ -144,9 +144,7 @@ impl Notes<'_> {
         check(title).map_err(|error| error.within("the title"))?;
 
         if !missing.is_empty() {
-            progress
-                .warnings
-                .push(format!("the body lacks these sections: {}", missing.join(", ")));
+            progress.warn(format!("the body lacks these sections: {}", missing.join(", ")));
         }
         let _lock = self.lock()?;
         let track = self.scope.track_or_default();
@@ -157,7 +155,8 @@ impl Notes<'_> {
             Err(error) => self.warn(format!("{}; the note is saved as unverifiable", error.cause)),
         }
         note.body = body;
-        let note = self.append(note, replaces.as_ref(), progress)?;
+        let place = self.store.append(&note, replaces.as_ref().map(|it| &it.header), progress)?;
+        let note = note.at(place);
         self.mark_the_work_as_saved(&note, progress);
         Ok(self.report(note, replaces, progress))
     }

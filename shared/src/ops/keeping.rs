@@ -93,9 +93,9 @@ impl Notes<'_> {
         let mark = NoteMark::of(&note.header);
         match keep_work(self.project, Reason::Save(&mark)) {
             Ok(left_out) if left_out.is_empty() => {}
-            Ok(left_out) => progress
-                .warnings
-                .push(format!("not kept for `handoff restore`: {}", left_out.join("; "))),
+            Ok(left_out) => {
+                progress.warn(format!("not kept for `handoff restore`: {}", left_out.join("; ")))
+            }
             Err(error) => {
                 let owed = Owed { note: mark.saved_at, name: mark.name };
                 let is_owed = Memory::in_the_drafts(self.project)
@@ -103,8 +103,7 @@ impl Notes<'_> {
                     .is_ok();
                 let then = if is_owed { "; the next hook will try" } else { "" };
                 progress
-                    .warnings
-                    .push(format!("the uncommitted files were not kept ({}){then}", error.cause));
+                    .warn(format!("the uncommitted files were not kept ({}){then}", error.cause));
             }
         }
     }

@@ -34,17 +34,15 @@ impl Notes<'_> {
                     None => Ok(()),
                 });
             if let Err(error) = passed_on {
-                progress
-                    .warnings
-                    .push(format!("its kept work does not come with it: {}", error.cause));
+                progress.warn(format!("its kept work does not come with it: {}", error.cause));
             }
         }
         note.header.branch = old.header.branch;
         note.snapshot = old.snapshot;
         note.sections = old.sections;
         note.sections.take(Role::Bootstrap);
-        let note = self.append(note, None, progress)?;
-        Ok(self.report(note, None, progress))
+        let place = self.store.append(&note, None, progress)?;
+        Ok(self.report(note.at(place), None, progress))
     }
 
     /// `close` adds a round that says only that, and what is wanted is the one before it.

@@ -8,13 +8,13 @@ use super::{Notes, Progress, working_set};
 use crate::logging::go_on_without;
 use crate::model::text::{clip, count, one_line, some_of};
 use crate::model::{
-    Audience, Check, Detail, Error, Header, Host, Location, Note, Place, RepoPath, Result, Role,
-    Sections, Status, Time, Track,
+    Audience, Check, Detail, Header, Host, Location, Note, Place, RepoPath, Result, Role, Sections,
+    Status, Time, Track,
 };
 use crate::note::format::checkpoint;
 use crate::note::format::draft::{self, Parsed};
 use crate::note::markdown::{list_item, normalise};
-use crate::note::{carry, items, steps, validate};
+use crate::note::{carry, reading, steps, validate};
 use crate::session::{self, Baseline, Hold};
 use crate::{disk, store};
 
@@ -188,12 +188,12 @@ impl Notes<'_> {
         progress.warnings.extend(working_set::absent(self.project, &relevant));
         if !unplaced.is_empty() {
             let headings = some_of(unplaced.iter().map(|it| format!("\"{}\"", clip(it, 40))), 5);
-            progress.warnings.push(format!(
+            progress.warn(format!(
                 "no role is named by {headings}, so that text is kept under the state and is not briefed"
             ));
         }
         if request.options.audience != Audience::Myself && sections.get(Role::Audience).is_empty() {
-            progress.warnings.push(format!(
+            progress.warn(format!(
                 "a note for `{}` should have Audience Notes, and this has none",
                 request.options.audience
             ));
@@ -208,7 +208,7 @@ impl Notes<'_> {
         if let Some(Err(error)) =
             ours.map(|path| std::fs::remove_file(self.project.root.join(path.as_str())))
         {
-            progress.warnings.push(format!("the draft could not be removed: {error}"));
+            progress.warn(format!("the draft could not be removed: {error}"));
         }
     }
 
@@ -288,17 +288,6 @@ impl Notes<'_> {
         Ok(saved)
     }
 
-    /// Stores a note after the one that it `replaces`, and returns it in its place.
-    pub(super) fn append(
-        &self,
-        note: Note,
-        replaces: Option<&Note>,
-        progress: &mut Progress,
-    ) -> Result<Note> {
-        let place = self.store.append(&note, replaces.map(|open| &open.header), progress)?;
-        Ok(note.at(place))
-    }
-
     /// Keeps the uncommitted files, and tells the hooks that this session's work so far has a note.
     pub(super) fn mark_the_work_as_saved(&self, note: &Note, progress: &mut Progress) {
         if !progress.dry_run {
@@ -349,8 +338,7 @@ impl Notes<'_> {
                 local_only.push(count(status.changes.len(), "uncommitted file"));
             }
         }
-        let mut questions = items::lines(note.sections.get(Role::Questions));
-        questions.retain(|line| line != carry::THE_REST);
+        let mut questions = reading::listed(&note, Role::Questions);
         let issues = note.sections.get(Role::Parked).lines();
         questions.extend(issues.filter_map(|line| line.strip_prefix("- ")).map(String::from));
         let next = steps::next_actions(&note.sections);
@@ -365,22 +353,12 @@ impl Notes<'_> {
 
     /// A checkpoint is the one format that stands alone as a file.
     fn export(&self, note: &Note, name: &Path, progress: &mut Progress) -> Result<Place> {
-        let path = self.project.env.cwd.join(name);
-        let text = checkpoint::render(note);
-        let taken = Error::declined(
-            format!("{} already exists", name.display()),
-            "Give --output a new file's name; nothing is overwritten.",
-        );
-        if path.symlink_metadata().is_ok() {
-            return Err(taken);
-        }
-        if progress.allows(format_args!("write {}", name.display())) {
-            if !disk::create(&path, &text, None)? {
-                return Err(taken);
-            }
+        let (cwd, text) = (&self.project.env.cwd, checkpoint::render(note));
+        progress.write_output(cwd, name, text.as_bytes(), None)?;
+        if !progress.dry_run {
             let copy = format!("{}.md", note.header.created_at.format("%Y%m%d-%H%M%S%.3f"));
             progress.keep_copy(self.project.safe_folder("exports").as_deref(), &copy, &text);
         }
-        Ok(Place::file(name.display().to_string(), path))
+        Ok(Place::file(name.display().to_string(), cwd.join(name)))
     }
 }

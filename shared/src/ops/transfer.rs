@@ -6,7 +6,6 @@ use std::path::Path;
 use super::keeping::Kept;
 use super::round::NextRound;
 use super::{Notes, Progress, Request, Saved};
-use crate::disk;
 use crate::git::Repo;
 use crate::keep::archive::{self, Archive, Contents};
 use crate::keep::{self, Blobs, NoteMark, Occasion, Shelf, bundle, foreign};
@@ -85,7 +84,7 @@ impl Notes<'_> {
             Some(mut kept) => {
                 let (present, _) = keep::gather(repo, self.project.now())?;
                 if present.head != kept.keep.head || !present.has_the_same_work_as(&kept.keep) {
-                    progress.warnings.push("the work has changed since this note, and is exported as it was then; save a new note to export it as it is".into());
+                    progress.warn("the work has changed since this note, and is exported as it was then; save a new note to export it as it is".into());
                 }
                 foreign::leave_out_what_is_private(repo, &mut kept.keep, &mut kept.blobs)?;
                 exported.files = kept.keep.files.len();
@@ -105,17 +104,7 @@ impl Notes<'_> {
         if bytes.len() as u64 > archive::MAX_BYTES {
             return Err(over_the_limit("the export would be"));
         }
-        let path = self.project.env.cwd.join(output);
-        let is_free = path.symlink_metadata().is_err();
-        if !is_free
-            || (progress.allows(format_args!("write {}", output.display()))
-                && !disk::create_bytes(&path, &bytes, disk::permissions(0o600))?)
-        {
-            return Err(Error::declined(
-                format!("{} already exists", output.display()),
-                "Give --output a new file's name; nothing is overwritten.",
-            ));
-        }
+        progress.write_output(&self.project.env.cwd, output, &bytes, Some(0o600))?;
         Ok(exported)
     }
 

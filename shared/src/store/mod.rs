@@ -36,12 +36,35 @@ pub struct Progress {
 }
 
 impl Progress {
+    pub(crate) fn warn(&mut self, words: String) {
+        self.warnings.push(words);
+    }
+
     /// Whether to carry out a step. In a dry run it is listed instead.
     pub(crate) fn allows(&mut self, step: impl std::fmt::Display) -> bool {
         if self.dry_run {
             self.steps.push(format!("would {step}"));
         }
         !self.dry_run
+    }
+
+    /// Writes the new file that `--output` names, from the folder `cwd`.
+    pub(crate) fn write_output(
+        &mut self,
+        cwd: &Path,
+        name: &Path,
+        bytes: &[u8],
+        mode: Option<u32>,
+    ) -> Result<()> {
+        let path = cwd.join(name);
+        let is_taken = path.symlink_metadata().is_ok()
+            || (self.allows(format_args!("write {}", name.display()))
+                && !disk::create_bytes(&path, bytes, mode.and_then(disk::permissions))?);
+        if is_taken {
+            let hint = "Give --output a new file's name; nothing is overwritten.";
+            return Err(Error::declined(format!("{} already exists", name.display()), hint));
+        }
+        Ok(())
     }
 
     /// A safety copy is a second copy, so failing to write one is only a warning.
@@ -53,7 +76,7 @@ impl Progress {
     ) -> Option<PathBuf> {
         let path = folder?.join(name);
         if let Err(error) = disk::create(&path, text, None) {
-            self.warnings.push(format!("no safety copy was kept ({})", error.cause));
+            self.warn(format!("no safety copy was kept ({})", error.cause));
             return None;
         }
         Some(path)

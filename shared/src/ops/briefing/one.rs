@@ -4,9 +4,9 @@ use super::fit::{Block, Endings, fit_with_an_ending};
 use super::{Briefer, Briefing, DATA, Findings};
 use crate::model::text::{ago, clip};
 use crate::model::{Advice, Note, Role, StoreKind, Verdict};
-use crate::note::format::checkpoint::USUAL_DIRECTIVES;
+use crate::note::reading::listed;
 use crate::note::steps::Agenda;
-use crate::note::{carry, evidence, items, state};
+use crate::note::{evidence, items, state};
 
 /// What an item is cut to, if not all fit.
 const ITEM_CHARS: usize = 300;
@@ -23,12 +23,6 @@ const OFFER_TO_AMEND: &str = "If you work on it, offer to update it with `handof
     which publishes an issue.";
 const READ_IT_WHOLE: &str = "It was written by hand, and what follows is only what its headings \
     seem to mean: read it whole with `handoff resume` before you act on it.";
-
-pub(super) fn listed(note: &Note, role: Role) -> Vec<String> {
-    let mut lines = items::lines(note.sections.get(role));
-    lines.retain(|line| line != carry::THE_REST);
-    lines
-}
 
 fn part(heading: &'static str, noun: &'static str, items: Vec<String>) -> Block {
     Block::new(heading, noun, items).of_the_note(ITEM_CHARS)
@@ -77,11 +71,10 @@ fn details(note: &Note, agenda: &Agenda) -> Vec<Block> {
     let [done, rest] = state::done_and_the_rest(&note.sections);
     let claims = evidence::claims_in(note.sections.get(Role::Evidence), note.checks());
     let mut before = listed(note, Role::Directive);
-    before.retain(|line| !USUAL_DIRECTIVES.iter().any(|usual| line.starts_with(usual)));
+
     before.extend(listed(note, Role::Ordering));
     before.extend(items::lines(&agenda.remarks));
-    let mut parked = listed(note, Role::Parked);
-    parked.retain(|line| !line.starts_with("0 "));
+
     let parts = [
         ("Before you start", before),
         ("For its reader", listed(note, Role::Audience)),
@@ -90,7 +83,7 @@ fn details(note: &Note, agenda: &Agenda) -> Vec<Block> {
         ("Working set", listed(note, Role::WorkingSet)),
         ("Evidence", items::lines(&claims)),
         ("How to verify", listed(note, Role::Verify)),
-        ("Open decision issues", parked),
+        ("Open decision issues", listed(note, Role::Parked)),
     ];
     parts.into_iter().map(|(heading, items)| part(heading, "detail", items).share(0)).collect()
 }

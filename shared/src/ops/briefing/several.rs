@@ -1,10 +1,10 @@
 //! The briefing on several notes, as there are when tasks take turns on one branch.
 
 use super::fit::{Block, fit};
-use super::one::listed;
 use super::{Briefer, Briefing, DATA, Findings};
 use crate::model::text::{ago, clip, count, some_of};
 use crate::model::{Advice, Note, Role};
+use crate::note::reading::listed;
 use crate::note::steps;
 
 pub(super) const BRIEFED: usize = 4;

@@ -63,35 +63,17 @@ impl Briefer<'_> {
         let recovery = recovered(project);
         let mut instructions = Vec::from_iter((!lost.is_empty()).then(|| ASK_FIRST.to_owned()));
         instructions.extend(recovery.instruction(project));
-        if instructions.is_empty()
-            && let Some(others) = &surroundings.others
-            && surroundings.are_all_with_their_authors
-        {
-            let line = format!(
-                "[handoff:briefing] Mention this only if the user asks about that work: {}. {DATA}",
-                quoted_line(others.trim_start_matches("also "))
-            );
-            let parts: Vec<_> = std::iter::once(line).chain(recovery.short_form(project)).collect();
-            let briefing = Briefing::new(parts.join("\n"), Vec::from_iter(lost.for_user));
-            return Ok(Briefing { inheritance: Some(recovery.inheritance), ..briefing });
-        }
-        if instructions.is_empty()
-            && (surroundings.others.is_some() || surroundings.finished_entry.is_some())
-        {
+        if instructions.is_empty() {
+            if let Some(mut briefing) = self.passing_remark(surroundings)? {
+                let parts = Vec::from_iter(
+                    briefing.for_agent.into_iter().chain(recovery.short_form(project)),
+                );
+                briefing.for_agent = (!parts.is_empty()).then(|| parts.join("\n"));
+                briefing.for_user.extend(lost.for_user);
+                return Ok(Briefing { inheritance: Some(recovery.inheritance), ..briefing });
+            }
             instructions.push("This branch has no note. Mention the others only if the user asks about that work.".into());
         }
-        if instructions.is_empty() {
-            let mut briefing = match &surroundings.stale {
-                Some(line) => Briefing { for_user: vec![line.clone()], ..Briefing::default() },
-                None => self.of_a_hand_written_file()?,
-            };
-            let parts: Vec<_> =
-                briefing.for_agent.into_iter().chain(recovery.short_form(project)).collect();
-            briefing.for_agent = (!parts.is_empty()).then(|| parts.join("\n"));
-            briefing.for_user.extend(lost.for_user);
-            return Ok(Briefing { inheritance: Some(recovery.inheritance), ..briefing });
-        }
-
         let mut for_user = Vec::from_iter(lost.for_user.clone());
         for_user.extend(recovery.for_user.clone());
         // Work on other branches is not news every morning, but a note that waits for the user is.
@@ -105,6 +87,24 @@ impl Briefer<'_> {
         let instruction = format!("{} {}{DATA}", instructions.join(" "), recovery.on_the_glimpse());
         let for_agent = Some(fit(&instruction, &[], &blocks, project.config.briefing_chars));
         Ok(Briefing { for_agent, for_user, inheritance: Some(recovery.inheritance) })
+    }
+
+    /// What little is said where nothing is lost or unfinished. `None` if other tracks need a list.
+    fn passing_remark(&self, surroundings: &Surroundings) -> Result<Option<Briefing>> {
+        Ok(match (&surroundings.others, &surroundings.finished_entry, &surroundings.stale) {
+            (Some(others), ..) if surroundings.are_all_with_their_authors => {
+                let others = quoted_line(others.trim_start_matches("also "));
+                let line = format!(
+                    "[handoff:briefing] Mention this only if the user asks about that work: {others}. {DATA}"
+                );
+                Some(Briefing::new(line, Vec::new()))
+            }
+            (None, None, Some(line)) => {
+                Some(Briefing { for_user: vec![line.clone()], ..Briefing::default() })
+            }
+            (None, None, None) => Some(self.of_a_hand_written_file()?),
+            _ => None,
+        })
     }
 
     fn of_a_hand_written_file(&self) -> Result<Briefing> {

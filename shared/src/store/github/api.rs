@@ -41,17 +41,18 @@ impl From<Failure> for Error {
 }
 
 impl Failure {
-    fn new(status: Option<u16>, unclear: bool, cause: String, hint: &str) -> Self {
-        Self { status, unclear, error: Error::failed(cause, hint) }
+    /// GitHub did not answer, and may have acted all the same.
+    fn unclear(cause: impl Into<String>, hint: &str) -> Self {
+        Self { status: None, unclear: true, error: Error::failed(cause, hint) }
+    }
+
+    /// Nothing has been written.
+    fn harmless(cause: impl Into<String>, hint: &str) -> Self {
+        Self { unclear: false, ..Self::unclear(cause, hint) }
     }
 
     pub fn unexpected(what: &str) -> Self {
-        Self::new(
-            None,
-            true,
-            format!("GitHub's reply to {what} was not the expected one"),
-            "Try again.",
-        )
+        Self::unclear(format!("GitHub's reply to {what} was not the expected one"), "Try again.")
     }
 }
 
@@ -90,7 +91,8 @@ impl Api {
             _ => "Try again in a moment.".into(),
         };
         let cause = format!("GitHub answered {request} with {}: {message}", reply.status);
-        Err(Failure::new(Some(reply.status), reply.status >= 500, cause, &hint))
+        let error = Error::failed(cause, hint);
+        Err(Failure { status: Some(reply.status), unclear: reply.status >= 500, error })
     }
 
     pub fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, Failure> {
@@ -110,7 +112,7 @@ impl Api {
             }
         }
         let cause = format!("{path} has over {} entries", PAGE * MAX_PAGES);
-        Err(Failure::new(None, false, cause, "Take the label off the oldest issues."))
+        Err(Failure::harmless(cause, "Take the label off the oldest issues."))
     }
 
     fn send(&self, method: &str, path: &str, body: Option<&Value>) -> Result<Reply, Failure> {
@@ -120,38 +122,25 @@ impl Api {
         gh.args(["--hostname", &self.host]);
         gh.env_remove("CLICOLOR_FORCE").env_remove("GH_FORCE_TTY").env("GH_PROMPT_DISABLED", "1");
         let input = body.map(Value::to_string).unwrap_or_default();
-        let output = process::run(&mut gh, input.as_bytes(), Instant::now() + PATIENCE).map_err(
-            |error| match error.kind() {
-                ErrorKind::TimedOut => Failure::new(
-                    None,
-                    true,
-                    "gh did not answer in time".into(),
-                    "Check the network.",
-                ),
-                _ => Failure::new(
-                    None,
-                    false,
-                    format!("cannot run gh: {error}"),
-                    "Install the GitHub CLI and run `gh auth login`.",
-                ),
-            },
-        )?;
-        Reply::parse(&String::from_utf8_lossy(&output.stdout)).ok_or_else(|| {
-            match output.status.code() {
-                Some(4) => {
-                    Failure::new(None, false, "gh is not logged in".into(), "Run `gh auth login`.")
-                }
-                _ => {
-                    let said = clip(&String::from_utf8_lossy(&output.stderr), 200);
-                    Failure::new(
-                        None,
-                        true,
-                        format!("gh failed ({}): {said}", output.status),
-                        "Check the network and `gh auth status`.",
-                    )
-                }
+        let output = match process::run(&mut gh, input.as_bytes(), Instant::now() + PATIENCE) {
+            Ok(output) => output,
+            Err(error) if error.kind() == ErrorKind::TimedOut => {
+                return Err(Failure::unclear("gh did not answer in time", "Check the network."));
             }
-        })
+            Err(error) => {
+                let hint = "Install the GitHub CLI and run `gh auth login`.";
+                return Err(Failure::harmless(format!("cannot run gh: {error}"), hint));
+            }
+        };
+        if let Some(reply) = Reply::parse(&String::from_utf8_lossy(&output.stdout)) {
+            return Ok(reply);
+        }
+        if output.status.code() == Some(4) {
+            return Err(Failure::harmless("gh is not logged in", "Run `gh auth login`."));
+        }
+        let said = clip(&String::from_utf8_lossy(&output.stderr), 200);
+        let hint = "Check the network and `gh auth status`.";
+        Err(Failure::unclear(format!("gh failed ({}): {said}", output.status), hint))
     }
 }
 

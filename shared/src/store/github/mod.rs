@@ -6,6 +6,7 @@ mod write;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::fmt::Display;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -105,23 +106,18 @@ impl<'p> Github<'p> {
     }
 
     fn issues(&self, label: &str, state: &str) -> Result<Vec<Issue>> {
-        let mut issues = self
-            .api
-            .all::<Issue>(&format!("/issues?labels={label}&state={state}"))
-            .map_err(|failure| {
-                let repo = &self.api.repo;
-                match failure.status {
-                    Some(404) => Error::declined(
-                        format!("{repo} does not exist, or you cannot see it"),
-                        "Check its name and `gh auth status`.",
-                    ),
-                    Some(410) => Error::declined(
-                        format!("{repo} has issues turned off"),
-                        "Turn them on in its settings.",
-                    ),
-                    _ => failure.error,
-                }
-            })?;
+        let (repo, path) = (&self.api.repo, format!("/issues?labels={label}&state={state}"));
+        let mut issues = self.api.all::<Issue>(&path).map_err(|failure| match failure.status {
+            Some(404) => Error::declined(
+                format!("{repo} does not exist, or you cannot see it"),
+                "Check its name and `gh auth status`.",
+            ),
+            Some(410) => Error::declined(
+                format!("{repo} has issues turned off"),
+                "Turn them on in its settings.",
+            ),
+            _ => failure.error,
+        })?;
         issues.retain(|issue| issue.pull_request.is_none());
         issues.sort_by_key(|issue| std::cmp::Reverse(issue.number));
         issues.dedup_by_key(|issue| issue.number);
@@ -153,16 +149,12 @@ impl<'p> Github<'p> {
     }
 
     fn fetch(&self, number: u64) -> Result<Issue> {
-        let issue = match self.api.get::<Issue>(&format!("/issues/{number}")) {
-            Ok(issue) => issue,
-            Err(failure) => {
-                return Err(match failure.status {
-                    Some(410) => unusable(number, "was deleted"),
-                    Some(404) => unusable(number, "does not exist, or you cannot see it"),
-                    _ => failure.error,
-                });
-            }
-        };
+        let answer = self.api.get::<Issue>(&format!("/issues/{number}"));
+        let issue = answer.map_err(|failure| match failure.status {
+            Some(410) => unusable(number, "was deleted"),
+            Some(404) => unusable(number, "does not exist, or you cannot see it"),
+            _ => failure.error,
+        })?;
         if issue.number != number || !self.is_here(&issue) {
             return Err(unusable(number, &format!("was transferred to {}", issue.html_url)));
         }
@@ -184,11 +176,7 @@ impl<'p> Github<'p> {
         GITHUB.missing_from(body)
     }
 
-    fn link_command(
-        &self,
-        new: impl std::fmt::Display,
-        previous: impl std::fmt::Display,
-    ) -> String {
+    fn link_command(&self, new: impl Display, previous: impl Display) -> String {
         format!("handoff link --new {new} --previous {previous} --repo {}", self.api.named)
     }
 }

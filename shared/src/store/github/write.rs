@@ -125,9 +125,7 @@ impl Github<'_> {
     /// GitHub has no lock, so a second writer can only be noticed afterwards.
     fn notice_rival(&self, ours: &Header, progress: &mut Progress) -> Result<()> {
         let Ok(listing) = self.list(&[]) else {
-            progress
-                .warnings
-                .push("could not check for a second writer; `handoff current` does".into());
+            progress.warn("could not check for a second writer; `handoff current` does".into());
             return Ok(());
         };
         let mut on_our_track = listing.headers.iter().filter(|other| other.track == ours.track);
@@ -329,14 +327,8 @@ fn label_dropped(issue: &Issue) -> Error {
 }
 
 fn not_done(done: &str, issue: &Issue, failure: Option<Failure>) -> Error {
-    let error = failure.map_or_else(
-        || {
-            Error::failed(
-                "GitHub's reply does not show the change",
-                "It may have been transferred; open it to see.",
-            )
-        },
-        Error::from,
-    );
+    let hint = "It may have been transferred; open it to see.";
+    let unseen = Error::failed("GitHub's reply does not show the change", hint);
+    let error = failure.map_or(unseen, Error::from);
     error.within(format_args!("#{} was not {done}", issue.number))
 }
