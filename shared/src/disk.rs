@@ -122,7 +122,12 @@ pub(crate) fn list(folder: &Path) -> Result<Vec<fs::DirEntry>> {
     }
 }
 
-/// The same for upkeep and for hints, which can do without a folder that cannot be read.
+/// The names of those entries, less any that is not text, and so is not ours.
+pub(crate) fn names(folder: &Path) -> Result<Vec<String>> {
+    Ok(list(folder)?.iter().filter_map(|it| it.file_name().into_string().ok()).collect())
+}
+
+/// The entries for upkeep and for hints, which can do without a folder that cannot be read.
 pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten()
 }

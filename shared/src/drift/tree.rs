@@ -101,7 +101,7 @@ impl<'r> WorkTree<'r> {
         if let Some(change) = self.status()?.changes.get(path).filter(|change| change.unstaged)
             && let Found::File(mode, file) = self.look(path, Some(change))?
             && let Ok(bytes) = fs::read(&file)
-            && self.repo.hash_bytes(&bytes)?.is_some_and(|id| Content::blob(mode, &id) == *expected)
+            && Content::blob(mode, &self.repo.hash_bytes(&bytes)?) == *expected
         {
             let version = Version { content: expected.clone(), source: Source::File(file) };
             self.known.borrow_mut().insert(path.clone(), version);
@@ -176,7 +176,7 @@ impl<'r> WorkTree<'r> {
             return Ok(None);
         }
         match fs::read(self.repo.root.join(path.as_str())) {
-            Ok(bytes) if bytes.contains(&b'\r') => self.repo.hash_bytes(&bytes),
+            Ok(bytes) if bytes.contains(&b'\r') => self.repo.hash_bytes(&bytes).map(Some),
             _ => Ok(None),
         }
     }
@@ -188,7 +188,7 @@ impl<'r> WorkTree<'r> {
         };
         if let Ok(target) = fs::read_link(&file) {
             let id = self.repo.hash_bytes(target.as_os_str().as_encoded_bytes())?;
-            return Ok(Found::pointer(SYMLINK, id));
+            return Ok(Found::pointer(SYMLINK, Some(id)));
         }
         if !metadata.is_file() {
             let submodules_head = self.repo.other(&file).and_then(|inner| inner.head().ok()?);

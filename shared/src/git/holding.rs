@@ -130,13 +130,6 @@ impl Repo {
         Ok(names.lines().next().map(|name| name.trim().into()))
     }
 
-    pub fn has_any(&self, ids: &[ObjectId]) -> Result<bool> {
-        Ok(self
-            .sizes(&ids.iter().map(ObjectId::as_str).collect::<Vec<_>>())?
-            .iter()
-            .any(Option::is_some))
-    }
-
     /// The value of one attribute, for those of `paths` that have it.
     pub fn attribute(&self, name: &str, paths: &[&RepoPath]) -> Result<BTreeMap<RepoPath, String>> {
         if paths.is_empty() {

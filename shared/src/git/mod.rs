@@ -53,7 +53,7 @@ const UNSET: &[&str] = &[
 
 /// The commands whose answers are remembered. The others read files that may be changing.
 const ASKED_ONCE: &[&str] =
-    &["log", "rev-list", "merge-base", "diff-tree", "check-attr", "cat-file"];
+    &["log", "rev-list", "merge-base", "diff-tree", "check-attr", "cat-file", "for-each-ref"];
 const LARGEST_REMEMBERED: usize = 1 << 20;
 
 /// By their arguments and input.

@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::Repo;
 use super::database::Database;
-use crate::model::{ObjectId, RepoPath, Result};
+use crate::model::{Error, ObjectId, RepoPath, Result};
 
 pub(crate) const SYMLINK: u32 = 0o120_000;
 pub(crate) const GITLINK: u32 = 0o160_000;
@@ -63,7 +63,7 @@ impl Repo {
     }
 
     /// The size of each named object, or `None` where this clone lacks it.
-    pub(super) fn sizes(&self, names: &[&str]) -> Result<Vec<Option<u64>>> {
+    pub fn sizes(&self, names: &[&str]) -> Result<Vec<Option<u64>>> {
         if names.is_empty() {
             return Ok(Vec::new());
         }
@@ -129,7 +129,7 @@ impl Repo {
     }
 
     /// The id of a blob with exactly these bytes.
-    pub fn hash_bytes(&self, bytes: &[u8]) -> Result<Option<ObjectId>> {
+    pub fn hash_bytes(&self, bytes: &[u8]) -> Result<ObjectId> {
         let sha256 = match &self.status()?.head {
             Some(head) => head.as_str().len() == 64,
             None => self.text(&["rev-parse", "--show-object-format"])?.trim() == "sha256",
@@ -141,7 +141,8 @@ impl Repo {
         } else {
             git2::Oid::hash_object(git2::ObjectType::Blob, bytes).ok().map(|id| id.to_string())
         };
-        Ok(id.and_then(|id: String| ObjectId::from_git(&id)))
+        let id = id.and_then(|id: String| ObjectId::from_git(&id));
+        id.ok_or_else(|| Error::failed("libgit2 could not hash a file", "Try again."))
     }
 
     /// Those of `paths` that were committed with CRLF. Under `autocrlf`, `git add` leaves their

@@ -113,8 +113,8 @@ pub(crate) fn account(repo: &Repo, cause: Cause, asking: Asking) -> Result<Accou
 fn check_again(ledger: &Ledger, loss: &mut Loss) -> Result<Vec<Lost>> {
     let share = if loss.is_exact { Share::All } else { Share::Half };
     let versions: Vec<_> = loss.versions.iter().map(|(version, _)| version).collect();
-    let no_blobs = Blobs::new();
-    let tracer = Tracer { were_lost: true, ..ledger.tracer(share, false, &no_blobs) };
+
+    let tracer = Tracer { were_lost: true, ..ledger.tracer(share) };
     let traces = tracer.traces(&versions)?;
     let watched = ledger.watch.by_path();
     let mut lost = Vec::new();
@@ -157,7 +157,7 @@ fn still_away(ledger: &Ledger) -> Result<Vec<(Version, Holder)>> {
     let mut seen = BTreeSet::new();
     let away = ledger.watch.away.iter().rev().map(|away| &away.version);
     let versions: Vec<_> = away.filter(|version| seen.insert(&version.path)).collect();
-    let traces = ledger.tracer(Share::Half, false, &Blobs::new()).traces(&versions)?;
+    let traces = ledger.tracer(Share::Half).traces(&versions)?;
     let held = versions.into_iter().zip(traces).filter_map(|(version, trace)| match trace {
         Trace::Held(holder) => Some((version.clone(), holder)),
         _ => None,
@@ -167,9 +167,7 @@ fn still_away(ledger: &Ledger) -> Result<Vec<(Version, Holder)>> {
 
 /// What has become of versions that the ledger does not have, such as those of a note from elsewhere.
 pub(crate) fn traces(repo: &Repo, versions: &[&Version], blobs: &Blobs) -> Result<Vec<Trace>> {
-    let shelf = Shelf::of(repo);
-    Tracer { repo, shelf: &shelf, share: Share::Half, is_removed: false, were_lost: false, blobs }
-        .traces(versions)
+    Tracer { blobs, ..Tracer::new(repo, &Shelf::of(repo), Share::Half) }.traces(versions)
 }
 
 /// Takes versions that `restore` has put back out of the ledger.

@@ -36,9 +36,7 @@ pub(crate) fn keep_of(repo: &Repo, note: &Note) -> Result<Option<(Keep, Blobs)>>
             Content::Absent => Kind::Absent,
             Content::Blob { mode, .. }
                 if *mode != crate::git::SYMLINK
-                    && repo
-                        .hash_bytes(&bytes)?
-                        .is_some_and(|id| Content::blob(*mode, &id) == saved.content) =>
+                    && Content::blob(*mode, &repo.hash_bytes(&bytes)?) == saved.content =>
             {
                 Kind::File { bytes: Digest::of(&bytes), permissions: mode & 0o755 }
             }

@@ -65,8 +65,7 @@ pub(crate) fn fit_to_this_checkout(
             *permissions = mode & 0o755;
         }
         let mut bytes = with_line_feeds_alone(&blobs[digest]);
-        let is_stored_so =
-            repo.hash_bytes(&bytes)?.is_some_and(|id| Content::blob(mode, &id) == saved.content);
+        let is_stored_so = Content::blob(mode, &repo.hash_bytes(&bytes)?) == saved.content;
         if !is_stored_so || bytes.contains(&0) || bytes.contains(&b'\r') {
             continue;
         }

@@ -74,10 +74,8 @@ fn versions_in_git(repo: &Repo, versions: &[&Version]) -> Result<BTreeMap<RepoPa
         let paths: Vec<_> = versions.iter().map(|version| &version.path).collect();
         for (stash, changes) in stashes.iter().zip(repo.stashed_changes(&stashes, &paths)?) {
             for (path, step) in changes {
-                found
-                    .entry(path)
-                    .or_default()
-                    .push((Holder::Stash(stash.commit.clone()), blob_of(step)));
+                let held = (Holder::Stash(stash.commit.clone()), blob_of(step));
+                found.entry(path).or_default().push(held);
             }
         }
     }
@@ -141,9 +139,9 @@ impl Search<'_> {
     /// The ids that git may have stored these bytes under.
     fn ids_of(&self, path: &RepoPath, bytes: &[u8]) -> Result<Vec<ObjectId>> {
         let repo = self.tracer.repo;
-        let mut ids = Vec::from_iter(repo.hash_bytes(bytes)?);
+        let mut ids = vec![repo.hash_bytes(bytes)?];
         if bytes.contains(&b'\r') {
-            ids.extend(repo.hash_bytes(&with_line_feeds_alone(bytes))?);
+            ids.push(repo.hash_bytes(&with_line_feeds_alone(bytes))?);
         }
         if self.filtered.contains_key(path) {
             ids.push(repo.hash_through_filters(path, bytes)?);
@@ -236,7 +234,11 @@ impl Search<'_> {
             return Ok(None);
         };
         // A path's history is slow to walk, so it is walked only for bytes that git has seen.
-        if !repo.has_any(ids)? {
+        if repo
+            .sizes(&Vec::from_iter(ids.iter().map(ObjectId::as_str)))?
+            .iter()
+            .all(Option::is_none)
+        {
             return Ok(None);
         }
         let mut earlier = repo.latest_steps(head, &version.path)?.into_iter();

@@ -9,7 +9,7 @@ use super::loss::{Gravity, Loss};
 use super::shelf::MAIN_WORKTREE;
 use super::trace::{Trace, Tracer};
 use super::watch::{Away, Holder, Version, Watch};
-use super::{Base, Blobs, Digest, Kind, Shelf};
+use super::{Base, Digest, Kind, Shelf};
 use crate::disk;
 use crate::drift::Share;
 use crate::git::Repo;
@@ -106,16 +106,16 @@ impl<'a> Ledger<'a> {
         compared
     }
 
-    pub fn tracer<'t>(&'t self, share: Share, is_removed: bool, blobs: &'t Blobs) -> Tracer<'t> {
-        Tracer { repo: self.repo, shelf: &self.shelf, share, is_removed, were_lost: false, blobs }
+    pub fn tracer(&self, share: Share) -> Tracer<'_> {
+        Tracer::new(self.repo, &self.shelf, share)
     }
 
     /// Records the work of a worktree that has been removed. Its stashed work becomes this one's to watch.
     fn bury(&mut self, worktree: &str, watch: Watch, cause: Cause) -> Result<()> {
         let mut versions = watch.here;
         versions.retain(|version| version.is_work);
-        let traces =
-            self.tracer(Share::Half, true, &Blobs::new()).traces(&Vec::from_iter(&versions))?;
+        let tracer = Tracer { is_removed: true, ..self.tracer(Share::Half) };
+        let traces = tracer.traces(&Vec::from_iter(&versions))?;
         let gone = versions.into_iter().zip(traces).filter(|(_, trace)| *trace == Trace::Gone);
         let lost = gone.map(|(version, _)| (gravity_of(&version), version)).collect();
         self.record(lost, cause, false, true)?;
@@ -133,14 +133,13 @@ impl<'a> Ledger<'a> {
         let is_exact = cause.command.is_some_and(|command| {
             command.only_discards && self.watch.before == Some(fingerprint(command.line.as_bytes()))
         });
-        let no_blobs = Blobs::new();
+
         let here: Vec<_> = self.watch.here.iter().filter(|version| version.is_work).collect();
         let share = if is_exact { Share::All } else { Share::Half };
-        let traces = self.tracer(share, false, &no_blobs).traces(&here)?;
+        let traces = self.tracer(share).traces(&here)?;
         let mut found: Vec<_> = here.into_iter().cloned().zip(traces).collect();
         let (settled, doubtful) = self.sort_what_is_away(cause.now)?;
-        let traces =
-            self.tracer(Share::Half, false, &no_blobs).traces(&Vec::from_iter(&doubtful))?;
+        let traces = self.tracer(Share::Half).traces(&Vec::from_iter(&doubtful))?;
 
         // One that is back in its file is covered by that file's own version.
         let returned = doubtful.into_iter().zip(traces);
@@ -165,7 +164,7 @@ impl<'a> Ledger<'a> {
                         version.path
                     );
                     self.watch.here.retain(|watched| *watched != version);
-                    self.watch.away.push(Away { version, holder: Some(holder) });
+                    self.watch.put_away([version], Some(holder));
                 }
             }
         }
@@ -199,20 +198,11 @@ impl<'a> Ledger<'a> {
 
     /// Whether it is, byte for byte, what a commit has under the name of another changed file.
     fn was_only_moved(&self, version: &Version) -> Result<bool> {
-        let old_ids: Vec<_> = self
-            .watch
-            .here
-            .iter()
-            .filter_map(|it| match &it.file.base {
-                Base::Committed { id, .. } => Some(id),
-                Base::Kept(_) => None,
-            })
-            .collect();
-        let digest = version.file.kind.digest().filter(|_| !old_ids.is_empty());
-        let Some(bytes) = digest.and_then(|digest| self.shelf.blob(digest)) else {
-            return Ok(false);
-        };
-        Ok(self.repo.hash_bytes(&bytes)?.is_some_and(|id| old_ids.contains(&&id)))
+        let bytes = version.file.kind.digest().and_then(|digest| self.shelf.blob(digest));
+        let Some(bytes) = bytes else { return Ok(false) };
+        let own = self.repo.hash_bytes(&bytes)?;
+        let mut bases = self.watch.here.iter().map(|it| &it.file.base);
+        Ok(bases.any(|base| matches!(base, Base::Committed { id, .. } if *id == own)))
     }
 
     /// Those whose holder needs no second look, and those that must be traced again.

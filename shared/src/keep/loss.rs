@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -71,11 +71,11 @@ impl Shelf {
 
     /// Newest first.
     pub(super) fn loss_names(&self) -> Result<Vec<String>> {
-        names_in(disk::list(&self.folder.join("lost"))?)
+        names_in(&self.folder.join("lost"))
     }
 
     pub(super) fn untold_names(&self, audience: Audience) -> Result<Vec<String>> {
-        names_in(disk::list(&self.untold_path(audience))?)
+        names_in(&self.untold_path(audience))
     }
 
     pub(super) fn is_untold(&self, name: &str) -> bool {
@@ -126,9 +126,8 @@ impl Shelf {
     }
 }
 
-fn names_in(entries: Vec<fs::DirEntry>) -> Result<Vec<String>> {
-    let mut names: Vec<_> =
-        entries.iter().filter_map(|it| it.file_name().into_string().ok()).collect();
+fn names_in(folder: &Path) -> Result<Vec<String>> {
+    let mut names = disk::names(folder)?;
     names.retain(|name| number_and_worktree(name).is_some());
     names.sort_by_key(|name| Reverse(number_and_worktree(name).map(|(number, _)| number)));
     Ok(names)

@@ -210,11 +210,8 @@ impl Keep {
     }
 
     pub fn has_the_same_work_as(&self, other: &Self) -> bool {
+        let mut pairs = self.files.values().zip(other.files.values());
         self.files.keys().eq(other.files.keys())
-            && self
-                .files
-                .values()
-                .zip(other.files.values())
-                .all(|(a, b)| a.kind == b.kind && a.base == b.base)
+            && pairs.all(|(a, b)| a.kind == b.kind && a.base == b.base)
     }
 }

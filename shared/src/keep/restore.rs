@@ -142,7 +142,7 @@ impl Planner<'_> {
         });
         let is_emptied = bytes_now.is_empty() && file.kind != Kind::Absent;
         let is_as_staged =
-            file.staged.is_some() && self.repo.hash_bytes(&bytes_now)? == file.staged;
+            file.staged.is_some() && Some(self.repo.hash_bytes(&bytes_now)?) == file.staged;
         if now == Kind::Absent
             || is_emptied
             || is_outgrown

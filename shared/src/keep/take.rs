@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::gather::read_files;
 use super::ledger::{Cause, Ledger};
-use super::watch::{Away, Holder, Origin, Version};
+use super::watch::{Holder, Origin, Version};
 use super::{Base, Blobs, Digest, Keep, KeptFile, Kind, NoteMark, Occasion, Shelf, files};
 use crate::git::{Repo, SYMLINK};
 use crate::model::text::fingerprint;
@@ -37,10 +37,7 @@ pub(crate) fn take(repo: &Repo, taking: &Taking, cause: Cause) -> Result<Vec<Str
         let changed = ledger.watch.here.iter().filter(|it| it.is_work && !it.is_untouched(repo));
         let unwritten = ledger.unwritten.iter().flat_map(|loss| &loss.versions).map(|(it, _)| it);
         let doubtful: Vec<_> = changed.chain(unwritten).cloned().collect();
-        ledger
-            .watch
-            .away
-            .extend(doubtful.into_iter().map(|version| Away { version, holder: None }));
+        ledger.watch.put_away(doubtful, None);
     }
     let left_out = ledger.keep(taking, cause)?;
     caught_up.map(|()| left_out)
@@ -92,7 +89,7 @@ impl Ledger<'_> {
                     !path.is_a_swap_file() && !is_mid_merge && !has_conflict_markers(file, &blobs);
                 if let Some(earlier) = earlier.filter(|earlier| earlier.is_work && !version.is_work)
                 {
-                    self.watch.away.push(Away { version: earlier.clone(), holder: None });
+                    self.watch.put_away([earlier.clone()], None);
                 }
             }
             self.watch.here.push(version);
@@ -159,11 +156,7 @@ pub(crate) fn take_stashes(repo: &Repo, name: Option<&str>, now: Time) -> Result
         }
         if !keep.files.is_empty() {
             let label = ledger.shelf.add_while_locked(&keep, &blobs, None)?;
-            let versions = Version::all_in(&label.id, &keep).into_iter();
-            ledger
-                .watch
-                .away
-                .extend(versions.map(|version| Away { version, holder: holder.clone() }));
+            ledger.watch.put_away(Version::all_in(&label.id, &keep), holder);
             ledger.shelf.set_watch(&ledger.shelf.worktree, &ledger.watch)?;
         }
     }

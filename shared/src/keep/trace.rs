@@ -39,7 +39,13 @@ struct Differing<'a> {
     now: Kind,
 }
 
-impl Tracer<'_> {
+impl<'a> Tracer<'a> {
+    /// For versions of this worktree whose bytes are on the shelf.
+    pub fn new(repo: &'a Repo, shelf: &'a Shelf, share: Share) -> Self {
+        static NONE: Blobs = Blobs::new();
+        Self { repo, shelf, share, is_removed: false, were_lost: false, blobs: &NONE }
+    }
+
     /// One for each version, in order. Git is asked only about those that have changed.
     pub fn traces(&self, versions: &[&Version]) -> Result<Vec<Trace>> {
         let mut traces = vec![Trace::Here; versions.len()];
@@ -63,7 +69,7 @@ impl Tracer<'_> {
         let mut sought = Vec::new();
         // One at a time where they are large, so that memory does not grow with their number.
         for batch in batches(self, &differing) {
-            let bases = self.bases(batch)?;
+            let bases = self.bases_of(&Vec::from_iter(batch.iter().map(|file| file.version)))?;
             let in_head = self.blobs_in_head(batch)?;
             for file in batch {
                 let base = bases.get(&file.version.path).map(Vec::as_slice);
@@ -114,10 +120,6 @@ impl Tracer<'_> {
             }
             None => Ok(BTreeMap::new()),
         }
-    }
-
-    fn bases(&self, files: &[Differing]) -> Result<BTreeMap<RepoPath, Vec<u8>>> {
-        self.bases_of(&files.iter().map(|file| file.version).collect::<Vec<_>>())
     }
 
     /// The text that each version is a change to. One that git no longer has is left out.

@@ -113,6 +113,15 @@ impl Watch {
         self.here.iter().chain(self.away.iter().map(|away| &away.version))
     }
 
+    pub fn put_away(
+        &mut self,
+        versions: impl IntoIterator<Item = Version>,
+        holder: Option<Holder>,
+    ) {
+        self.away
+            .extend(versions.into_iter().map(|version| Away { version, holder: holder.clone() }));
+    }
+
     pub fn by_path(&self) -> BTreeMap<&RepoPath, &Version> {
         self.here.iter().map(|version| (&version.path, version)).collect()
     }
@@ -126,7 +135,7 @@ impl Watch {
         let found = replaced.into_iter().filter(|old| {
             starts.contains(&old.origin.id) && keep.files[&old.path].kind != old.file.kind
         });
-        self.away.extend(found.map(|version| Away { version, holder: None }));
+        self.put_away(found, None);
         self.here.extend(Version::all_in(id, keep));
         (self.at, self.list, self.before) = (Some(keep.at), None, None);
         if keep.occasion == Occasion::Start {
@@ -146,8 +155,7 @@ impl Shelf {
 
     /// The worktrees that have one.
     pub(super) fn watched_worktrees(&self) -> Result<Vec<String>> {
-        let entries = disk::list(&self.folder.join("watched"))?;
-        let names = entries.iter().filter_map(|entry| entry.file_name().into_string().ok());
+        let names = disk::names(&self.folder.join("watched"))?.into_iter();
         Ok(names.filter(|name| name != super::shelf::STAGED).collect())
     }
 

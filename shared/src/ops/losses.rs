@@ -220,35 +220,16 @@ impl Notes<'_> {
             return Ok(record.paths.keys().map(|path| (path.clone(), source.clone())).collect());
         }
         let mut sources = BTreeMap::new();
-        let mut places = Vec::new();
-        for (path, NoteVersion { state, .. }) in
-            self.versions_for(repo, note, kept.as_ref(), &self.whole_account()?)?
-        {
-            sources.insert(
-                path,
-                match state {
-                    State::Kept => Source::Kept,
-                    State::Damaged => Source::Damaged,
-                    State::Elsewhere(holder) => {
-                        Source::Elsewhere(in_words(repo, &holder, &mut places)?)
-                    }
-                },
-            );
+
+        let versions = self.versions_for(repo, note, kept.as_ref(), &self.whole_account()?)?;
+        for (path, NoteVersion { state, .. }) in versions {
+            let source = match state {
+                State::Kept => Source::Kept,
+                State::Damaged => Source::Damaged,
+                State::Elsewhere(holder) => Source::Elsewhere(holder.in_words(repo)?),
+            };
+            sources.insert(path, source);
         }
         Ok(sources)
     }
-}
-
-/// Naming a holder takes git, and most paths have the same one.
-pub(super) fn in_words(
-    repo: &Repo,
-    holder: &keep::Holder,
-    known: &mut Vec<(keep::Holder, String)>,
-) -> Result<String> {
-    if let Some((_, words)) = known.iter().find(|(other, _)| other == holder) {
-        return Ok(words.clone());
-    }
-    let words = holder.in_words(repo)?;
-    known.push((holder.clone(), words.clone()));
-    Ok(words)
 }

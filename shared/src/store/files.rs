@@ -44,11 +44,9 @@ impl<'p> Files<'p> {
         let mut files = BTreeMap::new();
         links::guard(&self.project.root, &self.folder)?;
         for folder in self.copies.iter().chain([&self.folder]) {
-            for entry in disk::list(folder)? {
-                if let Ok(name) = entry.file_name().into_string()
-                    && name.to_lowercase().ends_with(".md")
-                {
-                    files.insert(name, entry.path());
+            for name in disk::names(folder)? {
+                if name.to_lowercase().ends_with(".md") {
+                    files.insert(name.clone(), folder.join(name));
                 }
             }
         }

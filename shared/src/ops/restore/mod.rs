@@ -7,7 +7,6 @@ use std::path::PathBuf;
 
 use self::choice::{Choice, is_asked_for};
 use super::keeping::{Reason, keep_work};
-use super::losses::in_words;
 use super::{LostWork, Notes};
 use crate::git::Repo;
 use crate::keep::restore::{self, Action, DAMAGED, Plan};
@@ -245,16 +244,12 @@ fn what_is_not_taken(
         _ => None,
     });
     let mut elsewhere = BTreeMap::new();
-    let mut places = Vec::new();
+
     for (version, holder) in
         account.held.iter().map(|(version, holder)| (version, holder)).chain(found)
     {
         if is_asked_for(&version.path, paths) && !choice.versions.contains_key(&version.path) {
-            elsewhere.entry(version.path.to_string()).or_insert(in_words(
-                repo,
-                holder,
-                &mut places,
-            )?);
+            elsewhere.entry(version.path.to_string()).or_insert(holder.in_words(repo)?);
         }
     }
     Ok(Restored {
