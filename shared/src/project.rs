@@ -155,6 +155,11 @@ impl Project {
         (self.env.clock)()
     }
 
+    /// "just now", "3 hours ago".
+    pub(crate) fn ago(&self, time: Time) -> String {
+        text::ago(self.now() - time)
+    }
+
     /// Fails, with git's own words, if git cannot read this repository.
     pub fn check_git(&self) -> Result<()> {
         match &self.repo {

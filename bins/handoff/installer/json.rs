@@ -21,20 +21,14 @@ struct Container {
 }
 
 fn children<'a, 't>(node: &'a Node<'t>) -> Vec<(String, Range<usize>, &'a Node<'t>)> {
-    match node {
-        Node::Object(object) => object
-            .properties
-            .iter()
-            .map(|p| (p.name.as_str().into(), p.start()..p.end(), &p.value))
-            .collect(),
-        Node::Array(array) => array
-            .elements
-            .iter()
-            .enumerate()
-            .map(|(i, e)| (i.to_string(), e.start()..e.end(), e))
-            .collect(),
-        _ => Vec::new(),
+    let mut found = Vec::new();
+    for it in node.as_object().iter().flat_map(|object| &object.properties) {
+        found.push((it.name.as_str().into(), it.start()..it.end(), &it.value));
     }
+    for (index, it) in node.as_array().iter().flat_map(|array| &array.elements).enumerate() {
+        found.push((index.to_string(), it.start()..it.end(), it));
+    }
+    found
 }
 
 fn root(text: &str) -> Option<Node<'_>> {

@@ -143,12 +143,10 @@ impl Change {
     /// Returns the backup, if it made one.
     fn apply(&self) -> Result<Option<PathBuf>> {
         let path = &self.path;
-        let backup = self
-            .backup
-            .as_ref()
-            .zip(self.old.as_ref())
-            .map(|(name, old)| back_up(path, name, old))
-            .transpose()?;
+        let backup = match (&self.backup, &self.old) {
+            (Some(name), Some(old)) => Some(back_up(path, name, old)?),
+            _ => None,
+        };
         // A host that is running may have saved its settings since they were read.
         if ![&self.old, &self.new].contains(&&disk::read(path)?) {
             return Err(Error::failed(

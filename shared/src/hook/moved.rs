@@ -64,9 +64,7 @@ pub(super) fn after_an_edit(call: &Call, path: &RepoPath) -> Result<Reply> {
     }
     let head = || call.repo.head();
     let neighbours = Neighbour::untold(call.project, call.repo, call.session, &[path], &head)?;
-    Ok(reply(
-        (!neighbours.is_empty()).then(|| moved::after_an_edit(&neighbours, call.project.now())),
-    ))
+    Ok(reply(moved::after_an_edit(&neighbours, call.project.now())))
 }
 
 /// `commits` are the session's own, oldest first.
@@ -77,7 +75,5 @@ pub(super) fn after_commits(call: &Call, commits: &[Commit]) -> Result<Reply> {
     files.dedup();
     let before = || Ok(first.parents.first().cloned());
     let neighbours = Neighbour::untold(call.project, call.repo, call.session, &files, &before)?;
-    Ok(reply(
-        (!neighbours.is_empty()).then(|| moved::after_a_commit(&neighbours, call.project.now())),
-    ))
+    Ok(reply(moved::after_a_commit(&neighbours, call.project.now())))
 }

@@ -47,7 +47,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     ending,
     awaited_line: |_| None,
     approved_plan,
-    answers: questions::of_claude,
+    questions: ("AskUserQuestion", questions::of_claude),
     plugin_variable: Some("CLAUDE_PLUGIN_ROOT"),
     usage_limits: &["rate_limit", "billing_error"],
     context: Some(Context { usage, compacts, saves_unasked }),

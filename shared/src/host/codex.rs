@@ -36,7 +36,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     edited,
     ending,
     approved_plan: |_| None,
-    answers: questions::of_codex,
+    questions: ("request_user_input", questions::of_codex),
     usage_limits: &[],
     context: Some(Context {
         usage,

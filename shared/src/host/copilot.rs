@@ -25,7 +25,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     edited,
     ending,
     awaited_line,
-    answers: questions::of_copilot,
+    questions: ("AskUserQuestion", questions::of_copilot),
     ..generic::DIALECT
 };
 

@@ -34,7 +34,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     edited,
     ending,
     approved_plan: |_| None,
-    answers: questions::of_gemini,
+    questions: ("ask_user", questions::of_gemini),
     usage_limits: &[],
     context: Some(Context {
         usage,

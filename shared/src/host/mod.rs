@@ -79,8 +79,8 @@ pub(crate) struct Dialect {
     ending: fn(&Payload) -> Ending,
     awaited_line: fn(&Payload) -> Option<String>,
     approved_plan: fn(&Payload) -> Option<String>,
-    /// What the user answered, if the tool is the one that asks them questions.
-    answers: fn(&Payload) -> Vec<Answered>,
+    /// The tool that asks the user questions, and how to read what they answered.
+    questions: (&'static str, fn(&Payload) -> Vec<Answered>),
     /// The variable that is set for the hooks of a plugin.
     plugin_variable: Option<&'static str>,
     /// The errors of a failed turn that mean that the user has run out.

@@ -9,9 +9,7 @@ const ACTIONS: [&str; 4] =
 
 /// The files that the patch in a tool's input names. Each host puts it in a place of its own.
 pub(super) fn files_in_input(payload: &Payload) -> Vec<String> {
-    let Some(Ok(input)) = payload.tool_input.map(|raw| raw.get().parse::<Value>()) else {
-        return Vec::new();
-    };
+    let input = payload.whole_input();
     let mut files = Vec::new();
     for patch in [&input, &input["command"], &input["input"]].into_iter().filter_map(Value::as_str)
     {

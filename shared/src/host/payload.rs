@@ -280,6 +280,7 @@ impl<'a> Payload<'a> {
 
     /// What the user answered to a question tool.
     pub fn answers(&self) -> Vec<Answered> {
-        (self.host.dialect().answers)(self)
+        let (tool, read) = self.host.dialect().questions;
+        if self.tool() == tool { read(self) } else { Vec::new() }
     }
 }

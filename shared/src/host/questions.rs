@@ -13,9 +13,6 @@ pub(crate) struct Answered {
 
 /// `answers` has each question's text as a key.
 pub(super) fn of_claude(payload: &Payload) -> Vec<Answered> {
-    if payload.tool() != "AskUserQuestion" {
-        return Vec::new();
-    }
     let response = payload.response();
     let answers = response["answers"].as_object().into_iter().flatten();
     answers.filter_map(|(question, answer)| answered(question, answer)).collect()
@@ -23,9 +20,6 @@ pub(super) fn of_claude(payload: &Payload) -> Vec<Answered> {
 
 /// The response is JSON in a string, with a list of answers under each question's id.
 pub(super) fn of_codex(payload: &Payload) -> Vec<Answered> {
-    if payload.tool() != "request_user_input" {
-        return Vec::new();
-    }
     let response = json_in(&payload.response());
     each_question(payload, |_, question| {
         Some(response["answers"][question["id"].as_str()?]["answers"].clone())
@@ -34,18 +28,12 @@ pub(super) fn of_codex(payload: &Payload) -> Vec<Answered> {
 
 /// The response is JSON in a string, with an answer under each question's number.
 pub(super) fn of_gemini(payload: &Payload) -> Vec<Answered> {
-    if payload.tool() != "ask_user" {
-        return Vec::new();
-    }
     let response = json_in(&payload.response()["llmContent"]);
     each_question(payload, |number, _| Some(response["answers"][number.to_string()].clone()))
 }
 
 /// Each answer begins a line with its question's header, in bold.
 pub(super) fn of_qwen(payload: &Payload) -> Vec<Answered> {
-    if payload.tool() != "ask_user_question" {
-        return Vec::new();
-    }
     let response = payload.response();
     each_question(payload, |_, question| {
         let label = format!("\n**{}**: ", question["header"].as_str()?);
@@ -56,9 +44,6 @@ pub(super) fn of_qwen(payload: &Payload) -> Vec<Answered> {
 
 /// It asks with one form, and reports the whole of it as text.
 pub(super) fn of_copilot(payload: &Payload) -> Vec<Answered> {
-    if payload.tool() != "AskUserQuestion" {
-        return Vec::new();
-    }
     let input = payload.whole_input();
     let response = payload.response();
     let question = input["message"].as_str().or(input["question"].as_str());

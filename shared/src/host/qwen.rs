@@ -28,7 +28,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     reports_the_final_folder: false,
     edited,
     ending,
-    answers: questions::of_qwen,
+    questions: ("ask_user_question", questions::of_qwen),
     steers_with_plain_text: false,
     context: Some(Context {
         usage,

@@ -44,18 +44,23 @@ impl Host {
         later_name.map_or(self, Self::from_stored)
     }
 
-    pub(crate) fn serialize_stored<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        to.serialize_str(self.as_first_released().as_str())
-    }
-
-    pub(crate) fn deserialize_stored<'de, D: serde::Deserializer<'de>>(
-        from: D,
-    ) -> Result<Self, D::Error> {
-        Ok(Self::from_stored(&<String as serde::Deserialize>::deserialize(from)?))
-    }
-
     /// A later release may have stored a host that this one does not know.
     pub(crate) fn from_stored(name: &str) -> Self {
         name.parse().unwrap_or(Self::Generic)
+    }
+}
+
+/// A host in its usual key, for serde.
+pub(crate) mod stored_host {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use super::Host;
+
+    pub fn serialize<S: Serializer>(host: &Host, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str(host.as_first_released().as_str())
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Host, D::Error> {
+        Ok(Host::from_stored(&String::deserialize(from)?))
     }
 }

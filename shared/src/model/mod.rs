@@ -16,6 +16,7 @@ pub(crate) use check::{Check, Outcome, TreeState};
 pub(crate) use edit::{Edit, LineId};
 pub use error::{Error, ErrorKind, Result};
 pub use host::Host;
+pub(crate) use host::stored_host;
 pub use ids::Track;
 pub(crate) use ids::{ObjectId, RepoPath, SessionId};
 pub use note::{Audience, Detail, Header, Location, Status, StoreKind, Time};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use chrono::{DateTime, FixedOffset};
 use serde::{Deserialize, Serialize};
 
-use super::{Check, Host, Record, RepoPath, Snapshot, Track, words};
+use super::{Check, Host, ObjectId, Record, RepoPath, Snapshot, Track, words};
 
 /// A moment, with the offset from UTC of the place where it was recorded.
 pub type Time = DateTime<FixedOffset>;
@@ -251,15 +251,9 @@ impl Header {
 pub(crate) struct Origin {
     pub audience: Audience,
     pub detail: Detail,
-    #[serde(
-        serialize_with = "Host::serialize_stored",
-        deserialize_with = "Host::deserialize_stored"
-    )]
+    #[serde(with = "crate::model::stored_host")]
     pub source_host: Host,
-    #[serde(
-        serialize_with = "Host::serialize_stored",
-        deserialize_with = "Host::deserialize_stored"
-    )]
+    #[serde(with = "crate::model::stored_host")]
     pub target_host: Host,
     pub session_id: Option<String>,
     /// Git's `user.name`.
@@ -298,6 +292,11 @@ impl Note {
 
     pub fn record(&self) -> Option<&Record> {
         self.snapshot.record.as_ref()
+    }
+
+    /// The commit that it was saved at.
+    pub fn head(&self) -> Option<&ObjectId> {
+        self.record()?.head.as_ref()
     }
 
     /// The files and folders that the author named.

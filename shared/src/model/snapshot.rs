@@ -125,10 +125,10 @@ impl Snapshot {
     }
 
     pub fn remote(&self) -> Option<&str> {
-        self.record
-            .as_ref()
-            .map_or(self.git_keys().map(|git| &git.remote), |r| Some(&r.remote))?
-            .as_deref()
+        match &self.record {
+            Some(record) => record.remote.as_deref(),
+            None => self.git_keys()?.remote.as_deref(),
+        }
     }
 
     /// The recorded HEAD and merge base.

@@ -4,7 +4,7 @@ use super::save::Written;
 use super::{Notes, Progress, Request, Saved, working_set};
 use crate::drift::Standing;
 use crate::logging::go_on_without;
-use crate::model::text::{ago, clip, fingerprint, shell_word};
+use crate::model::text::{clip, fingerprint, shell_word};
 use crate::model::{Advice, Error, Note, Result, Status};
 use crate::note::amend::{Amended, amended};
 use crate::note::{steps, validate};
@@ -123,7 +123,7 @@ impl Notes<'_> {
             Some(shown) if shown.version == version_of(note) => return Ok(()),
             Some(shown) => format!(
                 "\"{title}\" has changed since it was shown to you {}, and its actions may have other numbers",
-                ago(self.project.now() - shown.at)
+                self.project.ago(shown.at)
             ),
             None if means_another => {
                 format!(
@@ -145,7 +145,7 @@ impl Notes<'_> {
         let (Some(repo), Some(branch)) = (&self.project.repo, &note.header.branch) else {
             return Ok(());
         };
-        let Some(saved) = note.record().and_then(|record| record.head.as_ref()) else {
+        let Some(saved) = note.head() else {
             return Ok(());
         };
         if repo.branch().as_ref() == Some(branch) || repo.tips(Some(branch))?.is_empty() {

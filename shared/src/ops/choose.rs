@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::open::Open;
 use super::{Notes, Warning};
 use crate::disk;
-use crate::model::text::{ago, clip, shell_word};
+use crate::model::text::{clip, shell_word};
 use crate::model::{Error, Header, Note, Result};
 use crate::session::Hold;
 use crate::store::Tracks;
@@ -22,8 +22,7 @@ impl Notes<'_> {
         if self.scope.track.is_none() && self.store.tracks() == Tracks::ByBranch {
             return self.on_this_branch();
         }
-        let track = self.scope.track_or_default();
-        self.read_open(|headers| headers.iter().filter(|header| header.track == track).collect())
+        self.read_open_on(&self.scope.track_or_default())
     }
 
     fn on_this_branch(&self) -> Result<Open> {
@@ -81,21 +80,21 @@ impl Notes<'_> {
 
     pub(super) fn saved_or_resumed_among(&self, notes: &[Note]) -> Option<usize> {
         let mut holds = Hold::all(self.project);
-        let Some(session) = &self.project.env.session else {
+        if self.project.env.session.is_none() {
             // Anyone may be at a terminal, so there a choice counts only until the next save.
             let newest = notes.iter().map(|note| note.header.created_at).max();
             holds.truncate(1);
             let hold = holds.iter().find(|hold| !hold.by_saving && Some(hold.since) >= newest)?;
             return notes.iter().position(|note| note.header.track == hold.track);
-        };
-        holds
-            .iter()
-            .find_map(|hold| notes.iter().position(|note| note.header.track == hold.track))
-            .or_else(|| {
-                notes
-                    .iter()
-                    .position(|note| note.origin.session_id.as_deref() == Some(session.as_str()))
-            })
+        }
+        let held =
+            holds.iter().find_map(|it| notes.iter().position(|note| note.header.track == it.track));
+        held.or(notes.iter().position(|note| self.is_this_sessions(note)))
+    }
+
+    pub(super) fn is_this_sessions(&self, note: &Note) -> bool {
+        let session = self.project.env.session.as_ref();
+        session.is_some_and(|id| note.origin.session_id.as_deref() == Some(id.as_str()))
     }
 
     /// Drops the stale notes, unless all are. Then only the newest track's stay.
@@ -193,7 +192,7 @@ impl Notes<'_> {
         if let Some(branch) = &header.branch {
             words += &format!(" on {}", clip(branch, 60));
         }
-        format!("{words}, {} ({})", ago(self.project.now() - header.created_at), header.name())
+        format!("{words}, {} ({})", self.project.ago(header.created_at), header.name())
     }
 
     /// A file in the project's root that is named like a note.

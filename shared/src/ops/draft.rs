@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use super::results::Freshness;
 use super::{Notes, Options};
-use crate::model::text::{ago, clip, some_of};
+use crate::model::text::{clip, some_of};
 use crate::model::{Header, Note, Result, Role, StoreKind, Track};
 use crate::note::{carry, steps, template};
 use crate::session::{Activity, JournalRecord};
@@ -110,7 +110,7 @@ impl Notes<'_> {
         let tree = self.project.tree();
         let mut checks = Vec::new();
         for check in self.checks(tree.as_ref(), &records, &round) {
-            let age = ago(project.now() - check.ran_at);
+            let age = project.ago(check.ran_at);
             let freshness = Freshness::of(tree.as_ref(), &check);
             checks.push(format!("`{}`: {}, {age}, {freshness}", check.command, check.result()));
         }

@@ -112,18 +112,17 @@ impl Notes<'_> {
 
     /// If git cannot say, the note is kept, and comparing it will report the failure.
     pub(super) fn is_foreign(&self, note: &Note) -> bool {
-        self.store.comes_with_the_checkout()
-            && self
-                .project
-                .repo
-                .as_ref()
-                .is_some_and(|repo| drift::kinship(repo, &note.snapshot) == Ok(Kinship::Another))
+        let repo = self.project.repo.as_ref().filter(|_| self.store.comes_with_the_checkout());
+        repo.is_some_and(|repo| drift::kinship(repo, &note.snapshot) == Ok(Kinship::Another))
+    }
+
+    pub(super) fn read_open_on(&self, track: &Track) -> Result<Open> {
+        self.read_open(|headers| headers.iter().filter(|it| it.track == *track).collect())
     }
 
     /// The one open note of `track`, if it has one.
     pub(super) fn open_on(&self, track: &Track) -> Result<Option<Note>> {
-        let mut open =
-            self.read_open(|headers| headers.iter().filter(|h| h.track == *track).collect())?;
+        let mut open = self.read_open_on(track)?;
         if let [newer, older, ..] = &open.notes[..] {
             let names: Vec<_> = open.notes.iter().map(|note| note.header.name()).collect();
             return Err(Error::declined(

@@ -86,7 +86,7 @@ impl Notes<'_> {
         if note.sections.get(Role::Objective) == CLOSED {
             return Ok(None);
         }
-        let age = ago(self.project.now() - header.created_at);
+        let age = self.project.ago(header.created_at);
         let mut words = format!(
             "the log's newest entry, \"{}\" ({age}, track {}), is done",
             clip(&header.title, 60),

@@ -1,7 +1,7 @@
 //! Begins a track's next round, unless that would replace a note which its saver has not seen.
 
 use super::{Notes, Request};
-use crate::model::text::{ago, clip};
+use crate::model::text::clip;
 use crate::model::{Error, Header, Note, Origin, RepoPath, Result, Sections, Track};
 use crate::session::state::STARTED;
 use crate::session::{self, Hold, Memory};
@@ -99,7 +99,7 @@ impl Notes<'_> {
         if !is_another_sessions || !is_since_the_start || has_read_it {
             return Ok(());
         }
-        let age = ago(self.project.now() - header.created_at);
+        let age = self.project.ago(header.created_at);
         Err(Error::declined(
             format!(
                 "another session saved \"{}\" on track {} {age}, after this one began",

@@ -128,7 +128,7 @@ impl Notes<'_> {
             self.read_export(repo, file).map_err(|error| error.within(file.display()))?;
         store::refuse_a_split(self.project, self.kind)?;
         let _lock = self.lock()?;
-        let head = note.record().and_then(|record| record.head.clone());
+
         let mut then = Vec::from_iter(way_to(repo, &note)?);
         let stored = self.same_note(&note)?;
         let round = match &stored {
@@ -136,8 +136,7 @@ impl Notes<'_> {
             None => Some(self.round_for(&note)?),
         };
 
-        let lacks_the_commits =
-            head.as_ref().map(|head| repo.has(head)).transpose()? == Some(false);
+        let lacks_the_commits = note.head().map(|head| repo.has(head)).transpose()? == Some(false);
         if lacks_the_commits
             && !archive.bundle.is_empty()
             && progress.allows("add its commits to git's objects")
@@ -156,12 +155,11 @@ impl Notes<'_> {
             if let Some(record) = note.record() {
                 foreign::fit_to_this_checkout(repo, &mut keep, &mut archive.blobs, record)?;
             }
-            let header = round
-                .as_ref()
-                .map(|it| &it.note.header)
-                .or(stored.as_ref())
-                .unwrap_or(&note.header);
-            let mark = NoteMark { saved_at: note.header.created_at, ..NoteMark::of(header) };
+            let placed = round.as_ref().map(|it| &it.note.header).or(stored.as_ref());
+            let mark = NoteMark {
+                saved_at: note.header.created_at,
+                ..NoteMark::of(placed.unwrap_or(&note.header))
+            };
             if progress.allows(format_args!("keep {}", count(keep.files.len(), "file"))) {
                 Shelf::of(repo).add(&keep, &archive.blobs, Some(&mark))?;
             }
@@ -217,12 +215,7 @@ impl Notes<'_> {
         let Contents { roots, needs, .. } = &archive.contents;
         let shares_a_commit = first_missing(repo, roots)?.is_none()
             || (!needs.is_empty() && first_missing(repo, needs)?.is_none())
-            || note
-                .record()
-                .and_then(|record| record.head.as_ref())
-                .map(|head| repo.has(head))
-                .transpose()?
-                == Some(true);
+            || note.head().map(|head| repo.has(head)).transpose()? == Some(true);
         if !has_its_remote && !shares_a_commit && repo.head()?.is_some() {
             return Err(Error::declined(
                 format!(
@@ -243,12 +236,8 @@ impl Notes<'_> {
 
     fn same_note(&self, note: &Note) -> Result<Option<Header>> {
         for header in self.store.every_round()? {
-            if header.title == note.header.title
-                && self
-                    .store
-                    .read(&header)
-                    .is_ok_and(|stored| stored.header.created_at == note.header.created_at)
-            {
+            let is_as_old = |stored: Note| stored.header.created_at == note.header.created_at;
+            if header.title == note.header.title && self.store.read(&header).is_ok_and(is_as_old) {
                 return Ok(Some(header));
             }
         }
@@ -292,7 +281,7 @@ fn first_missing<'a>(repo: &Repo, commits: &'a [ObjectId]) -> Result<Option<&'a 
 
 /// The git command that reaches a note's commit, on its branch. If both sides have gone on, it merges them.
 fn way_to(repo: &Repo, note: &Note) -> Result<Option<String>> {
-    let Some(head) = note.record().and_then(|record| record.head.as_ref()) else { return Ok(None) };
+    let Some(head) = note.head() else { return Ok(None) };
     let Some(branch) = note.header.branch.as_ref().filter(|name| !name.starts_with('-')) else {
         return Ok(Some(format!("git switch --detach {head}")));
     };

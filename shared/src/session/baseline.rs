@@ -93,10 +93,8 @@ impl Baseline {
 
     /// Whether `path` was already dirty, and just as it is now.
     pub fn had(&self, repo: &Repo, path: &RepoPath) -> bool {
-        self.dirty
-            .as_ref()
-            .and_then(|dirty| dirty.get(path))
-            .is_some_and(|stamp| stamp.still_holds(repo, path))
+        let stamp = self.dirty.as_ref().and_then(|dirty| dirty.get(path));
+        stamp.is_some_and(|stamp| stamp.still_holds(repo, path))
     }
 
     /// Whether `path`, which is dirty now, is known to have changed since.
@@ -179,15 +177,9 @@ impl Memory {
 
     /// The files that the session found dirty, and left clean.
     pub(super) fn committed_or_discarded(&self) -> Vec<RepoPath> {
-        let Some((start, stop)) = self.get(BASELINE).zip(self.get(AT_THE_STOP)) else {
-            return Vec::new();
-        };
-        start
-            .dirty
-            .into_iter()
-            .flat_map(BTreeMap::into_keys)
-            .filter(|it| stop.was_clean(it))
-            .collect()
+        let found = self.get(BASELINE).and_then(|start| start.dirty);
+        let (Some(found), Some(stop)) = (found, self.get(AT_THE_STOP)) else { return Vec::new() };
+        found.into_keys().filter(|path| stop.was_clean(path)).collect()
     }
 
     /// For a session that is resumed: what has become dirty since its last stop is not its work.

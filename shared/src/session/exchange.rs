@@ -56,7 +56,7 @@ impl Said {
 pub(crate) struct Entry {
     v: u32,
     pub at: Time,
-    #[serde(deserialize_with = "Host::deserialize_stored")]
+    #[serde(deserialize_with = "crate::model::stored_host::deserialize")]
     pub host: Host,
     pub branch: Option<String>,
     pub attended: bool,

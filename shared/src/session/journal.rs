@@ -31,10 +31,7 @@ pub(crate) enum Deed {
 pub(crate) struct JournalRecord {
     v: u32,
     pub at: Time,
-    #[serde(
-        serialize_with = "Host::serialize_stored",
-        deserialize_with = "Host::deserialize_stored"
-    )]
+    #[serde(with = "crate::model::stored_host")]
     host: Host,
     #[serde(skip_serializing_if = "Option::is_none")]
     host_name: Option<String>,

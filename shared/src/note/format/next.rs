@@ -34,7 +34,7 @@ pub(super) const FORMAT: Format = Format {
 
 fn lint(text: &str, now: Time) -> Result<()> {
     parse(text, now)?;
-    match missing_sections(text).first() {
+    match language(text).0.missing_from(text).first() {
         Some(heading) => Err(Error::declined(
             format!("the section `## {heading}` is missing"),
             "Add it; all five are always there.",
@@ -43,14 +43,10 @@ fn lint(text: &str, now: Time) -> Result<()> {
     }
 }
 
-fn missing_sections(text: &str) -> Vec<&'static str> {
-    language(text).0.missing_from(text)
-}
-
 fn is_one(text: &str) -> bool {
     let mut top = markdown::lines(text).take(METADATA_LINES);
     top.any(|line| line.text.trim().to_lowercase().starts_with("_last_updated_"))
-        || (text.len() < 1 << 20 && missing_sections(text).is_empty())
+        || (text.len() < 1 << 20 && language(text).0.missing_from(text).is_empty())
 }
 
 /// `existing` is the file that this will replace, whose language and line endings are kept.

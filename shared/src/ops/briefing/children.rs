@@ -5,7 +5,7 @@ use super::recovery::Recovery;
 use super::without_note::of_what_was_said;
 use super::{Briefing, DATA};
 use crate::Project;
-use crate::model::text::{ago, clip, count, some_of};
+use crate::model::text::{clip, count, some_of};
 use crate::ops::Notes;
 use crate::ops::reminders::last_issue;
 use crate::session::{Inheritance, Line};
@@ -39,7 +39,7 @@ fn newest_note(project: &Project) -> crate::model::Result<Option<String>> {
     };
     let open = notes.read_open(|all| all.iter().take(1).collect())?;
     let Some(note) = open.notes.first() else { return Ok(None) };
-    let age = ago(project.now() - note.header.created_at);
+    let age = project.ago(note.header.created_at);
     let mut words = format!("\"{}\", {age}", clip(&note.header.title, 60));
     if let others @ 1.. = open.listing.headers.len() - 1 {
         words += &format!(", and {}", count(others, "more open note"));

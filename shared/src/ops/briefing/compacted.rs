@@ -50,7 +50,7 @@ impl Briefer<'_> {
     /// It was saved on the signal, or the session has recorded nothing since.
     fn was_saved_for_this_compaction(&self, note: &Note) -> Result<bool> {
         let Some(session) = &self.project.env.session else { return Ok(false) };
-        if !self.is_this_sessions(note) {
+        if !self.notes.is_this_sessions(note) {
             return Ok(false);
         }
         let saved_at = note.header.created_at;

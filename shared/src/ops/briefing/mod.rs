@@ -30,7 +30,7 @@ use self::surroundings::Surroundings;
 use super::Notes;
 use crate::Project;
 use crate::drift;
-use crate::model::text::{ago, clip};
+use crate::model::text::clip;
 use crate::model::{Note, Result, Time, Verdict};
 use crate::session::{Inheritance, Line, Participant};
 
@@ -195,10 +195,7 @@ impl<'a> Briefer<'a> {
             // After two machines' work is merged, a track can have an open note from each.
             let track = &note.header.track;
             if here.listing.headers.iter().filter(|header| header.track == *track).count() > 1 {
-                here.notes = self
-                    .notes
-                    .read_open(|all| all.iter().filter(|it| it.track == *track).collect())?
-                    .notes;
+                here.notes = self.notes.read_open_on(track)?.notes;
             }
         }
         if here.notes.is_empty() {
@@ -219,28 +216,25 @@ impl<'a> Briefer<'a> {
         Ok(briefing)
     }
 
-    fn is_this_sessions(&self, note: &Note) -> bool {
-        let session = self.project.env.session.as_ref();
-        session.is_some_and(|id| note.origin.session_id.as_deref() == Some(id.as_str()))
-    }
-
     /// A session that goes on has its own context, so it hears only of a note it cannot know.
     fn news(&self, since: Option<Time>) -> Result<Briefing> {
         let mut notes = self.notes.here()?.notes;
-        notes.retain(|note| !self.is_this_sessions(note) && Some(note.header.created_at) > since);
+        notes.retain(|note| {
+            !self.notes.is_this_sessions(note) && Some(note.header.created_at) > since
+        });
         Ok(self.pointer("Since this session was last here, a newer note was saved", notes.first()))
     }
 
     fn after_a_switch(&self) -> Result<Briefing> {
         let mut notes = self.notes.here()?.notes;
-        notes.retain(|note| note.header.branch.is_some() && !self.is_this_sessions(note));
+        notes.retain(|note| note.header.branch.is_some() && !self.notes.is_this_sessions(note));
         Ok(self.pointer("This branch has an open note", notes.first()))
     }
 
     /// One line that says that a note exists.
     fn pointer(&self, news: &str, note: Option<&Note>) -> Briefing {
         let Some(Note { header, .. }) = note else { return Briefing::default() };
-        let age = ago(self.project.now() - header.created_at);
+        let age = self.project.ago(header.created_at);
         let which = format!("\"{}\", {age}, on track {}", clip(&header.title, 60), header.track);
         let for_agent = format!(
             "[handoff:briefing] {news}: {}. If it bears on the work, `handoff resume` prints it. {DATA}",

@@ -2,7 +2,7 @@
 
 use super::fit::{Block, Endings, fit_with_an_ending};
 use super::{Briefer, Briefing, DATA, Findings};
-use crate::model::text::{ago, clip};
+use crate::model::text::clip;
 use crate::model::{Advice, Note, Role, StoreKind, Verdict};
 use crate::note::reading::listed;
 use crate::note::steps::Agenda;
@@ -157,7 +157,7 @@ impl Briefer<'_> {
             ["\nThat is all of the note but its diff, which `handoff resume` prints.", ENDINGS[1]]
         };
 
-        let age = ago(project.now() - note.header.created_at);
+        let age = project.ago(note.header.created_at);
         let by = self.notes.attribution(note);
         let mut line = format!(
             "\"{}\"{by}, {age}{stale}: {}",
@@ -189,7 +189,7 @@ impl Briefer<'_> {
             "Note: \"{}\"{}, saved {} in {}",
             clip(&note.header.title, 80),
             self.notes.attribution(note),
-            ago(self.project.now() - note.header.created_at),
+            self.project.ago(note.header.created_at),
             clip(&note.header.id, 90)
         )
     }

@@ -7,7 +7,7 @@ use super::quoting::{Room, defused_line};
 use super::{DATA, journal};
 use crate::Project;
 use crate::drift::WorkTree;
-use crate::model::text::{ago, clip, count};
+use crate::model::text::{clip, count};
 use crate::model::{Check, Header};
 use crate::session::excerpt::{end_of, without_its_middle};
 use crate::session::{Activity, CutOff, Inheritance, Line, Participant};
@@ -226,7 +226,7 @@ fn plan_of(session: &Participant) -> Option<std::path::PathBuf> {
 }
 
 fn when_and_where(project: &Project, line: &Line) -> String {
-    let when = ago(project.now() - line.last_active());
+    let when = project.ago(line.last_active());
     let here = project.branch_hint();
     match line.branch() {
         Some(branch) if Some(branch) != here.as_deref() => {
@@ -263,7 +263,7 @@ pub(crate) fn what_is_left(lines: &[Line]) -> String {
 
 /// `more` is how many other lines are unfinished.
 fn in_short(project: &Project, line: &Line, more: usize) -> String {
-    let age = ago(project.now() - line.last_active());
+    let age = project.ago(line.last_active());
     let left = what_is_left(std::slice::from_ref(line));
     let mut words = format!("a session {age} left work with no note ({left})");
     if line.latest().may_be_running(project.now()) {

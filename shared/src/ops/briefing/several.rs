@@ -2,7 +2,7 @@
 
 use super::fit::{Block, fit};
 use super::{Briefer, Briefing, DATA, Findings};
-use crate::model::text::{ago, clip, count, some_of};
+use crate::model::text::{clip, count, some_of};
 use crate::model::{Advice, Note, Role};
 use crate::note::reading::listed;
 use crate::note::steps;
@@ -32,7 +32,7 @@ impl Briefer<'_> {
                 header.track,
                 clip(&header.title, 60),
                 self.notes.attribution(note),
-                ago(project.now() - header.created_at),
+                project.ago(header.created_at),
                 verdict.headline()
             );
             if notes.iter().filter(|other| other.header.track == header.track).count() > 1 {

@@ -3,7 +3,7 @@
 use super::fit::Block;
 use crate::drift::Standing;
 use crate::model::Result;
-use crate::model::text::{ago, clip, count};
+use crate::model::text::{clip, count};
 use crate::note::steps;
 use crate::ops::Notes;
 use crate::ops::open::Open;
@@ -59,7 +59,7 @@ impl Surroundings {
                 continue;
             }
             let track = &header.track;
-            let age = ago(project.now() - header.created_at);
+            let age = project.ago(header.created_at);
             let way = surroundings.or_a_caution(notes.way_to_an_import(&note));
             names.push(match (notes.standing(&note), way) {
                 (Standing::Landed, _) => {

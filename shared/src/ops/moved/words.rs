@@ -144,37 +144,37 @@ fn what_became_of_the_work(news: &News) -> Vec<String> {
     facts
 }
 
-fn about(neighbours: &[Neighbour], now: Time) -> Vec<String> {
-    let sentences = neighbours.iter().map(|neighbour| {
-        let asked = neighbour
-            .request
-            .as_ref()
-            .map(|text| format!(" It was asked: \"{}\"", clip(text, 140)));
-        format!(
-            "{}: a session in {}, active {}.{}",
-            files(&neighbour.files),
-            neighbour.host.product_name(),
-            ago(now - neighbour.last_active),
-            asked.unwrap_or_default(),
-        )
-    });
-    sentences.collect()
+/// `None` if there are no neighbours.
+fn of_neighbours(
+    opening: &str,
+    neighbours: &[Neighbour],
+    now: Time,
+    advice: &str,
+) -> Option<String> {
+    let mut facts = Vec::new();
+    for Neighbour { host, last_active, request, files: paths } in neighbours {
+        let (host, active) = (host.product_name(), ago(now - *last_active));
+        let mut fact = format!("{}: a session in {host}, active {active}.", files(paths));
+        fact.extend(request.iter().map(|text| format!(" It was asked: \"{}\"", clip(text, 140))));
+        facts.push(fact);
+    }
+    (!facts.is_empty()).then(|| signal(opening, &facts, "", advice))
 }
 
-pub(crate) fn after_an_edit(neighbours: &[Neighbour], now: Time) -> String {
-    signal(
+pub(crate) fn after_an_edit(neighbours: &[Neighbour], now: Time) -> Option<String> {
+    of_neighbours(
         "Another session has uncommitted edits in a file that you just edited",
-        &about(neighbours, now),
-        "",
+        neighbours,
+        now,
         "Re-read the file, leave its edits in place, and tell the user if they bear on their request.",
     )
 }
 
-pub(crate) fn after_a_commit(neighbours: &[Neighbour], now: Time) -> String {
-    signal(
+pub(crate) fn after_a_commit(neighbours: &[Neighbour], now: Time) -> Option<String> {
+    of_neighbours(
         "Your commit took in another session's uncommitted edits",
-        &about(neighbours, now),
-        "",
+        neighbours,
+        now,
         "Tell the user, unless they asked for that. Do not rewrite the commit unless they ask.",
     )
 }
