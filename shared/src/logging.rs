@@ -5,11 +5,12 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use log::{Level, LevelFilter, Log, Metadata, Record};
 
+use crate::model::Time;
 use crate::model::text::clip;
 use crate::{Environment, disk};
 
@@ -19,7 +20,9 @@ const DEBUG_LOG_BYTES: u64 = 1 << 20;
 pub(crate) struct Logger {
     /// `None` for the command line, which has stderr.
     pub hook: Option<&'static str>,
-    pub environment: fn() -> Environment,
+    /// Not the whole environment, which would link every host into `session-start-reader`.
+    pub state_dir: fn() -> Option<PathBuf>,
+    pub clock: fn() -> Time,
 }
 
 impl Logger {
@@ -44,9 +47,10 @@ impl Log for Logger {
         if !self.enabled(record.metadata()) {
             return;
         }
-        let env = (self.environment)();
-        let Some(errors) = env.error_log() else { return };
-        let (now, message) = (env.now().to_rfc3339(), clip(&record.args().to_string(), 300));
+        let Some(errors) = (self.state_dir)().as_deref().map(Environment::error_log_in) else {
+            return;
+        };
+        let (now, message) = ((self.clock)().to_rfc3339(), clip(&record.args().to_string(), 300));
         if record.level() <= Level::Warn {
             append(
                 &errors,

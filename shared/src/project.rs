@@ -38,7 +38,11 @@ pub struct Environment {
 impl Environment {
     /// Where the hooks write down what went wrong.
     pub fn error_log(&self) -> Option<PathBuf> {
-        Some(self.state_folder().ok()?.join("errors.log"))
+        self.state_dir.as_deref().map(Self::error_log_in)
+    }
+
+    pub(crate) fn error_log_in(state_dir: &Path) -> PathBuf {
+        state_dir.join("handoff").join("errors.log")
     }
 
     /// The present time, to the millisecond.

@@ -16,7 +16,7 @@ use crate::hook::input::{bad_input, read_object};
 use crate::hook::{self, Call, Listener, Reply};
 use crate::host::Payload;
 use crate::logging::Logger;
-use crate::model::{Host, Result, SessionId};
+use crate::model::{Host, Result, SessionId, Time};
 use crate::project::Search;
 use crate::{Environment, Project, watchdog};
 
@@ -37,6 +37,15 @@ fn windows_folder(name: &str) -> Option<PathBuf> {
     if cfg!(windows) { variable(name).map(PathBuf::from) } else { None }
 }
 
+fn state_dir() -> Option<PathBuf> {
+    windows_folder("LOCALAPPDATA").or_else(dirs::state_dir).or_else(dirs::data_local_dir)
+}
+
+/// Notes store their time to the millisecond, and it must compare equal when read back.
+fn clock() -> Time {
+    Local::now().fixed_offset().trunc_subsecs(3)
+}
+
 /// The environment of a command that a user or an agent's shell tool runs.
 pub fn environment() -> Environment {
     environment_in(Host::around(variable))
@@ -48,15 +57,12 @@ fn environment_in(host: Host) -> Environment {
         cwd: ".".into(),
         home: windows_folder("USERPROFILE").or_else(dirs::home_dir),
         config_dir: windows_folder("APPDATA").or_else(dirs::config_dir),
-        state_dir: windows_folder("LOCALAPPDATA")
-            .or_else(dirs::state_dir)
-            .or_else(dirs::data_local_dir),
+        state_dir: state_dir(),
         host,
         session: dialect.session_variable.and_then(variable).as_deref().map(SessionId::from_host),
         attended: dialect.attended_variable.and_then(variable).as_deref() != Some("0"),
         gh_host: variable("GH_HOST"),
-        // Notes store their time to the millisecond, and it must compare equal when read back.
-        clock: || Local::now().fixed_offset().trunc_subsecs(3),
+        clock,
         variable,
     }
 }
@@ -258,5 +264,5 @@ pub fn start_logging() {
 }
 
 fn log_as(hook: Option<&'static str>) {
-    Logger { hook, environment }.start(variable("HANDOFF_LOG"));
+    Logger { hook, state_dir, clock }.start(variable("HANDOFF_LOG"));
 }

@@ -169,14 +169,12 @@ pub(crate) enum Kinship {
 /// A note is another project's only where that is proven.
 pub(crate) fn kinship(repo: &Repo, snapshot: &Snapshot) -> Result<Kinship> {
     let mut remotes_differ = false;
-    if let Some(recorded) = snapshot.remote()
-        && repo.origin()?.is_some()
-    {
+    if let Some(recorded) = snapshot.remote() {
         // Any remote will do, so that a fork reads the notes of the project it came from.
-        if repo.remotes()?.any(|remote| remote.eq_ignore_ascii_case(recorded)) {
+        if repo.has_remote(recorded)? {
             return Ok(Kinship::Same);
         }
-        remotes_differ = true;
+        remotes_differ = repo.origin()?.is_some();
     }
     let commits = snapshot.commits();
     for commit in &commits {

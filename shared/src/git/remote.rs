@@ -1,5 +1,7 @@
 //! The repository's own settings: its remotes, who the user is, and whether file modes count.
 
+use git2::Config;
+
 use super::{Repo, cached};
 use crate::model::Result;
 
@@ -45,6 +47,26 @@ impl Repo {
 
     pub fn user_name(&self) -> Result<Option<&str>> {
         Ok(self.settings()?.user_name.as_deref())
+    }
+
+    /// Starting git for its settings is a twentieth of a session start, so a "yes" is taken from
+    /// the files where it is plain to see.
+    pub fn has_remote(&self, address: &str) -> Result<bool> {
+        let is_it = |remote: &str| remote.eq_ignore_ascii_case(address);
+        let origin = self.in_the_files("remote.origin.url").and_then(|url| normalise(&url));
+        Ok(origin.is_some_and(|it| is_it(&it)) || self.remotes()?.any(is_it))
+    }
+
+    /// The same for a name that is the user's, as any may be if git has none.
+    pub fn may_be_the_user(&self, name: &str) -> Result<bool> {
+        let is_plain = self.in_the_files("user.name").is_some_and(|it| it == name);
+        Ok(is_plain || self.user_name()?.is_none_or(|it| it == name))
+    }
+
+    /// Without what git adds on a condition, or takes from the environment.
+    fn in_the_files(&self, key: &str) -> Option<String> {
+        let own = Config::open(&self.common_dir().join("config")).ok()?.get_string(key);
+        own.or_else(|_| Config::open_default()?.get_string(key)).ok()
     }
 
     pub fn checks_out_crlf(&self) -> Result<bool> {

@@ -227,8 +227,8 @@ impl Notes<'_> {
 
     /// The name of a note's author, if that is known to be someone else.
     pub(super) fn other_author<'n>(&self, note: &'n Note) -> Option<&'n str> {
-        let user = self.project.repo.as_ref()?.user_name().ok()??;
-        note.origin.author.as_deref().filter(|author| *author != user)
+        let repo = self.project.repo.as_ref()?;
+        note.origin.author.as_deref().filter(|author| repo.may_be_the_user(author) == Ok(false))
     }
 }
 

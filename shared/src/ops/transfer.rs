@@ -209,9 +209,7 @@ impl Notes<'_> {
         let archive = Archive::parse(&fs::read(&path).map_err(Error::io("read", &path))?)?;
         let (note, _) = checkpoint::parse(&archive.contents.note)?;
         secrets::refuse(&archive.contents.note)?;
-        let has_its_remote = repo
-            .remotes()?
-            .any(|remote| note.snapshot.remote().is_some_and(|it| it.eq_ignore_ascii_case(remote)));
+        let has_its_remote = note.snapshot.remote().map_or(Ok(false), |it| repo.has_remote(it))?;
         let Contents { roots, needs, .. } = &archive.contents;
         let shares_a_commit = first_missing(repo, roots)?.is_none()
             || (!needs.is_empty() && first_missing(repo, needs)?.is_none())
