@@ -54,6 +54,9 @@ impl Repo {
         commit: &ObjectId,
         paths: &[&RepoPath],
     ) -> Result<BTreeMap<RepoPath, Blob>> {
+        if paths.is_empty() {
+            return Ok(BTreeMap::new());
+        }
         if let Some(blobs) = self.database().and_then(|it| it.blobs_in(commit, paths)) {
             return Ok(blobs);
         }

@@ -4,6 +4,10 @@ use std::collections::BTreeMap;
 
 use super::{Blob, Repo, bulk, cached};
 use crate::model::{ObjectId, RepoPath, Result, StatusLine};
+use crate::process;
+
+const TRACKED: &str = "status --porcelain=v2 -z -uno --branch --no-ahead-behind --no-renames --ignore-submodules=none";
+const UNTRACKED: &str = "ls-files -z --others --exclude-standard";
 
 #[derive(Debug, Default)]
 pub(crate) struct Status {
@@ -37,11 +41,11 @@ impl Change {
 impl Repo {
     pub fn status(&self) -> Result<&Status> {
         cached(&self.status, || {
-            let flags =
-                ["--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=none"];
-            let text =
-                self.text(&[&["status", "--porcelain=v2", "-z", "-uall"], &flags[..]].concat())?;
-            let mut status = parse(&text);
+            // `git status` looks for new files only after it has checked the others. Two calls do both at once.
+            let calls = [TRACKED, UNTRACKED].map(|call| Vec::from_iter(call.split(' ')));
+            let texts = process::on_threads(&calls, |call| self.text(call));
+            let texts = texts.into_iter().collect::<Result<Vec<_>>>()?;
+            let mut status = parse(&texts[0], &texts[1]);
             status.changes.retain(|path, change| !self.is_no_file_of_ours(path, change));
             Ok(status)
         })
@@ -92,11 +96,8 @@ fn mode(octal: &str) -> Option<u32> {
     u32::from_str_radix(octal, 8).ok().filter(|mode| *mode != 0)
 }
 
-fn parse(text: &str) -> Status {
-    let (untracked, tracked): (Vec<_>, Vec<_>) =
-        text.split('\0').partition(|line| line.starts_with("? "));
-    let untracked =
-        untracked.iter().map(|line| &line[2..]).filter(|path| !path.starts_with(".handoffs/"));
+fn parse(tracked: &str, untracked: &str) -> Status {
+    let untracked = untracked.split_terminator('\0').filter(|path| !path.starts_with(".handoffs/"));
     let (untracked, bulk) = bulk::sum_up(untracked.collect());
     let mut status = Status { bulk, ..Status::default() };
     for path in untracked.into_iter().filter_map(changed_path) {
@@ -104,7 +105,7 @@ fn parse(text: &str) -> Status {
             .changes
             .insert(path, Change { untracked: true, unstaged: true, ..Change::default() });
     }
-    for line in tracked {
+    for line in tracked.split('\0') {
         if let Some(id) = line.strip_prefix("# branch.oid ") {
             status.head = ObjectId::from_git(id);
         }
