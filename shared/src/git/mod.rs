@@ -66,9 +66,15 @@ pub(crate) struct Repo {
     git_dir: PathBuf,
     deadline: OnceLock<Instant>,
     is_for_a_hook: bool,
+    known: Known,
+}
+
+#[derive(Debug, Default)]
+struct Known {
     status: OnceLock<Result<Status>>,
     refs: OnceLock<Result<refs::Refs>>,
     settings: OnceLock<Result<remote::Settings>>,
+    in_the_files: OnceLock<[Option<String>; 2]>,
     stashes: OnceLock<Result<Vec<Stash>>>,
     database: OnceLock<Option<database::Database>>,
     answers: Mutex<Answers>,
@@ -93,12 +99,7 @@ impl Repo {
             git_dir,
             deadline: deadline.map(OnceLock::from).unwrap_or_default(),
             is_for_a_hook: deadline.is_some(),
-            status: OnceLock::new(),
-            refs: OnceLock::new(),
-            settings: OnceLock::new(),
-            stashes: OnceLock::new(),
-            database: OnceLock::new(),
-            answers: Mutex::default(),
+            known: Known::default(),
         })
     }
 
@@ -125,7 +126,7 @@ impl Repo {
 
     /// Runs `work` while the status, which is the slowest call, is already being fetched.
     pub fn with_status_ahead<T>(&self, work: impl FnOnce() -> T) -> T {
-        if self.status.get().is_some() {
+        if self.known.status.get().is_some() {
             return work();
         }
         thread::scope(|scope| {
@@ -138,7 +139,7 @@ impl Repo {
     }
 
     fn answers(&self) -> MutexGuard<'_, Answers> {
-        self.answers.lock().unwrap_or_else(PoisonError::into_inner)
+        self.known.answers.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn run(&self, args: &[&str], input: &[u8]) -> Result<Output> {

@@ -45,7 +45,7 @@ impl Repo {
         crate::watchdog::wake();
         let open = || Database::open(&self.common_dir().join("objects"));
         let has_time = self.deadline.get().is_none_or(|deadline| Instant::now() < *deadline);
-        self.database.get_or_init(open).as_ref().filter(|_| has_time)
+        self.known.database.get_or_init(open).as_ref().filter(|_| has_time)
     }
 
     /// Those of `paths` that are files in `commit`.

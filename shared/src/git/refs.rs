@@ -159,7 +159,7 @@ impl Repo {
     }
 
     fn refs(&self) -> Result<&Refs> {
-        cached(&self.refs, || {
+        cached(&self.known.refs, || {
             let text = self.text(&[
                 "for-each-ref",
                 "--format=%(refname) %(objectname) %(symref)",
@@ -233,7 +233,7 @@ impl Repo {
 
     /// The newest stashes first.
     pub fn stashes(&self) -> Result<&[Stash]> {
-        let stashes = cached(&self.stashes, || {
+        let stashes = cached(&self.known.stashes, || {
             let text = self.text(&[
                 "log",
                 "-g",

@@ -16,7 +16,7 @@ pub(super) struct Settings {
 
 impl Repo {
     fn settings(&self) -> Result<&Settings> {
-        cached(&self.settings, || {
+        cached(&self.known.settings, || {
             let keys = r"^(remote\..*\.url|core\.filemode|core\.autocrlf|user\.name)$";
             let text = self.answer(&["config", "-z", "--get-regexp", keys])?.unwrap_or_default();
             let mut settings = Settings::default();
@@ -53,20 +53,25 @@ impl Repo {
     /// the files where it is plain to see.
     pub fn has_remote(&self, address: &str) -> Result<bool> {
         let is_it = |remote: &str| remote.eq_ignore_ascii_case(address);
-        let origin = self.in_the_files("remote.origin.url").and_then(|url| normalise(&url));
-        Ok(origin.is_some_and(|it| is_it(&it)) || self.remotes()?.any(is_it))
+        let [origin, _] = self.in_the_files();
+        Ok(origin.as_deref().is_some_and(is_it) || self.remotes()?.any(is_it))
     }
 
     /// The same for a name that is the user's, as any may be if git has none.
     pub fn may_be_the_user(&self, name: &str) -> Result<bool> {
-        let is_plain = self.in_the_files("user.name").is_some_and(|it| it == name);
-        Ok(is_plain || self.user_name()?.is_none_or(|it| it == name))
+        let [_, user] = self.in_the_files();
+        Ok(user.as_deref() == Some(name) || self.user_name()?.is_none_or(|it| it == name))
     }
 
-    /// Without what git adds on a condition, or takes from the environment.
-    fn in_the_files(&self, key: &str) -> Option<String> {
-        let own = Config::open(&self.common_dir().join("config")).ok()?.get_string(key);
-        own.or_else(|_| Config::open_default()?.get_string(key)).ok()
+    /// Origin's address and the user's name, without what git adds on a condition or from the environment.
+    fn in_the_files(&self) -> &[Option<String>; 2] {
+        self.known.in_the_files.get_or_init(|| {
+            let own = Config::open(&self.common_dir().join("config"));
+            let get = |key| own.as_ref().ok()?.get_string(key).ok();
+            let name = get("user.name")
+                .or_else(|| Config::open_default().ok()?.get_string("user.name").ok());
+            [get("remote.origin.url").and_then(|url| normalise(&url)), name]
+        })
     }
 
     pub fn checks_out_crlf(&self) -> Result<bool> {

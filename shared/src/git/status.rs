@@ -40,7 +40,7 @@ impl Change {
 
 impl Repo {
     pub fn status(&self) -> Result<&Status> {
-        cached(&self.status, || {
+        cached(&self.known.status, || {
             // `git status` looks for new files only after it has checked the others. Two calls do both at once.
             let calls = [TRACKED, UNTRACKED].map(|call| Vec::from_iter(call.split(' ')));
             let texts = process::on_threads(&calls, |call| self.text(call));

@@ -81,8 +81,8 @@ impl Memory {
 pub(super) fn sessions_in(worktree: &Path) -> impl Iterator<Item = (SessionId, Memory)> + use<> {
     let mut found = Vec::new();
     for entry in disk::entries(worktree) {
-        if let Some(time) = (Memory { folder: entry.path() }).last_busy()
-            && let Some(Ok(id)) = entry.file_name().to_str().map(str::parse)
+        if let Some(Ok(id)) = entry.file_name().to_str().map(str::parse)
+            && let Some(time) = (Memory { folder: entry.path() }).last_busy()
         {
             found.push((Reverse(time), id));
         }

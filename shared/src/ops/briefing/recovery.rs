@@ -287,8 +287,7 @@ fn glimpse(project: &Project, line: &Line, room: Room) -> Block {
     let texts = [purpose, last.filter(|last| Some(*last) != purpose), reply];
     let [purpose, last, reply] = texts.map(|text| text.map(defused_line));
     // All three shrink together until they fit, and the reply keeps the most.
-    let mut chars = 600;
-    loop {
+    let block = |chars: usize| {
         let mut items = Vec::new();
         items.extend(
             purpose
@@ -297,10 +296,9 @@ fn glimpse(project: &Project, line: &Line, room: Room) -> Block {
         );
         items.extend(last.iter().map(|it| format!("Last asked: {}", clip(it, chars / 3))));
         items.extend(reply.iter().map(|it| format!("Its reply ended: {}", end_of(it, chars))));
-        let block = Block::new(heading.clone(), "line on the last session", items).whole();
-        if room.holds(&block.whole_text()) || chars <= 10 {
-            return block;
-        }
-        chars -= 10;
-    }
+        Block::new(heading.clone(), "line on the last session", items).whole()
+    };
+    let lengths = Vec::from_iter((10..=600).step_by(10));
+    let fitting = lengths.partition_point(|chars| room.holds(&block(*chars).whole_text()));
+    block(lengths[fitting.saturating_sub(1)])
 }
