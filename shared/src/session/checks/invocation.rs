@@ -83,6 +83,7 @@ pub(in crate::session) fn core<'a, 'w>(mut words: &'a [&'w str]) -> &'a [&'w str
     loop {
         words = match words {
             [first, rest @ ..] if is_assignment(first) => rest,
+            ["do" | "then" | "else", rest @ ..] if !rest.is_empty() => rest,
             ["timeout" | "gtimeout", rest @ ..] => {
                 after_options("timeout", rest).get(1..).unwrap_or(&[])
             }

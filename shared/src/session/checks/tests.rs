@@ -107,6 +107,8 @@ fn other_commands_are_not(
 #[case("bash -c 'cargo test; true'", Unknown, Unknown)]
 #[case("bash -c 'cargo test' | tail", Unknown, Unknown)]
 #[case("cargo test | tail -5", Unknown, Unknown)]
+#[case("for n in 1 2; do cargo test; done", Unknown, Unknown)]
+#[case("if ./ready; then cargo test; fi", Unknown, Unknown)]
 #[case("(cargo test && echo ok) | tail", Unknown, Unknown)]
 #[case("cargo test || true", Unknown, Unknown)]
 #[case("true || cargo test", Unknown, Unknown)]
