@@ -121,6 +121,12 @@ fn check(shape: &str, before: &str, then: &str, expected: &str, reason: &str) {
 )]
 #[case::switched("", "git switch -q main", "drifted intact", "git switch feat")]
 #[case::stashed("wip", "git stash", "drifted stashed", "stash@{0}")]
+#[case::edited_and_then_stashed(
+    "wip",
+    "line 30 later; git stash",
+    "drifted stashed",
+    "git stash apply"
+)]
 #[case::stashed_with_note("wip", "git stash -u", "drifted stashed", "stash@{0}")]
 #[case::reset("wip", "git reset --hard", "drifted missing", "src/a.rs")]
 #[case::cleaned("echo n > src/new.rs", "git clean -fd", "drifted missing", "src/new.rs is missing")]

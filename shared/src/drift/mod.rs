@@ -64,6 +64,8 @@ pub(crate) enum Source {
     Kept,
     /// Words such as "on branch lexer".
     Elsewhere(String),
+    /// In the stash of this name, perhaps with later edits.
+    Stashed(String),
     Damaged,
     /// With the note's author, who has this name. It has never been here.
     WithItsAuthor(String),

@@ -53,9 +53,15 @@ pub(super) fn explain(
             };
             if let Saved::Uncommitted(Source::WithItsAuthor(_)) = version {
                 verdict.never_here = Some(NeverHere::WithItsAuthor);
-                groups.entry((&Fate::Absent, version)).or_default().push(path);
+                groups.entry((Fate::Absent, version)).or_default().push(path);
                 continue;
             }
+            let (fate, version) = match version {
+                Saved::Uncommitted(Source::Stashed(name)) => {
+                    (Fate::Stashed(name), Saved::Committed)
+                }
+                other => (fate.clone(), other),
+            };
             verdict.work = verdict.work.max(fate.work());
             verdict.restorable |= version == Saved::Uncommitted(Source::Kept);
             if matches!(version, Saved::Uncommitted(Source::Kept | Source::Damaged)) {
@@ -80,16 +86,17 @@ fn reason(fate: &Fate, paths: &[&RepoPath], version: &Saved, saved_at: &str) -> 
     let remedy = match version {
         Saved::Uncommitted(Source::WithItsAuthor(name)) => {
             return Some(format!(
-                "{name}'s work on {paths} has not come to this clone; `handoff export` brings it from where the note was written"
+                "{name}'s work on {paths} has not come to this clone; run `handoff export` where the note was written, then `handoff import` here"
             ));
         }
         Saved::Committed => format!("`git restore --source {saved_at} PATH` brings the saved version back"),
         Saved::Uncommitted(Source::Kept) => "the saved version is kept, and `handoff restore` brings it back".into(),
-        Saved::Uncommitted(Source::Elsewhere(place)) => format!("the saved version is {place}"),
+        Saved::Uncommitted(Source::Stashed(name)) => format!("the saved version is in {name}"),
+Saved::Uncommitted(Source::Elsewhere(place)) => format!("the saved version is {place}"),
         Saved::Uncommitted(Source::Damaged) => "the saved version was kept, but the copy is damaged".into(),
         Saved::Unknown(cause) => format!("whether the saved version is kept could not be told: {cause}"),
         Saved::Nowhere => {
-            "the saved version was uncommitted and is not kept here; `handoff export` brings it from where the note was written".into()
+            "the saved version was uncommitted, and no copy is kept here; if the note was written elsewhere, run `handoff export` there, then `handoff import` here".into()
         }
     };
     Some(match fate {
@@ -112,7 +119,7 @@ fn reason(fate: &Fate, paths: &[&RepoPath], version: &Saved, saved_at: &str) -> 
             format!("commit {0} undid the work on {paths}; `git show {0}` says why", commit.short())
         }
         Fate::Changed if *version == Saved::Uncommitted(Source::Kept) => format!(
-            "{paths} {has} changed since the note; its uncommitted version is kept, and `handoff restore` merges that back in"
+            "{paths} {has} changed since the note; its uncommitted version is kept, and `handoff restore` merges that back in unless the two conflict"
         ),
         Fate::Changed if *version == Saved::Nowhere => format!(
             "{paths} {has} changed since the note, which recorded an uncommitted version; read what is there now"

@@ -31,4 +31,4 @@ pub(crate) use manifest::{Base, Blobs, Digest, Keep, KeptFile, Kind, NoteMark, O
 pub(crate) use shelf::{Label, Shelf};
 pub(crate) use take::{Taking, take, take_stashes};
 pub(crate) use trace::Trace;
-pub(crate) use watch::Version;
+pub(crate) use watch::{Holder, Version};

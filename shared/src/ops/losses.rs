@@ -7,7 +7,9 @@ use super::{Notes, Progress};
 use crate::Project;
 use crate::drift::Source;
 use crate::git::Repo;
-use crate::keep::{self, Account, Asking, Audience, Gravity, Lost, Shelf, State, Trace, Version};
+use crate::keep::{
+    self, Account, Asking, Audience, Gravity, Holder, Lost, Shelf, State, Trace, Version,
+};
 use crate::model::text::{ago, clip, some_of};
 use crate::model::{Note, RepoPath, Result, Time};
 
@@ -226,7 +228,14 @@ impl Notes<'_> {
             let source = match state {
                 State::Kept => Source::Kept,
                 State::Damaged => Source::Damaged,
-                State::Elsewhere(holder) => Source::Elsewhere(holder.in_words(repo)?),
+                State::Elsewhere(holder) => match repo
+                    .stashes()?
+                    .iter()
+                    .find(|it| holder == Holder::Stash(it.commit.clone()))
+                {
+                    Some(stash) => Source::Stashed(stash.name.clone()),
+                    None => Source::Elsewhere(holder.in_words(repo)?),
+                },
             };
             sources.insert(path, source);
         }
