@@ -14,7 +14,7 @@ use crate::output;
 #[derive(Args)]
 #[command(next_help_heading = "Common options")]
 pub struct Global {
-    /// The line of work, in kebab-case [default: this branch's]
+    /// The track, which is one task's series of notes, in kebab-case [default: this branch's]
     #[arg(long, global = true)]
     pub track: Option<String>,
     /// Where notes are kept [default: the one the project uses]
@@ -119,10 +119,10 @@ impl Global {
 /// What `draft` and `save` both take.
 #[derive(Args)]
 pub struct NoteFlags {
-    /// Ask for every section: also blockers, learnings, files, evidence and rejected alternatives
+    /// A full note, which also has blockers, learnings, files, evidence and rejected alternatives
     #[arg(long, conflicts_with = "compact")]
     full: bool,
-    /// Ask only for the objective, state, blockers and next actions
+    /// A short note: only the objective, state, blockers and next actions
     #[arg(long)]
     compact: bool,
     /// Who will read the note [default: self]

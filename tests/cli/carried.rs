@@ -93,7 +93,7 @@ fn a_heading_that_names_no_role_is_kept_and_pointed_out() {
     let world = World::new();
     world
         .pipe("handoff save -", "# T\n## Next\n- N\n## Musings\n- Hm\n## Status\n- Fine\n")
-        .fails(0, &["by \"Musings\", so"]);
+        .fails(0, &["under \"Musings\" is saved as part of the state"]);
     has(&world.sh("handoff resume"), &["Musings", "Hm"]);
 }
 

@@ -355,7 +355,7 @@ fn doctor_says_that_installing_again_adds_the_new_hooks() {
     );
     has(
         &world.sh("handoff doctor"),
-        &["context-guard on PostToolBatch", "handoff install --hooks", "It adds them"],
+        &["context-guard on PostToolBatch", "handoff install --hooks", "to add what is missing"],
     );
 }
 

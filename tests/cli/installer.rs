@@ -81,7 +81,7 @@ fn without_flags_the_settings_are_left_alone() {
 
 #[rstest]
 #[case("{\"a\": 1", "line 1")]
-#[case("{\n  // mine\n}", "no comments")]
+#[case("{\n  // mine\n}", "does not allow comments")]
 #[case("{\"a\": 1,\n}", "trailing comma at line 2")]
 #[case("{\"hooks\": {},\n\"hooks\": {}}", "`hooks` is a duplicate, at line 2")]
 #[case("{\"hooks\": 3}", "`hooks` is not an object")]

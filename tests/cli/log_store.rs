@@ -82,7 +82,7 @@ fn conflict_markers_are_a_refusal() {
 #[case(Some(STRICT.replace("in-progress", "superseded-by:soon")), "line 2")]
 #[case(Some(STRICT.replace("branch: ", "")), "line 3")]
 #[case(Some(String::new()), "empty")]
-#[case(Some("# Shopping\nmilk\n".into()), "not a checkpoint")]
+#[case(Some("# Shopping\nmilk\n".into()), "not a saved note")]
 #[case(None, "no file")]
 fn lint_is_strict_and_says_one_line(#[case] text: Option<String>, #[case] cause: &str) {
     let world = World::new();

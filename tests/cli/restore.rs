@@ -193,8 +193,8 @@ fn single_paths_can_be_taken() {
     world.sh("cd src; handoff restore --path new.rs");
     assert_eq!(world.sh("git status -s"), "?? src/new.rs\n");
     world.run("handoff restore --path /etc/passwd").fails(1, &["outside the project"]);
-    world.run("handoff restore --path typo").fails(1, &["no keep of this worktree has typo"]);
-    world.run("handoff restore --at zz").fails(1, &["not the id of one keep", "--list"]);
+    world.run("handoff restore --path typo").fails(1, &["no kept copy of typo"]);
+    world.run("handoff restore --at zz").fails(1, &["the id of none of the kept copies", "--list"]);
 }
 
 #[test]

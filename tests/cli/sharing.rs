@@ -118,7 +118,10 @@ fn finished_tasks_are_forgotten_and_an_open_ones_rounds_stay(
     world.sh("handoff close");
     world.quick_save("", "One");
     world.quick_save("", "Two");
-    has(&world.sh("handoff forget --closed --older-than 1"), &["No closed note fits."]);
+    has(
+        &world.sh("handoff forget --closed --older-than 1"),
+        &["There is no such closed note to forget."],
+    );
     has(&world.sh("handoff forget --closed --dry-run"), &["Would forget \"Old\""]);
     world.sh("handoff forget --closed");
     assert_eq!(column(&world.json("handoff chain --grep ."), "title"), json!(["Two", "One"]));

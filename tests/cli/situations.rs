@@ -121,3 +121,31 @@ fn with_a_full_context(#[case] name: &str, #[case] mode: &str) {
 fn at_a_terminal(#[case] name: &str, #[case] script: &str) {
     assert_snapshot!(name, World::new().sh(script));
 }
+
+#[rstest]
+#[case("mistyped_track", "SAVE", "handoff resume --track lexr")]
+#[case("other_store", "SAVE", "handoff resume --store log")]
+#[case(
+    "closed_note",
+    "SAVE; ls .handoffs/*.md > ~/name; handoff close",
+    "handoff resume $(cat ~/name) | grep Advice"
+)]
+#[case("secret_in_a_flag", "true", "handoff save --title T --next 'use password=hunter2hunter2'")]
+#[case("forget_all_alone", "true", "handoff forget --all")]
+#[case("forget_as_json", "SAVE", "handoff forget --closed --json")]
+#[case("nothing_has_landed", "SAVE", "handoff close --landed")]
+#[case(
+    "notes_are_ignored",
+    "echo .handoffs/ >> .git/info/exclude",
+    "handoff save - < ~/draft | grep ignores"
+)]
+#[case("wired_already", "handoff install --hooks", "handoff install --allow | grep wired")]
+#[case(
+    "restore_dry_run",
+    "echo mine >> src/b.rs; SAVE; git checkout src/b.rs",
+    "handoff restore --dry-run"
+)]
+fn at_a_terminal_after(#[case] name: &str, #[case] script: &str, #[case] command: &str) {
+    let world = world_after(script);
+    assert_snapshot!(name, world.steady(&world.sh(&format!("{command} 2>&1 || true"))));
+}

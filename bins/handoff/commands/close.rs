@@ -41,7 +41,11 @@ impl Close {
                 });
             output::json(&objects.collect());
         } else if closed.is_empty() {
-            output::text("No open note fits.");
+            output::text(if self.landed {
+                "No open note has landed."
+            } else {
+                "No open note is that old."
+            });
         } else {
             let verb = if self.dry_run { "Would close" } else { "Closed" };
             for Closed { header, next, .. } in &closed {

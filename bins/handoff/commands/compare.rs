@@ -29,8 +29,7 @@ impl Compare {
                 json["lost"] = report::losses_json(&lost);
                 output::json(&json);
             } else {
-                report::state(&verdict);
-                report::reasons(&verdict);
+                report::state(&verdict, true);
                 report::losses(&lost, project.now());
             }
             Ok(())

@@ -10,11 +10,12 @@ use crate::output;
 /// Delete notes and every copy of them, or what the hooks have recorded of sessions
 #[derive(Args)]
 #[command(
-    after_help = "Example:\n  handoff forget .handoffs/20261103-091500-lexer.md\n  handoff forget --closed --older-than 30\n  handoff forget --sessions"
+    override_usage = "handoff forget [OPTIONS] <FILE>...\n       handoff forget [OPTIONS] --closed [--older-than <DAYS>]\n       handoff forget [OPTIONS] --sessions [--all]",
+    after_help = "Examples:\n  handoff forget .handoffs/20261103-091500-lexer.md\n  handoff forget --closed --older-than 30\n  handoff forget --sessions"
 )]
 pub struct Forget {
     /// Notes, as `tracks` and `chain` name them
-    #[arg(value_name = "FILE", required_unless_present_any = ["sessions", "closed"])]
+    #[arg(value_name = "FILE", required_unless_present_any = ["sessions", "closed", "all", "older_than"])]
     files: Vec<String>,
     /// Every round of the tasks that are finished
     #[arg(long, conflicts_with_all = ["files", "sessions"])]
@@ -38,16 +39,19 @@ impl Forget {
         if self.sessions {
             return self.forget_sessions(global);
         }
-        global.write(self.dry_run, |notes, progress| {
-            if !self.closed {
-                return notes.forget_each(&self.files, progress);
+        let steps = global.write(self.dry_run, |notes, progress| {
+            match self.closed {
+                true => notes.forget_closed(self.older_than.unwrap_or(0), progress)?,
+                false => notes.forget_each(&self.files, progress)?,
             }
-            notes.forget_closed(self.older_than.unwrap_or(0), progress)?;
-            if progress.steps.is_empty() {
-                progress.steps.push("No closed note fits.".into());
-            }
-            Ok(())
-        })
+            Ok(progress.steps.clone())
+        })?;
+        if global.json {
+            output::json(&json!({ "steps": steps, "dry_run": self.dry_run }));
+        } else if steps.is_empty() {
+            output::text("There is no such closed note to forget.");
+        }
+        Ok(())
     }
 
     fn forget_sessions(&self, global: &Global) -> Result<()> {

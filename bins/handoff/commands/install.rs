@@ -123,6 +123,11 @@ impl Install {
             })?;
         }
         skills::install(&target.skills, plan)?;
+        if !self.hooks && target.is_wired() {
+            return Ok(format!(
+                "{name}'s hooks are wired already. With --hooks, this also brings them up to date."
+            ));
+        }
         if !self.hooks {
             let file = target.settings.display();
             return Ok(format!(

@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::cli::Global;
 use crate::output;
 
-/// Check the form of a draft, a note's file, a log's newest entry or a next-session file
+/// Check the form of a draft, a note's file (a checkpoint), a log's newest entry or a next-session file
 #[derive(Args)]
 #[command(after_help = "Example:\n  handoff lint RepoHandover.md")]
 pub struct Lint {

@@ -30,7 +30,7 @@ use handoff_shared::model::Result;
 
 use crate::cli::Global;
 
-/// Handoff notes for coding agents that know whether they are still true
+/// Handoff notes for coding agents, checked against the repository
 #[derive(Parser)]
 #[command(
     name = "handoff",

@@ -64,8 +64,12 @@ pub fn round_cells(header: &Header) -> Vec<Cell> {
     ]
 }
 
-pub fn state(verdict: &Verdict) {
+/// `is_open` is false for a note that is only history, and so is nothing to go on from.
+pub fn state(verdict: &Verdict, is_open: bool) {
     let (style, meaning) = match verdict.advice {
+        _ if !is_open => {
+            (PLAIN, "none: it is closed or replaced; `handoff tracks` lists the open notes")
+        }
         Advice::Continue => (GOOD, "continue"),
         Advice::Review => (DOUBTFUL, "review what has moved, then go on"),
         Advice::Close => (GOOD, "close the note"),
@@ -73,9 +77,6 @@ pub fn state(verdict: &Verdict) {
     };
     output::labelled("State:", style, &verdict.headline());
     output::labelled("Advice:", PLAIN, meaning);
-}
-
-pub fn reasons(verdict: &Verdict) {
     for reason in &verdict.reasons {
         output::text(&format!("  - {}", clip(reason, 1000)));
     }

@@ -18,10 +18,10 @@ use crate::output::{self, BAD, BOLD, DIM, GOOD, PLAIN};
 pub struct Restore {
     /// The note whose work is wanted [default: this branch's lost work, and the newest loss]
     file: Option<String>,
-    /// List the losses and the keeps, and change nothing
+    /// List the lost work and the kept copies, and change nothing
     #[arg(long, conflicts_with_all = ["file", "at", "path", "to"])]
     list: bool,
-    /// Take this keep, whatever has become of its files
+    /// Take the copy with this id from --list, even if its files are not lost
     #[arg(long, value_name = "ID", conflicts_with = "file")]
     at: Option<String>,
     /// Take the newest lost version of this file or folder; repeat it for more
@@ -92,18 +92,19 @@ fn print(restored: &Restored, dry_run: bool, now: Time) {
     match &restored.source {
         Some((source, at)) => output::text(&format!("From {source}, made {}:", ago(now - *at))),
         None if restored.others.is_empty() => output::text(
-            "No lost work was found in this worktree. `handoff restore --list` shows older keeps, and other worktrees'.",
+            "No lost work was found among this worktree's kept copies. `handoff restore --list` shows them all.",
         ),
         None => output::text("Nothing was restored."),
     }
     for (path, how) in &restored.changed {
-        output::styled(&[(GOOD, &format!("  {how:<9}")), (PLAIN, &one_line(path))]);
+        let how = if dry_run { format!("  would be {how:<9}") } else { format!("  {how:<9}") };
+        output::styled(&[(GOOD, &how), (PLAIN, &one_line(path))]);
     }
     for (path, why) in &restored.conflicts {
         output::styled(&[(BAD, "  left     "), (PLAIN, &format!("{}: {why}", one_line(path)))]);
     }
     if restored.source.is_some() && restored.changed.is_empty() && restored.conflicts.is_empty() {
-        output::text("  There is no file to change.");
+        output::text("  The files have this work already.");
     }
     if !restored.left_out.is_empty() {
         output::text(&format!("Not restored: {}.", one_line(&restored.left_out.join("; "))));

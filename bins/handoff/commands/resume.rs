@@ -110,9 +110,10 @@ fn with_a_note(
         (Classification::Drifted, Advice::Continue | Advice::Review) => {
             return Ok(ExitCode::from(1));
         }
-        (Classification::Drifted, Advice::Close) => {
-            "Its work has landed: `handoff close` retires it."
-        }
+        (Classification::Drifted, Advice::Close) => &format!(
+            "Its work has landed: `handoff close --track {}` retires it.",
+            resumed.header.track
+        ),
         (Classification::Drifted, _) => {
             "Go through the reasons before acting on it, or save a new note."
         }
@@ -145,8 +146,7 @@ fn as_json(project: &Project, resumed: &Resumed) -> Value {
 fn print_note(project: &Project, notes: &Notes, resumed: &Resumed) {
     let Resumed { header, verdict, .. } = resumed;
     output::labelled("Resuming:", PLAIN, &report::summary(header));
-    report::state(verdict);
-    report::reasons(verdict);
+    report::state(verdict, header.is_open());
     let first = resumed.next.first().map_or("no next steps were found", String::as_str);
     output::labelled("Next:", PLAIN, &clip(first, 300));
     let age = ago(project.now() - header.created_at);

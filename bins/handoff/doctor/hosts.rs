@@ -149,7 +149,7 @@ fn check_for_missing_wires(target: &Target, wires: &[Wire], findings: &mut Findi
         findings.warn(
             format!("{} lacks {}", target.settings.display(), missing.join(", ")),
             format!(
-                "Run {}. It adds them, and what is wired works without.",
+                "Run {} to add what is missing. The other hooks work meanwhile.",
                 install_command(target)
             ),
         );

@@ -99,7 +99,7 @@ impl Doctor {
             0 => Ok(()),
             broken => Err(Error::declined(
                 format!("doctor found {}", count(broken, "problem")),
-                "Each has its fix above.",
+                "See the lines marked `fix:` above.",
             )),
         }
     }

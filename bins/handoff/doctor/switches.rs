@@ -123,7 +123,7 @@ fn gemini(
         if !ours.is_empty() {
             findings.warn(
                 format!("{file} turns off {}", ours.join(", ")),
-                "Remove them from `disabled` in its `hooksConfig`.",
+                "Take our hooks out of `disabled` in its `hooksConfig`.",
             );
         }
     }

@@ -50,7 +50,7 @@ fn parse(text: &str, takes_comments: bool) -> Result<Value, String> {
         let line = text.lines().nth(error.line().saturating_sub(1));
         let from_the_error = line.and_then(|line| line.get(error.column().saturating_sub(1)..));
         if from_the_error.is_some_and(|rest| rest.starts_with('/')) {
-            return format!("not valid JSON, which has no comments: {error}");
+            return format!("not valid JSON, which does not allow comments: {error}");
         }
         format!("not valid JSON: {error}")
     })?;

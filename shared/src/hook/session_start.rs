@@ -143,7 +143,10 @@ fn with_problems(project: &Project, briefed: Result<Briefing>) -> Reply {
         ..Briefing::default()
     });
     for problem in &project.config.problems {
-        briefing.for_user.push(format!("ignoring {}", clip(&problem.cause, 300)));
+        briefing.for_user.push(format!(
+            "ignoring a file of settings, but for what it turns off: {}",
+            clip(&problem.cause, 300)
+        ));
     }
     briefing.into()
 }

@@ -161,7 +161,7 @@ impl Shelf {
         };
         if used + bytes > MAX_BYTES {
             return Err(Error::failed(
-                "the open notes' kept work and the untold losses take all of the 256 MiB that keeps may",
+                "the 256 MiB for kept copies is full of open notes' work, and of lost work that nobody has been told of yet",
                 "Close a note, or commit its files.",
             ));
         }

@@ -77,7 +77,10 @@ fn has_a_bare_placeholder(line: &str) -> bool {
 /// Refuses a note with no title, or with nothing to do next unless it is done.
 pub(crate) fn content(title: &str, sections: &Sections, status: Status) -> Result<()> {
     if title.trim().is_empty() {
-        return Err(Error::declined("the note has no title", "Start it with a line `# Title`."));
+        return Err(Error::declined(
+            "the note has no title",
+            "Start it with a line `# Title`, or give `--title` some text.",
+        ));
     }
     if status != Status::Done && steps::next_actions(sections).is_empty() {
         return Err(Error::declined(

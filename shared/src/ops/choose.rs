@@ -206,9 +206,15 @@ impl Notes<'_> {
 
     /// The refusal for when no note is open, with what to do about it.
     pub fn no_note(&self) -> Error {
-        let cause = match &self.scope.track {
-            Some(track) => format!("there is no open note on track {track}"),
-            None => "there is no open note in this project".into(),
+        let cause = match (&self.scope.track, self.scope.store) {
+            (Some(track), _) => {
+                let hint = format!(
+                    "`handoff tracks` lists the open notes, and `handoff save --track {track}` saves one there."
+                );
+                return Error::declined(format!("there is no open note on track {track}"), hint);
+            }
+            (None, Some(store)) => format!("there is no open note in this project's {store} store"),
+            (None, None) => "there is no open note in this project".into(),
         };
         let Some(file) = self.hand_written_file() else {
             return Error::declined(

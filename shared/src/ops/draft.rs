@@ -130,7 +130,7 @@ impl Notes<'_> {
         Ok(vec![
             ("Repository", vec![self.position().unwrap_or_else(|error| error.cause)]),
             ("Edited in this round", one_line_of(&edited)),
-            ("Uncommitted besides", one_line_of(dirty)),
+            ("Other uncommitted files", one_line_of(dirty)),
             (
                 "Committed in this round",
                 activity.commits.into_iter().take(5).map(|it| clip(&it, 70)).collect(),

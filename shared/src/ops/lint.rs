@@ -26,7 +26,7 @@ fn check(project: &Project, text: &str) -> Result<&'static str> {
         let cause = if text.trim().is_empty() {
             "it is empty"
         } else {
-            "it is not a checkpoint, a log, a next-session file or a draft"
+            "it is not a saved note, a log, a next-session file or a draft"
         };
         return Err(Error::declined(
             cause,

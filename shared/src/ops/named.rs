@@ -58,7 +58,7 @@ pub(super) fn read_named(project: &Project, name: &Path) -> Result<String> {
     text.ok_or_else(|| {
         Error::declined(
             format!("there is no file {}", name.display()),
-            "Check the name; `handoff tracks` lists the open notes.",
+            "Check the path. If you mean a saved note, `handoff tracks` lists them.",
         )
     })
 }

@@ -152,6 +152,10 @@ impl Notes<'_> {
             Source::Draft(path) => read_named(self.project, path)?,
             Source::Text(text) => text.clone(),
             Source::Steps { title, next } => {
+                for (flag, text) in next.iter().map(|it| ("--next", it)).chain([("--title", title)])
+                {
+                    validate::text(text).map_err(|error| error.within(flag))?;
+                }
                 let steps = next.iter().zip(1..);
                 let steps: String = steps
                     .map(|(text, number)| list_item(&format!("{number}."), text) + "\n")
@@ -189,7 +193,7 @@ impl Notes<'_> {
         if !unplaced.is_empty() {
             let headings = some_of(unplaced.iter().map(|it| format!("\"{}\"", clip(it, 40))), 5);
             progress.warn(format!(
-                "no role is named by {headings}, so that text is kept under the state and is not briefed"
+                "the text under {headings} is saved as part of the state, which a briefing may have no room for; `handoff draft` shows the headings that are known"
             ));
         }
         if request.options.audience != Audience::Myself && sections.get(Role::Audience).is_empty() {
@@ -283,7 +287,9 @@ impl Notes<'_> {
             saved.remarks.push(self.store.introduction().into());
         }
         if is_first && is_by_hand {
-            saved.remarks.push("No agent was detected, so the note's host is generic.".into());
+            saved.remarks.push(
+                "No agent was detected, so the note is generic: any agent can take it up.".into(),
+            );
         }
         Ok(saved)
     }

@@ -93,9 +93,9 @@ impl Notes<'_> {
                 contents.keep = Some(kept.keep);
             }
             None if record.paths.values().any(|path| path.dirty) => {
-                exported.left_out.push(
-                    "all of the note's uncommitted work (not kept, and changed since)".into(),
-                );
+                exported
+                    .left_out
+                    .push("all of the note's uncommitted work (this clone has no copy)".into());
             }
             None => {}
         }

@@ -16,7 +16,7 @@ const MAX_DIFF_BYTES: usize = 1 << 20;
 fn outside(name: impl std::fmt::Display) -> Error {
     Error::declined(
         format!("{name} is outside the project"),
-        "Take it out of the working set, and mention it in another section.",
+        "Take it out of the working set or --relevant, and mention it in the text instead.",
     )
 }
 

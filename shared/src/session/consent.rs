@@ -13,7 +13,7 @@ pub(crate) fn notice(env: &Environment) -> String {
     };
     format!(
         "Your prompts and the end of each reply are kept on this machine, with likely secrets masked, \
-         and may be read to your next session in any agent. To refuse, put `keep_prompts = false` in {file}."
+         and may be shown to your next session in any agent. To turn this off, put `keep_prompts = false` in {file}."
     )
 }
 

@@ -276,13 +276,17 @@ impl Store for Files<'_> {
     }
 
     fn introduction(&self) -> &'static str {
+        let Some(repo) = &self.project.repo else { return "Notes are kept in .handoffs/." };
         if self.project.config.share == Some(false) {
             return "With `share = false`, git ignores .handoffs/, so these notes stay on this machine.";
         }
         if self.is_ignored() {
             return "Git ignores these notes. To share them, delete .handoffs/.gitignore and commit the folder.";
         }
+        if id("note.md").parse().is_ok_and(|note| repo.ignores(&note) == Ok(true)) {
+            return "Git ignores .handoffs/, so these notes stay on this machine.";
+        }
         "Commit .handoffs/ to share notes with teammates and other machines. To keep them to yourself, \
-         set `share = false` in .handoff.toml or add it to .gitignore."
+         set `share = false` in .handoff.toml or add .handoffs/ to .gitignore."
     }
 }

@@ -3,7 +3,7 @@
 use super::fit::{Block, Endings, fit_with_an_ending};
 use super::{Briefer, Briefing, DATA, Findings};
 use crate::model::text::clip;
-use crate::model::{Advice, Note, Role, StoreKind, Verdict};
+use crate::model::{Advice, Note, Role, StoreKind, Verdict, Work};
 use crate::note::reading::listed;
 use crate::note::steps::Agenda;
 use crate::note::{evidence, items, state};
@@ -166,13 +166,16 @@ impl Briefer<'_> {
         );
         match &text.first_action {
             Some(step) if verdict.advice == Advice::Close => {
+                let (step, track) = (clip(step, 80), &note.header.track);
                 line += &format!(
-                    ". Its next action was: {}. `handoff close` retires the note",
-                    clip(step, 80)
+                    ". Its next action was: {step}. `handoff close --track {track}` retires the note"
                 );
             }
             _ if verdict.never_here.is_some() => {
                 line += &format!(": {}", verdict.reasons.join("; "))
+            }
+            _ if verdict.restorable && verdict.work == Work::Changed => {
+                line += ". `handoff restore` tries to merge the saved version back in"
             }
             _ if verdict.restorable => line += ". `handoff restore` brings it back",
             Some(step) => line += &format!(". Next: {}", clip(step, 80)),

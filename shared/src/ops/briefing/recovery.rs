@@ -57,11 +57,11 @@ impl Recovery {
     ) -> Self {
         for line in &lines {
             log::debug!(
-                "the work of session {} is {}: {} uncommitted files, {} failing checks, its last turn {}",
+                "the work of session {} is {}: {}, {}, its last turn {}",
                 line.latest().id,
                 if line.is_unfinished() { "unfinished" } else { "finished" },
-                line.files.len(),
-                line.failing(),
+                count(line.files.len(), "uncommitted file"),
+                count(line.failing(), "failing check"),
                 if line.latest().cut_off().is_some() { "cut off" } else { "ended" },
             );
         }

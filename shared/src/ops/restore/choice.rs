@@ -83,7 +83,11 @@ impl Restorer<'_> {
         labels.retain(|label| !id.is_empty() && label.id.starts_with(id));
         labels.dedup_by(|a, b| a.id == b.id);
         let [label] = &labels[..] else {
-            let cause = format!("`{}` is not the id of one keep", clip(id, 40));
+            let cause = format!(
+                "`{}` is the id of {} kept copies",
+                clip(id, 40),
+                if labels.is_empty() { "none of the" } else { "several" }
+            );
             return Err(Error::declined(cause, "`handoff restore --list` shows them."));
         };
         Ok(Kept { id: Some(label.id.clone()), keep: shelf.read(label)?, blobs: Blobs::new() })
@@ -113,7 +117,7 @@ impl Restorer<'_> {
         let kept = self.notes.kept_for(note)?.ok_or_else(|| {
             Error::declined(
                 format!("no uncommitted work of {} is kept here", note.header.name()),
-                "`handoff restore --list` shows what is, and `handoff export` brings it from another machine.",
+                "`handoff restore --list` shows what is. If it is on another machine, run `handoff export` there, then `handoff import` here.",
             )
         })?;
         if self.request.to.is_some() {
@@ -230,8 +234,8 @@ impl Restorer<'_> {
             }
         }
         Err(Error::declined(
-            format!("no keep of this worktree has {path}"),
-            "`handoff restore --list` shows what they have.",
+            format!("this worktree has no kept copy of {path}"),
+            "`handoff restore --list` shows what is kept.",
         ))
     }
 }
