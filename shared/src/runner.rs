@@ -251,11 +251,9 @@ fn answer(started: Instant, usual_event: &str, decide: Decide) -> Result<Reply> 
 fn host_flag() -> Result<Host, String> {
     let args: Vec<_> =
         env::args_os().skip(1).map(|arg| arg.to_string_lossy().into_owned()).collect();
-    let mut words = args.iter().flat_map(|arg| arg.splitn(2, '='));
-    words
-        .find(|word| *word == "--host")
-        .and(words.next())
-        .map_or(Ok(Host::UNLESS_NAMED), str::parse)
+    let words = args.iter().flat_map(|arg| arg.splitn(2, '='));
+    let named = words.skip_while(|word| *word != "--host").nth(1);
+    named.map_or(Ok(Host::UNLESS_NAMED), str::parse)
 }
 
 /// Has a command's failures logged, and with `HANDOFF_LOG=debug` its reasons printed on stderr.

@@ -184,10 +184,8 @@ fn check_error_log(global: &Global, findings: &mut Findings) {
     if lines.is_empty() {
         return findings.ok("the hooks have logged no errors".into());
     }
-    let latest: String = lines[lines.len().saturating_sub(5)..]
-        .iter()
-        .map(|line| format!("\n          {line}"))
-        .collect();
+    let latest = lines[lines.len().saturating_sub(5)..].iter();
+    let latest: String = latest.map(|line| format!("\n          {line}")).collect();
     let slow = if latest.contains("deadline") || latest.contains(" time") {
         "A hook ran out of its 2 seconds: run `time git status` in that project to see what is slow. "
     } else {

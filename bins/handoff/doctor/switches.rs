@@ -62,12 +62,8 @@ fn codex(
     let file = target.settings.display();
     let state = |wire: &&Wire| {
         let (group, entry) = wire.place();
-        let event: String = wire
-            .event
-            .chars()
-            .flat_map(|c| [c.is_uppercase().then_some('_'), Some(c)])
-            .flatten()
-            .collect();
+        let letters = wire.event.chars().flat_map(|c| [c.is_uppercase().then_some('_'), Some(c)]);
+        let event: String = letters.flatten().collect();
         &user["hooks"]["state"]
             [format!("{file}:{}:{group}:{entry}", event.trim_start_matches('_').to_lowercase())]
     };
@@ -113,11 +109,8 @@ fn gemini(
         );
     }
     for (value, file) in &settings {
-        let names = value["hooksConfig"]["disabled"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter_map(Value::as_str);
+        let disabled = value["hooksConfig"]["disabled"].as_array();
+        let names = disabled.into_iter().flatten().filter_map(Value::as_str);
         let ours: Vec<_> =
             names.filter(|name| wires.iter().any(|wire| wire.runs.hook == *name)).collect();
         if !ours.is_empty() {

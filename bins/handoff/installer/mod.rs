@@ -69,10 +69,7 @@ pub struct Places {
 impl Places {
     pub fn find(global: &Global) -> Result<Self> {
         let env = global.environment();
-        let home = env
-            .home
-            .clone()
-            .ok_or_else(|| Error::failed("there is no home folder", "Set HOME."))?;
+        let home = env.home.ok_or_else(|| Error::failed("there is no home folder", "Set HOME."))?;
         Ok(Self { home, project: Project::root_around(&env.cwd)? })
     }
 }

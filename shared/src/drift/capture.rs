@@ -89,11 +89,9 @@ fn git_keys(repo: &Repo, record: &Record) -> Result<GitKeys> {
         }
     }
     // Git would read and compress all of a huge file, only for the patch to be hashed.
-    let has_a_huge_change = repo
-        .status()?
-        .changes
-        .iter()
-        .any(|(path, change)| !change.is_new() && is_huge(repo, path, change));
+    let mut changes = repo.status()?.changes.iter();
+    let has_a_huge_change =
+        changes.any(|(path, change)| !change.is_new() && is_huge(repo, path, change));
     let dirty_patch_sha256 = match &record.head {
         _ if has_a_huge_change => None,
         Some(head) => Some(sha256(&repo.patch(head, None, &[])?)),

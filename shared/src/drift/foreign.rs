@@ -74,11 +74,8 @@ pub(super) fn compare(tree: &WorkTree, common: &CommonKeys) -> Result<Verdict> {
         if line.status == "??" { untracked.extend(paths) } else { tracked.extend(paths) }
     }
     untracked.retain(|path| !path.is_handoff_file());
-    let gone: Vec<_> = untracked
-        .iter()
-        .filter(|path| on_disk(&repo.root, path).is_none())
-        .map(RepoPath::as_str)
-        .collect();
+    let gone = untracked.iter().filter(|path| on_disk(&repo.root, path).is_none());
+    let gone: Vec<_> = gone.map(RepoPath::as_str).collect();
     report(&mut verdict, Work::Missing, "missing", &gone);
     let edited = tree.delta(tree.status()?.head.as_ref(), false)?;
     let unknown = edited.keys().filter(|path| !tracked.contains(path) && !untracked.contains(path));

@@ -126,10 +126,8 @@ impl Repo {
     }
 
     pub(super) fn rebase_folder(&self) -> Option<PathBuf> {
-        ["rebase-merge", "rebase-apply"]
-            .map(|name| self.git_dir.join(name))
-            .into_iter()
-            .find(|f| f.is_dir())
+        let folders = ["rebase-merge", "rebase-apply"].map(|name| self.git_dir.join(name));
+        folders.into_iter().find(|folder| folder.is_dir())
     }
 
     /// Whether `git am` has stopped, which it does in the folder that an old kind of rebase uses.
@@ -228,7 +226,7 @@ impl Repo {
     }
 
     pub fn head(&self) -> Result<Option<ObjectId>> {
-        self.resolve("HEAD")
+        self.head_hint().map_or_else(|| self.resolve("HEAD"), |head| Ok(Some(head)))
     }
 
     /// The newest stashes first.
@@ -243,11 +241,8 @@ impl Repo {
                 "refs/stash",
                 "--",
             ])?;
-            Ok(text
-                .lines()
-                .enumerate()
-                .filter_map(|(number, line)| Stash::parse(number, line))
-                .collect())
+            let lines = text.lines().enumerate();
+            Ok(lines.filter_map(|(number, line)| Stash::parse(number, line)).collect())
         });
         stashes.map(Vec::as_slice)
     }

@@ -1,6 +1,5 @@
 //! Codex CLI. docs/host-facts.md has what was observed of it.
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::ending::{end_of, exited};
@@ -95,27 +94,13 @@ fn edited(payload: &Payload) -> Vec<String> {
     if payload.tool() == "apply_patch" { super::patch::files_in_input(payload) } else { Vec::new() }
 }
 
-#[derive(Deserialize)]
-struct Record<Body> {
-    payload: Body,
-}
-
 /// Its payloads have no exit status, but its transcript has it by the time that the hook runs.
 fn ending(payload: &Payload) -> Ending {
-    #[derive(Deserialize)]
-    struct Completed {
-        item: Command,
-    }
-    #[derive(Deserialize)]
-    struct Command {
-        id: String,
-        exit_code: i32,
-    }
     let output = end_of(&payload.response());
     let code = payload.tool_use_id.as_ref().and_then(|id| {
-        transcript::last(payload, id, |record: Record<Completed>| {
-            let command = record.payload.item;
-            (command.id == *id).then_some(command.exit_code)
+        transcript::last(payload, id, |record: Value| {
+            let command = &record["payload"]["item"];
+            command["exit_code"].as_i64().filter(|_| command["id"] == **id)?.try_into().ok()
         })
     });
     match code {
@@ -125,25 +110,10 @@ fn ending(payload: &Payload) -> Ending {
 }
 
 fn usage(payload: &Payload, _: &Places, _: LastWindow) -> Option<Usage> {
-    #[derive(Deserialize)]
-    struct Count {
-        info: Info,
-    }
-    #[derive(Deserialize)]
-    struct Info {
-        last_token_usage: Tokens,
-        model_context_window: u64,
-    }
-    #[derive(Deserialize)]
-    struct Tokens {
-        total_tokens: u64,
-    }
-    transcript::last(payload, "token_count", |record: Record<Count>| {
-        let Info { last_token_usage, model_context_window } = record.payload.info;
-        let compacts_at = model_context_window / 100 * COMPACTS_AT_PERCENT;
-        (compacts_at > 0).then_some(Usage {
-            tokens: last_token_usage.total_tokens,
-            compacts_at: Some(compacts_at),
-        })
+    transcript::last(payload, "token_count", |record: Value| {
+        let info = &record["payload"]["info"];
+        let tokens = info["last_token_usage"]["total_tokens"].as_u64()?;
+        let compacts_at = info["model_context_window"].as_u64()? / 100 * COMPACTS_AT_PERCENT;
+        (compacts_at > 0).then_some(Usage { tokens, compacts_at: Some(compacts_at) })
     })
 }

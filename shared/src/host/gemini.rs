@@ -1,6 +1,5 @@
 //! Gemini CLI. docs/host-facts.md has what was observed of it.
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::ending::{end_of, exited};
@@ -122,15 +121,8 @@ fn exit_code(content: &str) -> Option<i32> {
 }
 
 fn usage(payload: &Payload, _: &Places, _: LastWindow) -> Option<Usage> {
-    #[derive(Deserialize)]
-    struct Record {
-        tokens: Tokens,
-    }
-    #[derive(Deserialize)]
-    struct Tokens {
-        input: u64,
-    }
-    transcript::last(payload, "\"tokens\"", |Record { tokens }| {
-        (tokens.input > 0).then_some(Usage { tokens: tokens.input, compacts_at: Some(COMPACTS_AT) })
+    transcript::last(payload, "\"tokens\"", |record: Value| {
+        let tokens = record["tokens"]["input"].as_u64()?;
+        (tokens > 0).then_some(Usage { tokens, compacts_at: Some(COMPACTS_AT) })
     })
 }

@@ -78,7 +78,7 @@ pub(crate) struct Payload<'a> {
     /// The session that a subagent works for, where the subagent has a `session_id` of its own.
     parent_agent_id: Option<String>,
     pub stop_hook_active: Option<bool>,
-    background_tasks: Option<Vec<Task>>,
+    background_tasks: Option<Vec<Value>>,
     tool_name: Option<String>,
     #[serde(borrow)]
     pub(super) tool_input: Option<&'a RawValue>,
@@ -96,24 +96,11 @@ pub(crate) struct Payload<'a> {
     last_reply: Option<String>,
     pub(super) tool_use_id: Option<String>,
     pub(super) permission_mode: Option<String>,
-    #[serde(borrow)]
-    pub(super) context_window: Option<&'a RawValue>,
+    pub(super) context_window: Value,
     /// The window in tokens, and the share of it that is in use.
     pub context_limit: Option<u64>,
     pub(super) context_usage: Option<f64>,
     pub(super) model: Option<Value>,
-}
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(default)]
-struct Task {
-    status: Option<String>,
-}
-
-impl Task {
-    fn has_finished(&self) -> bool {
-        matches!(self.status.as_deref(), Some("completed" | "failed" | "killed" | "stopped"))
-    }
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -223,7 +210,8 @@ impl<'a> Payload<'a> {
     }
 
     pub fn has_background_tasks(&self) -> bool {
-        !self.background_tasks.iter().flatten().all(Task::has_finished)
+        let mut statuses = self.background_tasks.iter().flatten().map(|it| it["status"].as_str());
+        statuses.any(|it| !matches!(it, Some("completed" | "failed" | "killed" | "stopped")))
     }
 
     /// The files that an edit tool changed.

@@ -1,6 +1,5 @@
 //! Qwen Code. docs/host-facts.md has what was observed of it.
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::ending::{OUTPUT_BYTES, end_of, exited};
@@ -119,20 +118,10 @@ fn ending(payload: &Payload) -> Ending {
 
 /// Only a stop's payload has the window. Between stops, the usage is in the transcript.
 fn usage(payload: &Payload, _: &Places, last_window: LastWindow) -> Option<Usage> {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Record {
-        usage_metadata: Tokens,
-    }
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Tokens {
-        prompt_token_count: u64,
-    }
     let at_a_stop = payload.context_limit.zip(payload.context_usage);
     let tokens = at_a_stop.map(|(window, share)| (window as f64 * share) as u64).or_else(|| {
-        transcript::last(payload, "usageMetadata", |it: Record| {
-            Some(it.usage_metadata.prompt_token_count)
+        transcript::last(payload, "usageMetadata", |record: Value| {
+            record["usageMetadata"]["promptTokenCount"].as_u64()
         })
     })?;
     let compacts_at = payload.context_limit.or_else(last_window).map(|window| {

@@ -251,11 +251,8 @@ impl Search<'_> {
 /// The files that are dirty, or that commits have changed since the version was kept, new ones first.
 fn other_files(repo: &Repo, version: &Version) -> Result<Vec<OtherFile>> {
     let status = repo.status()?;
-    let mut paths: BTreeMap<_, _> = status
-        .changes
-        .iter()
-        .map(|(path, change)| (path.clone(), change.in_head.is_none()))
-        .collect();
+    let dirty = status.changes.iter().map(|(path, it)| (path.clone(), it.in_head.is_none()));
+    let mut paths = BTreeMap::from_iter(dirty);
     let kept_at = version.origin.head.as_ref();
     if kept_at.map_or(Ok(true), |head| repo.has(head))? {
         for (path, step) in repo.changes(kept_at, status.head.as_ref())? {

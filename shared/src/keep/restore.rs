@@ -167,17 +167,11 @@ impl Planner<'_> {
             Base::Kept(kind) => now.is_like(kind),
             Base::Committed { mode, id } => {
                 let is_clean = !self.repo.status()?.changes.contains_key(path);
-                let is_the_blob = now.git_mode() == Some(*mode)
-                    && self
-                        .bases
-                        .get(path)
-                        .is_some_and(|bytes| Some(&Digest::of(bytes)) == now.digest());
+                let base = self.bases.get(path).map(|bytes| Digest::of(bytes));
+                let is_the_blob = now.git_mode() == Some(*mode) && base.as_ref() == now.digest();
                 // A filter makes a clean file differ from its blob, and git is then believed.
                 let is_filtered = is_clean
-                    && self
-                        .in_head
-                        .get(path)
-                        .is_some_and(|blob| blob.id == *id && blob.mode == *mode)
+                    && self.in_head.get(path) == Some(&git::Blob { mode: *mode, id: id.clone() })
                     && self.repo.hash_files(&[path]).is_ok_and(|ids| ids == [id.clone()]);
                 is_the_blob || is_filtered
             }

@@ -84,10 +84,8 @@ impl Shelf {
     pub fn of_note(&self, note: &NoteMark) -> Result<Vec<Label>> {
         let mut labels = self.of_any_note_at(note.saved_at)?;
         labels.retain(|label| {
-            self.read(label)
-                .ok()
-                .and_then(|keep| keep.note)
-                .is_none_or(|name| Some(name) == note.name)
+            let name = self.read(label).ok().and_then(|keep| keep.note);
+            name.is_none() || name == note.name
         });
         Ok(labels)
     }

@@ -32,10 +32,8 @@ impl Notes<'_> {
     pub(super) fn this_round(&self, previous: Option<&Header>) -> ThisRound {
         let project = self.project;
 
-        let mut since = previous
-            .map(|header| header.created_at)
-            .filter(|time| *time <= project.now())
-            .or(Hold::last_save(project));
+        let saved_at = previous.map(|header| header.created_at);
+        let mut since = saved_at.filter(|time| *time <= project.now()).or(Hold::last_save(project));
         if since.is_none() && project.env.session.is_none() {
             since = Baseline::of_last_save(project).map(|save| save.taken_at);
         }

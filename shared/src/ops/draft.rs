@@ -56,10 +56,8 @@ impl Notes<'_> {
             super::briefing::asked_in_this_line(self.project),
         ));
         let parked = self.store.parked()?;
-        let parked = parked
-            .lines()
-            .filter(|line| !line.is_empty())
-            .map(|line| line.trim_start_matches("- ").into());
+        let parked = parked.lines().filter(|line| !line.is_empty());
+        let parked = parked.map(|line| line.trim_start_matches("- ").into());
         facts.push((
             "Open issues that wait for the user's decision, which save adds",
             parked.collect(),

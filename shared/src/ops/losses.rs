@@ -190,10 +190,7 @@ impl Notes<'_> {
                 found.insert(version.path.clone(), NoteVersion { version, state });
             }
         }
-        let held = account
-            .held
-            .iter()
-            .map(|(version, holder)| (version, State::Elsewhere(holder.clone())));
+        let held = account.held.iter().map(|(it, holder)| (it, State::Elsewhere(holder.clone())));
         let mut later: Vec<_> =
             account.lost.iter().map(|it| (&it.version, it.state.clone())).chain(held).collect();
         later.retain(|(version, _)| {

@@ -127,10 +127,9 @@ impl Notes<'_> {
             }));
         }
         // A second note on the very same work, naming no file, is about that work too.
-        let has_other_files = record
-            .paths
-            .iter()
-            .any(|(path, saved)| saved.relevant || (saved.dirty && !paths.contains(path)));
+        let mut listed = record.paths.iter();
+        let has_other_files =
+            listed.any(|(path, saved)| saved.relevant || (saved.dirty && !paths.contains(path)));
         if !has_other_files && touched.iter().any(|path| paths.contains(path)) {
             paths.clear();
         }

@@ -58,10 +58,8 @@ impl Bearings {
     pub fn of(project: &Project, repo: &Repo, session: &SessionId) -> Result<Self> {
         let memory = Memory::of_session(project, session)?;
         let mut bearings: Self = memory.get_or_empty(BEARINGS);
-        let from = memory
-            .get(POSITION)
-            .and_then(|it| it.owed_since)
-            .map_or(SystemTime::UNIX_EPOCH, Into::into);
+        let owed_since = memory.get(POSITION).and_then(|it| it.owed_since);
+        let from = owed_since.map_or(SystemTime::UNIX_EPOCH, Into::into);
         bearings.own_time =
             memory.last_worked().max(memory.modified(BEARINGS)).map(|until| (from, until));
         if !memory.has_worked_since(bearings.taken_at) {

@@ -146,11 +146,6 @@ impl Exchange {
 
     /// What is damaged is logged and passed over. What a later release wrote is only passed over.
     fn stored(&self) -> Vec<Entry> {
-        #[derive(Deserialize)]
-        struct OfAnyRelease {
-            #[serde(rename = "v")]
-            _version: u32,
-        }
         let text = match disk::read_end(&self.path(), 2 * MAX_BYTES) {
             Ok((_, text)) => text,
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Vec::new(),
@@ -164,7 +159,7 @@ impl Exchange {
         for line in text.lines().filter(|line| !line.is_empty()) {
             match serde_json::from_str(line) {
                 Ok(entry @ Entry { v: VERSION, .. }) => entries.push(entry),
-                _ if serde_json::from_str::<OfAnyRelease>(line).is_ok() => {}
+                _ if line.parse::<serde_json::Value>().is_ok_and(|it| it["v"].is_u64()) => {}
                 _ => damaged += 1,
             }
         }

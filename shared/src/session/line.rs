@@ -268,11 +268,7 @@ fn line_numbers(
 ) -> Vec<usize> {
     let mut numbers: Vec<_> = (0..sessions.len()).collect();
     for (index, session) in sessions.iter().enumerate() {
-        let left: Vec<_> = owners
-            .iter()
-            .filter(|(_, owner)| **owner == session.id)
-            .map(|(path, _)| path)
-            .collect();
+        let left = Vec::from_iter(owners.keys().filter(|path| owners[*path] == session.id));
         let mut earlier = session.continues(project, &left, sessions);
         // Its start was not seen, so the session before it is the best that is known.
         if session.inheritance.is_none() && session.leans_on_earlier_work() {

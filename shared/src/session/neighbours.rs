@@ -31,12 +31,11 @@ impl Memory {
     pub fn mark_edited(&self, repo: &Repo, path: &RepoPath) -> Result<bool> {
         let mark = mark_of(path);
         let is_first = !self.has(&mark);
-        let head = match repo.head_hint() {
-            Some(head) => Some(head),
-            None if is_first => repo.head()?,
-            // Asking git at every edit would cost too much. The mark is then only too old.
-            None => return Ok(false),
-        };
+        // Asking git at every edit would cost too much. The mark is then only too old.
+        if !is_first && repo.head_hint().is_none() {
+            return Ok(false);
+        }
+        let head = repo.head()?;
         self.touch(&mark, head.as_ref().map_or("", ObjectId::as_str))?;
         Ok(is_first)
     }

@@ -36,10 +36,7 @@ impl Position {
     pub fn of(repo: &Repo, now: Time) -> Result<Self> {
         Ok(Self {
             cursor: repo.cursor(now.timestamp())?,
-            head: match repo.head_hint() {
-                Some(head) => Some(head),
-                None => repo.head()?,
-            },
+            head: repo.head()?,
             branch: repo.branch(),
             operation: repo.merge_or_rebase(),
             looked_at: now,

@@ -22,17 +22,11 @@ const MARGIN: u64 = 33_000;
 const RESERVED_FOR_OUTPUT: u64 = 20_000;
 
 pub(super) fn usage(payload: &Payload, places: &Places, _: LastWindow) -> Option<Usage> {
-    #[derive(Deserialize)]
-    struct Window {
-        context_window_size: u64,
-    }
     let (tokens, last_model) = last_turn(payload)?;
     let model = payload.model.as_ref().and_then(Value::as_str).or(last_model.as_deref());
     let configured = configured_window(model.unwrap_or_default(), places);
-    let reported =
-        payload.context_window.and_then(|raw| serde_json::from_str::<Window>(raw.get()).ok());
-    let models_window = match reported {
-        Some(window) => Some(window.context_window_size),
+    let models_window = match payload.context_window["context_window_size"].as_u64() {
+        Some(reported) => Some(reported),
         // 2.1.340 and older do not say.
         None if is_on(places, "CLAUDE_CODE_DISABLE_1M_CONTEXT") => Some(SMALL_MODEL),
         None => (configured.is_some() || tokens > SMALL_MODEL).then_some(LARGE_MODEL),

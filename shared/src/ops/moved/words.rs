@@ -130,10 +130,8 @@ fn what_became_of_the_work(news: &News) -> Vec<String> {
         };
         by_words.entry(words).or_default().push(path);
     }
-    let mut facts: Vec<_> = by_words
-        .into_iter()
-        .map(|(words, paths)| format!("Your work on {} {words}.", files(paths)))
-        .collect();
+    let sentence = |(words, paths)| format!("Your work on {} {words}.", files(paths));
+    let mut facts: Vec<_> = by_words.into_iter().map(sentence).collect();
     if facts.is_empty()
         && news.commits.gained.is_empty()
         && !news.changed.is_empty()

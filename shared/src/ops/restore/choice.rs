@@ -185,10 +185,8 @@ impl Restorer<'_> {
 
     /// One that is only of undone deletions is taken if there is nothing else.
     fn take_newest_loss(&self, choice: &mut Choice) {
-        let mut wanted: Vec<_> = self
-            .not_held()
-            .filter(|it| it.gravity > Gravity::Meant && self.belongs_here(it))
-            .collect();
+        let mut wanted = Vec::from_iter(self.not_held());
+        wanted.retain(|it| it.gravity > Gravity::Meant && self.belongs_here(it));
         let newest = wanted.iter().find(|lost| lost.is_missed()).or(wanted.first());
         let Some(newest) = newest.map(|lost| lost.loss.clone()) else { return };
         wanted.retain(|lost| lost.loss == newest);

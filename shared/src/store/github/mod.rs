@@ -94,10 +94,7 @@ fn unusable(number: u64, why: &str) -> Error {
 
 /// The number in `12`, `#12` or an issue's address.
 pub(crate) fn issue_number(name: &str) -> Option<u64> {
-    name.rsplit_once("/issues/")
-        .map_or(name.trim_start_matches('#'), |(_, number)| number)
-        .parse()
-        .ok()
+    name.rsplit("/issues/").next()?.trim_start_matches('#').parse().ok()
 }
 
 impl<'p> Github<'p> {
@@ -142,10 +139,8 @@ impl<'p> Github<'p> {
 
     /// A transferred issue answers from its new home, where it has another number.
     fn is_here(&self, issue: &Issue) -> bool {
-        issue
-            .repository_url
-            .to_lowercase()
-            .ends_with(&format!("/repos/{}", self.api.repo.to_lowercase()))
+        let own = format!("/repos/{}", self.api.repo.to_lowercase());
+        issue.repository_url.to_lowercase().ends_with(&own)
     }
 
     fn fetch(&self, number: u64) -> Result<Issue> {
