@@ -118,7 +118,7 @@ impl<'a> CommandLine<'a> {
             let mut later = index + 1..self.commands.len();
             found.push(Found {
                 command: masking::masked(words),
-                folders: self.commands[..index].iter().filter_map(folder_entered).collect(),
+                folders: folders_entered(&self.commands[..index]),
                 aimed_at: invocation::aimed_at(words).map(Into::into),
                 result,
                 tree_is_as_it_ran: later.all(|at| {
@@ -147,8 +147,23 @@ impl<'a> CommandLine<'a> {
     }
 }
 
-fn folder_entered(command: &Simple) -> Option<String> {
-    let ["cd" | "pushd", arguments @ ..] = core(&command.words) else { return None };
-    let typed = arguments.last().unwrap_or(&"~");
-    Some(shlex::split(typed).map_or(typed.to_string(), |words| words.concat()))
+/// After a branch with a `cd` in it has ended, the folder is unknown, which is given as `-`.
+fn folders_entered(commands: &[Simple]) -> Vec<String> {
+    let mut folders = Vec::new();
+    let mut before_the_branch = usize::MAX;
+    for command in commands {
+        if matches!(command.words[0], "fi" | "else" | "elif" | "esac")
+            && folders.len() > before_the_branch
+        {
+            folders.push("-".into());
+        }
+        if matches!(core(&command.words), ["if" | "case", ..]) {
+            before_the_branch = before_the_branch.min(folders.len());
+        }
+        if let ["cd" | "pushd", arguments @ ..] = core(&command.words) {
+            let typed = arguments.last().unwrap_or(&"~");
+            folders.push(shlex::split(typed).map_or(typed.to_string(), |words| words.concat()));
+        }
+    }
+    folders
 }

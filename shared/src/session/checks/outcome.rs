@@ -112,7 +112,7 @@ impl<'a> Run<'a> {
             || self.commands[..index].iter().all(runs_no_program)
     }
 
-    /// `None` if a file's text is among the lines, since that may be the log of any run.
+    /// `None` if the lines may be any run's, as a file's text or a condition's output may be.
     fn reading(&self, index: usize, program: Program, shown_at: usize) -> Option<Reading<'_>> {
         let (neighbours, lines) = self.sections.around(shown_at);
         let mut sharing = Vec::new();
@@ -132,7 +132,9 @@ impl<'a> Run<'a> {
                 && self.checks.iter().all(|(check, _)| *check != at);
             if starts_a_pipeline
                 && !is_ours
-                && (may_seem_its_own || prints_a_file(&self.commands[at]))
+                && (may_seem_its_own
+                    || prints_a_file(&self.commands[at])
+                    || is_a_condition_with_output(&self.commands[at]))
             {
                 return None;
             }
@@ -258,4 +260,12 @@ fn prints_a_file(command: &Simple) -> bool {
     let name = words.first().map(|word| program_name(word));
     command.output_file.is_none()
         && matches!(name, Some("cat" | "tail" | "head" | "grep" | "rg" | "less"))
+}
+
+/// As in `if ! pytest a; then pytest b; fi`, where what seems to be the check's may be all the condition's.
+fn is_a_condition_with_output(command: &Simple) -> bool {
+    match core(&command.words) {
+        ["if" | "elif" | "while" | "until", "[" | "[[" | "test", ..] => false,
+        words => matches!(words, ["if" | "elif" | "while" | "until" | "!", ..]),
+    }
 }

@@ -156,6 +156,18 @@ fn a_later_edit_leaves_the_tested_content_unknown(#[case] line: &str, #[case] kn
     assert_eq!(find(line, Some(true), &[])[0].tree_is_as_it_ran, known);
 }
 
+#[rstest]
+#[case("cd a; if [ -d b ]; then cd b; pytest; fi", &["a", "b"])]
+#[case("cd a; if [ -d b ]; then echo b; fi; pytest", &["a"])]
+#[case("if [ -d b ]; then cd b; fi; pytest", &["b", "-"])]
+#[case("if [ -d b ]; then cd b; else pytest; fi", &["b", "-"])]
+fn a_folder_that_may_not_have_been_entered_is_unknown(
+    #[case] line: &str,
+    #[case] folders: &[&str],
+) {
+    assert_eq!(find(line, Some(true), &[])[0].folders, folders);
+}
+
 fn find(line: &str, succeeded: Option<bool>, extra_checks: &[String]) -> Vec<Found> {
     let line = without_inner_shells(line);
     CommandLine::parse(&line, extra_checks).checks(&Ending { succeeded, ..Ending::default() })
@@ -216,6 +228,9 @@ const OK: &str = "test result: ok. 300 passed; 0 failed";
 #[case("cmake --build b | tail -2; ls", "[100%] Built target a\ngmake: *** [all] Error 2\nb", &["failed: gmake: *** [all] Error 2"])]
 #[case("for d in a b; do\npytest $d | tail -1\ndone", "3 passed in 0.1s", &["unknown"])]
 #[case("pytest a | tail -1; echo ---; pytest b | tail -1", "1 failed in 0.1s\n---\n3 passed in 0.1s", &["failed: 1 failed in 0.1s", "passed: 3 passed in 0.1s"])]
+#[case("if [ -d a ]; then pytest a; fi", "1 failed in 0.1s", &["failed: 1 failed in 0.1s"])]
+#[case("if ! pytest a; then pytest b; fi", "3 passed in 0.1s", &["unknown"])]
+#[case("if pytest a; then\npytest b\nfi", "1 failed in 0.1s", &["unknown"])]
 #[case("cat old.log; pytest | tail -1", "1 failed in 0.1s\nKilled", &["unknown"])]
 #[case("pytest > log 2>&1; tail -1 log", "1 failed in 0.1s", &["failed: 1 failed in 0.1s"])]
 #[case("pytest > log; ./report", "1 failed in 0.1s", &["unknown"])]
