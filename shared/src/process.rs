@@ -135,10 +135,17 @@ fn wait(child: &mut Child, deadline: Instant) -> io::Result<ExitStatus> {
 
 /// `work` on each item, on several threads, for when most of the time goes to waiting for git.
 pub(crate) fn on_threads<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let shares = items.chunks(items.len().div_ceil(16).max(1));
+    let shares = Vec::from_iter(items.chunks(items.len().div_ceil(16).max(1)));
+    let on_each = |share: &[T]| Vec::from_iter(share.iter().map(&work));
     thread::scope(|scope| {
-        let spawned = shares.map(|share| scope.spawn(|| Vec::from_iter(share.iter().map(&work))));
-        let joined = Vec::from_iter(spawned).into_iter().map(|thread| thread.join());
-        joined.flat_map(|it| it.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+        let spawn = |share| thread::Builder::new().spawn_scoped(scope, move || on_each(share)).ok();
+        // The first share is this thread's own, as is any that no thread can be started for.
+        let threads = Vec::from_iter(shares.iter().skip(1).copied().map(spawn));
+        let mut results = Vec::new();
+        for (share, thread) in shares.iter().zip([None].into_iter().chain(threads)) {
+            let done = thread.map_or_else(|| Ok(on_each(share)), |thread| thread.join());
+            results.extend(done.unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        }
+        results
     })
 }

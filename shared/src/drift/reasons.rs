@@ -92,7 +92,7 @@ fn reason(fate: &Fate, paths: &[&RepoPath], version: &Saved, saved_at: &str) -> 
         Saved::Committed => format!("`git restore --source {saved_at} PATH` brings the saved version back"),
         Saved::Uncommitted(Source::Kept) => "the saved version is kept, and `handoff restore` brings it back".into(),
         Saved::Uncommitted(Source::Stashed(name)) => format!("the saved version is in {name}"),
-Saved::Uncommitted(Source::Elsewhere(place)) => format!("the saved version is {place}"),
+        Saved::Uncommitted(Source::Elsewhere(place)) => format!("the saved version is {place}"),
         Saved::Uncommitted(Source::Damaged) => "the saved version was kept, but the copy is damaged".into(),
         Saved::Unknown(cause) => format!("whether the saved version is kept could not be told: {cause}"),
         Saved::Nowhere => {

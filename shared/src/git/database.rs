@@ -8,7 +8,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Mutex;
 
-use git2::{ErrorClass, ErrorCode, Odb, Oid, Repository};
+use git2::{ErrorClass, ErrorCode, ObjectType, Odb, Oid, Repository};
 
 use super::Blob;
 use crate::model::{ObjectId, RepoPath};
@@ -48,20 +48,31 @@ impl Database {
         paths: &[&RepoPath],
     ) -> Option<BTreeMap<RepoPath, Blob>> {
         let repository = self.0.lock().ok()?;
-        let tree = repository.find_commit(sha1(commit.as_str())?).ok()?.tree().ok()?;
+        let root = repository.find_commit(sha1(commit.as_str())?).ok()?.tree().ok()?;
         let mut blobs = BTreeMap::new();
+        // libgit2 would read a large folder's tree again for each path in it.
+        let mut folders = BTreeMap::from([("", Some(root.clone()))]);
         for &path in paths {
-            let entry = match tree.get_path(Path::new(path.as_str())) {
-                Ok(entry) => entry,
-                // A tree that is missing gives the same code, in another class.
-                Err(error)
-                    if (error.class(), error.code()) == (ErrorClass::Tree, ErrorCode::NotFound) =>
-                {
-                    continue;
-                }
-                Err(_) => return None,
-            };
-            let blob = Blob::parse(&format!("{:o}", entry.filemode()), &entry.id().to_string());
+            let (folder, name) = path.as_str().rsplit_once('/').unwrap_or(("", path.as_str()));
+            if !folders.contains_key(folder) {
+                let tree = match root.get_path(Path::new(folder)) {
+                    Ok(entry) if entry.kind() == Some(ObjectType::Tree) => {
+                        Some(repository.find_tree(entry.id()).ok()?)
+                    }
+                    // An object that is missing is an error of another class.
+                    Err(error)
+                        if error.class() != ErrorClass::Tree
+                            || error.code() != ErrorCode::NotFound =>
+                    {
+                        return None;
+                    }
+                    _ => None,
+                };
+                folders.insert(folder, tree);
+            }
+            let entry = folders[folder].as_ref().and_then(|tree| tree.get_name(name));
+            let blob = entry
+                .and_then(|it| Blob::parse(&format!("{:o}", it.filemode()), &it.id().to_string()));
             blobs.extend(blob.map(|blob| (path.clone(), blob)));
         }
         Some(blobs)

@@ -25,7 +25,6 @@ impl Repo {
         paths: &[&RepoPath],
     ) -> Result<Crossing> {
         let range = from.map_or(to.to_string(), |from| format!("{from}...{to}"));
-
         let log = [
             "log",
             "-z",

@@ -60,7 +60,6 @@ impl Repo {
         if let Some(blobs) = self.database().and_then(|it| it.blobs_in(commit, paths)) {
             return Ok(blobs);
         }
-
         let text = self.text_for_paths(&["ls-tree", "-z", commit.as_str()], paths)?;
         Ok(text.split('\0').filter_map(tree_entry).collect())
     }

@@ -57,7 +57,8 @@ impl Repo {
         Ok(origin.as_deref().is_some_and(is_it) || self.remotes()?.any(is_it))
     }
 
-    /// The same for a name that is the user's, as any may be if git has none.
+    /// The same for a name of the user's, which any is if git has none. One that git would replace on a
+    /// condition, as with a name for work, is still theirs.
     pub fn may_be_the_user(&self, name: &str) -> Result<bool> {
         let [_, user] = self.in_the_files();
         Ok(user.as_deref() == Some(name) || self.user_name()?.is_none_or(|it| it == name))

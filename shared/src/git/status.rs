@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Blob, Repo, bulk, cached};
 use crate::model::{ObjectId, RepoPath, Result, StatusLine};
-use crate::process;
+use crate::{disk, process};
 
 const TRACKED: &str = "status --porcelain=v2 -z -uno --branch --no-ahead-behind --no-renames --ignore-submodules=none";
 const UNTRACKED: &str = "ls-files -z --others --exclude-standard";
@@ -41,9 +41,15 @@ impl Change {
 impl Repo {
     pub fn status(&self) -> Result<&Status> {
         cached(&self.known.status, || {
-            // `git status` looks for new files only after it has checked the others. Two calls do both at once.
+            // One `git status` would look for new files only after it had checked the others.
             let calls = [TRACKED, UNTRACKED].map(|call| Vec::from_iter(call.split(' ')));
-            let texts = process::on_threads(&calls, |call| self.text(call));
+            let index_time = || disk::modified(&self.git_dir.join("index"));
+            let before = index_time();
+            let mut texts = process::on_threads(&calls, |call| self.text(call));
+            // A file that was added between their readings of the index would be in neither list.
+            if index_time() != before {
+                texts = process::on_threads(&calls, |call| self.text(call));
+            }
             let texts = texts.into_iter().collect::<Result<Vec<_>>>()?;
             let mut status = parse(&texts[0], &texts[1]);
             status.changes.retain(|path, change| !self.is_no_file_of_ours(path, change));

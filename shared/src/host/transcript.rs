@@ -18,7 +18,6 @@ pub(super) fn last<Record: DeserializeOwned, T>(
     let path = payload.transcript_path.as_ref()?;
     for bytes in ENDS {
         let (length, end) = disk::read_end(path, bytes).ok()?;
-
         let mut lines = end.rsplit('\n').filter(|line| line.contains(word));
         let found = lines.find_map(|line| take(serde_json::from_str(line).ok()?));
         if found.is_some() || length <= bytes {

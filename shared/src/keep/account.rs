@@ -113,7 +113,6 @@ pub(crate) fn account(repo: &Repo, cause: Cause, asking: Asking) -> Result<Accou
 fn check_again(ledger: &Ledger, loss: &mut Loss) -> Result<Vec<Lost>> {
     let share = if loss.is_exact { Share::All } else { Share::Half };
     let versions: Vec<_> = loss.versions.iter().map(|(version, _)| version).collect();
-
     let tracer = Tracer { were_lost: true, ..ledger.tracer(share) };
     let traces = tracer.traces(&versions)?;
     let watched = ledger.watch.by_path();

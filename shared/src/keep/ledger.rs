@@ -133,7 +133,6 @@ impl<'a> Ledger<'a> {
         let is_exact = cause.command.is_some_and(|command| {
             command.only_discards && self.watch.before == Some(fingerprint(command.line.as_bytes()))
         });
-
         let here: Vec<_> = self.watch.here.iter().filter(|version| version.is_work).collect();
         let share = if is_exact { Share::All } else { Share::Half };
         let traces = self.tracer(share).traces(&here)?;

@@ -31,7 +31,6 @@ impl Notes<'_> {
     /// `previous` is the track's last round, if it has had one.
     pub(super) fn this_round(&self, previous: Option<&Header>) -> ThisRound {
         let project = self.project;
-
         let saved_at = previous.map(|header| header.created_at);
         let mut since = saved_at.filter(|time| *time <= project.now()).or(Hold::last_save(project));
         if since.is_none() && project.env.session.is_none() {

@@ -219,7 +219,6 @@ impl Notes<'_> {
             return Ok(record.paths.keys().map(|path| (path.clone(), source.clone())).collect());
         }
         let mut sources = BTreeMap::new();
-
         let versions = self.versions_for(repo, note, kept.as_ref(), &self.whole_account()?)?;
         for (path, NoteVersion { state, .. }) in versions {
             let source = match state {

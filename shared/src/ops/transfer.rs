@@ -128,7 +128,6 @@ impl Notes<'_> {
             self.read_export(repo, file).map_err(|error| error.within(file.display()))?;
         store::refuse_a_split(self.project, self.kind)?;
         let _lock = self.lock()?;
-
         let mut then = Vec::from_iter(way_to(repo, &note)?);
         let stored = self.same_note(&note)?;
         let round = match &stored {

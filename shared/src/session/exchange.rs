@@ -1,12 +1,12 @@
 //! The exchange: what the user asked in a session and how each turn ended, as one JSON object a line.
 
-use std::fs::{self};
-use std::io::{self};
+use std::fs;
+use std::io;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::state::{self};
+use super::state;
 use super::{Memory, as_lines};
 use crate::model::text::count;
 use crate::model::{Error, Host, Result, SessionId, Time};

@@ -130,7 +130,9 @@ impl PastSession {
         };
         let mut session =
             Self { id, memory, host, last_active, records, last_edits: BTreeMap::new() };
-        session.last_edits = session.edited().map(|(at, path)| (path.clone(), at)).collect();
+        let mut edits = Vec::from_iter(session.edited());
+        edits.sort();
+        session.last_edits = edits.into_iter().map(|(at, path)| (path.clone(), at)).collect();
         Some(session)
     }
 }

@@ -71,10 +71,8 @@ fn details(note: &Note, agenda: &Agenda) -> Vec<Block> {
     let [done, rest] = state::done_and_the_rest(&note.sections);
     let claims = evidence::claims_in(note.sections.get(Role::Evidence), note.checks());
     let mut before = listed(note, Role::Directive);
-
     before.extend(listed(note, Role::Ordering));
     before.extend(items::lines(&agenda.remarks));
-
     let parts = [
         ("Before you start", before),
         ("For its reader", listed(note, Role::Audience)),

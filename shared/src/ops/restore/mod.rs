@@ -244,7 +244,6 @@ fn what_is_not_taken(
         _ => None,
     });
     let mut elsewhere = BTreeMap::new();
-
     for (version, holder) in
         account.held.iter().map(|(version, holder)| (version, holder)).chain(found)
     {
