@@ -118,7 +118,7 @@ impl<'a> CommandLine<'a> {
             let mut later = index + 1..self.commands.len();
             found.push(Found {
                 command: masking::masked(words),
-                folders: folders_entered(&self.commands[..index]),
+                folders: folders_entered(&self.commands[..=index]),
                 aimed_at: invocation::aimed_at(words).map(Into::into),
                 result,
                 tree_is_as_it_ran: later.all(|at| {
