@@ -4,23 +4,25 @@
 //! damaged, and which can read a SHA-256 repository.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::fmt;
 use std::path::Path;
-use std::sync::Mutex;
 
-use git2::{ErrorClass, ErrorCode, ObjectType, Odb, Oid, Repository};
+use git2::{ObjectType, Odb, Oid};
 
 use super::Blob;
 use crate::model::{ObjectId, RepoPath};
 
-/// A repository that has objects and nothing else.
-pub(super) struct Database(Mutex<Repository>);
+pub(super) struct Database(Odb<'static>);
 
 impl fmt::Debug for Database {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("Database")
     }
 }
+
+/// Each name in a tree, with its mode and id.
+type Tree = BTreeMap<Vec<u8>, (&'static str, Oid)>;
 
 fn sha1(id: &str) -> Option<Oid> {
     id.parse().ok().filter(|_| id.len() == 40)
@@ -30,15 +32,15 @@ impl Database {
     pub fn open(objects: &Path) -> Option<Self> {
         let database = Odb::new().ok()?;
         database.add_disk_alternate(objects.to_str()?).ok()?;
-        Some(Self(Repository::from_odb(database).ok()?.into()))
+        Some(Self(database))
     }
 
     pub fn size(&self, id: &str) -> Option<u64> {
-        Some(self.0.lock().ok()?.odb().ok()?.read_header(sha1(id)?).ok()?.0 as u64)
+        Some(self.0.read_header(sha1(id)?).ok()?.0 as u64)
     }
 
     pub fn bytes(&self, id: &ObjectId) -> Option<Vec<u8>> {
-        Some(self.0.lock().ok()?.odb().ok()?.read(sha1(id.as_str())?).ok()?.data().into())
+        Some(self.0.read(sha1(id.as_str())?).ok()?.data().into())
     }
 
     /// Those of `paths` that are files in `commit`.
@@ -47,34 +49,43 @@ impl Database {
         commit: &ObjectId,
         paths: &[&RepoPath],
     ) -> Option<BTreeMap<RepoPath, Blob>> {
-        let repository = self.0.lock().ok()?;
-        let root = repository.find_commit(sha1(commit.as_str())?).ok()?.tree().ok()?;
+        let commit = self.bytes(commit)?;
+        let root = sha1(str::from_utf8(commit.strip_prefix(b"tree ")?.get(..40)?).ok()?)?;
+        let mut trees = BTreeMap::new();
         let mut blobs = BTreeMap::new();
-        // libgit2 would read a large folder's tree again for each path in it.
-        let mut folders = BTreeMap::from([("", Some(root.clone()))]);
         for &path in paths {
-            let (folder, name) = path.as_str().rsplit_once('/').unwrap_or(("", path.as_str()));
-            if !folders.contains_key(folder) {
-                let tree = match root.get_path(Path::new(folder)) {
-                    Ok(entry) if entry.kind() == Some(ObjectType::Tree) => {
-                        Some(repository.find_tree(entry.id()).ok()?)
-                    }
-                    // An object that is missing is an error of another class.
-                    Err(error)
-                        if error.class() != ErrorClass::Tree
-                            || error.code() != ErrorCode::NotFound =>
-                    {
-                        return None;
+            let mut entry = Some(("40000", root));
+            for name in path.as_str().split('/') {
+                entry = match entry {
+                    Some(("40000", id)) => {
+                        let tree = match trees.entry(id) {
+                            Entry::Occupied(known) => known.into_mut(),
+                            Entry::Vacant(place) => place.insert(self.tree(id)?),
+                        };
+                        tree.get(name.as_bytes()).copied()
                     }
                     _ => None,
                 };
-                folders.insert(folder, tree);
             }
-            let entry = folders[folder].as_ref().and_then(|tree| tree.get_name(name));
-            let blob = entry
-                .and_then(|it| Blob::parse(&format!("{:o}", it.filemode()), &it.id().to_string()));
+            let blob = entry.and_then(|(mode, id)| Blob::parse(mode, &id.to_string()));
             blobs.extend(blob.map(|blob| (path.clone(), blob)));
         }
         Some(blobs)
+    }
+
+    /// An entry is a mode, a space, a name, a zero and the id's bytes.
+    fn tree(&self, id: Oid) -> Option<Tree> {
+        let object = self.0.read(id).ok().filter(|it| it.kind() == ObjectType::Tree)?;
+        let (mut tree, mut rest) = (Tree::new(), object.data());
+        while !rest.is_empty() {
+            let (about, after) = rest.split_at(rest.iter().position(|byte| *byte == 0)?);
+            let (mode, name) = about.split_at(about.iter().position(|byte| *byte == b' ')?);
+            // Very old trees have other spellings of a mode, which git puts right.
+            let modes = ["40000", "100644", "100755", "120000", "160000"];
+            let mode = modes.into_iter().find(|known| known.as_bytes() == mode)?;
+            tree.insert(name[1..].into(), (mode, Oid::from_bytes(after.get(1..21)?).ok()?));
+            rest = &after[21..];
+        }
+        Some(tree)
     }
 }
