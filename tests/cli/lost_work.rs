@@ -1,18 +1,18 @@
 //! What counts as lost, who is told of it and when, and what then comes back.
 
 use rstest::rstest;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::restore::{SHELF, keep};
 use crate::session::{Session, both_parts};
 use crate::world::{World, column, context, has, lacks};
 
-const EDIT: &str = "seq 40 | sed 's/^20$/let total = price(items);/' > src/a.rs";
-const TOLD: &str = "`handoff restore` brings them back";
+pub const EDIT: &str = "seq 40 | sed 's/^20$/let total = price(items);/' > src/a.rs";
+pub const TOLD: &str = "`handoff restore` brings them back";
 const NOTHING: &str = "No lost work was found";
 
 /// A session whose edit to `src/a.rs` has been kept at a stop.
-fn after_an_edit(world: &World) -> Session<'_> {
+pub fn after_an_edit(world: &World) -> Session<'_> {
     let session = world.session("s1");
     session.is_asked("Add up the prices.").runs(EDIT);
     session.replies("Done.");
@@ -26,7 +26,7 @@ fn assert_told_once(world: &World) {
 }
 
 #[track_caller]
-fn assert_it_comes_back(world: &World) {
+pub fn assert_it_comes_back(world: &World) {
     world.sh("handoff restore");
     has(&world.read("src/a.rs"), &["19\nlet total = price(items);\n21\n"]);
 }
@@ -135,75 +135,6 @@ fn a_file_behind_a_filter_is_like_any_other() {
 }
 
 #[rstest]
-#[case::reset("git reset -q --hard")]
-#[case::checkout("git checkout -q -- .")]
-#[case::from_below("cd src && git restore .")]
-#[case::switch("git switch -q --discard-changes --detach HEAD")]
-#[case::rm("rm -rf src")]
-#[case::after_a_look("git diff --stat src/a.rs; git reset -q --hard")]
-#[case::stash("git stash -q && git stash drop -q")]
-fn work_made_and_wiped_in_one_turn_is_told_as_the_command_ends(#[case] wipe: &str) {
-    let world = World::new();
-    let session = world.session("s1");
-    session.is_asked("Add up the prices.").runs(EDIT);
-    has(&session.hears_after(wipe), &["To the user:", "[handoff:lost]", "src/a.rs", TOLD]);
-    session.replies("Oh.").is_asked("And now?");
-    lacks(&world.next_briefing(), &["[handoff:lost]", TOLD]);
-    assert_it_comes_back(&world);
-}
-
-#[test]
-fn the_alarm_and_what_the_commands_say_of_it() {
-    let world = World::new();
-    let session = world.session("s1");
-    session.is_asked("Add up the prices.").runs(EDIT);
-    let alarm = session.hears_after("git reset -q --hard");
-    session.runs("echo try > tmp.py");
-    session.runs("rm tmp.py");
-    let commands = ["restore --list", "restore", "restore", "restore --path tmp.py"];
-    let outputs =
-        commands.map(|it| format!("$ handoff {it}\n{}", world.sh(&format!("handoff {it}"))));
-    insta::assert_snapshot!(world.steady(&format!("{alarm}\n\n{}", outputs.join("\n"))));
-}
-
-#[test]
-fn the_agent_may_discard_its_own_edit_by_name() {
-    let world = World::new();
-    let session = after_an_edit(&world);
-    session.is_asked("Undo that.").runs("git restore src/a.rs");
-    session.replies("Undone.");
-    lacks(&world.next_briefing(), &["handoff restore"]);
-    has(&world.sh("handoff restore"), &["Discarded on purpose: src/a.rs"]);
-    assert_eq!(world.sh("git status -s"), "");
-    world.sh("handoff restore --path src/a.rs");
-    has(&world.read("src/a.rs"), &["price(items)"]);
-}
-
-#[rstest]
-#[case::a_folder("scratch/x.py", "rm -rf scratch")]
-#[case::a_pattern("run.log", "rm -f *.log")]
-#[case::a_full_path("try.py", r#"rm "$PWD/try.py""#)]
-fn the_agent_may_clear_away_its_own_new_files(#[case] path: &str, #[case] removal: &str) {
-    let world = World::new();
-    let session = world.session("s1");
-    session.is_asked("Try it out.").edits(path).runs(removal);
-    world.sh(&format!("handoff restore --path {path}"));
-    assert_eq!(world.read(path), "a line by s1\n");
-}
-
-#[rstest]
-fn a_folder_of_the_project_does_not_name_the_new_files_in_it(
-    #[values("rm -rf src", "rm -rf *", "git clean -qf .")] wipe: &str,
-) {
-    let world = World::new();
-    let session = world.session("s1");
-    has(
-        &session.is_asked("Add a file.").edits("src/new.rs").hears_after(wipe),
-        &["src/new.rs", TOLD],
-    );
-}
-
-#[rstest]
 fn what_was_not_staged_is_missed_and_comes_back(#[values("20", "30")] staged_line: &str) {
     let world = World::new();
     world.sh(&format!("seq 40 | sed 's/^{staged_line}$/staged/' > src/a.rs; git add src"));
@@ -211,24 +142,6 @@ fn what_was_not_staged_is_missed_and_comes_back(#[values("20", "30")] staged_lin
     keep(&world);
     world.sh("git restore src/a.rs");
     assert_told_once(&world);
-    assert_it_comes_back(&world);
-}
-
-#[rstest]
-fn the_users_edit_is_missed_even_if_the_agent_names_it(#[values(true, false)] is_older: bool) {
-    let world = World::new();
-    if is_older {
-        world.sh(EDIT);
-    }
-    let session = world.session("s1");
-    session.is_asked("Look around.").replies("Seen.");
-    // A file's time is too coarse to put it before a prompt that follows at once.
-    world.sh(&format!("{EDIT}; touch -t 202001010000 src/a.rs"));
-    session.is_asked("Tidy up.");
-    if is_older {
-        session.edits("src/a.rs");
-    }
-    has(&session.hears_after("git restore src/a.rs"), &["discarded by `git restore src/a.rs`"]);
     assert_it_comes_back(&world);
 }
 
@@ -248,16 +161,6 @@ fn a_removed_worktrees_work_is_told_in_the_main_one_and_comes_back_on_its_branch
     world.sh("handoff restore");
     assert_eq!(world.sh("git status -s"), "");
     world.project = side;
-    assert_it_comes_back(&world);
-}
-
-#[test]
-fn a_worktree_is_kept_before_the_agent_removes_it() {
-    let world = World::new();
-    world.sh(&format!("git worktree add -q ../side; cd ../side; {EDIT}"));
-    let told = world.session("s1").hears_after("git worktree remove --force ../side");
-    has(&told, &["src/a.rs", "on branch side"]);
-    world.sh("git switch -q side");
     assert_it_comes_back(&world);
 }
 
@@ -306,16 +209,6 @@ fn what_is_no_loss_raises_no_alarm(#[case] action: &str, #[values(true, false)] 
     lacks(&session.hears_at_a_prompt(), &["[handoff:lost]", "To the user"]);
     lacks(&world.next_briefing(), &["restore"]);
     has(&world.sh("handoff restore"), &[NOTHING]);
-}
-
-#[test]
-fn a_move_that_was_undone_is_no_alarm_and_can_be_had_back() {
-    let world = World::new();
-    let session = world.session("s1");
-    session.runs("git mv src/a.rs src/c.rs");
-    session.runs("git reset -q --hard");
-    world.sh("handoff restore");
-    assert_eq!(world.sh("git status -s"), " D src/a.rs\n?? src/c.rs\n");
 }
 
 #[test]
@@ -434,29 +327,4 @@ fn a_script_does_not_use_up_the_users_one_telling() {
     has(&script("p1"), &[TOLD]);
     lacks(&script("p2"), &[TOLD]);
     assert_told_once(&world);
-}
-
-#[test]
-fn an_ordinary_command_keeps_nothing() {
-    let world = World::new();
-    world.sh(EDIT);
-    let call =
-        json!({ "hook_event_name": "PreToolUse", "tool_input": { "command": "cargo clean" } });
-    assert_eq!(
-        world.hook("work-keeper", "claude/PostToolUse-bash-commit-quiet", call),
-        Value::Null
-    );
-    assert!(!world.exists(SHELF));
-}
-
-#[test]
-fn a_secret_in_the_command_is_not_stored() {
-    let world = World::new();
-    let token = crate::world::token();
-    world.sh(EDIT);
-    let told =
-        world.session("s1").hears_after(&format!("git -c http.token={token} reset -q --hard"));
-    has(&told, &[TOLD]);
-    lacks(&told, &[&token]);
-    assert_eq!(world.run(&format!("grep -r {token} .git/handoff")).code, Some(1));
 }

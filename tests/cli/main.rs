@@ -12,6 +12,7 @@ mod carried;
 mod commit_detector;
 mod context;
 mod contract;
+mod discarding;
 mod doctor;
 mod drift;
 mod drift_property;
