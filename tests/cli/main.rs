@@ -25,6 +25,7 @@ mod hooks;
 mod hosts;
 mod installer;
 mod journal;
+mod lines_of_work;
 mod load;
 mod log_store;
 mod logging;
