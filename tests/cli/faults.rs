@@ -209,3 +209,20 @@ fn the_installer_takes_a_relative_folder_speaks_json_and_warns_of_a_second_scope
         .fails(0, &["would run twice"]);
     assert_eq!(world.json("handoff uninstall --scope local")["changes"][0]["action"], "remove");
 }
+
+#[test]
+fn a_file_that_is_staged_while_git_is_being_asked_is_not_missed() {
+    let world = World::new();
+    world.write("src/new.rs", "mine");
+    world.sh("touch -t 202001010000 .git/index");
+    // The file is staged after the tracked files were listed, and before the new ones are.
+    let slow_git = r#"case "$*" in
+        *--porcelain=v2*) "$GIT" "$@"; touch ~/listed; exit;;
+        *--others*) until [ -e ~/listed ]; do sleep 0.05; done
+            [ -e ~/staged ] || { "$GIT" add src/new.rs; touch ~/staged; };;
+        esac; exec "$GIT" "$@""#;
+    world.wrap_git(slow_git);
+    let note = world.quick_save("", "Note");
+    world.sh("rm ~/bin/git; git reset -q --hard");
+    assert_eq!(world.verdict(&note), "drifted missing");
+}

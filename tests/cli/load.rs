@@ -7,8 +7,7 @@ use crate::world::{World, context, has};
 
 /// How many times a script starts git.
 fn git_calls(world: &World, script: &str) -> usize {
-    let git = world.sh("command -v git");
-    world.stand_in("git", &format!("echo >> ~/calls; exec {} \"$@\"", git.trim()));
+    world.wrap_git(r#"echo >> ~/calls; exec "$GIT" "$@""#);
     world.sh(script);
     world.sh("wc -l < ~/calls; rm ~/calls ~/bin/git").trim().parse().unwrap()
 }
@@ -111,21 +110,4 @@ fn a_session_start_asks_git_each_thing_once() {
     world.sh("git reset -q --hard; git clean -qf src");
     assert!(git_calls(&world, start) <= 18);
     has(&world.read("../said"), &["work is missing"]);
-}
-
-#[test]
-fn a_file_that_is_staged_while_git_is_being_asked_is_not_missed() {
-    let world = World::new();
-    world.write("src/new.rs", "mine");
-    let git = world.sh("touch -t 202001010000 .git/index; command -v git");
-    // The file is staged after the tracked files were listed, and before the new ones are.
-    let slow_git = r#"case "$*" in
-        *--porcelain=v2*) GIT "$@"; touch ~/listed; exit;;
-        *--others*) until [ -e ~/listed ]; do sleep 0.05; done
-            [ -e ~/staged ] || { GIT add src/new.rs; touch ~/staged; };;
-        esac; exec GIT "$@""#;
-    world.stand_in("git", &slow_git.replace("GIT", git.trim()));
-    let note = world.quick_save("", "Note");
-    world.sh("rm ~/bin/git; git reset -q --hard");
-    assert_eq!(world.verdict(&note), "drifted missing");
 }

@@ -252,6 +252,12 @@ impl World {
         .fails(0, &[]);
     }
 
+    /// Puts a shell script on PATH in place of git. In it, `$GIT` is the real one.
+    pub fn wrap_git(&self, script: &str) {
+        let git = self.sh("command -v git");
+        self.stand_in("git", &format!("GIT='{}'\n{script}", git.trim()));
+    }
+
     /// A payload captured from a real host, moved to this project and session `s1`, then changed.
     pub fn payload(&self, name: &str, changes: Value) -> Value {
         let text = fs::read_to_string(format!(
