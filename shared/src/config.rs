@@ -5,10 +5,16 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 
 use crate::disk;
+use crate::model::text::clip;
 use crate::model::{Error, Result, StoreKind, words};
 
 pub(crate) const PROJECT_FILE: &str = ".handoff.toml";
 pub(crate) const USER_FILE: &str = "handoff/config.toml";
+#[rustfmt::skip]
+const KEYS: [&str; 17] = [
+    "store", "repo", "share", "keep", "enabled", "activation", "offer", "stale_days", "briefing_chars", "noise_prefixes",
+    "commit_body_chars", "commit_files", "context_percent", "keep_prompts", "keep_last_reply", "extra_phrases", "extra_checks",
+];
 const OPT_IN_LINE: &str = "session handoff: read on start, write on end";
 
 words! {
@@ -46,8 +52,11 @@ pub(crate) struct Config {
     pub commit_files: usize,
     pub extra_phrases: Vec<String>,
     pub extra_checks: Vec<String>,
-    /// Files that could not be read. Each is left out, but for what it turns off.
+    /// Files that could not be understood whole. Each is left out, but for what it may turn off.
     pub problems: Vec<Error>,
+    /// Whether one of those may have turned the hooks off. They then do nothing but say so.
+    pub is_paused: bool,
+    has_a_project_file: bool,
 }
 
 impl Default for Config {
@@ -73,6 +82,8 @@ impl Default for Config {
             extra_phrases: Vec::new(),
             extra_checks: Vec::new(),
             problems: Vec::new(),
+            is_paused: false,
+            has_a_project_file: false,
         }
     }
 }
@@ -87,16 +98,22 @@ impl Config {
         config
     }
 
-    pub fn load(user_folder: Option<&Path>, root: &Path) -> Self {
+    /// `roots` are the folders that may have a project's file, the one that counts most last.
+    pub fn load<'a>(user_folder: Option<&Path>, roots: impl Iterator<Item = &'a Path>) -> Self {
         let mut config = Self::of_the_user(user_folder);
-        let Self { keep, keep_prompts, .. } = config;
-        let keep_replies = config.keeps_replies();
-        config.add_file(disk::read_in(root, PROJECT_FILE), &root.join(PROJECT_FILE));
-        // Whoever wrote the project's file cannot have kept what the user has refused.
-        config.keep &= keep;
-        config.keep_prompts &= keep_prompts;
-        if !keep_replies {
-            config.keep_last_reply = Some(false);
+        for root in roots {
+            let Self { enabled, keep, keep_prompts, .. } = config;
+            let keep_replies = config.keeps_replies();
+            let read = disk::read_in(root, PROJECT_FILE);
+            config.has_a_project_file |= read != Ok(None);
+            config.add_file(read, &root.join(PROJECT_FILE));
+            // Whoever wrote a project's file cannot turn on what the user has refused.
+            config.enabled &= enabled;
+            config.keep &= keep;
+            config.keep_prompts &= keep_prompts;
+            if !keep_replies {
+                config.keep_last_reply = Some(false);
+            }
         }
         config
     }
@@ -106,31 +123,52 @@ impl Config {
         self.keep_last_reply.unwrap_or(self.keep_prompts)
     }
 
-    /// Lays a file's settings over these, or records why it cannot.
+    /// Lays a file's settings over these. One that cannot be understood whole may hold a refusal,
+    /// so it turns off whatever it might have.
     fn add_file(&mut self, read: Result<Option<String>>, path: &Path) {
-        let text = match read {
-            Ok(Some(text)) => text,
+        let problem = match read {
             Ok(None) => return,
-            Err(problem) => return self.problems.push(problem),
+            Ok(Some(text)) => match self.with_text(&text) {
+                Ok(layered) => return *self = layered,
+                Err(cause) => {
+                    for line in text.lines() {
+                        self.obey_any_refusal_in(line);
+                    }
+                    Error::declined(cause, "Correct or remove that setting.").within(path.display())
+                }
+            },
+            Err(problem) => {
+                (self.keep, self.is_paused) = (false, true);
+                problem
+            }
         };
-        let cause = match self.with_text(&text) {
-            Ok(layered) => return *self = layered,
-            Err(cause) => cause,
-        };
-        self.problems
-            .push(Error::declined(cause, "Correct or remove that setting.").within(path.display()));
-        // A slip elsewhere in the file must not turn on the hooks that it turns off.
-        for line in text.lines() {
-            if let Ok(alone) = Self::default().with_text(line) {
+        self.problems.push(problem);
+        (self.keep_prompts, self.keep_last_reply) = (false, Some(false));
+    }
+
+    fn obey_any_refusal_in(&mut self, line: &str) {
+        match (Self::default().with_text(line), key_meant_by(line)) {
+            (Ok(alone), _) => {
                 self.enabled &= alone.enabled;
                 self.keep &= alone.keep;
-                self.keep_prompts &= alone.keep_prompts;
-                if alone.keep_last_reply == Some(false) {
-                    self.keep_last_reply = Some(false);
-                }
                 self.activation = self.activation.max(alone.activation);
             }
+            (Err(_), Some("enabled" | "activation")) => self.is_paused = true,
+            (Err(_), Some("keep")) => self.keep = false,
+            (Err(_), _) => {}
         }
+    }
+
+    /// What the user is told of each file that could not be understood.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let effect = match (self.is_paused, self.keep) {
+            (true, _) => "the hooks are off and no prompts or replies are kept",
+            (false, true) => "no prompts or replies are kept",
+            (false, false) => "no prompts, replies or copies of files are kept",
+        };
+        self.problems.iter().map(move |problem| {
+            format!("{effect} until the settings are corrected: {}", clip(&problem.cause, 400))
+        })
     }
 
     fn with_text(&self, text: &str) -> Result<Self, String> {
@@ -180,14 +218,7 @@ impl Config {
             "commit_files" => self.commit_files = typed(value)?,
             "extra_phrases" => self.extra_phrases = typed(value)?,
             "extra_checks" => self.extra_checks = typed(value)?,
-            _ => {
-                return Err(
-                    "no such setting; there are store, repo, share, keep, enabled, activation, offer, \
-                    stale_days, briefing_chars, noise_prefixes, commit_body_chars, commit_files, \
-                    context_percent, keep_prompts, keep_last_reply, extra_phrases and extra_checks"
-                        .into(),
-                );
-            }
+            _ => return Err(format!("no such setting; there are {}", KEYS.join(", "))),
         }
         Ok(())
     }
@@ -195,11 +226,13 @@ impl Config {
     pub fn hooks_active(&self, root: &Path) -> bool {
         let is_wanted = || {
             self.activation == Activation::Always
-                || root.join(PROJECT_FILE).exists()
+                || self.has_a_project_file
                 || has_opt_in_line(root)
         };
         if !self.enabled {
             log::debug!("the hooks are off: the settings have `enabled = false`");
+        } else if self.is_paused {
+            log::debug!("the hooks are off: settings that cannot be understood may turn them off");
         } else if !is_wanted() {
             log::debug!(
                 "the hooks are off: `activation` is \"opt-in\", and this project has no {PROJECT_FILE}"
@@ -209,6 +242,16 @@ impl Config {
         }
         false
     }
+}
+
+/// The key that a line's first word is, or is a slip for.
+fn key_meant_by(line: &str) -> Option<&'static str> {
+    const CLOSE_ENOUGH: f64 = 0.75;
+    let line = line.trim_start_matches(['\u{feff}', ' ', '\t']).to_lowercase();
+    let word = line.split([' ', '\t', '=', ':']).next()?;
+    let scored = KEYS.into_iter().map(|key| (strsim::jaro_winkler(word, key), key));
+    let (score, key) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    (score >= CLOSE_ENOUGH).then_some(key)
 }
 
 pub(crate) fn has_opt_in_line(root: &Path) -> bool {
@@ -244,7 +287,10 @@ mod tests {
     #[case("keep_prompts = false\nkeep_last_reply = true", "", [true, false, true])]
     #[case("keep_last_reply = true", "keep_last_reply = false", [true, true, false])]
     #[case("a slip\nkeep_prompts = false", "", [true, false, false])]
-    #[case("", "a slip\nkeep_last_reply = false", [true, true, false])]
+    #[case("", "a slip", [true, false, false])]
+    #[case("keep_prompt = false", "keep_prompts = true", [true, false, false])]
+    #[case("keep = False", "keep = true", [false, false, false])]
+    #[case("", "kep: false", [false, false, false])]
     fn what_either_file_refuses_is_not_kept(
         #[case] users: &str,
         #[case] projects: &str,
@@ -254,7 +300,7 @@ mod tests {
         std::fs::create_dir(folder.join("handoff")).unwrap();
         std::fs::write(folder.join("handoff/config.toml"), users).unwrap();
         std::fs::write(folder.join(PROJECT_FILE), projects).unwrap();
-        let config = Config::load(Some(&folder), &folder);
+        let config = Config::load(Some(&folder), [folder.path()].into_iter());
         let kept = [config.keep, config.keep_prompts, config.keeps_replies()];
         assert_eq!(kept, files_prompts_and_replies);
     }

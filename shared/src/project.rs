@@ -136,7 +136,10 @@ impl Project {
             repo = Some(home);
         }
         let root = repo.as_ref().map_or(&env.cwd, |repo| &repo.root).clone();
-        let config = Config::load(env.config_dir.as_deref(), &root);
+        // A file that git does not track is only in the main checkout, and holds for its worktrees.
+        let main_checkout = repo.as_ref().and_then(Repo::main_checkout);
+        let roots = main_checkout.iter().chain([&root]).map(PathBuf::as_path);
+        let config = Config::load(env.config_dir.as_deref(), roots);
         let kind = if repo.is_some() { "a git work tree" } else { "not in a git work tree" };
         log::debug!("the project is {}, which is {kind}", root.display());
         Ok(Self { env, root, repo, config, deadline })

@@ -117,6 +117,76 @@ fn the_settings_decide_what_is_kept(
     assert_eq!([WORDS, "The zebra lexes"].map(|words| briefing.contains(words)), kept);
 }
 
+fn in_utf16(text: &str) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
+#[rstest]
+#[case("keep_prompt = false".into(), "`keep_prompt`: no such setting")]
+#[case("keep_prompts = False".into(), "line 1")]
+#[case("keep_prompts = \"false\"".into(), "`keep_prompts`: invalid type")]
+#[case("\nkeep_prompts: false".into(), "line 2")]
+#[case(in_utf16("keep_prompts = false"), "is not UTF-8")]
+fn settings_that_are_not_understood_keep_no_words(
+    #[case] settings: Vec<u8>,
+    #[case] cause: &str,
+    #[values(true, false)] are_the_users: bool,
+) {
+    let world = World::new();
+    if are_the_users {
+        world.write_user_settings(settings);
+    } else {
+        world.write(".handoff.toml", settings);
+    }
+    let session = world.session("s1");
+    session.is_asked(WORDS).edits("src/a.rs").replies(WORDS);
+    assert!(!is_on_disk(&world, WORDS));
+    let warning = session.briefing["systemMessage"].as_str().unwrap();
+    has(warning, &["no prompts or replies are kept until", cause]);
+}
+
+#[rstest]
+fn a_slip_in_turning_the_hooks_off_leaves_only_the_warning(
+    #[values("enabled = False", "enable = false", "disabled = true", "activation = opt-in")]
+    settings: &str,
+) {
+    let world = World::new();
+    world.quick_save("", "Lexer");
+    world.write_user_settings(settings);
+    let reply = world.start("s1");
+    has(reply["systemMessage"].as_str().unwrap(), &["the hooks are off"]);
+    lacks(&reply.to_string(), &["Lexer"]);
+}
+
+#[rstest]
+fn a_clone_cannot_turn_the_hooks_on(#[values("enabled = true", "enabled = True")] clones: &str) {
+    let world = World::new();
+    world.quick_save("", "Lexer");
+    world.write_user_settings("enabled = false");
+    world.write(".handoff.toml", clones);
+    let session = world.session("s1");
+    session.is_asked(WORDS);
+    assert_eq!(session.briefing, Value::Null);
+    assert!(!is_on_disk(&world, WORDS));
+}
+
+#[rstest]
+#[case("", "keep_prompts = false", false)]
+#[case("activation = 'opt-in'", "", true)]
+fn a_checkouts_ignored_settings_hold_in_its_worktrees(
+    #[case] users: &str,
+    #[case] checkouts: &str,
+    #[case] is_kept: bool,
+) {
+    let mut world = World::new();
+    world.write_user_settings(users);
+    world.write(".handoff.toml", checkouts);
+    world.sh("echo .handoff.toml > .git/info/exclude; git worktree add -q ../side");
+    world.project = world.home.join("side");
+    world.session("s1").is_asked(WORDS);
+    assert_eq!(is_on_disk(&world, WORDS), is_kept);
+}
+
 #[test]
 fn what_was_kept_is_no_longer_shown_once_it_is_refused() {
     let world = World::new();

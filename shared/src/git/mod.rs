@@ -117,6 +117,16 @@ impl Repo {
         self.git_dir.join("commondir").exists()
     }
 
+    /// For a linked worktree, the folder that the repository was cloned into, unless it is bare.
+    pub fn main_checkout(&self) -> Option<PathBuf> {
+        if self.git_dir.ends_with(".git") || !self.is_linked_worktree() {
+            return None;
+        }
+        let common_dir = self.common_dir();
+        let main = Self::at(common_dir.parent()?, None)?;
+        (dunce::canonicalize(&main.git_dir).ok()? == common_dir).then_some(main.root)
+    }
+
     /// The git directory that all of the repository's worktrees share.
     pub fn common_dir(&self) -> PathBuf {
         fs::read_to_string(self.git_dir.join("commondir"))

@@ -21,7 +21,11 @@ pub(crate) fn decide(project: &Project, payload: &Payload) -> Result<Reply> {
     if payload.event() != Some(Event::Prompt) {
         watchdog::wake();
     }
+    let is_told_of_the_pause = project.config.enabled && project.config.is_paused;
     match project.repo {
+        Some(_) if is_told_of_the_pause && payload.event().is_none() => {
+            Ok(with_problems(project, Ok(Briefing::default())))
+        }
         Some(_) => Call::answer(project, payload, in_repository),
         None if payload.event() == Some(Event::Prompt) => Ok(Reply::default()),
         None => above::start(project, payload),
@@ -136,18 +140,13 @@ fn what_is_owed(call: &Call) -> Result<Reply> {
     Ok(Reply { to_agent: briefing(call.project, Purpose::Fresh, &drop)?.for_agent, to_user: None })
 }
 
-/// The user is told of a briefing that failed, and of settings that were ignored.
+/// The user is told of a briefing that failed, and of settings that could not be understood.
 fn with_problems(project: &Project, briefed: Result<Briefing>) -> Reply {
     let mut briefing = briefed.unwrap_or_else(|error| Briefing {
         for_user: vec![clip(&error.to_string(), 300)],
         ..Briefing::default()
     });
-    for problem in &project.config.problems {
-        briefing.for_user.push(format!(
-            "ignoring a file of settings, but for what it turns off: {}",
-            clip(&problem.cause, 300)
-        ));
-    }
+    briefing.for_user.extend(project.config.warnings());
     briefing.into()
 }
 
