@@ -1,7 +1,9 @@
 //! Finds likely credentials. A rule is compiled only when its keyword occurs in the text.
 
 mod key_block;
+mod names;
 mod typed;
+mod values;
 
 pub(crate) use typed::{asks_for_a_secret, mask_part, may_be_a_bare_secret};
 
@@ -208,8 +210,20 @@ pub(crate) fn refuse(text: &str) -> Result<()> {
     ))
 }
 
+/// For a command, a subject or a line of output.
 pub(crate) fn mask(text: &str) -> String {
-    with_places_masked(text, 0..text.len(), places(text))
+    let mut places = places(text);
+    places.extend(values::places(text, &lower_case_in_place(text)));
+    with_places_masked(text, 0..text.len(), places)
+}
+
+/// Lower case, but for the few letters whose length would change, so that offsets carry over.
+fn lower_case_in_place(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    let lower = |c: char| c.to_lowercase().next().filter(|it| it.len_utf8() == c.len_utf8());
+    text.chars().map(|c| lower(c).unwrap_or(c)).collect()
 }
 
 fn places(text: &str) -> Vec<Range<usize>> {

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::{is_key, is_password, with_places_masked};
+use super::{is_key, is_password, lower_case_in_place, values, with_places_masked};
 
 /// How far from a secret the text that shows it to be one may stand, such as `password:`.
 const CONTEXT_BYTES: usize = 100;
@@ -14,7 +14,7 @@ const SHORTEST_BARE_KEY: usize = 32;
 /// Words after which a password may stand, in a sentence or on a command line.
 #[rustfmt::skip]
 const BEFORE_A_PASSWORD: &[&str] = &[
-    "password", "passwd", "passphrase", "pwd", "пароль", "Пароль", "sshpass", "mysql ", "redis-cli", "curl ",
+    "password", "passwd", "passphrase", "pwd", "пароль", "sshpass", "mysql ", "redis-cli", "curl ",
 ];
 const BEFORE_A_KEY: &[&str] = &["key", "token", "secret"];
 /// How many words later it may come, as in "the password for the staging db is …".
@@ -26,11 +26,12 @@ pub(crate) fn mask_part(text: &str, part: Range<usize>) -> String {
     let window = with_context(text, &part);
     let seen = &text[window.clone()];
     let mut places = super::places(seen);
-    let lower = seen.to_ascii_lowercase();
-    places.extend(words_after(BEFORE_A_PASSWORD, seen, &lower, looks_like_a_password));
-    places.extend(words_after(BEFORE_A_KEY, seen, &lower, looks_like_a_key));
-    places.extend(quoted_passwords(seen, &lower));
-    places.extend(bare_keys(seen));
+    let lower = lower_case_in_place(seen);
+    places.extend(values::places(seen, &lower));
+    let mut guesses = bare_keys(seen);
+    guesses.extend(words_after(BEFORE_A_PASSWORD, seen, &lower, looks_like_a_password));
+    guesses.extend(words_after(BEFORE_A_KEY, seen, &lower, looks_like_a_key));
+    places.extend(guesses.into_iter().filter(|place| !is_public(&lower, place)));
     with_places_masked(seen, part.start - window.start..part.end - window.start, places)
 }
 
@@ -85,30 +86,37 @@ fn looks_like_a_password(word: &str) -> bool {
 
 fn looks_like_a_key(word: &str) -> bool {
     let word = word.trim_end_matches(['.', '?', ')']);
-    let is_a_commit = word.len() == 40 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
     let digits = word.bytes().filter(u8::is_ascii_digit).count();
-    word.len() >= 20 && digits >= 4 && !word.contains(['/', '.']) && !is_a_commit && is_key(word)
+    word.len() >= 20
+        && digits >= 4
+        && !word.contains(['/', '.'])
+        && !is_a_commit(word)
+        && is_key(word)
 }
 
-/// In quotes after `password is` or `password:`, anything is one, spaces and all.
-fn quoted_passwords(text: &str, lower: &str) -> Vec<Range<usize>> {
-    let mut places = Vec::new();
-    for name in ["password", "passphrase"] {
-        for at in memchr::memmem::find_iter(lower.as_bytes(), name) {
-            let after =
-                text[at + name.len()..].trim_start_matches(['"', '\'']).trim_start_matches(' ');
-            let value = ["is", ":", "="].iter().find_map(|link| after.strip_prefix(link));
-            if let Some(quoted) =
-                value.and_then(|it| it.trim_start_matches([':', ' ']).strip_prefix('"'))
-                && let Some(length @ 6..=100) = quoted.find('"')
-                && !quoted[..length].contains(['\n', '$', '{', '<'])
-            {
-                let start = text.len() - quoted.len();
-                places.push(start..start + length);
-            }
-        }
-    }
-    places
+/// Whether what looks like a key or a password at `place` is meant for everyone to see.
+fn is_public(lower: &str, place: &Range<usize>) -> bool {
+    #[rustfmt::skip]
+    const BEFORE_A_PUBLIC_ONE: &[&str] = &[
+        "ssh-rsa", "ssh-dss", "ssh-ed25519", "-nistp256", "-nistp384", "-nistp521", "@openssh.com", "sha256", "public key",
+        "public_key", "publickey", "public key is", "fingerprint", "fingerprint is",
+    ];
+    let (before, word) = (&lower[..place.start], &lower[place.clone()]);
+    let is_a_pinned_commit = word.rsplit_once('@').is_some_and(|(_, commit)| is_a_commit(commit));
+    let is_in_a_public_block = before.rsplit_once("-----begin ").is_some_and(|(_, block)| {
+        (block.starts_with("public key") || block.starts_with("certificate"))
+            && !block.contains("-----end ")
+    });
+    let label = before.trim_end_matches([' ', ':', '=', '"', '`']);
+    BEFORE_A_PUBLIC_ONE.iter().any(|it| label.ends_with(it))
+        || ["sha256-", "sha384-", "sha512-"].iter().any(|it| word.starts_with(it))
+        || word.trim_matches(|c: char| !c.is_alphanumeric()) == "1password"
+        || is_a_pinned_commit
+        || is_in_a_public_block
+}
+
+fn is_a_commit(word: &str) -> bool {
+    word.len() == 40 && word.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 fn with_context(text: &str, part: &Range<usize>) -> Range<usize> {
@@ -137,7 +145,8 @@ fn bare_keys(text: &str) -> Vec<Range<usize>> {
     {
         // An id in an address is as random as a key, and the address is no use without it.
         let is_in_an_address = text.as_bytes()[..start].ends_with(b".") && run.contains(&b'/');
-        if run.len() >= SHORTEST_BARE_KEY && !is_in_an_address && looks_random(run) {
+        let is_a_name = is_in_an_address || run.starts_with(b"Test");
+        if run.len() >= SHORTEST_BARE_KEY && !is_a_name && looks_random(run) {
             places.push(start..start + run.len());
         }
         start += run.len() + 1;
@@ -187,6 +196,44 @@ mod tests {
         assert_eq!(masked(text), expected);
     }
 
+    /// The secret is between the two bars.
+    #[rstest]
+    fn the_value_of_a_secrets_name_is_masked(
+        #[values(
+            "POSTGRES_PASSWORD=|Sunflower_Meadow|\r\nPORT=5432",
+            "export JWT_SECRET=|my-long-phrase|",
+            "docker run -e DB_PASS=|sunshine| -e \"PGPASSWORD=|john.smith|\" db",
+            "MAPS_API_KEY=|6eb7babd-8966-4877-a746-7a011fc147dd| PROXY_AUTH=|0f3a9c7e5b1d|",
+            "STRIPE_KEY=|abcdefgh|, DB_PASSWORD_PROD=|sunshine|, PIN_PASSWORD=|4711|",
+            "db:\n  password: |meadow|\n  api_key: |meadow| # staging\n  passphrase: |blue horse staple|",
+            "env:\n- name: DB_PASSWORD\n  value: |meadow|",
+            "{\"clientSecret\": \"|in two words|\", \"token\":\"|abc|\", \"user\": \"ada\"}",
+            "{user: ada, password: |meadow|, port: 1}",
+            "[db]\npassword = |meadow|\n$config['password'] = '|meadow|';",
+            "<password>|meadow|</password>",
+            "deploy --token |Tr0ut9xQ2w| --password=|meadow| --api-key |abcdefgh| now",
+            "https://example.com/?token=|abcdefgh|&page=2",
+            "Authorization: Bearer |abc123def|",
+            "CREATE USER ada WITH PASSWORD '|meadow|';",
+            "the password is |Summer.2024!|",
+            "the password is |sunshine|, and the admin password is '|a blue horse|'.",
+            "the password for the staging db is |Sunflower_Meadow|. Try it",
+            "I set the password to “|meadow|”. **Password:** `|meadow|`",
+            "the password is:\n\n|meadow|\nTry it",
+            "here is the password\n|Summer.2024|",
+            "my API key is |Tr0ut9xQ2w|",
+            "ПАРОЛЬ: |Ёжик2031|, пароль от базы |Yozhik2031|",
+            "Passwort: |Sonnenblume|, mot de passe : |tournesol|",
+            "数据库密码是|meadow|，谢谢"
+        )]
+        marked: &str,
+    ) {
+        let parts = marked.split('|').zip([false, true].into_iter().cycle());
+        let expected: String =
+            parts.map(|(part, is_secret)| if is_secret { "<redacted>" } else { part }).collect();
+        assert_eq!(masked(&marked.replace('|', "")), expected);
+    }
+
     #[rstest]
     fn ordinary_words_stay(
         #[values(
@@ -195,6 +242,18 @@ mod tests {
             "TestRun_IntegrationSha256ConvertsV2RefsInBatches in src/components/Oauth2/LoginForm",
             "shouldFallbackToV1AfterV2ProbeError and DATABASE_URL_FOR_S3_REPLICA_2_v2_EU",
             "hash the password with sha256 in v1.2.3, and run on ubuntu-22-04",
+            "the password is in 1Password, and 1Password is slow",
+            "my key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIq7W3e9R2t5Y8u4K6pZ1xC0vB3nM5aS8d ada@host",
+            "ED25519 key fingerprint is SHA256:q7W3e9R2t5Y8u4K6pZ1xC0vB3nM5aS8dq7W3e9R2t5Y.",
+            "uses: actions/create-github-app-token@4c1d07be5f0a9c3e2b7d8a6f1e4c9b0d3a5f7e21",
+            "MAX_TOKENS=4096 TOKEN_TTL=3600 USE_AUTH=true PASSWORD_FILE=/run/db DB_PASSWORD=$PW",
+            "let token = lexer.next();\nconnect(password=password, token=self.token)",
+            "struct Login { password: String, token: Option<Token>, secret: &str }",
+            "API_KEY = os.environ['API_KEY']\nif password == other: pass",
+            "the password field is too narrow, and the password is hashed",
+            "Refresh token: stored in a cookie. Use the --token flag.",
+            "--- PASS: TestLexer2 (0.01s)\npermissions:\n  id-token: write",
+            "DB_PASSWORD=\nDB_HOST=db\npassword:\n  minimum: 8",
             "see https://docs.example.com/d/q7W3e9R2t5Y8u4K6pZ1xC0vB3nM5aS8d/edit"
         )]
         text: &str,
