@@ -22,7 +22,7 @@ pub(crate) fn guard(root: &Path, path: &Path) -> Result<()> {
     if let Some((file, name)) = target(root, path)
         && file.is_file()
         && is_markdown(&file)
-        && !name.is_sensitive()
+        && !name.may_be_private()
         && !is_ignored(root, &name)?
     {
         return Ok(());

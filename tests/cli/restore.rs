@@ -228,13 +228,39 @@ fn unchanged_work_costs_nothing() {
 }
 
 #[test]
-fn ignored_sensitive_and_large_files_are_not_kept() {
+fn ignored_private_and_large_files_are_not_kept() {
     let world = World::new();
-    world.sh("echo out > .git/info/exclude; echo hush1 > out; echo hush2 > .env; head -c 9000000 /dev/zero > big; echo x > small");
+    world.sh("echo out > .git/info/exclude; echo hush1 > out; mkdir secrets; echo hush2 | tee .env .envrc secrets/db; head -c 9000000 /dev/zero > big; echo x > small");
     let warnings = world.run("handoff save --title T --next N").fails(0, &[]).err;
-    has(&warnings, &["big (over 8 MiB)", ".env (sensitive)"]);
+    has(&warnings, &["big (over 8 MiB)", ".env, .envrc, secrets/db (private)"]);
     assert_eq!(world.json("handoff restore --list")[0]["paths"], json!(["small"]));
     assert_eq!(world.run("grep -r hush .git/handoff").code, Some(1));
+}
+
+#[rstest]
+fn a_tracked_file_is_kept_whatever_its_name(
+    #[values("src/secrets.rs", "src/credentials/schema.json", ".env")] path: &str,
+) {
+    let world = World::new();
+    world.write(path, "one\n");
+    world.sh(&format!("git add -A; git commit -qm add; echo two > {path}"));
+    world.quick_save("", "Note");
+    world.sh("git reset -q --hard");
+    assert_eq!(world.verdict(""), "drifted missing");
+    world.sh("handoff restore");
+    assert_eq!(world.read(path), "two\n");
+}
+
+#[rstest]
+fn an_edit_of_the_same_size_is_seen_in_what_only_sounds_private(
+    #[values("src/secrets.rs", "src/credentials/schema.json")] path: &str,
+) {
+    let world = World::new();
+    world.write(path, "one\n");
+    world.sh(&format!("git add -A; git commit -qm add; echo two > {path}"));
+    world.quick_save("", "Note");
+    world.write(path, "six\n");
+    assert_eq!(world.verdict(""), "drifted changed");
 }
 
 #[test]

@@ -129,7 +129,7 @@ fn the_diff_leaves_out_what_may_be_secret_and_says_so() {
         world.read(&world.quick_save("--include-diff --relevant src --relevant .env", "Note"));
     has(
         &note,
-        &["+shown", ".env (sensitive)", "src/b.rs (holds a likely secret)", "src/n (untracked)"],
+        &["+shown", ".env (private)", "src/b.rs (holds a likely secret)", "src/n (untracked)"],
     );
     lacks(&note, &[&token(), "A=2"]);
 }

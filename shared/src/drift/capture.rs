@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use super::foreign::file_record;
+use super::foreign::{file_record, is_marked_sensitive};
 use super::lines::Texts;
 use super::records::{PathRecords, path_records};
 use super::tree::{MAX_HASHED_BYTES, Versions, WorkTree, in_commit, on_disk};
@@ -84,7 +84,7 @@ fn git_keys(repo: &Repo, record: &Record) -> Result<GitKeys> {
     status.sort_by(|a, b| a.path.cmp(&b.path));
     let mut sensitive_paths = Vec::new();
     for line in &status {
-        if line.path.parse::<RepoPath>().is_ok_and(|path| path.is_sensitive()) {
+        if line.path.parse::<RepoPath>().is_ok_and(|path| is_marked_sensitive(&path)) {
             sensitive_paths.push(line.path.clone());
         }
     }
@@ -203,7 +203,7 @@ fn record(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Record> {
         relevant: relevant.iter().filter(|path| !listed.contains(**path)).count(),
         committed: committed.keys().filter(|path| !listed.contains(path)).count(),
         dirty: unlisted_dirty.len(),
-        digest: tree.digest(unlisted_dirty),
+        digest: tree.digest(unlisted_dirty)?,
     };
     Ok(Record {
         remote: repo.origin()?.map(Into::into),
@@ -228,8 +228,12 @@ fn sample_uncommitted_lines(
     at_head: &Versions,
     here: &Versions,
 ) -> Result<()> {
-    let dirty: Vec<_> =
-        records.iter_mut().filter(|(path, record)| record.dirty && !path.is_sensitive()).collect();
+    let mut dirty = Vec::new();
+    for (path, record) in records {
+        if record.dirty && !repo.is_private(path)? {
+            dirty.push((path, record));
+        }
+    }
     let texts =
         Texts::load(repo, dirty.iter().flat_map(|(path, _)| [&at_head[*path], &here[*path]]))?;
     let share = SAMPLED_LINES / dirty.len().max(1);

@@ -12,9 +12,22 @@ use crate::model::{CommonKeys, FileRecord, GitKeys, ObjectId, RepoPath, Result, 
 
 pub(super) fn file_record(root: &Path, path: &RepoPath, tracked: bool) -> FileRecord {
     let found = on_disk(root, path);
-    let readable = found.as_ref().filter(|(_, about)| about.is_file() && !is_opaque(path, about));
+    let readable = found
+        .as_ref()
+        .filter(|(_, about)| about.is_file() && !is_opaque(path, about, path.may_be_private()));
     let sha256 = readable.and_then(|(file, _)| fs::read(file).ok()).map(|bytes| sha256(&bytes));
-    FileRecord { exists: found.is_some(), tracked, sha256, sensitive: path.is_sensitive() }
+    FileRecord { exists: found.is_some(), tracked, sha256, sensitive: is_marked_sensitive(path) }
+}
+
+/// The rule by which all tools fill in `sensitive` and `sensitive_paths`. It is part of the format,
+/// and decides nothing here.
+pub(super) fn is_marked_sensitive(path: &RepoPath) -> bool {
+    let path = path.as_str().to_lowercase();
+    let (folders, name) = path.rsplit_once('/').unwrap_or(("", &path));
+    matches!(name, ".env" | "credentials.json" | "secrets.json" | "id_rsa" | "id_ed25519")
+        || name.starts_with(".env.")
+        || [".key", ".pem", ".p12", ".pfx"].iter().any(|ending| name.ends_with(ending))
+        || folders.split('/').any(|folder| matches!(folder, "secrets" | "credentials" | ".ssh"))
 }
 
 fn report(verdict: &mut Verdict, work: Work, what: &str, paths: &[&str]) {
@@ -43,7 +56,7 @@ fn relevant_files(root: &Path, common: &CommonKeys, verdict: &mut Verdict) {
     if !unread.is_empty() {
         verdict.add(
             Exact,
-            format!("not compared, being sensitive, huge or a link: {}", some_of(unread, NAMED)),
+            format!("not compared, being private, huge or a link: {}", some_of(unread, NAMED)),
         );
     }
 }

@@ -149,7 +149,7 @@ fn unlisted_work(
         });
         let saved = after(changes);
         let contents = saved.iter().map(|(path, version)| (path, &version.content));
-        if WorkTree::new(repo).digest(contents) == digest {
+        if WorkTree::new(repo).digest(contents)? == digest {
             return path_records(repo, Some(base), record.head.as_ref(), &saved).map(Some);
         }
     }

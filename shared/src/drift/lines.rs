@@ -31,6 +31,7 @@ impl Texts {
     pub fn bytes(&self, version: &Version) -> Option<Cow<'_, [u8]>> {
         let bytes: Cow<[u8]> = match &version.source {
             Source::Nowhere => (version.content == Content::Absent).then(Cow::default)?,
+            Source::Private(_) => return None,
             Source::Object(id) => self.0.get(id)?.into(),
             Source::File(file) => fs::read(file).ok()?.into(),
         };

@@ -192,7 +192,7 @@ pub(super) fn not_compared(tree: &WorkTree, record: &Record, verdict: &mut Verdi
             changes.keys().filter(|path| path.as_str().contains('\u{fffd}')).collect(),
         ),
         (
-            "compared by size only, being sensitive or over 8 MiB:",
+            "compared by size only, being private or over 8 MiB:",
             by_size.map(|(path, _)| path).collect(),
         ),
     ];

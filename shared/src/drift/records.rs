@@ -45,7 +45,7 @@ pub(super) fn path_records(
         if is_changed || !record.earlier.is_empty() {
             record.earlier.insert(0, old.content.clone());
         }
-        if is_changed && !path.is_sensitive() {
+        if is_changed && !repo.is_private(path)? {
             record.lines = texts.change(old, version);
             // For a committed version, git has what is needed to work this out again.
             let last_step = steps.get(path).and_then(|steps| steps.last());

@@ -9,7 +9,7 @@ use crate::model::text::sha256;
 
 use crate::disk;
 use crate::git::{Blob, Change, GITLINK, Repo, SYMLINK, Status, Step};
-use crate::model::{Content, ObjectId, PathRecord, RepoPath, Result, TreeState};
+use crate::model::{Content, Error, ObjectId, PathRecord, RepoPath, Result, TreeState};
 
 /// Larger files are recorded by size.
 pub(super) const MAX_HASHED_BYTES: u64 = 8 << 20;
@@ -27,6 +27,8 @@ pub(super) enum Source {
     Nowhere,
     Object(ObjectId),
     File(PathBuf),
+    /// A private file, of which nothing but the size may be written down.
+    Private(PathBuf),
 }
 
 pub(super) type Versions = BTreeMap<RepoPath, Version>;
@@ -50,6 +52,14 @@ impl Version {
         Ok(match (&saved.content, &self.source) {
             (Content::Size(size), Source::Object(id)) => {
                 !saved.earlier.contains(&self.content) && repo.size_of(id)? == Some(*size)
+            }
+            // A file may have been private when the note was saved and not be now, or the reverse.
+            (Content::Size(size), Source::File(file)) => {
+                file.metadata().map_err(Error::io("read", file))?.len() == *size
+            }
+            (Content::Blob { mode, .. }, Source::Private(file)) => {
+                let bytes = fs::read(file).map_err(Error::io("read", file))?;
+                Content::blob(*mode, &repo.hash_bytes(&bytes)?) == saved.content
             }
             (content, _) => self.content == *content,
         })
@@ -128,7 +138,7 @@ impl<'r> WorkTree<'r> {
         for path in paths {
             let change = status.changes.get(path);
             let found = match (change, committed.get(path)) {
-                (Some(change), _) if !change.unstaged && self.opaque_size(path).is_none() => {
+                (Some(change), _) if !change.unstaged && self.opaque_size(path)?.is_none() => {
                     Found::Known(Version::of(change.in_index.as_ref()))
                 }
                 (None, Some(clean)) if clean.content != Content::Absent => {
@@ -194,8 +204,12 @@ impl<'r> WorkTree<'r> {
             let submodules_head = self.repo.other(&file).and_then(|inner| inner.head().ok()?);
             return Ok(Found::pointer(GITLINK, submodules_head));
         }
-        if is_opaque(path, &metadata) || fs::File::open(&file).is_err() {
-            return Ok(Found::without_bytes(Content::Size(metadata.len())));
+        let size = Content::Size(metadata.len());
+        if metadata.len() > MAX_HASHED_BYTES || fs::File::open(&file).is_err() {
+            return Ok(Found::without_bytes(size));
+        }
+        if is_opaque(path, &metadata, self.repo.is_private(path)?) {
+            return Ok(Found::Known(Version { content: size, source: Source::Private(file) }));
         }
         let mode = match change.and_then(|change| change.mode) {
             Some(mode) => mode,
@@ -235,33 +249,35 @@ impl<'r> WorkTree<'r> {
         Ok(delta)
     }
 
-    /// What stands for a sensitive or huge file, whether it is staged or not.
-    fn opaque_size(&self, path: &RepoPath) -> Option<Content> {
-        let metadata = self.repo.root.join(path.as_str()).symlink_metadata().ok()?;
-        is_opaque(path, &metadata).then_some(Content::Size(metadata.len()))
+    /// What stands for a private or huge file, whether it is staged or not.
+    fn opaque_size(&self, path: &RepoPath) -> Result<Option<Content>> {
+        let is_private = self.repo.is_private(path)?;
+        let metadata = self.repo.root.join(path.as_str()).symlink_metadata().ok();
+        let opaque = metadata.filter(|metadata| is_opaque(path, metadata, is_private));
+        Ok(opaque.map(|metadata| Content::Size(metadata.len())))
     }
 
     /// A digest that stays the same when these changes are staged or committed.
     pub(super) fn digest<'a>(
         &self,
         delta: impl IntoIterator<Item = (&'a RepoPath, &'a Content)>,
-    ) -> String {
+    ) -> Result<String> {
         let mut text = String::new();
         for (path, content) in delta {
-            text += &format!("{path}\0{}\0", self.opaque_size(path).as_ref().unwrap_or(content));
+            text += &format!("{path}\0{}\0", self.opaque_size(path)?.as_ref().unwrap_or(content));
         }
-        sha256(text.as_bytes())[..16].into()
+        Ok(sha256(text.as_bytes())[..16].into())
     }
 
     /// What a check records of the tree that it ran on.
     pub fn state(&self) -> Result<TreeState> {
         let head = self.status()?.head.clone();
-        Ok(TreeState { delta: self.digest(&self.delta(head.as_ref(), true)?), head })
+        Ok(TreeState { delta: self.digest(&self.delta(head.as_ref(), true)?)?, head })
     }
 
     /// Whether the tree has the content that it had, whatever has been committed since.
     pub fn is_still(&self, state: &TreeState) -> Result<bool> {
-        Ok(self.digest(&self.delta(state.head.as_ref(), true)?) == state.delta)
+        Ok(self.digest(&self.delta(state.head.as_ref(), true)?)? == state.delta)
     }
 }
 
@@ -282,9 +298,10 @@ impl Found {
     }
 }
 
-/// Whether a file's bytes are never read, because it is sensitive or huge. Its size stands for it.
-pub(super) fn is_opaque(path: &RepoPath, metadata: &fs::Metadata) -> bool {
-    metadata.is_file() && (path.is_sensitive() || metadata.len() > MAX_HASHED_BYTES)
+/// Whether a file's size stands for it in a snapshot. A huge one is slow to hash, and a bare secret
+/// could be guessed from its hash.
+pub(super) fn is_opaque(path: &RepoPath, metadata: &fs::Metadata, is_private: bool) -> bool {
+    metadata.is_file() && ((is_private && !path.is_source()) || metadata.len() > MAX_HASHED_BYTES)
 }
 
 #[cfg(unix)]

@@ -89,7 +89,7 @@ fn without_recorded(
     let edited = &dirty & &known_to_git;
     // Each is a guess at the files that were uncommitted at the save. The digest confirms it.
     for guess in [oldest(tree, &changes, rest.dirty), known_to_git, dirty, edited] {
-        if tree.digest(changes.iter().filter(|(path, _)| guess.contains(path))) == rest.digest {
+        if tree.digest(changes.iter().filter(|(path, _)| guess.contains(path)))? == rest.digest {
             changes.retain(|path, _| !guess.contains(path) && !new.contains(path));
             return Ok(Some(changes));
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Blob, Repo, bulk, cached};
-use crate::model::{ObjectId, RepoPath, Result, StatusLine};
+use crate::model::{ObjectId, Privacy, RepoPath, Result, StatusLine};
 use crate::{disk, process};
 
 const TRACKED: &str = "status --porcelain=v2 -z -uno --branch --no-ahead-behind --no-renames --ignore-submodules=none";
@@ -70,6 +70,17 @@ impl Repo {
 
     pub fn tracks(&self, path: &RepoPath) -> Result<bool> {
         Ok(!self.text_for_paths(&["ls-files"], &[path])?.is_empty())
+    }
+
+    /// Whether the file's content must not be quoted, or leave this machine.
+    pub fn is_private(&self, path: &RepoPath) -> Result<bool> {
+        if path.privacy() != Privacy::UntilCommitted {
+            return Ok(path.may_be_private());
+        }
+        match &self.status()?.head {
+            Some(head) => Ok(self.blobs_in(head, &[path])?.is_empty()),
+            None => Ok(true),
+        }
     }
 
     pub fn ignores(&self, path: &RepoPath) -> Result<bool> {

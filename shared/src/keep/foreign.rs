@@ -12,11 +12,15 @@ pub(crate) fn unfit_to_travel(
     paths: &[&RepoPath],
 ) -> Result<Vec<(RepoPath, &'static str)>> {
     let ignored = repo.ignored(paths)?;
-    let unfit = paths.iter().filter_map(|&path| match path.is_private() {
-        true => Some((path.clone(), "private")),
-        false => ignored.contains(path).then(|| (path.clone(), "ignored")),
-    });
-    Ok(unfit.collect())
+    let mut unfit = Vec::new();
+    for &path in paths {
+        if repo.is_private(path)? {
+            unfit.push((path.clone(), "private"));
+        } else if ignored.contains(path) {
+            unfit.push((path.clone(), "ignored"));
+        }
+    }
+    Ok(unfit)
 }
 
 /// Takes out of a keep, and names in it, the files that must not leave this machine.

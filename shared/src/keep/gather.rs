@@ -103,8 +103,8 @@ fn why_not(repo: &Repo, path: &RepoPath, change: &Change, size: u64) -> Option<&
     let is_a_repository = change.in_head.as_ref().is_some_and(|blob| blob.mode == GITLINK)
         || (change.in_head.is_none()
             && repo.root.join(path.as_str()).symlink_metadata().is_ok_and(|it| it.is_dir()));
-    if path.is_sensitive() {
-        Some("sensitive")
+    if change.is_new() && path.may_be_private() {
+        Some("private")
     } else if size > MAX_FILE_BYTES {
         Some("over 8 MiB")
     } else if is_a_repository {

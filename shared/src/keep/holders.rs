@@ -267,10 +267,7 @@ fn other_files(repo: &Repo, version: &Version) -> Result<Vec<OtherFile>> {
     for (path, is_new) in paths {
         let Some(about) = files::metadata(&repo.root, &path) else { continue };
         let limit = if is_new { MAX_FILE_BYTES } else { OTHER_FILE_BYTES };
-        if about.len() <= limit.min(room)
-            && (is_new || others.len() < OTHER_FILES)
-            && !path.is_sensitive()
-        {
+        if about.len() <= limit.min(room) && (is_new || others.len() < OTHER_FILES) {
             room -= about.len();
             others.push(OtherFile { bytes: files::read(&repo.root, &path)?.1, path, is_new });
         }

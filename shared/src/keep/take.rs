@@ -135,10 +135,11 @@ pub(crate) fn take_stashes(repo: &Repo, name: Option<&str>, now: Time) -> Result
     for stash in stashes.iter().take(20) {
         let holder = Some(Holder::Stash(stash.commit.clone()));
         let mut changes = repo.all_stashed_changes(stash)?;
-        changes.retain(|path, _| {
+        changes.retain(|path, step| {
             let is_watched =
                 ledger.watch.away.iter().any(|it| it.holder == holder && it.version.path == *path);
-            !is_watched && !path.is_sensitive() && !files::may_reach_git(path)
+            let is_new_and_private = step.old.is_none() && path.may_be_private();
+            !is_watched && !is_new_and_private && !files::may_reach_git(path)
         });
         let new = changes.iter().filter_map(|(path, step)| Some((path, &step.new.as_ref()?.id)));
         let mut texts = repo.texts_as_checked_out(&new.take(100).collect::<Vec<_>>(), 1 << 20)?;

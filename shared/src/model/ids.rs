@@ -136,54 +136,6 @@ impl RepoPath {
             || self.0.contains(".handoff-tmp-")
     }
 
-    /// Whether the name suggests credentials, so that the content is neither hashed nor quoted.
-    pub(crate) fn is_sensitive(&self) -> bool {
-        let path = self.0.to_lowercase();
-        let (folders, name) = path.rsplit_once('/').unwrap_or(("", &path));
-        matches!(name, ".env" | "credentials.json" | "secrets.json" | "id_rsa" | "id_ed25519")
-            || name.starts_with(".env.")
-            || [".key", ".pem", ".p12", ".pfx"].iter().any(|ending| name.ends_with(ending))
-            || folders.split('/').any(|folder| matches!(folder, "secrets" | "credentials" | ".ssh"))
-    }
-
-    /// Whether it may hold credentials, or settings that are one machine's. It may be kept here, and
-    /// never leaves in an export or a diff. Every sensitive path is private.
-    pub(crate) fn is_private(&self) -> bool {
-        #[rustfmt::skip]
-        const NAMES: &[&str] = &[
-            ".envrc", ".dev.vars", ".npmrc", ".netrc", "_netrc", ".pgpass", ".pypirc", ".git-credentials", ".htpasswd",
-            ".dockercfg", ".boto", ".s3cfg", "kubeconfig", "credentials", "secrets", "secret", "id_ecdsa", "id_dsa",
-            "settings.local.json", "application_default_credentials.json",
-        ];
-        #[rustfmt::skip]
-        const ENDINGS: &[&str] = &[
-            ".env", ".tfstate", ".tfvars", ".tfvars.json", ".kubeconfig", ".jks", ".keystore", ".jceks", ".kdbx", ".p8", ".ppk",
-        ];
-        const STARTS: &[&str] = &[
-            ".envrc.",
-            ".dev.vars.",
-            "kubeconfig.",
-            "client_secret",
-            "service-account",
-            "service_account",
-        ];
-        const FOLDERS: &[&str] = &[".aws", ".azure", ".kube", ".gnupg", ".docker", "gcloud"];
-        let path = self.0.to_lowercase();
-        // An editor's copy of a file is as private as the file.
-        let path = ["~", ".bak", ".orig", ".backup", ".swp"]
-            .iter()
-            .find_map(|it| path.strip_suffix(it))
-            .unwrap_or(&path);
-        let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
-        Self(path.into()).is_sensitive()
-            || NAMES.contains(&name)
-            || ENDINGS.iter().any(|ending| name.ends_with(ending))
-            || STARTS.iter().any(|start| name.starts_with(start))
-            || name.starts_with("secrets.")
-            || name.contains(".tfstate.")
-            || folders.split('/').any(|folder| FOLDERS.contains(&folder))
-    }
-
     /// Whether an editor makes it while a file is open, and deletes it again.
     pub(crate) fn is_a_swap_file(&self) -> bool {
         let name = self.0.rsplit('/').next().unwrap_or(&self.0);

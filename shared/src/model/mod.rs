@@ -7,6 +7,7 @@ mod host;
 mod ids;
 pub(crate) mod local_path;
 mod note;
+mod private_files;
 mod snapshot;
 pub mod text;
 mod verdict;
@@ -21,6 +22,7 @@ pub use ids::Track;
 pub(crate) use ids::{ObjectId, RepoPath, SessionId};
 pub use note::{Audience, Detail, Header, Location, Status, StoreKind, Time};
 pub(crate) use note::{Note, Origin, Place, Role, Sections};
+pub(crate) use private_files::Privacy;
 pub(crate) use snapshot::{
     CommonKeys, Content, FileRecord, GitKeys, Operation, PathRecord, Record, Snapshot, StatusLine,
     UnlistedPaths,

@@ -179,8 +179,7 @@ pub(super) fn diff_appendix(repo: &Repo, relevant: &[RepoPath]) -> Result<String
             continue;
         }
         let patch = match &status.head {
-            _ if path.is_sensitive() => Err("sensitive"),
-            _ if path.is_private() => Err("private"),
+            _ if repo.is_private(path)? => Err("private"),
             _ if drift::is_huge(repo, path, change) => Err("over 8 MiB"),
             Some(head) if !change.is_new() => {
                 match String::from_utf8(repo.patch(head, None, &[path.as_str()])?) {

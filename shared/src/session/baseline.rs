@@ -65,7 +65,7 @@ impl Stamp {
         let small =
             metadata.as_ref().is_some_and(|about| about.is_file() && about.len() <= HASHED_BYTES);
         let mut hash = None;
-        if hashed && small && !path.is_sensitive() {
+        if hashed && small && !path.may_be_private() {
             hash = fs::read(file).ok().map(|bytes| fingerprint(&bytes));
         }
         Self { stat: metadata.and_then(size_and_time), hash, base: None }

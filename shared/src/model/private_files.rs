@@ -1,0 +1,92 @@
+//! The one list of files that may hold credentials, or settings that are one machine's.
+//!
+//! A private file is never quoted or exported, and is never copied unless git tracks it.
+
+use super::RepoPath;
+
+#[rustfmt::skip]
+const NAMES: &[&str] = &[
+    ".envrc", ".dev.vars", ".npmrc", ".netrc", "_netrc", ".pgpass", ".pypirc", ".git-credentials", ".htpasswd", ".dockercfg",
+    ".boto", ".s3cfg", "kubeconfig", "credentials", "credentials.json", "application_default_credentials.json", "secrets",
+    "secret", "id_rsa", "id_ed25519", "id_ecdsa", "id_dsa", "settings.local.json",
+];
+#[rustfmt::skip]
+const ENDINGS: &[&str] = &[
+    ".env", ".key", ".pem", ".p12", ".pfx", ".p8", ".ppk", ".jks", ".keystore", ".jceks", ".kdbx", ".tfstate", ".tfvars",
+    ".tfvars.json", ".kubeconfig",
+];
+const STARTS: &[&str] = &[".env.", ".envrc.", ".dev.vars.", "secrets."];
+/// Code is often named after these things, without being one.
+const STARTS_UNLESS_CODE: &[&str] =
+    &["kubeconfig.", "client_secret", "service-account", "service_account"];
+const FOLDERS: &[&str] =
+    &["secrets", "credentials", ".ssh", ".aws", ".azure", ".kube", ".gnupg", ".docker", "gcloud"];
+/// An editor's copy of a file is as private as the file.
+const COPIES: &[&str] = &["~", ".bak", ".orig", ".backup", ".swp"];
+#[rustfmt::skip]
+const SOURCE_EXTENSIONS: &[&str] = &[
+    "rs", "go", "py", "rb", "js", "jsx", "mjs", "ts", "tsx", "vue", "java", "kt", "scala", "swift", "c", "h", "cc", "cpp", "hpp",
+    "cs", "php", "ex", "dart", "example", "sample", "template",
+];
+
+/// What a path says of whether its file is private.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Privacy {
+    Public,
+    /// Only its folder suggests it, and whoever committed the file knew better.
+    UntilCommitted,
+    Private,
+}
+
+impl RepoPath {
+    pub(crate) fn privacy(&self) -> Privacy {
+        let path = self.as_str().to_lowercase();
+        let path = COPIES.iter().find_map(|it| path.strip_suffix(it)).unwrap_or(&path);
+        let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let starts_with_any = |starts: &[&str]| starts.iter().any(|it| name.starts_with(it));
+        if NAMES.contains(&name)
+            || ENDINGS.iter().any(|ending| name.ends_with(ending))
+            || starts_with_any(STARTS)
+            || (starts_with_any(STARTS_UNLESS_CODE) && !self.is_source())
+            || name.contains(".tfstate.")
+        {
+            Privacy::Private
+        } else if folders.split('/').any(|it| FOLDERS.contains(&it)) && !self.is_source() {
+            Privacy::UntilCommitted
+        } else {
+            Privacy::Public
+        }
+    }
+
+    /// Whether the file is private, or would be if it were not committed.
+    pub(crate) fn may_be_private(&self) -> bool {
+        self.privacy() != Privacy::Public
+    }
+
+    /// Whether it is source code, or a template such as `.env.example`. Even a private one is more
+    /// than a bare secret, so its hash gives nothing away.
+    pub(crate) fn is_source(&self) -> bool {
+        let extension = self.as_str().rsplit_once('.').map(|(_, it)| it.to_lowercase());
+        extension.is_some_and(|it| SOURCE_EXTENSIONS.contains(&it.as_str()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[rstest]
+    #[case(".env", Privacy::Private)]
+    #[case("web/.ENV.local.bak", Privacy::Private)]
+    #[case("src/secrets.rs", Privacy::Private)]
+    #[case("service-account-1.json", Privacy::Private)]
+    #[case("service_account_test.go", Privacy::Public)]
+    #[case("secrets/db.txt", Privacy::UntilCommitted)]
+    #[case("src/credentials/mod.rs", Privacy::Public)]
+    #[case("src/environment.txt", Privacy::Public)]
+    fn what_a_path_says(#[case] path: RepoPath, #[case] expected: Privacy) {
+        assert_eq!(path.privacy(), expected);
+    }
+}
