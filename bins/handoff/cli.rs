@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use handoff_shared::approval::Unasked;
 use handoff_shared::model::{Audience, Detail, Host, Result, StoreKind, Track};
 use handoff_shared::ops::{Notes, Options, Progress, Scope};
 use handoff_shared::{Environment, Project, runner};
@@ -29,6 +30,18 @@ pub struct Global {
     /// Print JSON, for programs
     #[arg(long, global = true)]
     pub json: bool,
+    #[arg(skip)]
+    pub caller: Caller,
+}
+
+/// Who has run the command.
+#[derive(Clone, Default)]
+pub enum Caller {
+    #[default]
+    Person,
+    /// An agent whose host has had the chance to ask the user.
+    Agent,
+    UnaskedAgent(Unasked),
 }
 
 pub fn one_of<T>(words: &'static [&'static str]) -> impl TypedValueParser<Value = T>
@@ -42,6 +55,9 @@ impl Global {
     pub fn environment(&self) -> Environment {
         let mut env = runner::environment();
         env.cwd = self.dir.clone().unwrap_or(env.cwd);
+        if let Caller::UnaskedAgent(unasked) = &self.caller {
+            env.unasked = Some(unasked.clone());
+        }
         env
     }
 

@@ -12,6 +12,7 @@
 
 #![warn(missing_docs)]
 
+pub mod approval;
 mod config;
 pub mod disk;
 mod drift;

@@ -46,7 +46,7 @@ fn target(root: &Path, path: &Path) -> Option<(PathBuf, RepoPath)> {
     Some((real, name))
 }
 
-fn is_markdown(path: &Path) -> bool {
+pub(crate) fn is_markdown(path: &Path) -> bool {
     path.extension()
         .is_some_and(|it| it.eq_ignore_ascii_case("md") || it.eq_ignore_ascii_case("markdown"))
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use crate::approval::Unasked;
 use crate::config::Config;
 use crate::drift::WorkTree;
 use crate::git::Repo;
@@ -22,6 +23,8 @@ pub struct Environment {
     pub cwd: PathBuf,
     /// The user's home folder.
     pub home: Option<PathBuf>,
+    /// Set for a command that an agent's host lets it run without asking.
+    pub unasked: Option<Unasked>,
     pub(crate) config_dir: Option<PathBuf>,
     pub(crate) state_dir: Option<PathBuf>,
     pub(crate) host: Host,
@@ -83,7 +86,7 @@ impl Environment {
         Some(outer)
     }
 
-    fn began_in(&self, root: &Path) -> bool {
+    pub(crate) fn began_in(&self, root: &Path) -> bool {
         match (&self.session, self.sessions_folder(root)) {
             (Some(session), Ok(folder)) => folder.join(session.as_str()).join(STARTED).exists(),
             _ => false,
@@ -117,6 +120,7 @@ impl Project {
         let search =
             if env.cwd == Path::new(".") { Search::ForTheSession } else { Search::Nearest };
         let project = Self::open_leniently(env, search, None)?;
+        project.require_approval("working in another project", || project.is_within_reach())?;
         match project.config.problems.first() {
             Some(problem) => Err(problem.clone()),
             None => Ok(project),

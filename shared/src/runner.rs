@@ -3,7 +3,7 @@
 
 #![expect(clippy::disallowed_methods, reason = "this is their one home")]
 
-use std::io::{self, Read, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
@@ -51,11 +51,18 @@ pub fn environment() -> Environment {
     environment_in(Host::around(variable))
 }
 
+/// Whether this command was run by an agent, which then reads what it prints.
+pub fn is_run_by_an_agent() -> bool {
+    let has_a_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
+    Host::around(variable).is_an_agents_shell(has_a_terminal)
+}
+
 fn environment_in(host: Host) -> Environment {
     let dialect = host.dialect();
     Environment {
         cwd: ".".into(),
         home: windows_folder("USERPROFILE").or_else(dirs::home_dir),
+        unasked: None,
         config_dir: windows_folder("APPDATA").or_else(dirs::config_dir),
         state_dir: state_dir(),
         host,

@@ -7,6 +7,7 @@
 )]
 
 mod amending;
+mod approval;
 mod briefing;
 mod carried;
 mod commit_detector;

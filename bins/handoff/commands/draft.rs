@@ -1,11 +1,12 @@
 use clap::Args;
+use handoff_shared::approval;
 use handoff_shared::model::text::{clip, one_line, shell_word};
 use handoff_shared::model::{Result, StoreKind};
 use handoff_shared::ops::{self, Notes};
 use serde_json::json;
 
 use super::report;
-use crate::cli::{Global, NoteFlags, one_of};
+use crate::cli::{Caller, Global, NoteFlags, one_of};
 use crate::output;
 
 /// How many other tracks are offered.
@@ -61,7 +62,18 @@ impl Draft {
 
     /// It names the track, so that the note goes where its author was told it would.
     fn save_command(&self, global: &Global, notes: &Notes, draft: &ops::Draft) -> String {
-        let mut words = vec!["handoff".into(), "save".into(), draft.path.display().to_string()];
+        let needs_approval = match global.caller {
+            Caller::Person => false,
+            Caller::Agent => true,
+            Caller::UnaskedAgent(_) => {
+                self.note.include_diff
+                    || self.note.output.is_some()
+                    || notes.kind() == StoreKind::Github
+            }
+        };
+        let mut words = vec!["handoff".into()];
+        words.extend(needs_approval.then(|| approval::FLAG.into()));
+        words.extend(["save".into(), draft.path.display().to_string()]);
         words.extend(self.note.as_words());
         if draft.starts_a_track {
             words.push("--new".into());

@@ -44,6 +44,9 @@ Example:
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
+    /// For agents, before the command: allow what the host must first ask the user about
+    #[arg(long)]
+    pub with_approval: bool,
     #[command(flatten)]
     pub global: Global,
 }
@@ -77,6 +80,22 @@ pub enum Command {
 }
 
 impl Command {
+    /// Whether our permission rules, or the skills, let an agent run it without asking.
+    pub fn is_approved_in_advance(&self) -> bool {
+        use Command::{Chain, Compare, Current, Draft, Resume, Save, Show, Tracks};
+        matches!(
+            self,
+            Draft(_)
+                | Save(_)
+                | Resume(_)
+                | Show(_)
+                | Current(_)
+                | Tracks(_)
+                | Chain(_)
+                | Compare(_)
+        )
+    }
+
     pub fn run(self, global: &Global) -> Result<ExitCode> {
         let done = match self {
             Self::Draft(command) => command.run(global),

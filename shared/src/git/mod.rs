@@ -88,6 +88,10 @@ impl Repo {
     }
 
     fn at(root: &Path, deadline: Option<Instant>) -> Option<Self> {
+        // An agent writes drafts unasked, and a repository's settings can make git run any command.
+        if root.ancestors().any(|folder| folder.ends_with(".handoffs/drafts")) {
+            return None;
+        }
         let mut git_dir = root.join(".git");
         if git_dir.metadata().ok()?.is_file() {
             git_dir = root.join(path_from_git(

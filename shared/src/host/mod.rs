@@ -186,6 +186,12 @@ impl Host {
         Self::Generic
     }
 
+    /// Whether a command that has this host's variables was run by its agent. Claude Code gives a
+    /// command no terminal, so one that has both was typed by a person, as in a tmux that it started.
+    pub(crate) fn is_an_agents_shell(self, has_a_terminal: bool) -> bool {
+        self != Self::Generic && !(self == Self::Claude && has_a_terminal)
+    }
+
     /// The host that sent `payload` to a hook that was wired for this one.
     fn or_its_borrower(self, payload: &Payload, variable: Variables) -> Self {
         for &host in IN_ORDER_OF_SUSPICION {

@@ -39,6 +39,7 @@ impl Notes<'_> {
         request: &Request,
         progress: &mut Progress,
     ) -> Result<Saved> {
+        self.require_approval_to_save(request, progress)?;
         let mut texts = request.items_by_flag();
         texts.extend(amendment.next.iter().map(|text| ("--next", text)));
         texts.extend(amendment.title.iter().map(|text| ("--title", text)));

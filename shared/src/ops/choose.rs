@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::named::is_named_like_a_note;
 use super::open::Open;
 use super::{Notes, Warning};
 use crate::disk;
@@ -10,8 +11,6 @@ use crate::model::{Error, Header, Note, Result};
 use crate::session::Hold;
 use crate::store::Tracks;
 
-const HAND_WRITTEN: [&str; 5] =
-    ["HANDOFF.md", "HANDOVER.md", "NEXT_SESSION.md", "SESSION_HANDOFF.md", "NEXT_STEPS.md"];
 /// How many of a branch's open notes are read. A log can have hundreds that nobody marked done.
 const READ_ON_A_BRANCH: usize = 20;
 const LISTED: usize = 5;
@@ -197,10 +196,8 @@ impl Notes<'_> {
 
     /// A file in the project's root that is named like a note.
     pub(super) fn hand_written_file(&self) -> Option<PathBuf> {
-        let mut files = disk::entries(&self.project.root).filter(|entry| {
-            HAND_WRITTEN.iter().any(|name| entry.file_name().eq_ignore_ascii_case(name))
-        });
-        let path = files.find(|entry| entry.path().is_file())?.path();
+        let mut paths = disk::entries(&self.project.root).map(|entry| entry.path());
+        let path = paths.find(|path| is_named_like_a_note(path) && path.is_file())?;
         Some(path.strip_prefix(&self.project.env.cwd).unwrap_or(&path).into())
     }
 

@@ -49,9 +49,11 @@ pub fn everywhere(env: &Environment) -> Result<Everywhere> {
     let visited = process::on_threads(&roots, |root| visit(env, root));
     // Worktrees see each other's notes, and each note is listed once.
     let mut listed = HashSet::new();
+    let mut is_any_out_of_reach = false;
     for (root, work) in roots.iter().zip(visited) {
         match work {
-            Ok(mut work) => {
+            Ok(None) => is_any_out_of_reach = true,
+            Ok(Some(mut work)) => {
                 let repository = &work.repository;
                 work.tracks.retain(|track| {
                     listed.insert((
@@ -70,6 +72,9 @@ pub fn everywhere(env: &Environment) -> Result<Everywhere> {
             Err(error) => all.warnings.push(format!("passed over {}: {error}", root.display())),
         }
     }
+    if let Some(unasked) = env.unasked.as_ref().filter(|_| is_any_out_of_reach) {
+        all.warnings.push(unasked.refusal("listing the other projects").to_string());
+    }
     all.projects.retain(|work| work.latest().is_some() || work.last_issue.is_some());
     all.projects.sort_by_key(|work| Reverse(work.latest()));
     Ok(all)
@@ -83,9 +88,13 @@ impl ProjectWork {
     }
 }
 
-fn visit(env: &Environment, root: &Path) -> Result<ProjectWork> {
+/// `None` for a project that the running agent has not been allowed to see.
+fn visit(env: &Environment, root: &Path) -> Result<Option<ProjectWork>> {
     let env = Environment { cwd: root.into(), ..env.clone() };
     let project = Project::open_leniently(env, Search::Nearest, None)?;
+    if !project.is_within_reach() {
+        return Ok(None);
+    }
     let mut lines = Line::all(&project, None);
     lines.retain(Line::is_unfinished);
     let last_active = lines.iter().map(Line::last_active).max();
@@ -102,5 +111,5 @@ fn visit(env: &Environment, root: &Path) -> Result<ProjectWork> {
         Some(notes) => work.tracks = notes.tracks()?,
         None => work.last_issue = reminders::last_issue(&project),
     }
-    Ok(work)
+    Ok(Some(work))
 }

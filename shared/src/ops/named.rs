@@ -65,22 +65,40 @@ pub(super) fn read_named(project: &Project, name: &Path) -> Result<String> {
 
 /// Reads a file in whichever format it is in.
 fn read_any(project: &Project, name: &Path) -> Result<Note> {
+    const WHAT: &str = "reading a file that is not one of this project's notes";
+    let real_name = project.name_of_a_possible_note(name);
+    project.require_approval(WHAT, || real_name.is_some())?;
     let text = read_named(project, name)?;
     let path = project.env.cwd.join(name);
     let modified = store::modified(project, &path);
-    let note = parse_any(&text, name, modified).map_err(|error| error.within(name.display()))?;
+    let note = match parse_known_format(&text, modified).map_err(|it| it.within(name.display()))? {
+        Some(note) => note,
+        None => {
+            project.require_approval(WHAT, || {
+                real_name.is_some_and(|it| is_named_like_a_note(Path::new(it.as_str())))
+            })?;
+            parse_hand_written(&text, name, modified)?
+        }
+    };
     Ok(note.at(Place::file(name.display().to_string(), path)))
 }
 
-fn parse_any(text: &str, name: &Path, modified: Time) -> Result<Note> {
+fn parse_known_format(text: &str, modified: Time) -> Result<Option<Note>> {
     validate::no_conflict(text)?;
-    if let Some(format) = format::detect(text)
-        && let Some(note) = (format.read)(text, modified)?
-    {
-        return Ok(note);
-    }
+    format::detect(text).map_or(Ok(None), |format| (format.read)(text, modified))
+}
+
+fn parse_hand_written(text: &str, name: &Path, modified: Time) -> Result<Note> {
     if !text.contains(char::is_alphanumeric) {
-        return Err(Error::declined("it is empty", "Name a file that holds a note."));
+        let error = Error::declined("it is empty", "Name a file that holds a note.");
+        return Err(error.within(name.display()));
     }
     Ok(draft::hand_written(text, &name.to_string_lossy(), modified))
+}
+
+/// Whether a file has one of the names that people give to notes that they write by hand.
+pub(super) fn is_named_like_a_note(path: &Path) -> bool {
+    let names =
+        ["HANDOFF.md", "HANDOVER.md", "NEXT_SESSION.md", "SESSION_HANDOFF.md", "NEXT_STEPS.md"];
+    path.file_name().is_some_and(|own| names.iter().any(|name| own.eq_ignore_ascii_case(name)))
 }

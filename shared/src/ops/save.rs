@@ -9,7 +9,7 @@ use crate::logging::go_on_without;
 use crate::model::text::{clip, count, one_line, some_of};
 use crate::model::{
     Audience, Check, Detail, Header, Host, Location, Note, Place, RepoPath, Result, Role, Sections,
-    Status, Time, Track,
+    Status, StoreKind, Time, Track,
 };
 use crate::note::format::checkpoint;
 use crate::note::format::draft::{self, Parsed};
@@ -148,8 +148,13 @@ impl Notes<'_> {
         request: &Request,
         progress: &mut Progress,
     ) -> Result<Saved> {
+        self.require_approval_to_save(request, progress)?;
         let text = match source {
-            Source::Draft(path) => read_named(self.project, path)?,
+            Source::Draft(path) => {
+                let what = "reading a draft from outside .handoffs/drafts";
+                self.project.require_approval(what, || self.project.is_a_draft(path))?;
+                read_named(self.project, path)?
+            }
             Source::Text(text) => text.clone(),
             Source::Steps { title, next } => {
                 for (flag, text) in next.iter().map(|it| ("--next", it)).chain([("--title", title)])
@@ -179,6 +184,21 @@ impl Notes<'_> {
             _ => {}
         }
         saved
+    }
+
+    pub(super) fn require_approval_to_save(
+        &self,
+        request: &Request,
+        progress: &Progress,
+    ) -> Result<()> {
+        let project = self.project;
+        project.require_approval("writing a file with --output", || request.output.is_none())?;
+        project.require_approval("copying files' content with --include-diff", || {
+            !request.include_diff
+        })?;
+        project.require_approval("publishing an issue", || {
+            self.kind != StoreKind::Github || progress.dry_run
+        })
     }
 
     fn check(&self, text: &str, request: &Request, progress: &mut Progress) -> Result<Written> {

@@ -36,6 +36,9 @@ pub(super) fn resolve(project: &Project, flag: Option<&str>) -> Result<Api> {
             format!("Add it as a remote, or pass --repo {named}."),
         ));
     }
+    project.require_approval("reaching a repository that is not a remote of this one", || {
+        !its_hosts.is_empty()
+    })?;
     let host = match named_host {
         Some(host) => host,
         None if its_hosts.is_empty() => {
