@@ -116,6 +116,34 @@ fn a_file_with_a_secret_is_left_out_and_nothing_is_overwritten() {
 }
 
 #[rstest]
+#[case(
+    "echo A=TOKEN > .env; git add .env; git commit -qm add; git rm -q .env",
+    ".env (holds a likely secret)"
+)]
+#[case("echo A=sunshine > .envrc; git add .envrc", ".envrc (private)")]
+#[case("git commit -q --allow-empty -m 'Use TOKEN'", "the message of")]
+fn a_secret_in_an_unpushed_commit_stops_the_export(#[case] work: &str, #[case] named: &str) {
+    let world = World::new();
+    let work = work.replace("TOKEN", &token());
+    world.sh(&format!("{TWO_CLONES}; {work}; git commit -q --allow-empty -m next"));
+    world.quick_save("", "Note");
+    let run = world.run("handoff export --output ~/out").fails(1, &[named, "--allow-secrets"]);
+    lacks(&run.err, &[&token()]);
+    assert!(!world.exists("../out"));
+    world.sh("handoff export --output ~/out --allow-secrets");
+}
+
+#[test]
+fn what_has_been_pushed_or_only_sounds_private_stops_no_export() {
+    let world = World::new();
+    world.sh(&format!("echo {} >> src/b.rs; git commit -qam fixture; {TWO_CLONES}", token()));
+    world.sh("mkdir secrets; echo x | tee -a src/b.rs src/secrets.rs secrets/README .env.example");
+    world.sh("git add -A; git commit -qm more");
+    world.quick_save("", "Note");
+    has(&world.sh("handoff export --output ~/out"), &["2 unpushed commits"]);
+}
+
+#[rstest]
 #[case::cut_in_its_table("head -c 100 ~/out > ~/bad", "cut off")]
 #[case::cut_near_its_end("head -c $(($(wc -c < ~/out) - 70)) ~/out > ~/bad", "cut off")]
 #[case::altered("LC_ALL=C sed s/Lexer/Lexor/ ~/out > ~/bad", "altered")]

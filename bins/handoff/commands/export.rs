@@ -18,6 +18,9 @@ pub struct Export {
     /// The new file to write
     #[arg(long, value_name = "OUT")]
     output: PathBuf,
+    /// Export the commits even if they add a private file or a likely secret
+    #[arg(long)]
+    allow_secrets: bool,
     /// Say what it would hold, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -26,7 +29,7 @@ pub struct Export {
 impl Export {
     pub fn run(self, global: &Global) -> Result<()> {
         let exported = global.write(self.dry_run, |notes, progress| {
-            notes.export_to(self.file.as_deref(), &self.output, progress)
+            notes.export_to(self.file.as_deref(), &self.output, self.allow_secrets, progress)
         })?;
         let name = self.output.display().to_string();
         if global.json {

@@ -6,6 +6,7 @@ mod account;
 pub(crate) mod appendix;
 pub(crate) mod archive;
 pub(crate) mod bundle;
+pub(crate) mod commit_scan;
 mod files;
 pub(crate) mod foreign;
 mod gather;

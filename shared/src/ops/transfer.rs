@@ -8,8 +8,8 @@ use super::round::NextRound;
 use super::{Notes, Progress, Request, Saved};
 use crate::git::Repo;
 use crate::keep::archive::{self, Archive, Contents};
-use crate::keep::{self, Blobs, NoteMark, Occasion, Shelf, bundle, foreign};
-use crate::model::text::{count, shell_word};
+use crate::keep::{self, Blobs, NoteMark, Occasion, Shelf, bundle, commit_scan, foreign};
+use crate::model::text::{count, shell_word, some_of};
 use crate::model::{Classification, Error, Header, Note, ObjectId, Result, Role};
 use crate::note::format::checkpoint;
 use crate::note::secrets;
@@ -46,12 +46,24 @@ fn over_the_limit(what: &str) -> Error {
     )
 }
 
+fn refuse_secrets_in_commits(repo: &Repo, head: &ObjectId, pushed: &[ObjectId]) -> Result<()> {
+    let found = commit_scan::secrets_in_unpushed(repo, head, pushed)?;
+    if found.is_empty() {
+        return Ok(());
+    }
+    Err(Error::declined(
+        format!("the unpushed commits would carry {}", some_of(found, 10)),
+        "Nothing was written. Rewrite the commits that added it, since a later deletion leaves it in them, or pass --allow-secrets.",
+    ))
+}
+
 impl Notes<'_> {
     /// Writes one new file with a note, its unpushed commits and its kept work.
     pub fn export_to(
         &self,
         name: Option<&str>,
         output: &Path,
+        allows_secrets: bool,
         progress: &mut Progress,
     ) -> Result<Exported> {
         let repo = self.repository()?;
@@ -74,6 +86,9 @@ impl Notes<'_> {
         let mut bundle = Vec::new();
         if let Some(head) = &record.head {
             let unpushed = bundle::unpushed(repo, head)?;
+            if !allows_secrets {
+                refuse_secrets_in_commits(repo, head, &unpushed.needs)?;
+            }
             contents.roots = repo.roots(head)?;
             contents.needs = unpushed.needs;
             exported.commits = unpushed.commits;
