@@ -34,6 +34,7 @@ fn main() -> ExitCode {
 
 fn run(mut cli: Cli) -> Result<ExitCode> {
     if runner::is_run_by_an_agent() {
+        output::address_an_agent();
         cli.global.caller = if cli.command.is_approved_in_advance() && !cli.with_approval {
             let arguments = std::env::args_os().skip(1).map(|it| it.to_string_lossy().into_owned());
             Caller::UnaskedAgent(Unasked::new(arguments)?)

@@ -4,9 +4,10 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstyle::{AnsiColor, Style};
-use handoff_shared::model::text::{one_line, printable};
+use handoff_shared::model::text::{CLOSE, DATA, OPEN, defused, one_line, printable};
 use handoff_shared::model::{Error, ErrorKind};
 use unicode_width::UnicodeWidthStr;
 
@@ -21,6 +22,17 @@ pub type Cell = (Style, String);
 
 /// The first failure to write to stdout.
 static FAILURE: OnceLock<io::Error> = OnceLock::new();
+
+static IS_FOR_AN_AGENT: AtomicBool = AtomicBool::new(false);
+
+/// From now on, nothing that is printed can pass for a host's message or for one of our signals.
+pub fn address_an_agent() {
+    IS_FOR_AN_AGENT.store(true, Ordering::Relaxed);
+}
+
+fn is_for_an_agent() -> bool {
+    IS_FOR_AN_AGENT.load(Ordering::Relaxed)
+}
 
 /// A reader that has gone away, as `head` does, is no error.
 fn remember(written: io::Result<()>) {
@@ -49,8 +61,11 @@ fn complain(parts: &[(Style, &str)]) {
 }
 
 fn emit(mut stream: impl Write, parts: &[(Style, &str)]) -> io::Result<()> {
-    let line: String =
-        parts.iter().map(|(style, text)| format!("{style}{}{style:#}", printable(text))).collect();
+    let mut line = String::new();
+    for (style, text) in parts {
+        let text = if is_for_an_agent() { defused(&printable(text)) } else { printable(text) };
+        line += &format!("{style}{text}{style:#}");
+    }
     writeln!(stream, "{line}")
 }
 
@@ -62,13 +77,41 @@ pub fn text(text: &str) {
     styled(&[(PLAIN, text)]);
 }
 
+/// Text that has been quoted for an agent already, as a briefing has.
+pub fn verbatim(text: &str) {
+    remember(writeln!(anstream::stdout(), "{text}"));
+}
+
+/// For an agent, what `print` prints is quoted as it would be in a briefing.
+pub fn quoted(print: impl FnOnce()) {
+    if !is_for_an_agent() {
+        return print();
+    }
+    verbatim(OPEN);
+    print();
+    verbatim(&format!("{CLOSE}\n{DATA}"));
+}
+
 /// A line of a banner, such as "Next:      Run the tests".
 pub fn labelled(label: &str, style: Style, value: &str) {
     styled(&[(BOLD, &format!("{label:<10}")), (style, &one_line(value))]);
 }
 
+/// An agent may read it unparsed, so for one it is spelled with escapes that parse to the same.
 pub fn json(value: &serde_json::Value) {
-    remember(writeln!(anstream::stdout(), "{value:#}"));
+    let json = format!("{value:#}");
+    if !is_for_an_agent() {
+        return verbatim(&json);
+    }
+    let mut escaped = String::new();
+    for (c, safe) in json.chars().zip(defused(&json).chars()) {
+        if c == safe && printable(c.encode_utf8(&mut [0; 4])).starts_with(c) {
+            escaped.push(c);
+        } else {
+            escaped.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+        }
+    }
+    verbatim(&escaped);
 }
 
 /// Pads each row so that the columns line up, and returns the rows ready for `row`.

@@ -55,7 +55,7 @@ fn print_earlier_work(global: &Global, notes: &Notes) -> bool {
     if global.json {
         output::json(&with_earlier_work(json!({}), &earlier));
     } else {
-        print_lines_of_work(&earlier, "with no note");
+        output::quoted(|| print_lines_of_work(&earlier, "with no note"));
     }
     true
 }
@@ -104,7 +104,7 @@ fn with_a_note(
     if global.json {
         output::json(&with_earlier_work(as_json(project, resumed), &resumed.since));
     } else {
-        print_note(project, notes, resumed);
+        output::quoted(|| print_note(project, notes, resumed));
     }
     let hint = match (resumed.verdict.classification, resumed.verdict.advice) {
         (Classification::Drifted, Advice::Continue | Advice::Review) => {

@@ -1,5 +1,6 @@
 use clap::Args;
 use handoff_shared::model::Result;
+use handoff_shared::model::text::printable;
 use serde_json::json;
 
 use super::report;
@@ -35,9 +36,13 @@ impl Show {
                 (report::note_json(&header, json!({ "body": body })), body)
             };
             if global.json {
-                output::json(&json)
+                output::json(&json);
+            } else if self.briefing {
+                output::verbatim(&printable(&text));
+            } else if self.plain {
+                output::text(&text);
             } else {
-                output::text(&text)
+                output::quoted(|| output::text(&text));
             }
             Ok(())
         })

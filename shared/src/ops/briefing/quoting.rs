@@ -1,9 +1,7 @@
 //! Makes untrusted text safe inside a delimiter that it cannot close, and measures it as hosts do.
 
-use crate::model::text::{one_line, printable};
-
-pub(super) const OPEN: &str = "<handoff-note>";
-pub(super) const CLOSE: &str = "</handoff-note>";
+pub(super) use crate::model::text::{CLOSE, OPEN};
+use crate::model::text::{defused, one_line, printable};
 
 pub(crate) fn quoted_line(text: &str) -> String {
     format!("{OPEN}{}{CLOSE}", defused_line(text))
@@ -19,27 +17,6 @@ pub(super) fn defused_lines(text: &str) -> String {
     let lines = text.split(['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}']);
     let lines: Vec<_> = lines.map(str::trim_end).filter(|line| !line.is_empty()).collect();
     defused(&printable(&lines.join("\n  ")))
-}
-
-/// Text that can pass neither for our delimiter, nor for a host's, nor for a signal.
-fn defused(text: &str) -> String {
-    let mut safe = String::with_capacity(text.len());
-    for (index, c) in text.char_indices() {
-        safe.push(match c {
-            '<' if opens_with(&text[index + 1..], &["handoff", "system", "hook_context"]) => '‹',
-            '[' if opens_with(&text[index + 1..], &["handoff:"]) => '(',
-            c => c,
-        });
-    }
-    safe
-}
-
-/// Whether the inside of a tag begins with one of these names, in any case.
-fn opens_with(inside: &str, names: &[&str]) -> bool {
-    let inside = inside.trim_start_matches(|c: char| c == '/' || c.is_whitespace());
-    names
-        .iter()
-        .any(|name| inside.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name)))
 }
 
 /// An amount of text. Hosts count UTF-16 units or bytes, so both are kept.
