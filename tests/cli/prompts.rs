@@ -279,3 +279,17 @@ fn a_bare_answer_is_masked_if_a_secret_was_asked_for(#[case] question: &str, #[c
     world.session("s1").is_asked(WORDS).replies(question).is_asked("S3bucket9x");
     assert_eq!(world.json("handoff resume")["requests"][1], kept);
 }
+
+#[rstest]
+#[case("files", "--track zebra")]
+#[case("log", "--track zebra")]
+#[case("next", "")]
+fn nothing_of_a_forgotten_note_is_left(#[case] store: &str, #[case] track: &str) {
+    let world = World::new();
+    world.session("s1").edits("src/a.rs");
+    let saved =
+        world.as_session("s1", &format!("save --title zebra --next zebra --store {store} {track}"));
+    world.session("s2").runs("handoff resume");
+    world.sh(&format!("handoff forget '{}'", saved["id"].as_str().unwrap()));
+    assert_eq!(world.run("grep -rl zebra ~").out, "");
+}

@@ -4,7 +4,7 @@ use std::path::Path;
 use super::{Notes, Progress};
 use crate::keep::{NoteMark, Shelf};
 use crate::model::text::clip;
-use crate::model::{Error, ErrorKind, Header, Location, Result, Status, StoreKind};
+use crate::model::{Error, ErrorKind, Header, Location, Result, Status, StoreKind, Track};
 use crate::session::state::RENUMBERED;
 use crate::session::{self, Memory};
 use crate::{Environment, Project};
@@ -91,6 +91,16 @@ impl Notes<'_> {
         {
             shelf.forget(&mark)?;
             progress.steps.push("deleted its kept work".into());
+        }
+        if !progress.dry_run {
+            let rounds = self.store.list(&[])?.headers;
+            let is_the_last = rounds.iter().all(|it| it.track != header.track);
+            let is_named = header.track != Track::default();
+            session::forget_note(
+                self.project,
+                &header.title,
+                (is_the_last && is_named).then_some(&header.track),
+            )?;
         }
         let verb = if progress.dry_run { "Would forget" } else { "Forgot" };
         progress.steps.insert(first_step, format!("{verb} \"{}\"", clip(&header.title, 80)));

@@ -3,13 +3,16 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+
+use super::state::{self, LAST_COPY};
 use super::{Exchange, Memory, projects};
 use crate::git::Repo;
-use crate::model::{Error, Result};
+use crate::model::{Error, Result, Track};
 use crate::{Environment, Project, disk};
 
-/// Of every worktree of this project's repository. Returns how many sessions there were.
-pub(crate) fn forget_project(project: &Project, dry_run: bool) -> Result<usize> {
+/// The state folders of this repository's worktrees, this one's first.
+fn own_worktrees(project: &Project) -> Result<Vec<PathBuf>> {
     let mut worktrees = vec![Memory::of_worktree(project)?.folder];
     if let Some(repo) = &project.repo {
         for worktree in all_worktrees(&project.env)? {
@@ -22,6 +25,37 @@ pub(crate) fn forget_project(project: &Project, dry_run: bool) -> Result<usize> 
             }
         }
     }
+    Ok(worktrees)
+}
+
+/// Deletes the words of a note that the hooks remember: its title, and the name of a track that has
+/// gone with it, since that may have been made from the title.
+pub(crate) fn forget_note(project: &Project, title: &str, track: Option<&Track>) -> Result<()> {
+    for folder in own_worktrees(project)?.into_iter().chain([project.drafts_folder()]) {
+        let memory = Memory { folder };
+        if memory.get(LAST_COPY).is_some_and(|copy| copy.title == title) {
+            memory.release(LAST_COPY);
+        }
+        let Some(track) = track else { continue };
+        for name in disk::names(&memory.folder)? {
+            let file = state::one_of_many::<Vec<Value>>(name);
+            let Some(mut records) = memory.get(&file) else { continue };
+            let before = records.clone();
+            // The record stays, so that its session is still known to have had another note in hand.
+            for record in records.iter_mut().filter(|record| record["track"] == track.as_str()) {
+                record["track"] = "forgotten".into();
+            }
+            if records != before {
+                memory.set(&file, &records)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Of every worktree of this project's repository. Returns how many sessions there were.
+pub(crate) fn forget_project(project: &Project, dry_run: bool) -> Result<usize> {
+    let worktrees = own_worktrees(project)?;
     // A session that began in the folder above has its words there.
     for session in folders_in(&worktrees[0])? {
         if let Some(Ok(id)) = session.file_name().and_then(|name| name.to_str()).map(str::parse) {

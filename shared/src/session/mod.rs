@@ -52,7 +52,7 @@ pub(crate) use consent::{notice, tell_once};
 pub(crate) use context::Cycle;
 pub(crate) use discarding::{Discarding, Dropped};
 pub(crate) use exchange::{Entry, Exchange, Said};
-pub(crate) use forget::{forget_everywhere, forget_project};
+pub(crate) use forget::{forget_everywhere, forget_note, forget_project};
 pub(crate) use held::Hold;
 pub(crate) use inheritance::Inheritance;
 pub(crate) use last_turn::{Failure, LastTurn};
