@@ -53,7 +53,8 @@ impl Environment {
         (self.clock)()
     }
 
-    pub(crate) fn state_folder(&self) -> Result<PathBuf> {
+    /// Where the hooks keep what they record.
+    pub fn state_folder(&self) -> Result<PathBuf> {
         match &self.state_dir {
             Some(state) => Ok(state.join("handoff")),
             None => Err(Error::failed("there is no home folder", "Set HOME.")),

@@ -336,3 +336,12 @@ fn comments_stay_where_the_host_takes_them(#[values("gemini", "qwen")] host: &st
     world.sh("handoff uninstall");
     assert_eq!(world.read(&path), original);
 }
+
+#[test]
+fn uninstall_says_what_stays_and_how_to_delete_it() {
+    let world = World::new();
+    world.sh("handoff install --hooks");
+    let said = world.steady(&world.sh("handoff uninstall"));
+    let remains = &said[said.find("These stay").unwrap()..said.find("- The programs").unwrap()];
+    insta::assert_snapshot!("what_stays", remains);
+}

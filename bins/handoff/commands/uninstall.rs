@@ -1,4 +1,5 @@
 use clap::Args;
+use handoff_shared::Environment;
 use handoff_shared::model::{Host, Result};
 
 use crate::cli::Global;
@@ -49,14 +50,13 @@ impl Uninstall {
                 ));
             }
         }
-        let report = plan.carry_out(self.dry_run, global.json)?;
+        let mut report = plan.carry_out(self.dry_run, global.json)?;
+        let remains = what_remains(&global.environment());
         if global.json {
+            report["advice"] = remains.into();
             output::json(&report);
         } else if !self.dry_run {
-            output::text("Notes are untouched.");
-            if let Some(sentence) = programs::how_to_remove() {
-                output::text(&sentence);
-            }
+            output::text(&remains.join("\n"));
         }
         Ok(())
     }
@@ -69,4 +69,20 @@ impl Uninstall {
 
 fn needs_the_skills_of(other: &Target, leaving: &Target) -> bool {
     other.skills == leaving.skills && other.settings != leaving.settings && other.is_wired()
+}
+
+/// What is still on the machine, and how to delete each part.
+fn what_remains(env: &Environment) -> Vec<String> {
+    let state = env.state_folder().map(|folder| format!(", in {}", folder.display()));
+    let mut lines = vec![
+        "These stay on this machine:".to_owned(),
+        format!(
+            "- Your prompts and the agents' replies{}. `handoff forget --sessions --all` deletes them.",
+            state.unwrap_or_default()
+        ),
+        "- Copies of uncommitted files, in each project's .git/handoff/kept-v1. Delete that folder to delete them.".into(),
+        "- Notes, and their safety copies in .git/handoff. `handoff forget FILE` deletes both.".into(),
+    ];
+    lines.extend(programs::how_to_remove().map(|sentence| format!("- {sentence}")));
+    lines
 }

@@ -90,10 +90,10 @@ pub fn how_to_remove() -> Option<String> {
         Installer::Cargo => "cargo uninstall",
         Installer::Cache => return None,
         Installer::Unknown => {
-            return Some(format!("The programs are still in {}.", folder.display()));
+            return Some(format!("The programs, in {}.", folder.display()));
         }
     };
-    Some(format!("`{command} handoff-hooks` removes the programs."))
+    Some(format!("The programs. Last of all, `{command} handoff-hooks` removes them."))
 }
 
 #[cfg(test)]
