@@ -195,6 +195,11 @@ fn the_figure_is_found_behind_other_records() {
 #[case::no_rules("true", "default", false)]
 #[case::the_rules("handoff install --allow", "default", true)]
 #[case::a_projects_rules("handoff install --allow --scope local", "acceptEdits", true)]
+#[case::publishing(
+    "handoff install --allow; echo \"store = 'github'\" > .handoff.toml",
+    "default",
+    false
+)]
 #[case::planning("handoff install --allow", "plan", false)]
 fn the_user_is_told_where_the_agent_would_have_to_ask(
     #[case] prepare: &str,

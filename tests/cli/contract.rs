@@ -126,7 +126,7 @@ fn a_parallel_sessions_note_is_not_replaced_unasked(
     world.start("b");
     let save = |session: &str, flags: &str| {
         world.run(&format!(
-            "CLAUDE_CODE_SESSION_ID={session} handoff save --title T --next N {flags}"
+            "CLAUDE_CODE_SESSION_ID={session} handoff --with-approval save --title T --next N {flags}"
         ))
     };
     save("a", "").fails(0, &[]);

@@ -208,7 +208,10 @@ impl World {
     /// Runs `handoff` as a session's shell tool would, and returns its JSON.
     #[track_caller]
     pub fn as_session(&self, session: &str, arguments: &str) -> Value {
-        self.json(&format!("CLAUDE_CODE_SESSION_ID={session} handoff {arguments}"))
+        // Where the store is github, the user is taken to approve of publishing.
+        let publishes = arguments.starts_with("save") && self.exists("../bin/gh");
+        let approval = if publishes { "--with-approval" } else { "" };
+        self.json(&format!("CLAUDE_CODE_SESSION_ID={session} handoff {approval} {arguments}"))
     }
 
     /// Changes a file as a session's edit tool would.

@@ -2,7 +2,7 @@
 
 use super::{Call, Reply, reader};
 use crate::host::{Event, Places, Start, Usage};
-use crate::model::{Host, Result};
+use crate::model::{Host, Result, StoreKind};
 use crate::session::state::{CONTEXT, window_of};
 use crate::session::{Cycle, Hold, Memory, Shown};
 
@@ -76,7 +76,11 @@ fn watch(call: &Call) -> Result<Reply> {
     }
     // At a stop the agent can no longer be told.
     let is_at_work = call.payload.event() != Some(Event::Stop);
-    Ok(signal(env.host, is_at_work && (context.saves_unasked)(call.payload, &places)))
+    let would_publish = call.project.config.store == Some(StoreKind::Github);
+    Ok(signal(
+        env.host,
+        is_at_work && !would_publish && (context.saves_unasked)(call.payload, &places),
+    ))
 }
 
 /// What `cycle` becomes with this reading.
