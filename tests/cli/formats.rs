@@ -1,9 +1,13 @@
 //! Whatever a release stored opens, whole, in every later one. The fixtures are never changed.
 
+use std::time::{Duration, UNIX_EPOCH};
+
+use chrono::{DateTime, TimeDelta, Utc};
 use rstest::rstest;
 
 use crate::fake_gh::FakeGh;
-use crate::world::{World, context, has};
+use crate::session::shift_times;
+use crate::world::{World, context, has, lacks};
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats");
 
@@ -108,6 +112,67 @@ fn a_stored_loss_is_told_and_its_watch_goes_on() {
     has(context(&world.start("s2")), &["Changes to lex.rs", "Changes to new.rs"]);
     world.sh("handoff restore; handoff restore");
     assert_eq!(world.sh("tail -n 1 lex.rs; cat new.rs"), "uncommitted\nnew\n");
+}
+
+/// All that three sessions left on a machine, moved here and brought up to the present.
+fn machine() -> World {
+    const COMMITTED_AT: &str = "2026-12-30T01:43:23Z";
+    let world = repository();
+    world.sh(&format!(
+        "echo raw strings >> lex.rs
+         GIT_AUTHOR_DATE={COMMITTED_AT} GIT_COMMITTER_DATE={COMMITTED_AT} git commit -qam 'Read raw strings'
+         echo hashes >> lex.rs; echo fuzz > fuzz.rs; echo Hashes > lex.md"
+    ));
+    world.start("probe");
+    let sessions = world.sh(r#"dirname "$(find ~ -name probe)""#);
+    world.sh(&format!(
+        "rm -r .git/handoff '{}'; cp -R '{FIXTURES}/machine-v1/git-handoff' .git/handoff; cp -R '{FIXTURES}/machine-v1/notes' .handoffs",
+        sessions.trim()
+    ));
+    // The recording took a few seconds, and none of it may come to lie in the future.
+    let age = Utc::now() - COMMITTED_AT.parse::<DateTime<Utc>>().unwrap() - TimeDelta::seconds(5);
+    for line in fixture("machine-v1/modified").lines() {
+        let (modified, name) = line.split_once(' ').unwrap();
+        let Some((_, below)) = name.split_once("sessions-v1/f8a71a04e8340307/") else { continue };
+        let path = format!("{}/{below}", sessions.trim());
+        world.write(&path, fixture(&format!("machine-v1/{name}")));
+        let modified = UNIX_EPOCH + Duration::from_secs_f64(modified.parse().unwrap());
+        std::fs::File::options().write(true).open(&path).unwrap().set_modified(modified).unwrap();
+        shift_times(path.as_ref(), age);
+    }
+    world
+}
+
+#[test]
+fn stored_session_folders_open_whole() {
+    let world = machine();
+    let told = [
+        "Fuzz the lexer",
+        "State: the work is intact",
+        "Changes to draft.rs",
+        "stopped by a usage limit",
+        "- User: Now document the hashes.\n- User: (asked \"Which file?\") lex.md",
+        "lex.md",
+        "fuzz.rs",
+        "- Agent: The fuzzer is written.",
+    ];
+    has(context(&world.start("next")), &told);
+    world.sh("handoff restore");
+    assert_eq!(world.read("draft.rs"), "draft\n");
+    assert_eq!(world.json("handoff forget --sessions")["sessions"], 4);
+}
+
+#[rstest]
+fn each_hosts_stored_wiring_is_brought_up_to_date_and_undone(
+    #[values("claude", "codex", "gemini", "copilot", "qwen")] host: &str,
+) {
+    let world = World::bare();
+    world.sh(&format!("cp -R '{FIXTURES}/machine-v1/wiring/{host}' ~/.{host}"));
+    world.sh(&format!("handoff install --hooks --host {host}"));
+    let settings = format!("find ~/.{host} -name '*.json' -exec cat {{}} +");
+    lacks(&world.sh(&settings), &["/home/user/bin"]);
+    world.sh("handoff uninstall");
+    assert_eq!(world.sh(&settings), "");
 }
 
 #[test]
