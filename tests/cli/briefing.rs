@@ -187,10 +187,9 @@ fn switching_to_a_branch_with_a_note_gives_one_line_once() {
 fn it_asks_only_when_someone_can_answer(#[case] variables: &str, #[case] told: &str) {
     let world = World::new();
     world.save("", &format!("{DRAFT}## Current State\n### Completed\n- Numbers\n### In progress\n- In `string()`, at the escapes\n"));
-    let reply = world.hook(
+    let reply = world.run_hook(
         &format!("{variables} session-start-reader"),
-        "claude/SessionStart-startup",
-        json!({}),
+        world.payload("claude/SessionStart-startup", json!({})).to_string(),
     );
     has(context(&reply), &[told, "Stopped at:\n- In `string()`, at the escapes\n"]);
     has(context(&reply), &["Done so far:\n- Numbers\n"]);
@@ -212,9 +211,9 @@ fn a_continued_session_hears_only_of_a_newer_note(
     let world = World::new();
     world.quick_save("", "Old");
     world.start("s1");
-    assert_eq!(world.hook("session-start-reader", payload, json!({})), Value::Null);
+    assert_eq!(world.replay(payload, json!({})).of("session-start-reader"), Value::Null);
     world.quick_save("", "New");
-    let reply = world.hook("session-start-reader", payload, json!({}));
+    let reply = world.replay(payload, json!({})).of("session-start-reader");
     has(context(&reply), &["a newer note"]);
     assert_eq!(context(&reply).lines().count(), 1);
 }
@@ -223,8 +222,8 @@ fn a_continued_session_hears_only_of_a_newer_note(
 fn compaction_brings_back_the_guardrails_and_no_actions() {
     let world = World::new();
     world.save("", DRAFT);
-    world.hook("work-recorder", "claude/PostToolUse-edit", json!({}));
-    let reply = world.hook("session-start-reader", "claude/SessionStart-compact", json!({}));
+    world.replay("claude/PostToolUse-edit", json!({}));
+    let reply = world.replay("claude/SessionStart-compact", json!({})).of("session-start-reader");
     has(
         context(&reply),
         &["If you are still on this work", "Regexes", "No new crates", "Edited: a.txt"],
@@ -236,7 +235,7 @@ fn compaction_brings_back_the_guardrails_and_no_actions() {
 fn gemini_is_briefed_at_the_first_prompt_after_clear() {
     let world = World::new();
     world.save("", DRAFT);
-    let hook = |payload| world.hook("session-start-reader --host gemini", payload, json!({}));
+    let hook = |payload| world.replay(payload, json!({})).of("session-start-reader");
     has(context(&hook("gemini/SessionStart.startup")), &["raw strings"]);
     assert_eq!(hook("gemini/BeforeAgent"), Value::Null);
     assert_eq!(context(&hook("gemini/SessionStart.clear")), "");
@@ -250,8 +249,7 @@ fn broken_settings_are_reported_to_the_user() {
     let world = World::new();
     world.save("", DRAFT);
     world.write(".handoff.toml", "stale_days = \"soon\"");
-    let reply =
-        world.hook("session-start-reader --host codex", "codex/SessionStart.startup", json!({}));
+    let reply = world.replay("codex/SessionStart.startup", json!({})).of("session-start-reader");
     has(reply["systemMessage"].as_str().unwrap(), &[".handoff.toml", "stale_days"]);
     has(context(&reply), &["raw strings"]);
     world.run("handoff resume").fails(1, &["stale_days"]);
@@ -267,11 +265,9 @@ fn after_compaction_a_session_gets_its_own_tracks_guardrails() {
             .fails(0, &[]);
     }
     let compact = |session| {
-        world.hook(
-            "session-start-reader",
-            "claude/SessionStart-compact",
-            json!({ "session_id": session }),
-        )
+        world
+            .replay("claude/SessionStart-compact", json!({ "session_id": session }))
+            .of("session-start-reader")
     };
     has(context(&compact("s1")), &["Rule of s1"]);
     assert_eq!(compact("s3"), Value::Null);

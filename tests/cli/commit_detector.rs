@@ -11,7 +11,7 @@ fn tool_call(world: &World, line: &str) -> Value {
         "claude/PostToolUseFailure-commit-then-false"
     };
     let reply =
-        world.hook("commit-detector", payload, json!({ "tool_input": { "command": line } }));
+        world.replay(payload, json!({ "tool_input": { "command": line } })).of("commit-detector");
     if !reply.is_null() {
         assert_eq!(
             reply["hookSpecificOutput"]["hookEventName"],
@@ -145,8 +145,12 @@ fn a_commit_that_another_session_has_claimed_is_not_this_ones() {
     world.start("s2");
     assert!(!tool_call(&world, "git commit --allow-empty -qm first").is_null());
     let call = json!({ "session_id": "s2", "tool_input": { "command": "./release.sh" } });
-    assert!(world.hook("commit-detector", "claude/PostToolUse-bash-commit-quiet", call).is_null());
-    assert!(world.hook("stop-offer", "claude/Stop-plain", json!({ "session_id": "s2" })).is_null());
+    assert!(
+        world.replay("claude/PostToolUse-bash-commit-quiet", call).of("commit-detector").is_null()
+    );
+    assert!(
+        world.replay("claude/Stop-plain", json!({ "session_id": "s2" })).of("stop-offer").is_null()
+    );
 }
 
 #[test]
@@ -155,7 +159,7 @@ fn a_subagent_is_not_told_but_its_parent_is() {
     world.start("s1");
     world.sh("git commit --allow-empty -qm x");
     let call = json!({ "tool_input": { "command": "git commit" } });
-    assert!(world.hook("commit-detector", "claude/PostToolUse-bash-subagent", call).is_null());
+    assert!(world.replay("claude/PostToolUse-bash-subagent", call).of("commit-detector").is_null());
     assert!(!world.after("commit-detector", "ls").is_null());
 }
 

@@ -38,16 +38,17 @@ fn payload(world: &World, event: &str, more: Value) -> String {
 }
 
 fn guard(world: &World, more: Value) -> Value {
-    world.hook_with("context-guard", payload(world, "PostToolBatch", more))
+    world.run_hook("context-guard", payload(world, "PostToolBatch", more))
 }
 
 fn signals_at(world: &World, command: &str, tokens: u64, more: Value) -> bool {
     add_to_the_transcript(world, record(command.rsplit(' ').next().unwrap(), tokens));
-    context(&world.hook_with(command, payload(world, "PostToolUse", more))).starts_with(SIGNAL)
+    context(&world.run_hook(command, payload(world, "PostToolUse", more))).starts_with(SIGNAL)
 }
 
 fn compact(world: &World) -> String {
-    context(&world.hook("session-start-reader", "claude/SessionStart-compact", json!({}))).into()
+    context(&world.replay("claude/SessionStart-compact", json!({})).of("session-start-reader"))
+        .into()
 }
 
 #[rstest]
@@ -145,7 +146,7 @@ fn qwens_window_is_learned_at_a_stop() {
     let command = "context-guard --host qwen";
     let stop = |share: f64| {
         let usage = json!({ "context_limit": 200_000, "context_usage": share });
-        world.hook_with(command, payload(&world, "Stop", usage))
+        world.run_hook(command, payload(&world, "Stop", usage))
     };
     assert!(!signals_at(&world, command, 140_000, json!({})));
     assert_eq!(stop(0.1), Value::Null);
@@ -277,10 +278,8 @@ fn a_subagent_gets_the_rules_of_a_track_that_its_session_holds() {
         (0..30).map(|n| format!("- Attempt {n} failed for a reason of its own\n")).collect();
     world.save("", &format!("{DRAFT}{dead_ends}"));
     let start = || {
-        world.hook_with(
-            "context-guard",
-            payload(&world, "SubagentStart", json!({ "agent_id": "a" })),
-        )
+        world
+            .run_hook("context-guard", payload(&world, "SubagentStart", json!({ "agent_id": "a" })))
     };
     assert_eq!(start(), Value::Null);
     world.as_session("s1", "resume");
@@ -298,17 +297,15 @@ fn the_next_session_is_told_why_the_last_one_stopped(#[case] error: &str, #[case
     let world = World::new();
     world.write("../plan.md", "1. Lex");
     let approval = json!({ "tool_name": "ExitPlanMode", "tool_response": { "filePath": world.home.join("plan.md") } });
-    world.hook_with("work-recorder", payload(&world, "PostToolUse", approval));
-    world.hook_with("work-recorder", payload(&world, "StopFailure", json!({ "error": error })));
-    let reply = world.hook(
-        "session-start-reader --host codex",
-        "codex/SessionStart.startup",
-        json!({ "session_id": "s2" }),
-    );
+    world.run_hook("work-recorder", payload(&world, "PostToolUse", approval));
+    world.run_hook("work-recorder", payload(&world, "StopFailure", json!({ "error": error })));
+    let reply = world
+        .replay("codex/SessionStart.startup", json!({ "session_id": "s2" }))
+        .of("session-start-reader");
     has(context(&reply), &[why, "/transcript", "/plan.md", "claude --resume s1"]);
     lacks(&reply.to_string(), &["may still be running"]);
 
-    world.hook_with("work-recorder", payload(&world, "Stop", json!({})));
+    world.run_hook("work-recorder", payload(&world, "Stop", json!({})));
     assert_eq!(world.start("s3"), Value::Null);
 }
 
@@ -318,7 +315,7 @@ fn the_last_reply_is_kept_only_if_asked_for_and_masked(#[values(true, false)] is
     world.write_user_settings(format!("keep_last_reply = {is_asked_for}"));
     world.edit_as("s1", "a");
     let reply = format!("{}Use {} for the parser next.", "Long. ".repeat(200), token());
-    world.hook_with(
+    world.run_hook(
         "work-recorder",
         payload(&world, "Stop", json!({ "last_assistant_message": reply })),
     );
@@ -345,7 +342,7 @@ fn a_codex_checks_status_is_taken_from_the_transcript(
         json!({ "payload": { "type": "item_completed", "item": { "id": id, "exit_code": code } } }),
     );
     let call = json!({ "tool_input": { "command": "make test" }, "transcript_path": world.home.join("transcript") });
-    world.hook("work-recorder --host codex", "codex/PostToolUse.Bash-exit3", call);
+    world.replay("codex/PostToolUse.Bash-exit3", call);
     let draft = world.sh("handoff draft");
     has(draft.lines().find(|line| line.contains("`make test`")).unwrap(), &[outcome]);
 }

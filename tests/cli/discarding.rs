@@ -121,7 +121,10 @@ fn an_ordinary_command_keeps_nothing() {
     let call =
         json!({ "hook_event_name": "PreToolUse", "tool_input": { "command": "cargo clean" } });
     assert_eq!(
-        world.hook("work-keeper", "claude/PostToolUse-bash-commit-quiet", call),
+        world.run_hook(
+            "work-keeper",
+            world.payload("claude/PostToolUse-bash-commit-quiet", call).to_string()
+        ),
         Value::Null
     );
     assert!(!world.exists(SHELF));

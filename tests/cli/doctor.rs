@@ -91,11 +91,11 @@ fn a_program_of_an_older_release_costs_only_its_own_work_and_is_named(
     let payload = |event| {
         json!({ "session_id": "s1", "cwd": world.project, "hook_event_name": event }).to_string()
     };
-    assert_eq!(world.hook_with("~/mixed/context-guard", payload("SubagentStart")), Value::Null);
+    assert_eq!(world.run_hook("~/mixed/context-guard", payload("SubagentStart")), Value::Null);
     assert!(!world.exists("../briefed"));
     if old == "handoff" {
         assert_eq!(
-            world.hook_with("~/mixed/session-start-reader", payload("SessionStart")),
+            world.run_hook("~/mixed/session-start-reader", payload("SessionStart")),
             Value::Null
         );
         has(

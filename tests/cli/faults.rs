@@ -179,7 +179,7 @@ fn a_folder_whose_name_is_not_utf8_works() {
     world.sh(&format!("{enter}/src; printf '# T\\n## Next\\n- Step' > {path}; {save}"));
     let payload = json!({ "cwd": world.home.join("caf\u{fffd}") }).to_string();
     has(
-        context(&world.hook_with(&format!("{enter}; session-start-reader"), payload)),
+        context(&world.run_hook(&format!("{enter}; session-start-reader"), payload)),
         &["Step", "the work is intact"],
     );
 }

@@ -20,7 +20,7 @@ fn bad_input_is_met_with_silence(
 ) {
     let world = World::new();
     for hook in HOOKS {
-        assert_eq!(world.hook_with(hook, input), Value::Null);
+        assert_eq!(world.run_hook(hook, input), Value::Null);
         lacks(&world.take_hook_errors(), &["panicked", "deadline"]);
     }
 }
@@ -30,7 +30,9 @@ fn another_tools_input_is_no_error(
     #[values(json!("*** Begin Patch"), json!({ "command": ["ls"], "file_path": 3 }))] input: Value,
 ) {
     let call = json!({ "tool_name": "mcp__x__run", "tool_input": input });
-    let reply = World::new().hook("context-guard", "claude/PostToolUse-edit", call);
+    let world = World::new();
+    let reply =
+        world.run_hook("context-guard", world.payload("claude/PostToolUse-edit", call).to_string());
     assert_eq!(reply, Value::Null);
 }
 
@@ -39,14 +41,21 @@ fn a_reader_with_no_handoff_beside_it_is_silent_and_logs_why() {
     let world = World::new();
     world.quick_save("", "Note");
     world.sh("cp \"$(command -v session-start-reader)\" ~/alone");
-    assert_eq!(world.hook("~/alone", "claude/SessionStart-startup", json!({})), Value::Null);
+    assert_eq!(
+        world.run_hook(
+            "~/alone",
+            world.payload("claude/SessionStart-startup", json!({})).to_string()
+        ),
+        Value::Null
+    );
     has(&world.take_hook_errors(), &["cannot run the `handoff` beside it"]);
 }
 
 #[test]
 #[should_panic(expected = "a hook logged an error")]
 fn a_logged_error_fails_the_test_that_caused_it() {
-    World::new().hook_with("stop-offer", "not JSON");
+    let world = World::new();
+    world.run_hook("stop-offer", "not JSON");
 }
 
 #[rstest]
@@ -66,8 +75,8 @@ fn a_broken_machine_fails_no_hook(
     world.quick_save("", "Note");
     world.sh(&format!("rm -rf ~/Library; {damage}"));
     for hook in HOOKS {
-        let reply = world
-            .hook_with(&command.replace("HOOK", hook), busy(&world, json!({ "unknown": [1] })));
+        let reply =
+            world.run_hook(&command.replace("HOOK", hook), busy(&world, json!({ "unknown": [1] })));
         if hook == "wrap-up-detector" {
             assert_eq!(context(&reply).starts_with("[handoff:wrap-up]"), hears_the_prompt);
         }
@@ -89,7 +98,7 @@ fn all_are_silent(#[case] before: &str, #[case] variables: &str) {
     world.sh(&format!("handoff save --title T --next N; echo x > new; {before}"));
     for hook in HOOKS {
         assert_eq!(
-            world.hook_with(&format!("{variables} {hook}"), busy(&world, json!({}))),
+            world.run_hook(&format!("{variables} {hook}"), busy(&world, json!({}))),
             Value::Null
         )
     }
@@ -106,13 +115,13 @@ fn a_project_opts_in(
     let world = World::new();
     world.write_user_settings("activation = \"opt-in\"");
     world.sh(how);
-    assert!(!world.hook_with("wrap-up-detector", busy(&world, json!({}))).is_null());
+    assert!(!world.run_hook("wrap-up-detector", busy(&world, json!({}))).is_null());
 }
 
 #[test]
 fn a_hook_gives_up_on_input_that_never_ends_and_doctor_says_so() {
     let world = World::new();
-    assert_eq!(world.hook_with("mkfifo ~/in; commit-detector <> ~/in", ""), Value::Null);
+    assert_eq!(world.run_hook("mkfifo ~/in; commit-detector <> ~/in", ""), Value::Null);
     has(&world.run("handoff doctor").out, &["commit-detector: gave up at its deadline"]);
     has(&world.take_hook_errors(), &["deadline"]);
 }
@@ -135,7 +144,7 @@ fn input_is_read_as_hosts_send_it(
         "../in",
         format!("{start}{}", busy(&world, json!({})).replace("end session", prompt)),
     );
-    has(context(&world.hook_with(command, "")), &["[handoff:wrap-up]"]);
+    has(context(&world.run_hook(command, "")), &["[handoff:wrap-up]"]);
 }
 
 #[rstest]
@@ -147,8 +156,7 @@ fn a_session_id_cannot_leave_the_state_folder(
     world.start("first");
     let others = "find ~ -type f ! -path '*/handoff/sessions-v1/*/*' ! -path '*/kept-v1/*' ! -name pruned | sort";
     let before = world.sh(others);
-    let replies =
-        HOOKS.map(|hook| world.hook_with(hook, busy(&world, json!({ "session_id": id }))));
+    let replies = HOOKS.map(|hook| world.run_hook(hook, busy(&world, json!({ "session_id": id }))));
     assert!(!replies[3].is_null());
     assert_eq!(world.sh(others), before);
     assert_eq!(world.sh("find ~ -path '*/sessions-v1/*' -type d ! -perm 700"), "");
@@ -161,7 +169,7 @@ fn no_hook_rewrites_the_index() {
     let index = "ls -i .git/index; cksum .git/index";
     let before = world.sh(&format!("touch -t 203001010000 src/a.rs; {index}"));
     for hook in HOOKS {
-        world.hook_with(hook, busy(&world, json!({})));
+        world.run_hook(hook, busy(&world, json!({})));
     }
     assert_eq!(world.sh(index), before);
 }
@@ -175,8 +183,12 @@ fn an_idle_hook_starts_no_process() {
     world.stand_in("git", "touch ~/git-ran");
     world.after("commit-detector", "echo git commit");
     world.after("work-recorder", "ls -l");
-    world.hook("work-recorder", "claude/PostToolUse-edit", json!({}));
-    world.hook("wrap-up-detector", "claude/UserPromptSubmit-plain", json!({}));
+    world
+        .run_hook("work-recorder", world.payload("claude/PostToolUse-edit", json!({})).to_string());
+    world.run_hook(
+        "wrap-up-detector",
+        world.payload("claude/UserPromptSubmit-plain", json!({})).to_string(),
+    );
     world.stop();
     assert!(!world.exists("../git-ran"));
     world.after("work-recorder", "cargo test");
@@ -223,7 +235,10 @@ fn the_offer_is_for_this_sessions_unsaved_work(#[case] work: &str, #[case] offer
     world.write("dirty", "before the session\n");
     world.start("s1");
     world.sh(work);
-    world.hook("session-start-reader", "claude/SessionStart-resume", json!({}));
+    world.run_hook(
+        "session-start-reader",
+        world.payload("claude/SessionStart-resume", json!({})).to_string(),
+    );
     let expected = if offered {
         json!({ "systemMessage": "When you finish, /handoff saves this work for next time." })
     } else {
@@ -236,11 +251,25 @@ fn the_offer_is_for_this_sessions_unsaved_work(#[case] work: &str, #[case] offer
 fn the_offer_waits_for_a_good_moment_and_is_made_once() {
     let world = World::new();
     world.write("new", "x");
-    assert!(world.hook("stop-offer", "claude/Stop-active", json!({})).is_null());
-    assert!(world.hook("stop-offer", "claude/Stop-background-task", json!({})).is_null());
     assert!(
         world
-            .hook("CLAUDE_CODE_SESSION_ATTENDED=0 stop-offer", "claude/Stop-plain", json!({}))
+            .run_hook("stop-offer", world.payload("claude/Stop-active", json!({})).to_string())
+            .is_null()
+    );
+    assert!(
+        world
+            .run_hook(
+                "stop-offer",
+                world.payload("claude/Stop-background-task", json!({})).to_string()
+            )
+            .is_null()
+    );
+    assert!(
+        world
+            .run_hook(
+                "CLAUDE_CODE_SESSION_ATTENDED=0 stop-offer",
+                world.payload("claude/Stop-plain", json!({})).to_string()
+            )
             .is_null()
     );
     assert_eq!(
@@ -254,7 +283,10 @@ fn the_offer_goes_to_the_agent_only_where_the_host_allows_it() {
     let world = World::new();
     world.write(".handoff.toml", "offer = \"agent\"");
     assert!(context(&world.stop()).starts_with("[handoff:offer] "));
-    let codex = world.hook("stop-offer --host codex", "codex/Stop", json!({ "session_id": "s2" }));
+    let codex = world.run_hook(
+        "stop-offer --host codex",
+        world.payload("codex/Stop", json!({ "session_id": "s2" })).to_string(),
+    );
     assert_eq!(
         codex,
         json!({ "systemMessage": "When you finish, $handoff saves this work for next time." })
@@ -267,8 +299,11 @@ fn the_offer_goes_to_the_agent_only_where_the_host_allows_it() {
 #[case("claude/UserPromptSubmit-task-notification", json!({}), "")]
 #[case("gemini/BeforeAgent", json!({ "prompt": "<hook_context>x</hook_context>\n\nend session" }), "[handoff:wrap-up]")]
 fn a_prompt_can_end_the_session(#[case] payload: &str, #[case] changes: Value, #[case] kind: &str) {
+    let world = World::new();
     assert_eq!(
-        context(&World::new().hook("wrap-up-detector", payload, changes)).split(' ').next(),
+        context(&world.run_hook("wrap-up-detector", world.payload(payload, changes).to_string()))
+            .split(' ')
+            .next(),
         Some(kind)
     );
 }

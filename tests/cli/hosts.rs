@@ -78,8 +78,10 @@ fn copilot_is_answered_once_and_in_its_own_shape_from_claude_codes_hooks() {
 fn a_claude_code_that_copilot_started_is_still_claude_code() {
     let world = World::new();
     world.quick_save("", "Note");
-    let reply =
-        world.hook("COPILOT_CLI=1 session-start-reader", "claude/SessionStart-startup", json!({}));
+    let reply = world.run_hook(
+        "COPILOT_CLI=1 session-start-reader",
+        world.payload("claude/SessionStart-startup", json!({})).to_string(),
+    );
     has(context(&reply), &["Go on with Note"]);
 }
 

@@ -201,7 +201,7 @@ fn a_teammate_without_the_programs_sees_no_error() {
         world.pipe(&format!("set +e; PATH=/nowhere; {command}"), &payload).fails(0, &[]).out,
         ""
     );
-    assert!(!world.hook_with(&command, &payload).is_null());
+    assert!(!world.run_hook(&command, &payload).is_null());
 
     has(&world.sh("handoff uninstall"), &["still wired; `--scope project`"]);
     world.sh("handoff install --hooks --scope local");

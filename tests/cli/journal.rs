@@ -15,13 +15,13 @@ fn session() -> World {
 
 fn edit(world: &World) {
     world.write("a.txt", "two\n");
-    assert_eq!(world.hook("work-recorder", "claude/PostToolUse-edit", json!({})), Value::Null);
+    assert_eq!(world.replay("claude/PostToolUse-edit", json!({})).of("work-recorder"), Value::Null);
 }
 
 fn fail(world: &World, line: &str, output: &str) {
     let changes =
         json!({ "tool_input": { "command": line }, "error": format!("Exit code 101\n{output}") });
-    world.hook("work-recorder", "claude/PostToolUseFailure-commit-then-false", changes);
+    world.replay("claude/PostToolUseFailure-commit-then-false", changes);
 }
 
 fn commit(world: &World) {
@@ -96,23 +96,22 @@ fn evidence_is_current_until_the_content_changes(#[values("files", "log", "next"
 }
 
 #[rstest]
-#[case("claude", "claude/PostToolUse-bash-subagent", json!({}), Some("passed"))]
-#[case("claude", "claude/PostToolUse-bash-background", json!({}), Some("unknown"))]
-#[case("claude", "claude/PostToolUse-bash-cd-outside", json!({}), None)]
-#[case("claude", "claude/PostToolUseFailure-commit-then-false", json!({ "is_interrupt": true }), Some("unknown"))]
-#[case("claude", "claude/PostToolUseFailure-commit-then-false", json!({ "error": "Exit code 127" }), Some("unknown"))]
-#[case("codex", "codex/PostToolUse.Bash-exit3", json!({}), Some("unknown"))]
-#[case("gemini", "gemini/AfterTool.run_shell_command-exit3", json!({}), Some("failed"))]
-#[case("gemini", "gemini/AfterTool.run_shell_command-exit3", json!({ "tool_response": { "llmContent": "Output: x\nProcess Group PGID: 1" } }), Some("passed"))]
+#[case("claude/PostToolUse-bash-subagent", json!({}), Some("passed"))]
+#[case("claude/PostToolUse-bash-background", json!({}), Some("unknown"))]
+#[case("claude/PostToolUse-bash-cd-outside", json!({}), None)]
+#[case("claude/PostToolUseFailure-commit-then-false", json!({ "is_interrupt": true }), Some("unknown"))]
+#[case("claude/PostToolUseFailure-commit-then-false", json!({ "error": "Exit code 127" }), Some("unknown"))]
+#[case("codex/PostToolUse.Bash-exit3", json!({}), Some("unknown"))]
+#[case("gemini/AfterTool.run_shell_command-exit3", json!({}), Some("failed"))]
+#[case("gemini/AfterTool.run_shell_command-exit3", json!({ "tool_response": { "llmContent": "Output: x\nProcess Group PGID: 1" } }), Some("passed"))]
 fn each_host_reports_an_outcome_its_own_way(
-    #[case] host: &str,
     #[case] payload: &str,
     #[case] mut changes: Value,
     #[case] outcome: Option<&str>,
 ) {
     let world = session();
     changes["tool_input"] = json!({ "command": "pytest" });
-    world.hook(&format!("work-recorder --host {host}"), payload, changes);
+    world.replay(payload, changes);
     let draft = world.sh("handoff draft");
     assert_eq!(
         draft.split_once("`pytest`: ").and_then(|(_, rest)| rest.split(',').next()),
@@ -128,7 +127,7 @@ fn the_powershell_tool_is_recorded_like_bash() {
         world.project.display()
     );
     let call = json!({ "tool_name": "PowerShell", "tool_input": { "command": line }, "tool_response": { "stdout": "BUILD FAILED in 2s" } });
-    world.hook("work-recorder", "claude/PostToolUse-bash-commit-quiet", call);
+    world.replay("claude/PostToolUse-bash-commit-quiet", call);
     has(&world.sh("handoff draft"), &["`cd src && ./gradlew test`: failed"]);
 }
 
@@ -138,7 +137,7 @@ fn a_folder_that_the_shell_is_said_to_be_in_is_not_entered_twice(
 ) {
     let world = session();
     let call = json!({ "cwd": world.project.join("src"), "tool_input": { "command": format!("cd {folder} && pytest") } });
-    world.hook("work-recorder", "claude/PostToolUse-bash-commit-quiet", call);
+    world.replay("claude/PostToolUse-bash-commit-quiet", call);
     has(&world.sh("handoff draft"), &["`cd src && pytest`: passed"]);
 }
 
@@ -158,7 +157,7 @@ fn a_check_after_git_bashs_cd_is_recorded() {
 fn each_hosts_edits_are_recorded(#[case] host: &str, #[case] payload: &str, #[case] path: &str) {
     let world = session();
     world.write(path, "x");
-    world.hook(&format!("work-recorder --host {host}"), payload, json!({}));
+    world.replay(payload, json!({}));
     has(context(&world.start("s2")), &[&format!("Edited: {path}"), &format!("`{host} ")]);
 }
 
@@ -185,7 +184,7 @@ fn the_end_of_a_cut_output_is_read_from_the_hosts_file(
     let response = json!({ "stdout": "test result: ok. 9 passed; 0 failed", "persistedOutputPath": world.home.join("whole.txt") });
     let call =
         json!({ "tool_input": { "command": "cargo test | cat" }, "tool_response": response });
-    world.hook("work-recorder", "claude/PostToolUse-bash-commit-quiet", call);
+    world.replay("claude/PostToolUse-bash-commit-quiet", call);
     let draft = world.sh("handoff draft");
     has(&draft, &[&format!("`cargo test`: {outcome}")]);
     lacks(&draft, &["9 passed"]);
@@ -195,10 +194,11 @@ fn the_end_of_a_cut_output_is_read_from_the_hosts_file(
 fn nothing_but_facts_reaches_the_disk() {
     let world = session();
     world.after("work-recorder", "echo private-command");
-    world.hook(
+    world.run_hook(
         "wrap-up-detector",
-        "claude/UserPromptSubmit-plain",
-        json!({ "prompt": "private-prompt" }),
+        world
+            .payload("claude/UserPromptSubmit-plain", json!({ "prompt": "private-prompt" }))
+            .to_string(),
     );
     fail(
         &world,
@@ -216,11 +216,12 @@ fn a_torn_line_and_parallel_writers_cost_no_other_record() {
     edit(&world);
     world.sh(&format!("printf '{{\"v\":1,\"at' >> {JOURNAL}"));
     in_parallel(19, |index| {
-        world.hook(
-            "work-recorder",
-            "claude/PostToolUse-edit",
-            json!({ "tool_input": { "file_path": format!("f{index}.") } }),
-        )
+        world
+            .replay(
+                "claude/PostToolUse-edit",
+                json!({ "tool_input": { "file_path": format!("f{index}.") } }),
+            )
+            .of("work-recorder")
     });
     has(&world.sh("handoff draft"), &["Edited in this round:\n  f", " and 12 more\n"]);
 }

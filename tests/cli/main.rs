@@ -17,6 +17,7 @@ mod discarding;
 mod doctor;
 mod drift;
 mod drift_property;
+mod driver;
 mod fake_gh;
 mod faults;
 mod files_store;

@@ -60,7 +60,7 @@ fn only_what_the_user_typed_is_a_request() {
         .is_asked("")
         .is_asked("exit")
         .is_asked("/tmp/a.log");
-    world.hook("work-recorder", "claude/UserPromptSubmit-task-notification", json!({}));
+    world.replay("claude/UserPromptSubmit-task-notification", json!({}));
     session
         .record("UserPromptSubmit", json!({ "prompt": "A brief for a subagent", "agent_id": "a" }));
     // It is wired twice, as by the plugin and by settings.

@@ -21,7 +21,7 @@ fn crashed_session() -> World {
         "tool_input": { "command": "pytest -q 2>&1 | tail -5" },
         "tool_response": { "stdout": "1 failed, 78 passed in 0.4s" },
     });
-    world.hook("work-recorder", "claude/PostToolUse-bash-commit-quiet", call);
+    world.replay("claude/PostToolUse-bash-commit-quiet", call);
     world
 }
 
@@ -102,7 +102,7 @@ fn work_is_recorded_in_the_repository_that_holds_it(#[values(true, false)] by_to
     if by_tool {
         world.write("project/src/b.rs", "edited");
         let call = json!({ "tool_input": { "file_path": project.join("src/b.rs") } });
-        world.hook("work-recorder", "claude/PostToolUse-edit", call);
+        world.replay("claude/PostToolUse-edit", call);
     } else {
         shell(&world, "echo edited > project/src/b.rs");
     }
@@ -118,7 +118,7 @@ fn a_session_that_wanders_into_a_submodule_keeps_its_project() {
     world.save("", "# T\n## Next\n- N\n## Constraints\n- No new crates\n");
     world.start("s1");
     world.project = world.project.join("sub");
-    let reply = world.hook("session-start-reader", "claude/SessionStart-compact", json!({}));
+    let reply = world.replay("claude/SessionStart-compact", json!({})).of("session-start-reader");
     has(context(&reply), &["No new crates"]);
     has(&world.sh("CLAUDE_CODE_SESSION_ID=s1 handoff show"), &["No new crates"]);
     assert_eq!(world.start("s2"), Value::Null);

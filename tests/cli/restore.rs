@@ -12,7 +12,7 @@ pub const SHELF: &str = ".git/handoff/kept-v1";
 
 /// The agent stops, in Claude Code.
 pub fn keep(world: &World) {
-    assert_eq!(world.hook("work-recorder", "claude/Stop-plain", json!({})), Value::Null);
+    assert_eq!(world.replay("claude/Stop-plain", json!({})).of("work-recorder"), Value::Null);
 }
 
 fn wiped() -> World {
@@ -59,7 +59,7 @@ fn a_notes_lost_work_is_offered_and_comes_back(#[values("files", "log", "next")]
 fn work_is_kept_with_no_note(#[case] hook: &str, #[case] payload: &str, #[case] event: &str) {
     let world = World::new();
     world.sh(WORK);
-    world.hook(hook, payload, json!({ "hook_event_name": event }));
+    world.replay(payload, json!({ "hook_event_name": event })).of(hook);
     world.sh(&format!("{WIPE}; handoff restore"));
     assert_the_work_is_back(&world);
 }
@@ -128,7 +128,7 @@ fn a_draft_that_was_there_at_a_compaction_is_not_missed() {
     let world = World::new();
     world.start("s1");
     world.sh("echo try > tmp.py");
-    world.hook("session-start-reader", "claude/SessionStart-compact", json!({}));
+    world.replay("claude/SessionStart-compact", json!({})).of("session-start-reader");
     world.sh("rm tmp.py");
     world.after("work-recorder", "rm tmp.py");
     lacks(context(&world.start("s2")), &["Changes to tmp.py"]);

@@ -57,23 +57,24 @@ impl World {
                 if path.is_dir() {
                     folders.push(path);
                 } else {
-                    move_back(&path, days);
+                    shift_times(&path, chrono::TimeDelta::days(-days));
                 }
             }
         }
     }
 }
 
-fn move_back(file: &std::path::Path, days: i64) {
+/// Moves a file's own time, and each time that is written in it.
+pub fn shift_times(file: &std::path::Path, by: chrono::TimeDelta) {
     let modified = file.metadata().unwrap().modified().unwrap();
     let text = std::fs::read_to_string(file).unwrap();
     let pieces = text.split('"').map(|piece| match chrono::DateTime::parse_from_rfc3339(piece) {
-        Ok(time) => (time - chrono::TimeDelta::days(days)).to_rfc3339(),
+        Ok(time) => (time + by).to_rfc3339(),
         Err(_) => piece.into(),
     });
     std::fs::write(file, pieces.collect::<Vec<_>>().join("\"")).unwrap();
-    let earlier = modified - std::time::Duration::from_secs(days.unsigned_abs() * 86_400);
-    std::fs::File::options().write(true).open(file).unwrap().set_modified(earlier).unwrap();
+    let shifted = chrono::DateTime::<chrono::Utc>::from(modified) + by;
+    std::fs::File::options().write(true).open(file).unwrap().set_modified(shifted.into()).unwrap();
 }
 
 pub fn both_parts(reply: &Value) -> String {
@@ -82,7 +83,7 @@ pub fn both_parts(reply: &Value) -> String {
 }
 
 impl Session<'_> {
-    /// `event` is as Claude Code names it.
+    /// Fires `event`, as Claude Code names it, and returns the reply of one of the hooks that ran.
     #[track_caller]
     pub fn send(&self, hook: &str, event: &str, mut payload: Value) -> Value {
         payload["hook_event_name"] = match (self.host, event) {
@@ -93,8 +94,7 @@ impl Session<'_> {
         .into();
         payload["session_id"] = self.id.as_str().into();
         payload["cwd"] = payload.get("cwd").cloned().unwrap_or(json!(self.world.project));
-        let command = format!("{} {hook} --host {}", self.variables, self.host);
-        self.world.hook_with(&command, payload.to_string())
+        self.world.fire(self.host, &self.variables, &payload).of(hook)
     }
 
     #[track_caller]

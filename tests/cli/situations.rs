@@ -92,7 +92,7 @@ fn in_a_folder_of_repositories() {
     let start = json!({ "session_id": "s1", "cwd": world.home, "hook_event_name": "SessionStart" });
     assert_snapshot!(
         "above_repositories",
-        said(&world, &world.hook_with("session-start-reader", start.to_string()))
+        said(&world, &world.run_hook("session-start-reader", start.to_string()))
     );
 }
 

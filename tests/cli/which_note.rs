@@ -42,7 +42,7 @@ fn a_file_that_was_committed_or_edited_by_a_command_counts_too() {
         world.start(session);
         world.sh(line);
         let call = json!({ "session_id": session, "tool_input": { "command": line } });
-        world.hook("work-recorder", "claude/PostToolUse-bash-commit-quiet", call);
+        world.replay("claude/PostToolUse-bash-commit-quiet", call);
         assert_eq!(world.as_session(session, "save --title More --next N")["track"], "lexer");
     }
 }

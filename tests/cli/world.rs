@@ -219,7 +219,7 @@ impl World {
         let file = fs::OpenOptions::new().append(true).create(true).open(self.project.join(path));
         writeln!(file.unwrap(), "by {session}").unwrap();
         let call = json!({ "session_id": session, "tool_input": { "file_path": path } });
-        self.hook("work-recorder", "claude/PostToolUse-edit", call);
+        self.replay("claude/PostToolUse-edit", call);
     }
 
     /// The titles of the open notes, in alphabetical order.
@@ -278,41 +278,25 @@ impl World {
         payload
     }
 
-    /// Asserts what holds for every hook, and returns its reply, which is null for silence.
-    #[track_caller]
-    pub fn hook_with(&self, command: &str, input: impl AsRef<[u8]>) -> Value {
-        let run = self.pipe(command, input);
-        assert_eq!((run.code, run.err.as_str()), (Some(0), ""), "{command}");
-        if run.out.is_empty() { Value::Null } else { serde_json::from_str(&run.out).unwrap() }
-    }
-
-    #[track_caller]
-    pub fn hook(&self, command: &str, payload: &str, changes: Value) -> Value {
-        self.hook_with(command, self.payload(payload, changes).to_string())
-    }
-
     #[track_caller]
     pub fn start(&self, session: &str) -> Value {
-        self.hook(
-            "session-start-reader",
-            "claude/SessionStart-startup",
-            json!({ "session_id": session }),
-        )
+        self.replay("claude/SessionStart-startup", json!({ "session_id": session }))
+            .of("session-start-reader")
     }
 
     /// Tells a hook that a shell command has succeeded, without running it.
     #[track_caller]
     pub fn after(&self, hook: &str, line: &str) -> Value {
-        self.hook(
-            hook,
+        self.replay(
             "claude/PostToolUse-bash-commit-quiet",
             json!({ "tool_input": { "command": line } }),
         )
+        .of(hook)
     }
 
     #[track_caller]
     pub fn stop(&self) -> Value {
-        self.hook("stop-offer", "claude/Stop-plain", json!({}))
+        self.replay("claude/Stop-plain", json!({})).of("stop-offer")
     }
 
     /// "classification work advice", as `compare` gives them.
