@@ -5,7 +5,7 @@
 //! project's [`ops::Notes`]. The types that their methods take and return are in [`ops`] and [`model`].
 //! The rest is public only because the command and the hooks are crates of their own: [`disk`],
 //! [`process`], [`model::text`], the hooks' entry points in [`runner`], and the installer's
-//! [`Layout`], [`HookEntry`] and [`Platform`]. All of it keeps compiling from release to release.
+//! [`Layout`], [`HookEntry`] and [`Platform`].
 //!
 //! Imports point down this list and never up: `runner`, `hook`, `ops`, `session`, `store`, `keep`,
 //! `logging`, `project`, `drift`, `note`, `links`, `git`, `config`, `host`, `process`, `disk`, `watchdog`, `model`.
@@ -35,5 +35,5 @@ mod session;
 mod store;
 mod watchdog;
 
-pub use host::{HookEntry, Layout, Platform};
+pub use host::{HOOKS, HookEntry, Layout, Platform};
 pub use project::{Environment, Project};

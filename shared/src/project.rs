@@ -17,7 +17,6 @@ pub(crate) const STARTED: &str = "started.json";
 
 /// Everything that the library learns from outside. Only the runner reads it from the process.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Environment {
     /// The folder to work in. Set it to work in another.
     pub cwd: PathBuf,

@@ -8,7 +8,7 @@ use clap::Args;
 use handoff_shared::model::text::count;
 use handoff_shared::model::{Error, Host, Result};
 use handoff_shared::ops::Notes;
-use handoff_shared::{HookEntry, disk};
+use handoff_shared::{HOOKS, disk};
 use serde::Serialize;
 use serde_json::json;
 
@@ -123,7 +123,7 @@ fn check_releases(folder: &std::path::Path, scratch: &Scratch, findings: &mut Fi
         let program = machine::program_in(folder, hook);
         program.is_file() && !scratch.is_of_this_release(&program)
     };
-    let others = HookEntry::every_hook().filter(is_other).map(|hook| match hook {
+    let others = HOOKS.into_iter().filter(is_other).map(|hook| match hook {
         "session-start-reader" => "session-start-reader (or the handoff beside it)",
         _ => hook,
     });

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use handoff_shared::model::{Error, Host, Result};
-use handoff_shared::{HookEntry, Layout, Platform, Project, disk};
+use handoff_shared::{HOOKS, Layout, Platform, Project, disk};
 pub use plan::Plan;
 use serde_json::Value;
 pub use settings::Settings;
@@ -152,7 +152,7 @@ impl Target {
             return true;
         }
         let Ok(Some(text)) = disk::read(&self.settings) else { return false };
-        HookEntry::every_hook().any(|hook| text.contains(hook))
+        HOOKS.into_iter().any(|hook| text.contains(hook))
     }
 
     pub fn is_wired(&self) -> bool {

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use handoff_shared::HookEntry;
+use handoff_shared::HOOKS;
 use handoff_shared::model::{Error, Result};
 
 use crate::machine;
@@ -13,7 +13,7 @@ pub const REINSTALL: &str = "Install handoff again, with all eight of its progra
 /// The folder that holds all of our programs.
 pub fn folder() -> Result<PathBuf> {
     for folder in machine::own_folders() {
-        if HookEntry::every_hook().all(|hook| machine::program_in(&folder, hook).is_file()) {
+        if HOOKS.into_iter().all(|hook| machine::program_in(&folder, hook).is_file()) {
             return Ok(folder);
         }
     }

@@ -5,10 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::model::text::sha256;
-
 use crate::disk;
 use crate::git::{Blob, Change, GITLINK, Repo, SYMLINK, Status, Step};
+use crate::model::text::sha256;
 use crate::model::{Content, Error, ObjectId, PathRecord, RepoPath, Result, TreeState};
 
 /// Larger files are recorded by size.

@@ -20,11 +20,10 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 use std::{fs, io, thread};
 
-use log::debug;
-
 pub(crate) use changes::Step;
 pub(crate) use commit::Commit;
 pub(crate) use history::{Crossing, Divergence};
+use log::debug;
 pub(crate) use merge::merge;
 pub(crate) use objects::{Blob, GITLINK, SYMLINK};
 pub(crate) use refs::Stash;

@@ -7,9 +7,8 @@ use crate::git::Commit;
 use crate::host::Start;
 use crate::model::text::count;
 use crate::model::{Result, Time};
-use crate::session::state::{DETECTOR, DETECTOR_IN_SUBAGENTS, TALLY, Tally};
-
 use crate::session::Baseline;
+use crate::session::state::{DETECTOR, DETECTOR_IN_SUBAGENTS, TALLY, Tally};
 
 impl Tally {
     /// Counts the commits, and returns the last that is substantive, with why it is.

@@ -17,9 +17,9 @@ mod significance;
 pub(crate) mod stop;
 pub(crate) mod wrap_up;
 
-pub(crate) use reply::{Listener, Reply};
-
 use std::path::Path;
+
+pub(crate) use reply::{Listener, Reply};
 
 use crate::Project;
 use crate::git::Repo;

@@ -4,7 +4,6 @@ use serde_json::Value;
 
 use crate::host::answer::{self, Answer};
 use crate::host::{Event, Payload};
-
 use crate::model::text::one_line;
 use crate::ops::briefing::Briefing;
 

@@ -61,7 +61,6 @@ pub(super) const LAYOUT: Layout = Layout {
     settings: "settings.json",
     local_settings: Some("settings.local.json"),
     shared_skills: false,
-    runs_directly: true,
     takes_allow_rules: true,
     takes_comments: false,
     after_wiring: "Claude Code uses the hooks from its next session on. Type /handoff there to save a note.",

@@ -54,7 +54,6 @@ pub(super) const LAYOUT: Layout = Layout {
     settings: "hooks.json",
     local_settings: None,
     shared_skills: true,
-    runs_directly: false,
     takes_allow_rules: false,
     takes_comments: false,
     after_wiring: "Codex runs a hook only once you trust it: start `codex` and approve them when asked. \

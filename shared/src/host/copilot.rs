@@ -37,7 +37,6 @@ pub(super) const LAYOUT: Layout = Layout {
     settings: "hooks/handoff.json",
     local_settings: None,
     shared_skills: true,
-    runs_directly: false,
     takes_allow_rules: false,
     takes_comments: false,
     after_wiring: "Copilot CLI uses the hooks from its next session on. Type /handoff there to save a note.",

@@ -52,7 +52,6 @@ pub(super) const LAYOUT: Layout = Layout {
     settings: "settings.json",
     local_settings: None,
     shared_skills: true,
-    runs_directly: false,
     takes_allow_rules: false,
     takes_comments: true,
     after_wiring: "Gemini CLI runs hooks only in folders that you trust: start `gemini` in the project \

@@ -26,7 +26,7 @@ pub(crate) use ending::Ending;
 pub use launch::Platform;
 pub(crate) use payload::{Event, Payload, Start};
 pub(crate) use questions::Answered;
-pub use wiring::HookEntry;
+pub use wiring::{HOOKS, HookEntry};
 
 use crate::model::Host;
 
@@ -108,7 +108,6 @@ pub(crate) struct Context {
 }
 
 /// Where a host's files are, for the installer.
-#[non_exhaustive]
 pub struct Layout {
     /// Its folder's name in the home folder.
     pub folder: &'static str,
@@ -124,8 +123,6 @@ pub struct Layout {
     pub local_settings: Option<&'static str>,
     /// Whether its skills are in the shared `.agents` folder instead of its own.
     pub shared_skills: bool,
-    /// Whether it can run a hook without a shell, which saves a process on every call.
-    pub runs_directly: bool,
     /// Whether `install --allow` has permission rules for it.
     pub takes_allow_rules: bool,
     /// Whether its settings may have comments.

@@ -46,7 +46,6 @@ pub(super) const LAYOUT: Layout = Layout {
     settings: "settings.json",
     local_settings: None,
     shared_skills: true,
-    runs_directly: false,
     takes_allow_rules: false,
     takes_comments: true,
     after_wiring: "Qwen Code uses the hooks from its next session on. Type /handoff there to save a note.",

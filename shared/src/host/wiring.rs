@@ -17,6 +17,17 @@ pub(super) const WORK_RECORDER: &str = "work-recorder";
 pub(super) const WORK_KEEPER: &str = "work-keeper";
 pub(super) const CONTEXT_GUARD: &str = "context-guard";
 
+/// The names of all the hook programs.
+pub const HOOKS: [&str; 7] = [
+    SESSION_START_READER,
+    COMMIT_DETECTOR,
+    STOP_OFFER,
+    WRAP_UP_DETECTOR,
+    WORK_RECORDER,
+    CONTEXT_GUARD,
+    WORK_KEEPER,
+];
+
 /// The matcher of a hook that runs whatever the tool is.
 pub(super) const ALWAYS: &str = "";
 
@@ -62,9 +73,8 @@ impl Host {
 
 /// An entry in a host's settings that provably runs one of our hooks.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct HookEntry {
-    /// One of [`Self::every_hook`].
+    /// One of [`HOOKS`].
     pub hook: &'static str,
     /// A path, or a name to be looked up on PATH.
     pub program: String,
@@ -78,21 +88,6 @@ enum Start {
 }
 
 impl HookEntry {
-    /// The names of the first six hook programs. [`Self::every_hook`] has the later ones too.
-    pub const HOOKS: [&str; 6] = [
-        SESSION_START_READER,
-        COMMIT_DETECTOR,
-        STOP_OFFER,
-        WRAP_UP_DETECTOR,
-        WORK_RECORDER,
-        CONTEXT_GUARD,
-    ];
-
-    /// The names of all the hook programs.
-    pub fn every_hook() -> impl Iterator<Item = &'static str> {
-        Self::HOOKS.into_iter().chain([WORK_KEEPER])
-    }
-
     /// Reads an entry as its host would on `platform`. `None` if it may be someone else's.
     pub fn read(entry: &Value, platform: Platform) -> Option<Self> {
         let keys = match platform {
@@ -113,7 +108,7 @@ impl HookEntry {
             is_our_call(program, arguments).then(|| (program.clone(), start))?
         };
         let name = program.rsplit(['/', '\\']).next()?.trim_end_matches(".exe");
-        let hook = Self::every_hook().find(|hook| *hook == name)?;
+        let hook = HOOKS.into_iter().find(|hook| *hook == name)?;
         Some(Self { hook, program, start })
     }
 
@@ -156,7 +151,7 @@ fn is_our_call(program: &str, arguments: &[String]) -> bool {
         // With no flag to go by, a path is ours only if `handoff` is beside it.
         [] => {
             let handoff = format!("handoff{}", std::env::consts::EXE_SUFFIX);
-            HookEntry::every_hook().any(|hook| hook == program)
+            HOOKS.into_iter().any(|hook| hook == program)
                 || Path::new(program).with_file_name(handoff).is_file()
         }
         _ => false,

@@ -15,7 +15,6 @@ pub enum ErrorKind {
 
 /// What went wrong and what to do about it, kept apart until they are shown.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Error {
     /// Whether the request was refused, or could not run.
     pub kind: ErrorKind,

@@ -3,7 +3,6 @@ use super::words;
 words! {
     /// The agent client that wrote a note, will read it, or is running a hook.
     #[derive(Default)]
-    #[non_exhaustive]
     pub enum Host {
         /// Claude Code.
         Claude = "claude",

@@ -13,7 +13,6 @@ pub type Time = DateTime<FixedOffset>;
 words! {
     /// Where a project's notes are kept.
     #[derive(Default)]
-    #[non_exhaustive]
     pub enum StoreKind {
         /// A file for each note, in `.handoffs/`.
         #[default]
@@ -167,7 +166,6 @@ impl Place {
 
 /// What is needed to list a note and to place it in its chain.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Header {
     /// The name by which commands take this note: a path in the project, or an issue's number.
     pub id: String,

@@ -36,7 +36,6 @@ words! {
 
 words! {
     /// What an agent should do with a note, given how it compares.
-    #[non_exhaustive]
     pub enum Advice {
         /// Go on with the work.
         Continue = "continue",
@@ -51,7 +50,6 @@ words! {
 
 /// What comparing a note's snapshot with the repository has shown.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Verdict {
     /// How the repository has moved.
     pub classification: Classification,

@@ -11,7 +11,6 @@ use super::{Notes, Progress, Request, Saved, working_set};
 use crate::model::text::one_line;
 use crate::model::{Error, Header, Result, Role, Sections, Time};
 use crate::note::format::draft;
-
 use crate::note::markdown::{code_span, fenced, normalise};
 use crate::note::{secrets, state, steps, validate};
 use crate::store;

@@ -12,7 +12,6 @@ use crate::session::{Deed, JournalRecord, Shown};
 
 /// What `save --amend` changes, besides the items and the resolutions of its [`Request`].
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Amendment {
     /// The next actions that are done, by their numbers from 1.
     pub done: Vec<usize>,

@@ -11,7 +11,6 @@ use crate::model::{Error, ErrorKind, Header, Result};
 
 /// One note in a [`Chain`].
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Round {
     /// Which note it is.
     pub header: Header,
@@ -21,7 +20,6 @@ pub struct Round {
 
 /// The answer of `handoff chain`.
 #[derive(Debug, Default)]
-#[non_exhaustive]
 pub struct Chain {
     /// Newest first.
     pub rounds: Vec<Round>,
@@ -31,7 +29,6 @@ pub struct Chain {
 
 /// A line of `handoff tracks`.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct OpenTrack {
     /// The track's open note.
     pub header: Header,

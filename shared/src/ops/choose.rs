@@ -181,11 +181,6 @@ impl Notes<'_> {
         Error::declined(cause, "Choose one with --track; `handoff tracks` lists them all.")
     }
 
-    /// The same as [`Header::name`].
-    pub fn name(&self, header: &Header) -> String {
-        header.name()
-    }
-
     fn describe(&self, header: &Header) -> String {
         let mut words = format!("{}: \"{}\"", header.track, clip(&header.title, 80));
         if let Some(branch) = &header.branch {

@@ -11,7 +11,6 @@ pub(super) const CLOSED: &str = "Closed with `handoff close`; the previous round
 
 /// Which notes to retire.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub enum Closing<'a> {
     /// The one named, else the one that `resume` would take.
     One(Option<&'a str>),
@@ -23,7 +22,6 @@ pub enum Closing<'a> {
 
 /// A note that has been retired.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Closed {
     /// As it was before.
     pub header: Header,
@@ -45,11 +43,6 @@ impl Notes<'_> {
     }
 
     /// Returns the notes as they were before they were closed.
-    pub fn close(&self, which: Closing, progress: &mut Progress) -> Result<Vec<Header>> {
-        Ok(self.retire(which, progress)?.into_iter().map(|closed| closed.header).collect())
-    }
-
-    /// The same, with what each still had to do.
     pub fn retire(&self, which: Closing, progress: &mut Progress) -> Result<Vec<Closed>> {
         let _lock = self.lock()?;
         let notes = match which {

@@ -6,15 +6,13 @@ use crate::model::text::{clip, some_of};
 use crate::model::{Header, Note, Result, Role, StoreKind, Track};
 use crate::note::{carry, steps, template};
 use crate::session::{Activity, JournalRecord};
-use crate::store;
 use crate::store::Tracks;
-use crate::{disk, session};
+use crate::{disk, session, store};
 
 const FILES_NAMED: usize = 8;
 
 /// What an author needs in order to write a note.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Draft {
     /// Where to write it. The file does not exist yet.
     pub path: PathBuf,

@@ -14,7 +14,6 @@ use crate::{Environment, Project, process};
 
 /// What is open in one project.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct ProjectWork {
     /// The top folder of its work tree.
     pub root: PathBuf,
@@ -34,7 +33,6 @@ pub struct ProjectWork {
 
 /// The answer of `handoff tracks --all`.
 #[derive(Debug, Default)]
-#[non_exhaustive]
 pub struct Everywhere {
     /// The most lately active first.
     pub projects: Vec<ProjectWork>,

@@ -22,12 +22,7 @@ pub fn forget_all_sessions(env: &Environment, dry_run: bool) -> Result<usize> {
 }
 
 impl Notes<'_> {
-    /// Deletes a note and every copy of it.
-    pub fn forget(&self, name: &str, progress: &mut Progress) -> Result<()> {
-        self.forget_each(&[name.into()], progress)
-    }
-
-    /// The same for several. If any name is wrong, none is deleted.
+    /// Deletes notes and every copy of them. If any name is wrong, none is deleted.
     pub fn forget_each(&self, names: &[String], progress: &mut Progress) -> Result<()> {
         let _lock = self.lock()?;
         let mut headers: Vec<Header> = Vec::new();

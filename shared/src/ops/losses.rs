@@ -15,7 +15,6 @@ use crate::model::{Note, RepoPath, Result, Time};
 
 /// Uncommitted work that went at one time, and is in no file, commit or stash.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct LostWork {
     /// The files whose last versions `restore` has.
     pub paths: Vec<String>,

@@ -43,17 +43,14 @@ pub use save::{Options, Request, Saved, Source};
 pub use transfer::{Exported, Imported};
 pub use working_set::snapshot;
 
-pub use crate::store::Progress;
-
 use crate::model::text::clip;
 use crate::model::{Error, Result, StoreKind, Track};
-
+pub use crate::store::Progress;
 use crate::store::{self, Store, Tracks};
 use crate::{Project, disk};
 
 /// The flags that say which notes are meant.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Scope {
     /// The one track that is meant.
     pub track: Option<Track>,

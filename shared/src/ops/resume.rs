@@ -10,7 +10,6 @@ use crate::session::{self, Hold, JournalRecord};
 
 /// A note, read and compared with the repository.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Resumed {
     /// Which note it is.
     pub header: Header,
@@ -146,12 +145,7 @@ impl Notes<'_> {
         self.try_verdict(self.project.tree().as_ref(), &self.named_or_chosen(name)?)
     }
 
-    /// The same, with its text and up to `history` earlier rounds. The session takes up its track.
-    pub fn resume(&self, name: Option<&str>, history: usize) -> Result<Resumed> {
-        self.resume_if_any(name, history)?.ok_or_else(|| self.no_note())
-    }
-
-    /// The same, but `None` if no note is named and none is open.
+    /// Reads and compares a note, whose track the session takes up. `None` if none is named or open.
     pub fn resume_if_any(&self, name: Option<&str>, history: usize) -> Result<Option<Resumed>> {
         // Where the state folder cannot be written, only a renamed project's recovery is lost.
         go_on_without("the list of projects", session::check_in(self.project));

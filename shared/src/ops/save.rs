@@ -20,7 +20,6 @@ use crate::{disk, store};
 
 /// What `draft` and `save` both take.
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
 pub struct Options {
     /// How much the note should say.
     pub detail: Detail,
@@ -32,7 +31,6 @@ pub struct Options {
 
 /// Where a new note's text comes from.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Source {
     /// A Markdown file. One in the drafts folder is deleted once it is saved.
     Draft(PathBuf),
@@ -49,7 +47,6 @@ pub enum Source {
 
 /// How a note is to be saved.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Request {
     /// Its reader and its detail.
     pub options: Options,
@@ -94,13 +91,10 @@ impl Request {
 
 /// What a save has done.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Saved {
     /// The new note.
     pub header: Header,
-    /// Its first next action.
-    pub first_step: Option<String>,
-    /// All of them, in the order that an amendment numbers them.
+    /// Its next actions, in the order that an amendment numbers them.
     pub next: Vec<String>,
     /// The actions that an amendment took as done.
     pub done: Vec<String>,
@@ -118,7 +112,6 @@ impl Saved {
     pub(super) fn of(header: Header) -> Self {
         Self {
             header,
-            first_step: None,
             next: Vec::new(),
             done: Vec::new(),
             local_only: Vec::new(),
@@ -368,13 +361,7 @@ impl Notes<'_> {
         let issues = note.sections.get(Role::Parked).lines();
         questions.extend(issues.filter_map(|line| line.strip_prefix("- ")).map(String::from));
         let next = steps::next_actions(&note.sections);
-        Saved {
-            first_step: next.first().cloned(),
-            next,
-            local_only,
-            questions,
-            ..Saved::of(note.header)
-        }
+        Saved { next, local_only, questions, ..Saved::of(note.header) }
     }
 
     /// A checkpoint is the one format that stands alone as a file.

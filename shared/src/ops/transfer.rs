@@ -17,7 +17,6 @@ use crate::store;
 
 /// What `export` wrote.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Exported {
     /// The note that it holds.
     pub header: Header,
@@ -31,7 +30,6 @@ pub struct Exported {
 
 /// What `import` stored.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Imported {
     /// The note, in this project's store.
     pub saved: Saved,

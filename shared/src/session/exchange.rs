@@ -1,13 +1,11 @@
 //! The exchange: what the user asked in a session and how each turn ended, as one JSON object a line.
 
-use std::fs;
-use std::io;
 use std::path::PathBuf;
+use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
-use super::state;
-use super::{Memory, as_lines};
+use super::{Memory, as_lines, state};
 use crate::model::text::count;
 use crate::model::{Error, Host, Result, SessionId, Time};
 use crate::{Project, disk};

@@ -36,16 +36,8 @@ use std::fs;
 use std::io::{self, Seek, Write};
 use std::path::PathBuf;
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-
-pub(crate) use baseline::Baseline;
-pub(crate) use journal::{Activity, Deed, JournalRecord};
-
-use self::state::{File, Mark};
-use crate::model::{Error, Result, SessionId};
-use crate::{Project, disk};
 pub(crate) use authorship::Authorship;
+pub(crate) use baseline::Baseline;
 pub(crate) use bearings::Bearings;
 pub(crate) use claims::Claims;
 pub(crate) use consent::{notice, tell_once};
@@ -55,6 +47,7 @@ pub(crate) use exchange::{Entry, Exchange, Said};
 pub(crate) use forget::{forget_everywhere, forget_note, forget_project};
 pub(crate) use held::Hold;
 pub(crate) use inheritance::Inheritance;
+pub(crate) use journal::{Activity, Deed, JournalRecord};
 pub(crate) use last_turn::{Failure, LastTurn};
 pub(crate) use line::Line;
 pub(crate) use neighbours::Neighbour;
@@ -63,9 +56,15 @@ pub(crate) use past::PastSession;
 pub(crate) use position::Position;
 pub(crate) use projects::{check_in, known_projects, machine};
 pub(crate) use prune::prune;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 pub(crate) use shell::without_inner_shells;
 pub(crate) use shown::Shown;
 pub(crate) use touched::{left_alone, touched};
+
+use self::state::{File, Mark};
+use crate::model::{Error, Result, SessionId};
+use crate::{Project, disk};
 
 /// A folder of small JSON files: a session's, or its worktree's.
 #[derive(Clone, Debug)]

@@ -19,7 +19,6 @@ use crate::{Project, disk};
 
 /// What a write has done so far. It outlives a failure, so that the user can be told.
 #[derive(Debug, Default)]
-#[non_exhaustive]
 pub struct Progress {
     /// Change nothing, and only list the steps.
     pub dry_run: bool,

@@ -5,12 +5,11 @@ mod names;
 mod typed;
 mod values;
 
-pub(crate) use typed::{asks_for_a_secret, mask_part, may_be_a_bare_secret};
-
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use regex_lite::Regex;
+pub(crate) use typed::{asks_for_a_secret, mask_part, may_be_a_bare_secret};
 
 use crate::model::{Error, Result};
 

@@ -18,7 +18,6 @@ const REMINDER_CHARS: usize = 500;
 
 /// A line of work that no note covers, as the hooks recorded it.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct EarlierWork {
     /// Whether it left uncommitted files or a failing check, or was cut off.
     pub is_unfinished: bool,
@@ -35,14 +34,6 @@ pub struct EarlierWork {
 }
 
 impl Notes<'_> {
-    /// What earlier sessions left with no note, a line for each kind of thing.
-    pub fn unsaved_work(&self) -> Vec<String> {
-        let tree = self.project.tree();
-        let lines = Line::all(self.project, None);
-        let unfinished = lines.iter().filter(|line| line.is_unfinished());
-        unfinished.flat_map(|line| facts(self.project, tree.as_ref(), line)).collect()
-    }
-
     /// The lines of work since `note`, or since the last save: the unfinished ones, then the latest
     /// few others. The running session takes them up, so what it does next continues one of them.
     pub fn resume_earlier_work(&self, note: Option<&Header>) -> Vec<EarlierWork> {

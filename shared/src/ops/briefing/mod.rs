@@ -28,13 +28,11 @@ pub(crate) use self::quoting::quoted_line;
 use self::recovery::Recovery;
 use self::surroundings::Surroundings;
 use super::Notes;
-use crate::Project;
-use crate::drift;
+pub(crate) use crate::model::text::DATA;
 use crate::model::text::clip;
 use crate::model::{Note, Result, Time, Verdict};
 use crate::session::{Inheritance, Line, Participant};
-
-pub(crate) use crate::model::text::DATA;
+use crate::{Project, drift};
 
 /// What has been found out about the notes that are briefed.
 #[derive(Default)]

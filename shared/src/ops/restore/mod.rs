@@ -18,7 +18,6 @@ const SEARCHED: usize = 50;
 
 /// What `restore` is asked for.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Restoring {
     /// The note whose work is wanted.
     pub note: Option<String>,
@@ -34,7 +33,6 @@ pub struct Restoring {
 
 /// What `restore` did, or in a dry run would do.
 #[derive(Debug, Default)]
-#[non_exhaustive]
 pub struct Restored {
     /// Where the work came from, and when it was kept. `None` if nothing is lost.
     pub source: Option<(String, Time)>,
@@ -63,7 +61,6 @@ impl Restored {
 
 /// A keep, as `restore --list` shows it.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct KeepSummary {
     /// What `restore --at` takes.
     pub id: String,

@@ -19,8 +19,6 @@ mod view;
 pub(crate) use outcome::Settled;
 pub(crate) use scope::outdates;
 
-use crate::host::Ending;
-
 pub(super) use self::effects::leaves_files_alone;
 use self::effects::{could_commit, moves_head, puts_files_back};
 use self::invocation::Program;
@@ -28,6 +26,7 @@ pub(super) use self::invocation::{core, program_name};
 pub(super) use self::masking::masked;
 use self::outcome::Run;
 use super::shell::{Simple, split};
+use crate::host::Ending;
 use crate::model::text::clip;
 use crate::note::secrets;
 

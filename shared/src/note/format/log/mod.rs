@@ -5,7 +5,6 @@ mod flaws;
 use std::ops::Range;
 
 pub(crate) use self::flaws::flaw_of_the_whole;
-
 use super::Format;
 use super::meta::{self, Meta};
 use crate::model::text::{self, clip, one_line};
