@@ -118,7 +118,6 @@ impl Config {
         config
     }
 
-    /// Whether replies are kept in a session whose prompts reach the recorder.
     pub fn keeps_replies(&self) -> bool {
         self.keep_last_reply.unwrap_or(self.keep_prompts)
     }

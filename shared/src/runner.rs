@@ -82,7 +82,6 @@ pub const AS_THE_READER: &str = hook::reader::FLAG;
 /// The whole of the program `session-start-reader`. Its work needs most of this library, which the
 /// `handoff` beside it holds already, so it has that do the work and is not a second copy.
 pub fn launch_session_start_reader() {
-    // An older `handoff` refuses the flag, with a message and a status that a host would show.
     let status = crate::process::sibling("handoff").and_then(|mut handoff| {
         handoff
             .arg(AS_THE_READER)
@@ -92,9 +91,7 @@ pub fn launch_session_start_reader() {
     });
     let failure = match status {
         Ok(status) if status.success() => return,
-        Ok(status) => format!(
-            "the `handoff` beside it failed ({status}); it may be of an older release, so install again"
-        ),
+        Ok(status) => format!("the `handoff` beside it failed ({status})"),
         Err(error) => format!("cannot run the `handoff` beside it: {error}"),
     };
     log_as(Some("session-start-reader"));

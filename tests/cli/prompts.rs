@@ -83,18 +83,6 @@ fn prompts_that_arrive_together_are_all_counted_while_the_record_is_cut_down() {
     assert_eq!(left_out + printed.matches("- User: ").count(), 50);
 }
 
-#[test]
-fn an_earlier_releases_wiring_records_no_words() {
-    let world = World::new();
-    let session = world.session("s1");
-    session.send("wrap-up-detector", "UserPromptSubmit", json!({ "prompt": WORDS }));
-    let answers = json!({ "answers": { "Which?": WORDS } });
-    session
-        .record("PostToolUse", json!({ "tool_name": "AskUserQuestion", "tool_response": answers }));
-    session.edits("src/a.rs").replies(WORDS);
-    assert!(!is_on_disk(&world, WORDS));
-}
-
 #[rstest]
 #[case("", "", [true, true])]
 #[case("keep_prompts = false", "", [false, false])]

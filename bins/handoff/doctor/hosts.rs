@@ -112,10 +112,6 @@ fn run_wires(
         }
     }
     if all_ran {
-        let folder = wires.first().and_then(|wire| Path::new(&wire.runs.program).parent());
-        if let Some(folder) = folder.filter(|folder| folder.is_absolute()) {
-            super::check_releases(folder, scratch, findings);
-        }
         findings.ok(format!("{file}: ran {}", count(wires.len(), "wired hook")));
     }
 }

@@ -5,10 +5,10 @@ mod scratch;
 mod switches;
 
 use clap::Args;
+use handoff_shared::disk;
 use handoff_shared::model::text::count;
 use handoff_shared::model::{Error, Host, Result};
 use handoff_shared::ops::Notes;
-use handoff_shared::{HOOKS, disk};
 use serde::Serialize;
 use serde_json::json;
 
@@ -71,7 +71,6 @@ impl Doctor {
         let programs = findings.require(programs::folder());
         if let Some(folder) = &programs {
             check_path(folder, &mut findings);
-            check_releases(folder, &scratch, &mut findings);
         }
         hosts::check(&places, &scratch, &mut findings);
         let store = check_store(global, &mut findings);
@@ -114,24 +113,6 @@ fn print(finding: &Finding) {
     output::styled(&[label, (PLAIN, &finding.what)]);
     if let Some(fix) = &finding.fix {
         output::styled(&[(DIM, "        fix: "), (PLAIN, fix)]);
-    }
-}
-
-/// `session-start-reader` answers for the `handoff` beside it.
-fn check_releases(folder: &std::path::Path, scratch: &Scratch, findings: &mut Findings) {
-    let is_other = |hook: &&str| {
-        let program = machine::program_in(folder, hook);
-        program.is_file() && !scratch.is_of_this_release(&program)
-    };
-    let others = HOOKS.into_iter().filter(is_other).map(|hook| match hook {
-        "session-start-reader" => "session-start-reader (or the handoff beside it)",
-        _ => hook,
-    });
-    let others: Vec<_> = others.collect();
-    let what =
-        format!("{} has programs of another release: {}", folder.display(), others.join(", "));
-    if !others.is_empty() && findings.0.iter().all(|finding| finding.what != what) {
-        findings.broken(what, programs::REINSTALL);
     }
 }
 

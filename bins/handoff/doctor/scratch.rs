@@ -80,12 +80,6 @@ impl Scratch {
         fields.to_string()
     }
 
-    /// Whether a hook is of this release. Those of the first releases say nothing when asked.
-    pub fn is_of_this_release(&self, hook: &Path) -> bool {
-        let said = self.run(process::command(hook).arg("--version"), "");
-        said.is_ok_and(|said| said.split_whitespace().nth(1) == Some(env!("CARGO_PKG_VERSION")))
-    }
-
     /// Runs a settings entry the way its host would.
     pub fn try_entry(&self, entry: &HookEntry, event: &str) -> Result<(), String> {
         let reply = self.run(&mut entry.command(), &self.payload("probe", event, json!({})))?;

@@ -23,7 +23,7 @@ pub(super) fn record_prompt(project: &Project, payload: &Payload) -> Result<Repl
         return Ok(Reply::default());
     }
     let Some(exchange) = exchange(project)? else { return Ok(Reply::default()) };
-    let is_the_first = !exchange.has_begun();
+    let is_the_first = !exchange.exists();
     let mut said = Vec::new();
     if keeps_prompts && !is_only_a_command(prompt) {
         let last_reply = || Some(exchange.read(project).pop()?.said.reply()?.into());
@@ -52,10 +52,9 @@ fn notice(project: &Project) -> Result<Reply> {
 }
 
 pub(super) fn record_answers(project: &Project, answers: Vec<Answered>) -> Result<()> {
-    let Some(exchange) = exchange(project)?.filter(Exchange::has_begun) else { return Ok(()) };
-    if !project.config.keep_prompts {
+    let Some(exchange) = exchange(project)?.filter(|_| project.config.keep_prompts) else {
         return Ok(());
-    }
+    };
     let said = answers.iter().map(|Answered { question, answer }| Said::Answer {
         question: excerpt::of_a_reply(question),
         answer: excerpt::of_an_answer(answer, || Some(question.clone())),
@@ -63,12 +62,15 @@ pub(super) fn record_answers(project: &Project, answers: Vec<Answered>) -> Resul
     exchange.append(project, said.collect())
 }
 
-/// Returns false if the session has no exchange to record it in.
-pub(super) fn record_reply(project: &Project, payload: &Payload) -> Result<bool> {
-    let Some(exchange) = exchange(project)?.filter(Exchange::has_begun) else { return Ok(false) };
-    let reply = if project.config.keeps_replies() { payload.reply() } else { None };
-    exchange.append(project, vec![Said::Reply(reply.as_deref().map(excerpt::of_a_reply))])?;
-    Ok(true)
+/// Even without the reply's words, this shows that the last request was answered.
+pub(super) fn record_reply(project: &Project, payload: &Payload) -> Result<()> {
+    let reply = payload.reply().filter(|_| project.config.keeps_replies());
+    match exchange(project)? {
+        Some(exchange) if reply.is_some() || exchange.exists() => {
+            exchange.append(project, vec![Said::Reply(reply.as_deref().map(excerpt::of_a_reply))])
+        }
+        _ => Ok(()),
+    }
 }
 
 pub(super) fn record_end(project: &Project) -> Result<()> {

@@ -11,8 +11,6 @@ use crate::host::Start;
 use crate::model::{Error, Result};
 use crate::process;
 
-/// An older `handoff` refuses this flag, whereas an older `session-start-reader` would take the
-/// question for the start of a session.
 pub(crate) const FLAG: &str = "--as-session-start-reader";
 const PATIENCE: Duration = Duration::from_millis(1500);
 
@@ -30,10 +28,7 @@ pub(super) fn ask(call: &Call, question: &str) -> Result<Reply> {
     .map_err(Error::io("run", program))?;
     if !output.status.success() {
         return Err(Error::failed(
-            format!(
-                "the `handoff` beside it failed ({}); it may be of an older release, so install again",
-                output.status
-            ),
+            format!("the `handoff` beside it failed ({})", output.status),
             "Run `handoff doctor`.",
         ));
     }

@@ -16,7 +16,7 @@ use crate::note::secrets;
 use crate::ops::keeping::keep_for_a_sandboxed_save;
 use crate::session::checks::CommandLine;
 use crate::session::state::{PLAN, RECORDER};
-use crate::session::{Deed, Failure, LastTurn, Memory, excerpt, without_inner_shells};
+use crate::session::{Deed, Failure, LastTurn, Memory, without_inner_shells};
 
 /// Something that a host has reported, and that is worth recording.
 #[derive(Debug, PartialEq, Eq)]
@@ -155,7 +155,9 @@ pub(super) fn in_project<T: Default>(
 
 fn record_end_of_turn(project: &Project, payload: &Payload) -> Result<()> {
     let has_failed = payload.event() == Some(Event::Failure);
-    let is_in_the_exchange = !has_failed && listen::record_reply(project, payload)?;
+    if !has_failed {
+        listen::record_reply(project, payload)?;
+    }
     let Some(call) = Call::new(project, payload)? else { return Ok(()) };
     let mut turn = LastTurn { at: project.now(), failure: None, reply: None };
     if has_failed {
@@ -164,8 +166,6 @@ fn record_end_of_turn(project: &Project, payload: &Payload) -> Result<()> {
             is_a_usage_limit: payload.is_a_usage_limit(),
             transcript: payload.transcript_path.clone(),
         });
-    } else if !is_in_the_exchange && project.config.keep_last_reply == Some(true) {
-        turn.reply = payload.reply().as_deref().map(excerpt::of_a_reply);
     }
     call.memory.end_turn(&turn)?;
     if payload.has_background_tasks() {

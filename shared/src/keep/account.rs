@@ -224,7 +224,7 @@ pub(crate) fn may_have_news(repo: &Repo, audience: Audience) -> Result<bool> {
         }
     }
     if !worktrees.contains(&shelf.worktree) {
-        return Ok(shelf.may_have_unseen_lists());
+        return Ok(shelf.needs_migration());
     }
     let watch = shelf.watch(&shelf.worktree)?;
     let may_be_dropped = |holder: &Option<Holder>| match holder {

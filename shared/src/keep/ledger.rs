@@ -27,8 +27,8 @@ pub(crate) struct Cause<'a> {
     pub command: Option<&'a Command<'a>>,
     /// Whether whoever made a version has asked for it to go.
     pub is_meant: &'a dyn Fn(&Version) -> bool,
-    /// Whether whoever would be told of a version's loss knows of it already.
-    pub is_known: &'a dyn Fn(&Version) -> bool,
+    /// Whether the user knows of it already, as they do of what `restore` has written over.
+    pub is_known: bool,
 }
 
 /// A command of the agent's that has just run.
@@ -69,8 +69,9 @@ impl<'a> Ledger<'a> {
     /// What it finds counts even where it cannot be written, and is then found again the next time.
     pub fn catch_up(&mut self, cause: Cause) -> Result<()> {
         let stored = self.watch.clone();
-        let mut others = self.shelf.watches_with_earlier_keeps()?;
-        let has_read_in = !others.is_empty() || self.shelf.may_have_unseen_lists();
+        let is_migrating = self.shelf.needs_migration();
+        let mut others =
+            if is_migrating { self.shelf.migrated_watches()? } else { BTreeMap::new() };
         if let Some(watch) = others.remove(&self.shelf.worktree) {
             self.watch = watch;
         }
@@ -99,9 +100,9 @@ impl<'a> Ledger<'a> {
         if self.watch != stored && self.unwritten.is_empty() {
             is_written &= self.shelf.set_watch(&self.shelf.worktree, &self.watch).is_ok();
         }
-        if has_read_in && is_written && self.unwritten.is_empty() {
+        if is_migrating && is_written && self.unwritten.is_empty() {
             // At worst, the same keeps are read in again.
-            let _ = self.shelf.mark_lists_as_seen(cause.now.timestamp_millis());
+            let _ = self.shelf.mark_as_migrated();
         }
         compared
     }
@@ -258,9 +259,8 @@ impl<'a> Ledger<'a> {
                 last.versions.iter().all(|(recorded, _)| recorded != version)
             });
         }
-        let is_to_be_told = lost
-            .iter()
-            .any(|(gravity, version)| *gravity == Gravity::Missed && !(cause.is_known)(version));
+        let is_to_be_told =
+            !cause.is_known && lost.iter().any(|(gravity, _)| *gravity == Gravity::Missed);
         // A new worktree of the same name has lost nothing.
         let worktree = if is_removed { MAIN_WORKTREE } else { &self.shelf.worktree };
         let loss = Loss {

@@ -121,7 +121,7 @@ impl Shelf {
         }
         let _lock = self.lock()?;
         // An earlier release's keep may have a loss in it that nobody has seen.
-        if self.may_have_unseen_lists() {
+        if self.needs_migration() {
             return Ok(());
         }
         write(&self.folder.join(PRUNED), b"", false)?;

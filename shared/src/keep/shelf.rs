@@ -158,7 +158,6 @@ impl Shelf {
         blobs: &Blobs,
         note: Option<&NoteMark>,
     ) -> Result<Label> {
-        let is_up_to_date = !self.may_have_unseen_lists();
         let json = serde_json::json!(keep).to_string().into_bytes();
         self.make_room(super::prune::on_disk(json.len() as u64), keep, note.is_some())?;
         self.add_blobs(keep, blobs, note.is_some())?;
@@ -171,9 +170,6 @@ impl Shelf {
         );
         let path = self.folder.join("keeps").join(name);
         write(&path, &json, waits_for_the_disk(keep))?;
-        if is_up_to_date {
-            self.mark_lists_as_seen(self::millis(std::time::SystemTime::now()))?;
-        }
         Ok(Label { id, millis, worktree, note, path })
     }
 

@@ -13,8 +13,8 @@ use crate::disk;
 use crate::git::Repo;
 use crate::model::{Error, ObjectId, RepoPath, Result, SessionId, Time};
 
-/// Holds the time of the folder of lists, as it was when this release last wrote to it.
-const LISTS_SEEN: &str = "lists-seen";
+/// Its being there says that the keeps from before there was a ledger have been read in.
+const MIGRATED: &str = "lists-seen";
 /// How many of a worktree's keeps from an earlier release are read in.
 const EARLIER_KEEPS: usize = 30;
 
@@ -189,41 +189,22 @@ impl Shelf {
         write(&path, serde_json::json!(Stored { v: 1, watch }).to_string().as_bytes(), false)
     }
 
-    fn time_of_the_lists(&self) -> Option<String> {
-        Some(format!("{:?}", disk::modified(&self.folder.join("keeps"))?))
+    pub(super) fn needs_migration(&self) -> bool {
+        !self.folder.join(MIGRATED).exists() && self.folder.join("keeps").exists()
     }
 
-    /// The newest keep that has been read in or made by this release, and whether any list may be newer.
-    fn lists_seen(&self) -> (i64, bool) {
-        let seen = fs::read_to_string(self.folder.join(LISTS_SEEN)).unwrap_or_default();
-        let (millis, time) = seen.split_once(' ').unwrap_or(("", ""));
-        (
-            millis.parse().unwrap_or(i64::MIN),
-            self.time_of_the_lists().is_some_and(|now| now != time),
-        )
+    pub(super) fn mark_as_migrated(&self) -> Result<()> {
+        write(&self.folder.join(MIGRATED), b"", false)
     }
 
-    pub(super) fn may_have_unseen_lists(&self) -> bool {
-        self.lists_seen().1
-    }
-
-    /// For after this release has added or deleted a list, with the lock held.
-    pub(super) fn mark_lists_as_seen(&self, until_millis: i64) -> Result<()> {
-        let Some(time) = self.time_of_the_lists() else { return Ok(()) };
-        write(&self.folder.join(LISTS_SEEN), format!("{until_millis} {time}").as_bytes(), false)
-    }
-
-    /// The watches that an earlier release's keeps, if it has made any lately, have changed.
-    pub(super) fn watches_with_earlier_keeps(&self) -> Result<BTreeMap<String, Watch>> {
-        let (seen_until, may_be_more) = self.lists_seen();
-        let mut unseen = BTreeMap::<String, Vec<Label>>::new();
-        if may_be_more {
-            for label in self.labels()?.into_iter().filter(|label| label.millis > seen_until) {
-                unseen.entry(label.worktree.clone()).or_default().push(label);
-            }
+    /// The watch of each worktree whose keeps are from before there was a ledger.
+    pub(super) fn migrated_watches(&self) -> Result<BTreeMap<String, Watch>> {
+        let mut by_worktree = BTreeMap::<String, Vec<Label>>::new();
+        for label in self.labels()? {
+            by_worktree.entry(label.worktree.clone()).or_default().push(label);
         }
         let mut watches = BTreeMap::new();
-        for (worktree, labels) in unseen {
+        for (worktree, labels) in by_worktree {
             let mut watch = self.watch(&worktree)?;
             let mut starts = BTreeSet::new();
             for label in labels.iter().take(EARLIER_KEEPS).rev() {
@@ -231,6 +212,7 @@ impl Shelf {
                 if let Ok(keep) = self.read(label)
                     && keep.is_of_the_tree()
                     && !keep.is_watched
+                    && watch.at < Some(keep.at)
                 {
                     watch.absorb(&label.id, &keep, &mut starts);
                 }

@@ -29,7 +29,7 @@ pub(crate) fn with_cause<T>(project: &Project, work: impl FnOnce(Cause) -> T) ->
         now: project.now(),
         command: None,
         is_meant: &|version| authorship.is_meant(version, None),
-        is_known: &|version| authorship.was_settled_by_an_earlier_release(version),
+        is_known: false,
     })
 }
 
@@ -61,7 +61,7 @@ pub(crate) fn keep_work(project: &Project, reason: Reason) -> Result<Vec<String>
         Reason::Stop | Reason::AfterRestore => {}
     }
     with_cause(project, |cause| match reason {
-        Reason::AfterRestore => keep::take(repo, &taking, Cause { is_known: &|_| true, ..cause }),
+        Reason::AfterRestore => keep::take(repo, &taking, Cause { is_known: true, ..cause }),
         _ => keep::take(repo, &taking, cause),
     })
 }

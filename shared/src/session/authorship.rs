@@ -5,12 +5,11 @@ use std::time::SystemTime;
 
 use chrono::TimeDelta;
 
-use super::state::{DISCARDED, WIPED_TOLD};
-use super::{Baseline, Memory, PastSession};
+use super::{Baseline, PastSession};
+use crate::Project;
 use crate::git::Repo;
 use crate::keep::{Base, Version};
-use crate::model::{RepoPath, SessionId, Time};
-use crate::{Project, disk};
+use crate::model::{RepoPath, SessionId};
 
 /// A journal's times are cut to the millisecond, and a file's are not.
 const ROUNDING: TimeDelta = TimeDelta::milliseconds(1);
@@ -122,17 +121,5 @@ impl<'a> Authorship<'a> {
             // If git cannot say, it is better told than not.
             _ => version.path.is_at_or_under(name) && repo.tracks(name) == Ok(false),
         }
-    }
-
-    /// Whether an earlier release has told of this version's loss, or saw the agent remove it by name.
-    pub fn was_settled_by_an_earlier_release(&self, version: &Version) -> bool {
-        let Ok(memory) = Memory::of_worktree(self.project) else { return false };
-        let kept_at: Time = version.origin.at;
-        let was_told = memory.get(WIPED_TOLD).is_some_and(|told| {
-            kept_at.timestamp_millis() <= told.pending.map_or(told.settled, |(millis, _)| millis)
-        });
-        let age = (self.project.now() - kept_at).to_std().ok();
-        let is_list_later = disk::age(&memory.path(DISCARDED)).is_some_and(|it| Some(it) <= age);
-        was_told || (is_list_later && memory.get_or_empty(DISCARDED).contains(&version.path))
     }
 }

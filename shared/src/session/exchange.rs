@@ -78,7 +78,7 @@ impl Exchange {
     /// linked worktree, or from a folder of repositories into one of them.
     pub fn of(project: &Project, session: &SessionId) -> Result<Self> {
         let here = Self { memory: Memory::of_session(project, session)? };
-        let Some(repo) = project.repo.as_ref().filter(|_| !here.has_begun()) else {
+        let Some(repo) = project.repo.as_ref().filter(|_| !here.exists()) else {
             return Ok(here);
         };
         let mut roots = Vec::from_iter(project.root.parent().map(PathBuf::from));
@@ -88,7 +88,7 @@ impl Exchange {
         for root in roots {
             let folder = project.env.sessions_folder(&root)?.join(session.as_str());
             let elsewhere = Self { memory: Memory { folder } };
-            if elsewhere.has_begun() {
+            if elsewhere.exists() {
                 return Ok(elsewhere);
             }
         }
@@ -99,9 +99,7 @@ impl Exchange {
         self.memory.folder.join(FILE)
     }
 
-    /// Whether a prompt of the session's has reached the recorder. Under an earlier release's
-    /// wiring none does, and then its replies and answers are not kept either.
-    pub fn has_begun(&self) -> bool {
+    pub fn exists(&self) -> bool {
         self.path().exists()
     }
 

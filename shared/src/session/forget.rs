@@ -60,7 +60,7 @@ pub(crate) fn forget_project(project: &Project, dry_run: bool) -> Result<usize> 
     for session in folders_in(&worktrees[0])? {
         if let Some(Ok(id)) = session.file_name().and_then(|name| name.to_str()).map(str::parse) {
             let exchange = Exchange::of(project, &id)?;
-            if exchange.has_begun() && !dry_run {
+            if exchange.exists() && !dry_run {
                 exchange.delete()?;
             }
         }

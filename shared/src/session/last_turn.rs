@@ -13,8 +13,7 @@ use crate::model::{Result, Time};
 pub(crate) struct LastTurn {
     pub at: Time,
     pub failure: Option<Failure>,
-    /// The end of the agent's reply, masked. It is kept here only with `keep_last_reply = true`, in
-    /// a session that has no exchange.
+    /// The end of the agent's reply, masked. Only releases from before the exchange wrote it here.
     pub reply: Option<String>,
 }
 
@@ -27,7 +26,7 @@ pub(crate) struct Failure {
 impl Memory {
     /// A turn with nothing to tell only takes away what an earlier one left.
     pub fn end_turn(&self, turn: &LastTurn) -> Result<()> {
-        if turn.failure.is_none() && turn.reply.is_none() {
+        if turn.failure.is_none() {
             self.release(LAST_TURN);
             return Ok(());
         }

@@ -80,7 +80,7 @@ impl Participant {
         let work = PastSession::read(id.clone(), memory.clone());
         let exchange = Exchange::of(project, &id).ok()?;
         let mut entries = exchange.read(project);
-        // Where prompts do not reach the recorder, a reply that is kept is with the last turn.
+        // A session from before there was an exchange has its reply with its last turn.
         if let Some(work) = &work
             && project.config.keeps_replies()
             && let Some(turn) = work.last_turn().filter(|turn| turn.reply.is_some())

@@ -87,9 +87,6 @@ pub(crate) const IMPORTED: &File<Vec<Time>> = &named("imported.json");
 pub(crate) const RENUMBERED: &File<usize> = &named("renumbered.json");
 pub(crate) const KEEP_OWED: &File<Owed> = &named(KEEP_OWED_NAME);
 pub(crate) const KEEP_OWED_NAME: &str = "keep-owed.json";
-/// Only earlier releases wrote these two.
-pub(super) const WIPED_TOLD: &File<Told> = &named("wiped-told.json");
-pub(super) const DISCARDED: &File<Vec<RepoPath>> = &named("discarded.json");
 
 /// Whoever has no session id, as someone at a terminal has not, shares one list for the worktree.
 pub(super) fn held_by(session: Option<&SessionId>) -> File<Vec<Hold>> {
@@ -148,10 +145,4 @@ pub(crate) struct LastCopy {
 pub(crate) struct Owed {
     pub note: Time,
     pub name: Option<String>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Told {
-    pub settled: i64,
-    pub pending: Option<(i64, SessionId)>,
 }
