@@ -189,7 +189,7 @@ fn an_idle_hook_starts_no_process() {
         "wrap-up-detector",
         world.payload("claude/UserPromptSubmit-plain", json!({})).to_string(),
     );
-    world.stop();
+    world.run_hook("stop-offer", world.payload("claude/Stop-plain", json!({})).to_string());
     assert!(!world.exists("../git-ran"));
     world.after("work-recorder", "cargo test");
     assert!(world.exists("../git-ran"));

@@ -10,9 +10,10 @@ pub const WORK: &str =
 pub const WIPE: &str = "git reset -q --hard; git clean -qfd";
 pub const SHELF: &str = ".git/handoff/kept-v1";
 
-/// The agent stops, in Claude Code.
+/// The agent stops, in Claude Code, with no reply for a briefing to quote.
 pub fn keep(world: &World) {
-    assert_eq!(world.replay("claude/Stop-plain", json!({})).of("work-recorder"), Value::Null);
+    let replies = world.replay("claude/Stop-plain", json!({ "last_assistant_message": null }));
+    assert_eq!(replies.of("work-recorder"), Value::Null);
 }
 
 fn wiped() -> World {
@@ -52,9 +53,9 @@ fn a_notes_lost_work_is_offered_and_comes_back(#[values("files", "log", "next")]
 }
 
 #[rstest]
-#[case("work-recorder --host claude", "claude/Stop-plain", "Stop")]
-#[case("work-recorder --host codex", "codex/Stop", "Stop")]
-#[case("work-recorder --host gemini", "gemini/BeforeAgent", "AfterAgent")]
+#[case("work-recorder", "claude/Stop-plain", "Stop")]
+#[case("work-recorder", "codex/Stop", "Stop")]
+#[case("work-recorder", "gemini/BeforeAgent", "AfterAgent")]
 #[case("session-start-reader", "claude/SessionStart-startup", "SessionStart")]
 fn work_is_kept_with_no_note(#[case] hook: &str, #[case] payload: &str, #[case] event: &str) {
     let world = World::new();

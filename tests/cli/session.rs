@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::driver::Replies;
 use crate::world::{World, context};
 
 pub struct Session<'w> {
@@ -85,16 +86,22 @@ pub fn both_parts(reply: &Value) -> String {
 impl Session<'_> {
     /// Fires `event`, as Claude Code names it, and returns the reply of one of the hooks that ran.
     #[track_caller]
-    pub fn send(&self, hook: &str, event: &str, mut payload: Value) -> Value {
+    pub fn send(&self, hook: &str, event: &str, payload: Value) -> Value {
+        self.fire(event, payload).of(hook)
+    }
+
+    #[track_caller]
+    fn fire(&self, event: &str, mut payload: Value) -> Replies {
         payload["hook_event_name"] = match (self.host, event) {
             ("gemini", "UserPromptSubmit") => "BeforeAgent",
+            ("gemini", "PostToolUse") => "AfterTool",
             ("gemini", "Stop") => "AfterAgent",
             _ => event,
         }
         .into();
         payload["session_id"] = self.id.as_str().into();
         payload["cwd"] = payload.get("cwd").cloned().unwrap_or(json!(self.world.project));
-        self.world.fire(self.host, &self.variables, &payload).of(hook)
+        self.world.fire(self.host, &self.variables, &payload)
     }
 
     #[track_caller]
@@ -133,14 +140,14 @@ impl Session<'_> {
     /// Runs a command in its shell, and returns what that printed. The hooks must say nothing.
     #[track_caller]
     pub fn runs(&self, line: &str) -> String {
-        let (output, reply) = self.run_between_hooks(line);
-        assert_eq!(reply, Value::Null, "{line}");
+        let (output, replies) = self.run_between_hooks(line);
+        assert_eq!(replies.of("work-recorder"), Value::Null, "{line}");
         output
     }
 
     /// Runs a command in its shell, and returns what the hooks then say.
     pub fn hears_after(&self, line: &str) -> String {
-        both_parts(&self.run_between_hooks(line).1)
+        both_parts(&self.run_between_hooks(line).1.of("work-recorder"))
     }
 
     /// What the hooks say at an ordinary prompt.
@@ -149,13 +156,13 @@ impl Session<'_> {
         both_parts(&self.send("work-recorder", "UserPromptSubmit", prompt))
     }
 
-    fn run_between_hooks(&self, line: &str) -> (String, Value) {
+    pub fn run_between_hooks(&self, line: &str) -> (String, Replies) {
         let mut call = json!({ "tool_name": "Bash", "tool_input": { "command": line } });
         assert_eq!(self.send("work-keeper", "PreToolUse", call.clone()), Value::Null);
         let run = self.world.run(&format!("export CLAUDE_CODE_SESSION_ID={}; {line}", self.id));
         call["tool_response"] = json!({ "stdout": run.out });
         call["duration_ms"] = 60_000.into();
-        (run.out, self.send("work-recorder", "PostToolUse", call))
+        (run.out, self.fire("PostToolUse", call))
     }
 
     pub fn commits(&self, subject: &str) -> &Self {

@@ -54,10 +54,7 @@ fn at_a_start(#[case] name: &str, #[case] script: &str) {
 }
 
 fn after_a_command(session: &Session, line: &str) -> Value {
-    session.runs(line);
-    let call =
-        json!({ "tool_name": "Bash", "tool_input": { "command": line }, "duration_ms": 60_000 });
-    session.send("commit-detector", "PostToolUse", call)
+    session.run_between_hooks(line).1.of("commit-detector")
 }
 
 fn at_a_prompt(session: &Session, prompt: &str) -> Value {
