@@ -8,7 +8,7 @@ use super::RepoPath;
 const NAMES: &[&str] = &[
     ".envrc", ".dev.vars", ".npmrc", ".netrc", "_netrc", ".pgpass", ".pypirc", ".git-credentials", ".htpasswd", ".dockercfg",
     ".boto", ".s3cfg", "kubeconfig", "credentials", "credentials.json", "application_default_credentials.json", "secrets",
-    "secret", "id_rsa", "id_ed25519", "id_ecdsa", "id_dsa", "settings.local.json",
+    "secret", "settings.local.json", "local.settings.json", ".flaskenv", ".my.cnf",
 ];
 #[rustfmt::skip]
 const ENDINGS: &[&str] = &[
@@ -19,6 +19,19 @@ const STARTS: &[&str] = &[".env.", ".envrc.", ".dev.vars.", "secrets."];
 /// Code is often named after these things, without being one.
 const STARTS_UNLESS_CODE: &[&str] =
     &["kubeconfig.", "client_secret", "service-account", "service_account"];
+/// An SSH key's name begins so, and its public half ends in `.pub`.
+const KEY_STARTS: &[&str] = &["id_rsa", "id_ed25519", "id_ecdsa", "id_dsa"];
+/// A file of settings is suspect if one of these is a word of its name.
+#[rustfmt::skip]
+const WORDS: &[&str] = &[
+    "secret", "secrets", "credential", "credentials", "creds", "token", "auth", "pass", "passwd", "password", "passwords", "env",
+    "apikey", "serviceaccountkey",
+];
+/// Any other ending is taken for settings, as that of `.env-local` or `env.prod` is.
+#[rustfmt::skip]
+const NOT_SETTINGS: &[&str] = &[
+    "md", "mdx", "rst", "html", "css", "scss", "svg", "png", "sql", "proto", "graphql", "sh", "snap", "feature", "log",
+];
 const FOLDERS: &[&str] =
     &["secrets", "credentials", ".ssh", ".aws", ".azure", ".kube", ".gnupg", ".docker", "gcloud"];
 /// An editor's copy of a file is as private as the file.
@@ -26,14 +39,15 @@ const COPIES: &[&str] = &["~", ".bak", ".orig", ".backup", ".swp"];
 #[rustfmt::skip]
 const SOURCE_EXTENSIONS: &[&str] = &[
     "rs", "go", "py", "rb", "js", "jsx", "mjs", "ts", "tsx", "vue", "java", "kt", "scala", "swift", "c", "h", "cc", "cpp", "hpp",
-    "cs", "php", "ex", "dart", "example", "sample", "template",
+    "cs", "php", "ex", "exs", "dart", "svelte", "astro", "lua", "zig", "hs", "ml", "clj", "erl", "m", "mm", "pl", "r", "jl", "cjs", "mts",
+    "example", "sample", "template",
 ];
 
 /// What a path says of whether its file is private.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Privacy {
     Public,
-    /// Only its folder suggests it, and whoever committed the file knew better.
+    /// Only its folder or a word of its name suggests it, and whoever committed the file knew better.
     UntilCommitted,
     Private,
 }
@@ -48,10 +62,11 @@ impl RepoPath {
             || ENDINGS.iter().any(|ending| name.ends_with(ending))
             || starts_with_any(STARTS)
             || (starts_with_any(STARTS_UNLESS_CODE) && !self.is_source())
+            || (starts_with_any(KEY_STARTS) && !name.ends_with(".pub"))
             || name.contains(".tfstate.")
         {
             Privacy::Private
-        } else if folders.split('/').any(|it| FOLDERS.contains(&it)) && !self.is_source() {
+        } else if is_suspect(folders, name) && !self.is_source() {
             Privacy::UntilCommitted
         } else {
             Privacy::Public
@@ -71,6 +86,12 @@ impl RepoPath {
     }
 }
 
+fn is_suspect(folders: &str, name: &str) -> bool {
+    let may_be_settings = name.rsplit('.').next().is_some_and(|it| !NOT_SETTINGS.contains(&it));
+    folders.split('/').any(|folder| FOLDERS.contains(&folder))
+        || (may_be_settings && name.split(['.', '-', '_']).any(|word| WORDS.contains(&word)))
+}
+
 #[cfg(test)]
 mod tests {
     use rstest::rstest;
@@ -84,6 +105,12 @@ mod tests {
     #[case("service-account-1.json", Privacy::Private)]
     #[case("service_account_test.go", Privacy::Public)]
     #[case("secrets/db.txt", Privacy::UntilCommitted)]
+    #[case("id_ed25519_work", Privacy::Private)]
+    #[case("id_rsa.pub", Privacy::Public)]
+    #[case("db-secrets.yml", Privacy::UntilCommitted)]
+    #[case(".env_prod", Privacy::UntilCommitted)]
+    #[case("serviceAccountKey.json", Privacy::UntilCommitted)]
+    #[case("docs/auth.md", Privacy::Public)]
     #[case("src/credentials/mod.rs", Privacy::Public)]
     #[case("src/environment.txt", Privacy::Public)]
     fn what_a_path_says(#[case] path: RepoPath, #[case] expected: Privacy) {
