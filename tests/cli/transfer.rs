@@ -121,6 +121,8 @@ fn a_file_with_a_secret_is_left_out_and_nothing_is_overwritten() {
     ".env (holds a likely secret)"
 )]
 #[case("echo A=sunshine > .envrc; git add .envrc", ".envrc (private)")]
+#[case("echo A=b > .env; git add .env; git commit -qm add; git mv .env a.txt", ".env (private)")]
+#[case("mkdir secrets; echo sunshine > secrets/db; git add secrets", "secrets/db (private)")]
 #[case("git commit -q --allow-empty -m 'Use TOKEN'", "the message of")]
 fn a_secret_in_an_unpushed_commit_stops_the_export(#[case] work: &str, #[case] named: &str) {
     let world = World::new();
@@ -136,8 +138,8 @@ fn a_secret_in_an_unpushed_commit_stops_the_export(#[case] work: &str, #[case] n
 #[test]
 fn what_has_been_pushed_or_only_sounds_private_stops_no_export() {
     let world = World::new();
-    world.sh(&format!("echo {} >> src/b.rs; git commit -qam fixture; {TWO_CLONES}", token()));
-    world.sh("mkdir secrets; echo x | tee -a src/b.rs src/secrets.rs secrets/README .env.example");
+    world.sh(&format!("echo {} >> src/b.rs; mkdir secrets; touch secrets/README; git add -A; git commit -qm fixture; {TWO_CLONES}", token()));
+    world.sh("echo x | tee -a src/b.rs src/secrets.rs secrets/README .env.example");
     world.sh("git add -A; git commit -qm more");
     world.quick_save("", "Note");
     has(&world.sh("handoff export --output ~/out"), &["2 unpushed commits"]);

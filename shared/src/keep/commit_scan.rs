@@ -22,7 +22,7 @@ pub(crate) fn secrets_in_unpushed(
     head: &ObjectId,
     pushed: &[ObjectId],
 ) -> Result<BTreeSet<String>> {
-    let mut found = BTreeSet::new();
+    let mut found = private_files(repo, head)?;
     for objects in unpushed_objects(repo, head)?.chunks(READ_AT_ONCE) {
         let ids: Vec<_> = objects.iter().map(|object| &object.id).collect();
         let contents = repo.read_blobs(&ids, LARGEST_SCANNED)?;
@@ -33,14 +33,39 @@ pub(crate) fn secrets_in_unpushed(
                 (Some(path), Some(text)) if adds_a_secret(repo, path, &text, pushed)? => {
                     Some(format!("{path} (holds a likely secret)"))
                 }
-                (Some(path), _) if path.privacy() == Privacy::Private && !path.is_source() => {
-                    Some(format!("{path} (private)"))
-                }
                 (None, Some(_)) => {
                     Some(format!("the message of {} (holds a likely secret)", id.short()))
                 }
                 _ => None,
             });
+        }
+    }
+    Ok(found)
+}
+
+/// A blob is listed under only one of its names, so the names are asked for apart.
+fn private_files(repo: &Repo, head: &ObjectId) -> Result<BTreeSet<String>> {
+    let log = [
+        "log",
+        "-z",
+        "--format=",
+        "--name-status",
+        "--no-renames",
+        "--diff-merges=first-parent",
+        "--root",
+    ];
+    let unpushed = [head.as_str(), "--not", "--remotes", "--"];
+    let listed = repo.run_for_kept_work(&[&log[..], &unpushed].concat(), b"")?;
+    let listed = String::from_utf8_lossy(&listed);
+    let mut found = BTreeSet::new();
+    for fields in Vec::from_iter(listed.split('\0')).chunks(2) {
+        if let [change @ ("A" | "M"), path] = fields
+            && let Ok(path) = path.parse::<RepoPath>()
+            && !path.is_source()
+            // Whoever pushed a file that only sounds private knew better.
+            && (path.privacy() == Privacy::Private || (path.may_be_private() && *change == "A"))
+        {
+            found.insert(format!("{path} (private)"));
         }
     }
     Ok(found)
