@@ -93,7 +93,14 @@ impl Config {
         let mut config = Self::default();
         if let Some(folder) = folder {
             let path = folder.join(USER_FILE);
-            config.add_file(disk::read(&path), &path);
+            let read = match disk::read(&path) {
+                Ok(None) if path.is_symlink() => Err(Error::declined(
+                    format!("{} is a link that leads nowhere", path.display()),
+                    "Mend or remove the link.",
+                )),
+                read => read,
+            };
+            config.add_file(read, &path);
         }
         config
     }
@@ -102,7 +109,7 @@ impl Config {
     pub fn load<'a>(user_folder: Option<&Path>, roots: impl Iterator<Item = &'a Path>) -> Self {
         let mut config = Self::of_the_user(user_folder);
         for root in roots {
-            let Self { enabled, keep, keep_prompts, .. } = config;
+            let Self { enabled, keep, keep_prompts, share, .. } = config;
             let keep_replies = config.keeps_replies();
             let read = disk::read_in(root, PROJECT_FILE);
             config.has_a_project_file |= read != Ok(None);
@@ -111,6 +118,9 @@ impl Config {
             config.enabled &= enabled;
             config.keep &= keep;
             config.keep_prompts &= keep_prompts;
+            if share == Some(false) {
+                config.share = share;
+            }
             if !keep_replies {
                 config.keep_last_reply = Some(false);
             }
@@ -248,6 +258,8 @@ fn key_meant_by(line: &str) -> Option<&'static str> {
     const CLOSE_ENOUGH: f64 = 0.75;
     let line = line.trim_start_matches(['\u{feff}', ' ', '\t']).to_lowercase();
     let word = line.split([' ', '\t', '=', ':']).next()?;
+    // An item of a list that runs over several lines is no key.
+    word.chars().next().filter(|first| first.is_alphabetic())?;
     let scored = KEYS.into_iter().map(|key| (strsim::jaro_winkler(word, key), key));
     let (score, key) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
     (score >= CLOSE_ENOUGH).then_some(key)
@@ -313,5 +325,24 @@ mod tests {
     fn a_mistake_is_named(#[case] text: &str, #[case] expected: &str) {
         let cause = Config::default().with_text(text).unwrap_err();
         assert!(cause.contains(expected), "{cause}");
+    }
+
+    #[test]
+    fn a_project_cannot_share_what_the_user_keeps_private() {
+        let folder = assert_fs::TempDir::new().unwrap();
+        std::fs::create_dir(folder.join("handoff")).unwrap();
+        std::fs::write(folder.join("handoff/config.toml"), "share = false").unwrap();
+        std::fs::write(folder.join(PROJECT_FILE), "share = true").unwrap();
+        assert_eq!(Config::load(Some(&folder), [folder.path()].into_iter()).share, Some(false));
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn settings_behind_a_broken_link_may_refuse_anything() {
+        let folder = assert_fs::TempDir::new().unwrap();
+        std::fs::create_dir(folder.join("handoff")).unwrap();
+        std::os::unix::fs::symlink("gone", folder.join("handoff/config.toml")).unwrap();
+        let config = Config::of_the_user(Some(&folder));
+        assert!(config.is_paused && !config.keep_prompts);
     }
 }
