@@ -23,7 +23,7 @@ pub(super) struct Name {
 #[rustfmt::skip]
 const PASSWORDS: &[&str] = &[
     "password", "passwd", "passphrase", "passcode", "passwort", "kennwort", "wachtwoord", "lösenord", "contraseña", "senha",
-    "hasło", "heslo", "şifre", "пароль", "mot de passe",
+    "hasło", "heslo", "şifre", "пароль", "mot de passe", "mật khẩu", "requirepass", "storepass", "keypass", "identified by",
 ];
 /// In these languages no space parts a word from its neighbours.
 const UNSPACED_PASSWORDS: &[&str] = &["密码", "密碼", "口令", "パスワード", "비밀번호"];
@@ -121,6 +121,7 @@ fn secrecy(name: &str, word_before: Option<&str>, is_a_variable: bool) -> Option
             "key" if before.is_some_and(|it| BEFORE_A_SECRET_KEY.contains(&it)) => Secrecy::Likely,
             word if PASSWORDS.iter().any(|it| word.ends_with(it)) => Secrecy::Password,
             word if ABBREVIATIONS.contains(&word) && index > 0 => Secrecy::Password,
+            "pwd" | "pw" if !is_a_variable => Secrecy::Password,
             word if SECRETS.iter().any(|it| word.ends_with(it)) => Secrecy::Likely,
             word if ABBREVIATIONS.contains(&word) || AMBIGUOUS.contains(&word) => Secrecy::Possible,
             _ => continue,

@@ -15,6 +15,7 @@ const SHORTEST_BARE_KEY: usize = 32;
 #[rustfmt::skip]
 const BEFORE_A_PASSWORD: &[&str] = &[
     "password", "passwd", "passphrase", "pwd", "пароль", "sshpass", "mysql ", "redis-cli", "curl ",
+    "login", "pass:", "cookie:", "secret set", "secret_", "_token ", "the token", "?key",
 ];
 const BEFORE_A_KEY: &[&str] = &["key", "token", "secret"];
 /// How many words later it may come, as in "the password for the staging db is …".
@@ -31,6 +32,7 @@ pub(crate) fn mask_part(text: &str, part: Range<usize>) -> String {
     let mut guesses = bare_keys(seen);
     guesses.extend(words_after(BEFORE_A_PASSWORD, seen, &lower, looks_like_a_password));
     guesses.extend(words_after(BEFORE_A_KEY, seen, &lower, looks_like_a_key));
+    guesses.extend(words_before_their_name(seen, &lower));
     places.extend(guesses.into_iter().filter(|place| !is_public(&lower, place)));
     with_places_masked(seen, part.start - window.start..part.end - window.start, places)
 }
@@ -74,10 +76,23 @@ fn words_after(
     places
 }
 
+/// As in "use Maple4river as the password".
+fn words_before_their_name(text: &str, lower: &str) -> Vec<Range<usize>> {
+    let mut places = Vec::new();
+    for phrase in [" is the password", " as the password", " is my password", " as password"] {
+        for end in memchr::memmem::find_iter(lower.as_bytes(), phrase) {
+            let word = text[..end].rsplit(char::is_whitespace).next().unwrap_or_default();
+            places.extend(looks_like_a_password(word).then_some(end - word.len()..end));
+        }
+    }
+    places
+}
+
 /// Letters with digits among them or after them. `sha256`, `v1.2.3`, paths and addresses are none.
 fn looks_like_a_password(word: &str) -> bool {
     let word = word.trim_end_matches(['.', '?', ')']);
     (8..=64).contains(&word.len())
+        && !word.starts_with("Test")
         && !word.contains(['/', '.', '_', '('])
         && word.chars().filter(char::is_ascii_alphabetic).count() >= 4
         && word.matches('-').count() <= 1
@@ -224,6 +239,12 @@ mod tests {
             "my API key is |Tr0ut9xQ2w|",
             "ПАРОЛЬ: |Ёжик2031|, пароль от базы |Yozhik2031|",
             "Passwort: |Sonnenblume|, mot de passe : |tournesol|",
+            "PASSWORD=|$unshine99|\nJWT_SECRET=|correct horse battery staple|\npassword: |my dog has fleas|",
+            "Server=db;Uid=sa;Pwd=|bluebadger|;",
+            "const PASSWORD: &str = \"|bluebadger|\";\nconst API_KEY: &'static str = \"|Maple4river|\";",
+            "IDENTIFIED BY '|Maple4river|'\nrequirepass |Maple4river|\nset -x API_TOKEN |Maple4river|",
+            "docker login -u bob -p |Maple4river|\nuser: bob pass: |Maple4river|\nCookie: sessionid=|Maple4river|",
+            "use |Maple4river| as the password, and here is the token |Maple4river|",
             "数据库密码是|meadow|，谢谢"
         )]
         marked: &str,
@@ -254,6 +275,7 @@ mod tests {
             "Refresh token: stored in a cookie. Use the --token flag.",
             "--- PASS: TestLexer2 (0.01s)\npermissions:\n  id-token: write",
             "DB_PASSWORD=\nDB_HOST=db\npassword:\n  minimum: 8",
+            "credentials: 'include'\n\"forgotPassword\": \"Forgot your password?\"\n密码是必填项",
             "see https://docs.example.com/d/q7W3e9R2t5Y8u4K6pZ1xC0vB3nM5aS8d/edit"
         )]
         text: &str,

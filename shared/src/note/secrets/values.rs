@@ -30,14 +30,15 @@ struct Value<'a> {
 }
 
 #[rustfmt::skip]
-const VERBS: &[&str] = &["is", "was", "to", "be", "ist", "lautet", "est", "es", "é", "это"];
+const VERBS: &[&str] = &["is", "was", "to", "be", "ist", "lautet", "est", "es", "é", "это", "là"];
 const UNSPACED_VERBS: [char; 5] = ['是', '为', '為', 'は', '는'];
 const PREPOSITIONS: &[&str] = &["for", "of", "on", "für", "pour", "para", "от", "для"];
 /// How many words may stand between a name and its verb.
 const WORDS_BETWEEN: usize = 6;
 
 #[rustfmt::skip]
-const SWITCHES: &[&str] = &["true", "false", "yes", "no", "on", "off", "null", "nil", "none", "undefined", "enabled", "disabled"];
+const SWITCHES: &[&str] = &["true", "false", "yes", "no", "on", "off", "null", "nil", "none", "undefined", "enabled", "disabled",
+    "include", "omit", "same-origin"];
 /// Words that follow such a name in code and in prose.
 #[rustfmt::skip]
 const ORDINARY: &[&str] = &[
@@ -49,7 +50,7 @@ const ORDINARY: &[&str] = &[
     "not", "never", "always", "only", "also", "just", "still", "now", "too", "very", "already", "there", "here",
     "set", "unset", "sent", "kept", "shown", "hidden", "known", "unknown", "used", "saved", "reset", "lost", "gone", "given",
     "empty", "blank", "wrong", "right", "correct", "incorrect", "valid", "invalid", "weak", "strong", "short", "long", "fine", "ok",
-    "good", "bad", "safe", "secure", "random", "plain", "plaintext", "present", "absent", "different", "default", "login", "log",
+    "good", "bad", "safe", "secure", "random", "plain", "plaintext", "present", "absent", "different", "default", "login", "log", "mandatory",
     "sha1", "sha256", "sha512", "base64", "argon2", "argon2id", "bcrypt", "pbkdf2", "oauth2", "ed25519", "hs256", "rs256",
 ];
 
@@ -68,22 +69,37 @@ fn place_of_its_value(text: &str, name: &Name) -> Option<Range<usize>> {
     let is_a_flag = text[name.place.clone()].starts_with("--");
     let (link, rest) = link(&text[name.place.end..], is_a_flag)?;
     let value = value(rest, link)?;
-    if !is_a_secret(name, link, &value) {
+    let start = text.len() - rest.len() + value.start;
+    if let Some(more) = rest_of_a_passphrase(text, name, link, &value) {
+        return Some(start..start + value.text.len() + more.len());
+    }
+    is_a_secret(name, link, &value).then_some(start..start + value.text.len())
+}
+
+/// A passphrase needs no quotes in YAML, and gets none in many a `.env`. A name with one capital
+/// begins a sentence instead.
+fn rest_of_a_passphrase<'a>(
+    text: &str,
+    name: &Name,
+    link: Link,
+    value: &Value<'a>,
+) -> Option<&'a str> {
+    let before = text[..name.place.start].chars().rev().find(|c| *c != ' ');
+    let is_a_setting = before.is_none_or(|c| c == '\n')
+        && match link {
+            Link::Tight => name.is_a_variable && name.secrecy > Secrecy::Possible,
+            Link::Spaced => {
+                name.secrecy == Secrecy::Password
+                    && text[name.place.clone()].starts_with(|c: char| c.is_ascii_lowercase())
+            }
+            Link::Verb | Link::Loose => false,
+        };
+    if !is_a_setting || value.is_quoted || !value.text.chars().all(char::is_alphabetic) {
         return None;
     }
-    let start = text.len() - rest.len() + value.start;
-    let mut length = value.text.len();
-    // A passphrase needs no quotes in YAML, and gets none in many a `.env`.
-    let begins_its_line =
-        text[..name.place.start].chars().rev().find(|c| *c != ' ').is_none_or(|c| c == '\n');
-    if begins_its_line && name.secrecy == Secrecy::Password && !value.is_quoted {
-        let more = value.after.split(" #").next().unwrap_or_default().trim_end();
-        let is_a_word = |word: &str| word.chars().all(char::is_alphanumeric) && !is_ordinary(word);
-        if value.text.chars().all(char::is_alphabetic) && more.split_whitespace().all(is_a_word) {
-            length += more.len();
-        }
-    }
-    Some(start..start + length)
+    let more = value.after.split(" #").next()?.trim_end();
+    let are_words = more.chars().all(|c| c.is_alphanumeric() || c == ' ');
+    (are_words && more.starts_with(' ') && !value.text.is_empty()).then_some(more)
 }
 
 /// What joins a name to a value in the text `after` it, and the text that follows that.
@@ -106,6 +122,15 @@ fn link(after: &str, is_a_flag: bool) -> Option<(Link, &str)> {
     let next_field =
         after.trim_start_matches(|c: char| c.is_whitespace() || matches!(c, ',' | '"'));
     let field = ["value:", "value\":"].iter().find_map(|it| next_field.strip_prefix(it));
+    // A declaration has the type in between.
+    if let Some((kind, rest)) = after
+        .strip_prefix(": ")
+        .and_then(|it| it.split_at_checked(it.bytes().take(30).position(|byte| byte == b'=')?))
+        && let (Some(kind), Some(rest)) = (kind.strip_suffix(' '), rest.strip_prefix("= "))
+        && !kind.trim_start_matches("&'static ").contains(char::is_whitespace)
+    {
+        return Some((Link::Spaced, rest));
+    }
     let signs = [":=", "=>", "=", ":", "："];
     if let Some(rest) = field.or(signs.iter().find_map(|sign| spaced.strip_prefix(sign))) {
         return Some((Link::Spaced, rest));
@@ -181,7 +206,8 @@ fn quoted(text: &str) -> Option<Value<'_>> {
 
 fn bare(text: &str, link: Link) -> Value<'_> {
     let word = text.trim_start_matches(['`', '"', '\'']);
-    let mut end = word.find(|c: char| c.is_whitespace() || "\"`，。".contains(c));
+    // Chinese, Japanese and Korean prose runs straight on from a value.
+    let mut end = word.find(|c: char| c.is_whitespace() || "\"`".contains(c) || c >= '\u{2e80}');
     // An address or a connection string goes on to other fields, and XML to a closing tag.
     for (at, _) in word[..end.unwrap_or(word.len())].rmatch_indices(['&', ';', '<']) {
         let next = word[at + 1..].trim_start_matches(|c: char| c.is_alphabetic() || c == '_');
@@ -209,10 +235,12 @@ fn is_a_secret(name: &Name, link: Link, value: &Value) -> bool {
     }
     let is_assigned = matches!(link, Link::Tight | Link::Spaced);
     let is_a_setting = name.is_a_variable && link == Link::Tight;
+    let is_a_label = text.contains(' ')
+        && text.split(' ').any(|it| names::is_one(it.trim_end_matches(['?', '.'])));
     let is_a_reference = names::is_one(text) && !(link == Link::Spaced && after.is_empty());
     let is_a_word = !is_quoted && !is_a_setting && (is_ordinary(text) || is_a_reference);
     match name.secrecy {
-        _ if is_a_word => false,
+        _ if is_a_word || is_a_label => false,
         Secrecy::Password => match link {
             Link::Tight | Link::Spaced => true,
             Link::Verb => is_quoted || !describes(text),
@@ -242,7 +270,9 @@ fn is_no_secret_anywhere(name: &Name, text: &str) -> bool {
     !text.contains(char::is_alphanumeric)
         || is_a_count
         || SWITCHES.contains(&text.to_lowercase().as_str())
-        || !is_no_placeholder(text)
+        || !is_no_placeholder(
+            text.strip_prefix('$').filter(|it| is_no_variable(it)).unwrap_or(text),
+        )
         || ["/", "~/", "./", "../", "--"].iter().any(|start| text.starts_with(start))
         || text.contains("://")
 }
@@ -255,6 +285,11 @@ fn is_code(name: &Name, text: &str) -> bool {
     let is_a_field = rest.is_empty() && path.contains(['.', '&']) && !name.is_a_variable;
     let has_arguments = rest.starts_with(['(', '[', '<', '{']) || rest.starts_with("!(");
     is_a_field || has_arguments || path.contains("::") || path.contains("env.")
+}
+
+/// As what follows the sign in `$unshine99` is not.
+fn is_no_variable(name: &str) -> bool {
+    name.starts_with(char::is_lowercase) && looks_chosen(name)
 }
 
 fn is_ordinary(text: &str) -> bool {
