@@ -35,7 +35,7 @@ impl Unasked {
     }
 
     /// `what` is the subject of "needs the user's approval".
-    pub(crate) fn refusal(&self, what: &str) -> Error {
+    pub fn refusal(&self, what: &str) -> Error {
         Error::declined(
             format!("{what} needs the user's approval"),
             format!(
@@ -48,11 +48,7 @@ impl Unasked {
 
 impl Project {
     /// Refuses `what` to an agent whose host has not asked, unless it `is_harmless`.
-    pub(crate) fn require_approval(
-        &self,
-        what: &str,
-        is_harmless: impl FnOnce() -> bool,
-    ) -> Result<()> {
+    pub fn require_approval(&self, what: &str, is_harmless: impl FnOnce() -> bool) -> Result<()> {
         match &self.env.unasked {
             Some(unasked) if !is_harmless() => Err(unasked.refusal(what)),
             _ => Ok(()),
@@ -61,7 +57,7 @@ impl Project {
 
     /// Whether it is the session's own project, or is under the folder that the session works in.
     /// For anyone who is not confined to those, every project is.
-    pub(crate) fn is_within_reach(&self) -> bool {
+    pub fn is_within_reach(&self) -> bool {
         let Some(Unasked { shell_folder, .. }) = &self.env.unasked else { return true };
         let Some(repo) = &self.repo else { return self.root == *shell_folder };
         let own = Repo::discover(shell_folder, None);
@@ -80,13 +76,13 @@ impl Project {
         })
     }
 
-    pub(crate) fn is_a_draft(&self, name: &Path) -> bool {
+    pub fn is_a_draft(&self, name: &Path) -> bool {
         let path = self.real_path(name).and_then(|real| RepoPath::below(&self.root, &real));
         path.is_some_and(|path| path.is_under(".handoffs/drafts"))
     }
 
     /// The file's real name, if it is where notes can be: in the project, or among its safety copies.
-    pub(crate) fn name_of_a_possible_note(&self, name: &Path) -> Option<RepoPath> {
+    pub fn name_of_a_possible_note(&self, name: &Path) -> Option<RepoPath> {
         let real = self.real_path(name)?;
         let mut folders = self.safe_folder("").into_iter().chain([self.root.clone()]);
         let path = folders.find_map(|folder| RepoPath::below(&folder, &real))?;

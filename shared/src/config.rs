@@ -8,8 +8,8 @@ use crate::disk;
 use crate::model::text::clip;
 use crate::model::{Error, Result, StoreKind, words};
 
-pub(crate) const PROJECT_FILE: &str = ".handoff.toml";
-pub(crate) const USER_FILE: &str = "handoff/config.toml";
+pub const PROJECT_FILE: &str = ".handoff.toml";
+pub const USER_FILE: &str = "handoff/config.toml";
 #[rustfmt::skip]
 const KEYS: [&str; 17] = [
     "store", "repo", "share", "keep", "enabled", "activation", "offer", "stale_days", "briefing_chars", "noise_prefixes",
@@ -18,7 +18,7 @@ const KEYS: [&str; 17] = [
 const OPT_IN_LINE: &str = "session handoff: read on start, write on end";
 
 words! {
-    pub(crate) enum Offer {
+    pub enum Offer {
         User = "user",
         Agent = "agent",
         Off = "off",
@@ -26,14 +26,14 @@ words! {
 }
 
 words! {
-    pub(crate) enum Activation {
+    pub enum Activation {
         Always = "always",
         OptIn = "opt-in",
     }
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Config {
+pub struct Config {
     pub store: Option<StoreKind>,
     pub repo: Option<String>,
     pub enabled: bool,
@@ -265,7 +265,7 @@ fn key_meant_by(line: &str) -> Option<&'static str> {
     (score >= CLOSE_ENOUGH).then_some(key)
 }
 
-pub(crate) fn has_opt_in_line(root: &Path) -> bool {
+pub fn has_opt_in_line(root: &Path) -> bool {
     let mut texts =
         ["CLAUDE.md", "AGENTS.md"].iter().filter_map(|name| disk::read_in(root, name).ok()?);
     texts.any(|text| text.lines().any(is_the_opt_in_line))

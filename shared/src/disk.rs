@@ -11,8 +11,8 @@ use tempfile::TempPath;
 use crate::model::{Error, Result};
 use crate::watchdog;
 
-pub(crate) const MAX_FILE_BYTES: u64 = 16 << 20;
-pub(crate) const TEMPORARY_PREFIX: &str = ".handoff-tmp-";
+pub const MAX_FILE_BYTES: u64 = 16 << 20;
+pub const TEMPORARY_PREFIX: &str = ".handoff-tmp-";
 
 /// The file's exact text, or `None` if there is no such file.
 pub fn read(path: &Path) -> Result<Option<String>> {
@@ -48,7 +48,7 @@ pub fn read_from(source: impl Read, name: &Path) -> Result<String> {
 }
 
 /// A file's length, and the text of its last `bytes`.
-pub(crate) fn read_end(path: &Path, bytes: u64) -> io::Result<(u64, String)> {
+pub fn read_end(path: &Path, bytes: u64) -> io::Result<(u64, String)> {
     let metadata = path.metadata()?;
     // Opening a pipe or a device could block for ever.
     if !metadata.is_file() {
@@ -73,7 +73,7 @@ fn too_large(path: &Path) -> Error {
 }
 
 /// Refuses a path that leads out of `root` through a symbolic link.
-pub(crate) fn confine(root: &Path, path: &Path) -> Result<()> {
+pub fn confine(root: &Path, path: &Path) -> Result<()> {
     match path.ancestors().find_map(|part| dunce::canonicalize(part).ok()) {
         Some(real) if real.starts_with(root) => Ok(()),
         _ => Err(Error::declined(
@@ -84,7 +84,7 @@ pub(crate) fn confine(root: &Path, path: &Path) -> Result<()> {
 }
 
 /// Reads a file directly in `root`, unless it is a link to somewhere else.
-pub(crate) fn read_in(root: &Path, name: &str) -> Result<Option<String>> {
+pub fn read_in(root: &Path, name: &str) -> Result<Option<String>> {
     let path = root.join(name);
     match path.symlink_metadata() {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
@@ -103,7 +103,7 @@ pub(crate) fn read_in(root: &Path, name: &str) -> Result<Option<String>> {
 }
 
 /// The entry of `folder` that has this name in any letter case, else the name as given.
-pub(crate) fn any_case(folder: &Path, name: &str) -> PathBuf {
+pub fn any_case(folder: &Path, name: &str) -> PathBuf {
     let exact = folder.join(name);
     if exact.symlink_metadata().is_ok() {
         return exact;
@@ -113,7 +113,7 @@ pub(crate) fn any_case(folder: &Path, name: &str) -> PathBuf {
 }
 
 /// A folder's entries, where an answer depends on them. One that is missing has none.
-pub(crate) fn list(folder: &Path) -> Result<Vec<fs::DirEntry>> {
+pub fn list(folder: &Path) -> Result<Vec<fs::DirEntry>> {
     match fs::read_dir(folder) {
         Err(e) if matches!(e.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
             Ok(Vec::new())
@@ -123,21 +123,21 @@ pub(crate) fn list(folder: &Path) -> Result<Vec<fs::DirEntry>> {
 }
 
 /// The names of those entries, less any that is not text, and so is not ours.
-pub(crate) fn names(folder: &Path) -> Result<Vec<String>> {
+pub fn names(folder: &Path) -> Result<Vec<String>> {
     Ok(list(folder)?.iter().filter_map(|it| it.file_name().into_string().ok()).collect())
 }
 
 /// The entries for upkeep and for hints, which can do without a folder that cannot be read.
-pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
+pub fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten()
 }
 
 /// When a file was last written, if it is there.
-pub(crate) fn modified(path: &Path) -> Option<SystemTime> {
+pub fn modified(path: &Path) -> Option<SystemTime> {
     path.metadata().ok()?.modified().ok()
 }
 
-pub(crate) fn age(path: &Path) -> Option<Duration> {
+pub fn age(path: &Path) -> Option<Duration> {
     Some(modified(path)?.elapsed().unwrap_or_default())
 }
 
@@ -167,14 +167,14 @@ pub fn create(path: &Path, text: &str, permissions: Option<fs::Permissions>) -> 
 }
 
 /// On Windows a new file gets its folder's permissions.
-pub(crate) fn permissions(mode: u32) -> Option<fs::Permissions> {
+pub fn permissions(mode: u32) -> Option<fs::Permissions> {
     #[cfg(unix)]
     return Some(std::os::unix::fs::PermissionsExt::from_mode(mode & 0o777));
     #[cfg(not(unix))]
     return Some(mode).and(None);
 }
 
-pub(crate) fn create_bytes(
+pub fn create_bytes(
     path: &Path,
     bytes: &[u8],
     permissions: Option<fs::Permissions>,
@@ -196,7 +196,7 @@ fn stage_beside(path: &Path, bytes: &[u8], mode: Option<fs::Permissions>) -> io:
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Wait {
+pub enum Wait {
     ForTheDisk,
     /// For what a hook writes, and can do without after a loss of power.
     No,
@@ -204,7 +204,7 @@ pub(crate) enum Wait {
 
 /// The first half of every write: the whole content goes into a new file at `place`, for the
 /// caller to rename. It is deleted if that does not happen. Without a `mode`, the umask decides.
-pub(crate) fn stage(
+pub fn stage(
     place: PathBuf,
     bytes: &[u8],
     mode: Option<fs::Permissions>,
@@ -241,7 +241,7 @@ fn is_not_supported(error: &io::Error) -> bool {
 
 /// Renames in one step, for a file that need not outlive a loss of power. Asked to rename over a
 /// file, ext4 first starts writing the new one out, which takes a tenth of a hook's time.
-pub(crate) fn rename_without_flushing(from: TempPath, to: &Path) -> io::Result<()> {
+pub fn rename_without_flushing(from: TempPath, to: &Path) -> io::Result<()> {
     #[cfg(target_os = "linux")]
     {
         use rustix::fs::{CWD, RenameFlags, renameat_with};
@@ -253,7 +253,7 @@ pub(crate) fn rename_without_flushing(from: TempPath, to: &Path) -> io::Result<(
 }
 
 /// Removes what killed writers left behind. No live writer takes a minute.
-pub(crate) fn sweep(folder: &Path) {
+pub fn sweep(folder: &Path) {
     for entry in entries(folder) {
         if entry.file_name().to_string_lossy().starts_with(TEMPORARY_PREFIX)
             && age(&entry.path()).is_some_and(|age| age.as_secs() > 60)
@@ -269,7 +269,7 @@ pub fn create_ignored_folder(folder: &Path) -> Result<()> {
     if ignore.exists() { Ok(()) } else { create(&ignore, "*\n", None).map(drop) }
 }
 
-pub(crate) fn create_private_folder(folder: &Path) -> Result<()> {
+pub fn create_private_folder(folder: &Path) -> Result<()> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);

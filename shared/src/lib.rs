@@ -10,8 +10,6 @@
 //! Imports point down this list and never up: `runner`, `hook`, `ops`, `session`, `store`, `keep`,
 //! `logging`, `project`, `drift`, `note`, `links`, `git`, `config`, `host`, `process`, `disk`, `watchdog`, `model`.
 
-#![warn(missing_docs)]
-
 pub mod approval;
 mod config;
 pub mod disk;

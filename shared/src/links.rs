@@ -9,7 +9,7 @@ use crate::model::{Error, RepoPath, Result, StoreKind};
 
 /// Refuses a path below `root` that leads through a link, with two exceptions: to a Markdown file
 /// of the project that git does not ignore, and from `.handoffs` to a folder that holds notes.
-pub(crate) fn guard(root: &Path, path: &Path) -> Result<()> {
+pub fn guard(root: &Path, path: &Path) -> Result<()> {
     let Some(link) = first_link(root, path) else { return disk::confine(root, path) };
     disk::confine(root, path)?;
     if link == root.join(StoreKind::FILES_FOLDER)
@@ -46,13 +46,13 @@ fn target(root: &Path, path: &Path) -> Option<(PathBuf, RepoPath)> {
     Some((real, name))
 }
 
-pub(crate) fn is_markdown(path: &Path) -> bool {
+pub fn is_markdown(path: &Path) -> bool {
     path.extension()
         .is_some_and(|it| it.eq_ignore_ascii_case("md") || it.eq_ignore_ascii_case("markdown"))
 }
 
 /// A note's name starts with the date and the time, as in `20261103-091500`.
-pub(crate) fn stamp_of(name: &str) -> Option<&str> {
+pub fn stamp_of(name: &str) -> Option<&str> {
     let stamp = name.get(.."YYYYMMDD-HHMMSS".len())?;
     let (date, time) = stamp.split_once('-')?;
     (date.len() == 8 && date.bytes().chain(time.bytes()).all(|byte| byte.is_ascii_digit()))
@@ -73,7 +73,7 @@ fn is_ignored(root: &Path, path: &RepoPath) -> Result<bool> {
 }
 
 /// Reads a file below `root`, if `guard` allows it.
-pub(crate) fn read(root: &Path, path: &Path) -> Result<Option<String>> {
+pub fn read(root: &Path, path: &Path) -> Result<Option<String>> {
     guard(root, path)?;
     disk::read(path)
 }

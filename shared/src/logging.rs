@@ -17,7 +17,7 @@ use crate::{Environment, disk};
 const ERROR_LOG_BYTES: u64 = 32 << 10;
 const DEBUG_LOG_BYTES: u64 = 1 << 20;
 
-pub(crate) struct Logger {
+pub struct Logger {
     /// `None` for the command line, which has stderr.
     pub hook: Option<&'static str>,
     /// Not the whole environment, which would link every host into `session-start-reader`.
@@ -83,7 +83,7 @@ fn append(path: &Path, max_bytes: u64, line: &str) {
 }
 
 /// For a write that only a convenience depends on, and that a sandbox may well forbid.
-pub(crate) fn go_on_without<T>(what: &str, result: crate::model::Result<T>) {
+pub fn go_on_without<T>(what: &str, result: crate::model::Result<T>) {
     if let Err(error) = result {
         log::debug!("going on without {what}: {}", error.cause);
     }

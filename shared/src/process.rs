@@ -18,7 +18,7 @@ pub fn command(program: impl AsRef<OsStr>) -> Command {
 }
 
 /// A command for another of our programs, which is in the same folder as this one.
-pub(crate) fn sibling(name: &str) -> io::Result<Command> {
+pub fn sibling(name: &str) -> io::Result<Command> {
     Ok(command(env::current_exe()?.with_file_name(format!("{name}{}", env::consts::EXE_SUFFIX))))
 }
 
@@ -30,7 +30,7 @@ pub fn run(command: &mut Command, input: &[u8], deadline: Instant) -> io::Result
 
 /// The same, and at the deadline its own children are killed too, such as a filter that git ran.
 /// Ctrl-C no longer reaches it, so this is for hooks and not for a terminal.
-pub(crate) fn run_as_a_group(
+pub fn run_as_a_group(
     command: &mut Command,
     input: &[u8],
     deadline: Instant,
@@ -48,7 +48,7 @@ pub(crate) fn run_as_a_group(
 }
 
 /// For a hook that is about to exit while other threads still wait for their children.
-pub(crate) fn kill_all_groups() {
+pub fn kill_all_groups() {
     for id in groups().drain(..) {
         kill_group(id);
     }
@@ -134,7 +134,7 @@ fn wait(child: &mut Child, deadline: Instant) -> io::Result<ExitStatus> {
 }
 
 /// `work` on each item, on several threads, for when most of the time goes to waiting for git.
-pub(crate) fn on_threads<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+pub fn on_threads<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     let shares = Vec::from_iter(items.chunks(items.len().div_ceil(16).max(1)));
     let on_each = |share: &[T]| Vec::from_iter(share.iter().map(&work));
     thread::scope(|scope| {

@@ -13,7 +13,7 @@ use crate::model::{Error, Header, Host, RepoPath, Result, SessionId, Time, Track
 use crate::{disk, links};
 
 /// The file in a session's folder that says when it began.
-pub(crate) const STARTED: &str = "started.json";
+pub const STARTED: &str = "started.json";
 
 /// Everything that the library learns from outside. Only the runner reads it from the process.
 #[derive(Clone, Debug)]
@@ -24,17 +24,17 @@ pub struct Environment {
     pub home: Option<PathBuf>,
     /// Set for a command that an agent's host lets it run without asking.
     pub unasked: Option<Unasked>,
-    pub(crate) config_dir: Option<PathBuf>,
-    pub(crate) state_dir: Option<PathBuf>,
-    pub(crate) host: Host,
-    pub(crate) session: Option<SessionId>,
+    pub config_dir: Option<PathBuf>,
+    pub state_dir: Option<PathBuf>,
+    pub host: Host,
+    pub session: Option<SessionId>,
     /// False in a run that nobody is watching, such as `claude -p`.
-    pub(crate) attended: bool,
+    pub attended: bool,
     /// The host that gh uses when it is told of none.
-    pub(crate) gh_host: Option<String>,
-    pub(crate) clock: fn() -> Time,
+    pub gh_host: Option<String>,
+    pub clock: fn() -> Time,
     /// For the variables that only a host's dialect knows of.
-    pub(crate) variable: crate::host::Variables,
+    pub variable: crate::host::Variables,
 }
 
 impl Environment {
@@ -43,7 +43,7 @@ impl Environment {
         self.state_dir.as_deref().map(Self::error_log_in)
     }
 
-    pub(crate) fn error_log_in(state_dir: &Path) -> PathBuf {
+    pub fn error_log_in(state_dir: &Path) -> PathBuf {
         state_dir.join("handoff").join("errors.log")
     }
 
@@ -61,15 +61,15 @@ impl Environment {
     }
 
     /// The name under which the worktree at `root` is filed.
-    pub(crate) fn key_of(root: &Path) -> String {
+    pub fn key_of(root: &Path) -> String {
         fingerprint(root.as_os_str().as_encoded_bytes())
     }
 
-    pub(crate) fn all_sessions_folder(&self) -> Result<PathBuf> {
+    pub fn all_sessions_folder(&self) -> Result<PathBuf> {
         Ok(self.state_folder()?.join("sessions-v1"))
     }
 
-    pub(crate) fn sessions_folder(&self, root: &Path) -> Result<PathBuf> {
+    pub fn sessions_folder(&self, root: &Path) -> Result<PathBuf> {
         Ok(self.all_sessions_folder()?.join(Self::key_of(root)))
     }
 
@@ -86,7 +86,7 @@ impl Environment {
         Some(outer)
     }
 
-    pub(crate) fn began_in(&self, root: &Path) -> bool {
+    pub fn began_in(&self, root: &Path) -> bool {
         match (&self.session, self.sessions_folder(root)) {
             (Some(session), Ok(folder)) => folder.join(session.as_str()).join(STARTED).exists(),
             _ => false,
@@ -96,7 +96,7 @@ impl Environment {
 
 /// Which repository a folder belongs to, where one lies inside another.
 #[derive(Clone, Copy)]
-pub(crate) enum Search {
+pub enum Search {
     Nearest,
     ForTheSession,
 }
@@ -104,11 +104,11 @@ pub(crate) enum Search {
 /// A folder that has been opened, with its repository if it has one, and its settings.
 #[derive(Debug)]
 pub struct Project {
-    pub(crate) env: Environment,
+    pub env: Environment,
     /// Canonical. Outside git it is the working directory.
-    pub(crate) root: PathBuf,
-    pub(crate) repo: Option<Repo>,
-    pub(crate) config: Config,
+    pub root: PathBuf,
+    pub repo: Option<Repo>,
+    pub config: Config,
     /// When a hook must stop waiting for git.
     deadline: Option<Instant>,
 }
@@ -127,7 +127,7 @@ impl Project {
         }
     }
 
-    pub(crate) fn open_leniently(
+    pub fn open_leniently(
         mut env: Environment,
         search: Search,
         deadline: Option<Instant>,
@@ -150,7 +150,7 @@ impl Project {
     }
 
     /// The project that another folder is in, for the same session and under the same deadline.
-    pub(crate) fn at(&self, folder: &Path) -> Result<Self> {
+    pub fn at(&self, folder: &Path) -> Result<Self> {
         let env = Environment { cwd: folder.into(), ..self.env.clone() };
         Self::open_leniently(env, Search::Nearest, self.deadline)
     }
@@ -167,7 +167,7 @@ impl Project {
     }
 
     /// "just now", "3 hours ago".
-    pub(crate) fn ago(&self, time: Time) -> String {
+    pub fn ago(&self, time: Time) -> String {
         text::ago(self.now() - time)
     }
 
@@ -180,7 +180,7 @@ impl Project {
     }
 
     /// A note from a machine whose clock was wrong must not count as the latest word for ever.
-    pub(crate) fn is_in_the_future(&self, time: Time) -> bool {
+    pub fn is_in_the_future(&self, time: Time) -> bool {
         text::is_in_the_future(self.now() - time)
     }
 
@@ -189,21 +189,21 @@ impl Project {
         (self.now() - header.created_at).num_seconds() > i64::from(self.config.stale_days) * 86_400
     }
 
-    pub(crate) fn branch(&self) -> Option<String> {
+    pub fn branch(&self) -> Option<String> {
         self.repo.as_ref()?.branch()
     }
 
     /// The same, where that can be told without starting a process.
-    pub(crate) fn branch_hint(&self) -> Option<String> {
+    pub fn branch_hint(&self) -> Option<String> {
         self.repo.as_ref()?.branch_hint()
     }
 
-    pub(crate) fn tree(&self) -> Option<WorkTree<'_>> {
+    pub fn tree(&self) -> Option<WorkTree<'_>> {
         self.repo.as_ref().map(WorkTree::new)
     }
 
     /// The track that a branch's notes go on unless they are told otherwise.
-    pub(crate) fn track_of(&self, branch: Option<&str>) -> Track {
+    pub fn track_of(&self, branch: Option<&str>) -> Track {
         let Some(branch) = branch else { return Track::default() };
         let is_the_default = match self.repo.as_ref().map(Repo::default_branch) {
             Some(Ok(Some(default))) => branch == default,
@@ -213,15 +213,15 @@ impl Project {
     }
 
     /// Where safety copies of this kind are kept, out of reach of `git clean`.
-    pub(crate) fn safe_folder(&self, kind: &str) -> Option<PathBuf> {
+    pub fn safe_folder(&self, kind: &str) -> Option<PathBuf> {
         Some(self.repo.as_ref()?.common_dir().join("handoff").join(kind))
     }
 
-    pub(crate) fn drafts_folder(&self) -> PathBuf {
+    pub fn drafts_folder(&self) -> PathBuf {
         self.root.join(".handoffs").join("drafts")
     }
 
-    pub(crate) fn create_drafts_folder(&self) -> Result<PathBuf> {
+    pub fn create_drafts_folder(&self) -> Result<PathBuf> {
         let folder = self.drafts_folder();
         links::guard(&self.root, &folder)?;
         disk::create_ignored_folder(&folder)?;
@@ -229,12 +229,12 @@ impl Project {
     }
 
     /// Reads a file of the project's, unless it is a link to somewhere else.
-    pub(crate) fn read(&self, path: &Path) -> Result<Option<String>> {
+    pub fn read(&self, path: &Path) -> Result<Option<String>> {
         links::read(&self.root, path)
     }
 
     /// A path as the user or a host gave it, if it lies in the project.
-    pub(crate) fn inside(&self, path: &Path) -> Option<RepoPath> {
+    pub fn inside(&self, path: &Path) -> Option<RepoPath> {
         let path = self.env.cwd.join(path);
         RepoPath::below(&self.root, &path).or_else(|| {
             let folder = dunce::canonicalize(path.parent()?).ok()?;
@@ -243,7 +243,7 @@ impl Project {
     }
 
     /// `text` with paths in the project made relative, and the home folder written `~`.
-    pub(crate) fn without_local_paths(&self, text: &str) -> String {
+    pub fn without_local_paths(&self, text: &str) -> String {
         let text = replace_folder(text, &self.root.to_string_lossy(), local_path::PROJECT);
         match &self.env.home {
             Some(home) => replace_folder(&text, &home.to_string_lossy(), local_path::HOME),

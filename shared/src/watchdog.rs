@@ -6,18 +6,18 @@ use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 /// Input of this size is dealt with in milliseconds, whatever it holds.
-pub(crate) const SMALL_BYTES: u64 = 64 << 10;
+pub const SMALL_BYTES: u64 = 64 << 10;
 
 type Watch = Box<dyn FnOnce() + Send>;
 
 static ASLEEP: Mutex<Option<Watch>> = Mutex::new(None);
 
 /// `watch` gets a thread of its own at the first `wake`.
-pub(crate) fn post(watch: Watch) {
+pub fn post(watch: Watch) {
     *ASLEEP.lock().unwrap_or_else(PoisonError::into_inner) = Some(watch);
 }
 
-pub(crate) fn wake() {
+pub fn wake() {
     if let Some(watch) = ASLEEP.lock().unwrap_or_else(PoisonError::into_inner).take() {
         // With no thread to be had, the host's own timeout is what is left.
         let _ = thread::Builder::new().stack_size(256 << 10).spawn(watch);

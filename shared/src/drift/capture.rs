@@ -19,7 +19,7 @@ const MAX_PATHS: usize = 100;
 const SAMPLED_LINES: usize = 400;
 const SAMPLE_OF_A_PATH: RangeInclusive<usize> = 4..=40;
 
-pub(crate) fn outside_git(root: &Path, relevant: &[RepoPath]) -> Snapshot {
+pub fn outside_git(root: &Path, relevant: &[RepoPath]) -> Snapshot {
     Snapshot { common: Some(common(root, relevant, None, &BTreeSet::new())), record: None }
 }
 
@@ -108,7 +108,7 @@ fn git_keys(repo: &Repo, record: &Record) -> Result<GitKeys> {
 }
 
 /// Whether a changed file is over the limit for hashing, or was before it was deleted.
-pub(crate) fn is_huge(repo: &Repo, path: &RepoPath, change: &Change) -> bool {
+pub fn is_huge(repo: &Repo, path: &RepoPath, change: &Change) -> bool {
     let size = match (on_disk(&repo.root, path), &change.in_head) {
         (Some((_, about)), _) => Some(about.len()),
         // If git cannot say, it will fail to make the patch too, and that is reported.
@@ -162,7 +162,7 @@ fn describe(tree: &WorkTree, position: &Record, paths: &[&RepoPath]) -> Result<P
 }
 
 /// A record of the first `MAX_PATHS` of these files, and of nothing else.
-pub(crate) fn of_files(tree: &WorkTree, files: &[RepoPath]) -> Result<Record> {
+pub fn of_files(tree: &WorkTree, files: &[RepoPath]) -> Result<Record> {
     let mut record = position(tree)?;
     record.paths = describe(tree, &record, &Vec::from_iter(files.iter().take(MAX_PATHS)))?;
     for saved in record.paths.values_mut() {

@@ -102,7 +102,7 @@ pub(super) fn compare(tree: &WorkTree, whole: &Record, lookups: &Lookups) -> Res
 }
 
 /// What has become of each recorded path that is not as it was. It is what `compare` puts into words.
-pub(crate) fn fates(tree: &WorkTree, record: &Record) -> Result<Fates> {
+pub fn fates(tree: &WorkTree, record: &Record) -> Result<Fates> {
     let mut verdict = Verdict::exact();
     let ancestry = position(tree, record.branch.as_deref(), record.head.as_ref(), &mut verdict)?;
     let lacks_history = verdict.classification == Unverifiable;

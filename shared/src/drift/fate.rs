@@ -14,7 +14,7 @@ use crate::model::{Content, ObjectId, Operation, Record, RepoPath, Result, Work}
 const STASHES_BY_LINES: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Fate {
+pub enum Fate {
     Absent,
     /// Absent, but another path has its content.
     Moved(RepoPath),
@@ -57,7 +57,7 @@ impl Fate {
     }
 }
 
-pub(crate) type Fates = BTreeMap<RepoPath, Fate>;
+pub type Fates = BTreeMap<RepoPath, Fate>;
 
 /// Somewhere that the work might be.
 struct Place {

@@ -6,7 +6,7 @@ use crate::git::Repo;
 use crate::model::{ObjectId, Record, Result};
 
 /// The commits that sessions made on the note's branch, newest first. Looking them up is slow.
-pub(crate) type Journalled<'a> = LazyCell<Vec<ObjectId>, Box<dyn FnOnce() -> Vec<ObjectId> + 'a>>;
+pub type Journalled<'a> = LazyCell<Vec<ObjectId>, Box<dyn FnOnce() -> Vec<ObjectId> + 'a>>;
 
 /// How many of the commits remembered for a deleted branch are tried.
 const REMEMBERED: usize = 3;

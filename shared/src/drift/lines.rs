@@ -108,7 +108,7 @@ impl ChangedLines {
     }
 }
 
-pub(crate) fn with_line_feeds_alone(bytes: &[u8]) -> Vec<u8> {
+pub fn with_line_feeds_alone(bytes: &[u8]) -> Vec<u8> {
     if !bytes.contains(&b'\r') {
         return bytes.into();
     }

@@ -23,13 +23,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use arrival::Landing;
-pub(crate) use capture::{is_huge, of_files, outside_git};
-pub(crate) use classify::fates;
-pub(crate) use fate::{Fate, Fates};
-pub(crate) use last_tip::Journalled;
-pub(crate) use lines::with_line_feeds_alone;
-pub(crate) use survival::{Share, TextChange};
-pub(crate) use tree::WorkTree;
+pub use capture::{is_huge, of_files, outside_git};
+pub use classify::fates;
+pub use fate::{Fate, Fates};
+pub use last_tip::Journalled;
+pub use lines::with_line_feeds_alone;
+pub use survival::{Share, TextChange};
+pub use tree::WorkTree;
 
 use crate::git::Repo;
 use crate::model::text::clip;
@@ -38,7 +38,7 @@ use crate::model::{Classification, Record, RepoPath, Result, Snapshot, Verdict};
 /// How many paths a reason names.
 const NAMED: usize = 5;
 
-pub(crate) fn capture(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Snapshot> {
+pub fn capture(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Snapshot> {
     let mut snapshot = capture::capture(tree, relevant)?;
     if let Some(record) = &mut snapshot.record {
         // The tips say that nothing had landed by then, so work that already has must not name them.
@@ -52,7 +52,7 @@ pub(crate) fn capture(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Snapshot
 }
 
 /// Whether all of the recorded work has reached the default branch since it was recorded.
-pub(crate) fn has_landed(repo: &Repo, record: &Record) -> Result<bool> {
+pub fn has_landed(repo: &Repo, record: &Record) -> Result<bool> {
     let no_journal = Journalled::new(Box::new(Vec::new));
     Ok(landed::landing(repo, record, &no_journal)? == Landing::Landed
         && landed::landing_at(repo, record, &record.default_tips, &no_journal)? != Landing::Landed)
@@ -60,7 +60,7 @@ pub(crate) fn has_landed(repo: &Repo, record: &Record) -> Result<bool> {
 
 /// Where a note's uncommitted version of a path can be had, now that it is not in the file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Source {
+pub enum Source {
     Kept,
     /// Words such as "on branch lexer".
     Elsewhere(String),
@@ -72,10 +72,10 @@ pub(crate) enum Source {
 }
 
 /// Gives the source of each path that has one. It is called only if some work is lost.
-pub(crate) type Restorable<'a> = &'a dyn Fn() -> Result<BTreeMap<RepoPath, Source>>;
+pub type Restorable<'a> = &'a dyn Fn() -> Result<BTreeMap<RepoPath, Source>>;
 
 /// What a comparison may need to know from outside the repository. Each is asked only if it matters.
-pub(crate) struct Lookups<'a, 'j> {
+pub struct Lookups<'a, 'j> {
     pub journalled: &'a Journalled<'j>,
     pub restorable: Restorable<'a>,
     /// Gives the files that are known to be other tasks'.
@@ -83,13 +83,13 @@ pub(crate) struct Lookups<'a, 'j> {
 }
 
 /// Whether `now` has every telling line of the change from `old` to `new`.
-pub(crate) fn has_whole_edit(old: &[u8], new: &[u8], now: &[u8]) -> bool {
+pub fn has_whole_edit(old: &[u8], new: &[u8], now: &[u8]) -> bool {
     let [old, new, now] = [old, new, now].map(telling::Lines::of);
     now.has_all_of(&old.edit_to(&new))
 }
 
 /// Fails only if git could tell nothing at all.
-pub(crate) fn compare(
+pub fn compare(
     root: &Path,
     tree: Option<&WorkTree>,
     snapshot: &Snapshot,
@@ -111,7 +111,7 @@ pub(crate) fn compare(
     Ok(verdict.advised())
 }
 
-pub(crate) fn unverifiable(reason: &str) -> Verdict {
+pub fn unverifiable(reason: &str) -> Verdict {
     Verdict::unknown(Classification::Unverifiable, reason).advised()
 }
 
@@ -140,18 +140,14 @@ fn if_ours(
 
 /// Where a note's branch stands, as far as that is told without a whole comparison.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Standing {
+pub enum Standing {
     Open,
     Landed,
     /// The branch no longer exists, and its work cannot be shown to have landed.
     BranchGone,
 }
 
-pub(crate) fn standing(
-    repo: &Repo,
-    snapshot: &Snapshot,
-    journalled: &Journalled,
-) -> Result<Standing> {
+pub fn standing(repo: &Repo, snapshot: &Snapshot, journalled: &Journalled) -> Result<Standing> {
     let Some(record) = &snapshot.record else { return Ok(Standing::Open) };
     Ok(match landed::landing(repo, &record.without(&BTreeSet::new()), journalled)? {
         Landing::Landed => Standing::Landed,
@@ -161,7 +157,7 @@ pub(crate) fn standing(
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kinship {
+pub enum Kinship {
     Same,
     /// The note's commits are here, under another remote: a move, a fork or an SSH alias.
     RemoteChanged,
@@ -169,7 +165,7 @@ pub(crate) enum Kinship {
 }
 
 /// A note is another project's only where that is proven.
-pub(crate) fn kinship(repo: &Repo, snapshot: &Snapshot) -> Result<Kinship> {
+pub fn kinship(repo: &Repo, snapshot: &Snapshot) -> Result<Kinship> {
     let mut remotes_differ = false;
     if let Some(recorded) = snapshot.remote() {
         // Any remote will do, so that a fork reads the notes of the project it came from.

@@ -25,7 +25,7 @@ const COMPARED_WHOLE: usize = 128 << 10;
 
 /// How much of a change has to be there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Share {
+pub enum Share {
     /// People go on editing, so half of it will do.
     Half,
     /// Nothing has run that could have edited it.
@@ -33,7 +33,7 @@ pub(crate) enum Share {
 }
 
 /// The work that made `new` out of `base`.
-pub(crate) struct TextChange {
+pub struct TextChange {
     base: Vec<u8>,
     new: Vec<u8>,
     edit: OnceCell<Edit>,

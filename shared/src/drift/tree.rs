@@ -91,7 +91,7 @@ pub(super) fn on_disk(root: &Path, path: &RepoPath) -> Option<(PathBuf, fs::Meta
 }
 
 /// A work tree at one moment. Each file is hashed at most once.
-pub(crate) struct WorkTree<'r> {
+pub struct WorkTree<'r> {
     pub repo: &'r Repo,
     known: RefCell<Versions>,
 }

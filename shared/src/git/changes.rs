@@ -13,7 +13,7 @@ const LAST_CHANGES_SOUGHT: usize = 8;
 
 /// One change of one path. No blob means that the path was absent.
 #[derive(Clone, Debug)]
-pub(crate) struct Step {
+pub struct Step {
     /// `None` where two trees were compared, and no commit was looked at.
     pub commit: Option<ObjectId>,
     pub old: Option<Blob>,

@@ -5,7 +5,7 @@ use crate::model::text::first_line;
 use crate::model::{ObjectId, RepoPath, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Commit {
+pub struct Commit {
     pub id: ObjectId,
     pub tree: String,
     pub parents: Vec<ObjectId>,

@@ -4,14 +4,14 @@ use super::{Repo, unexpected};
 use crate::model::{ObjectId, RepoPath, Result};
 
 /// How many commits were lost and gained on the way from one commit to another.
-pub(crate) struct Divergence {
+pub struct Divergence {
     pub lost: usize,
     pub gained: usize,
 }
 
 /// The commits on each side of a move of HEAD, newest first, each as its id and subject.
 #[derive(Debug, Default)]
-pub(crate) struct Crossing {
+pub struct Crossing {
     pub lost: Vec<(ObjectId, String)>,
     pub gained: Vec<(ObjectId, String)>,
 }

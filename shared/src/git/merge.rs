@@ -3,7 +3,7 @@
 use git2::MergeFileInput;
 
 /// Both sides' changes to `base` together. `None` if they conflict, or if the file is binary.
-pub(crate) fn merge(base: &[u8], ours: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
+pub fn merge(base: &[u8], ours: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
     if [base, ours, theirs].iter().any(|text| text.contains(&0)) {
         return None;
     }

@@ -8,7 +8,7 @@ mod history;
 mod holding;
 mod merge;
 mod objects;
-pub(crate) mod reflog;
+pub mod reflog;
 mod refs;
 mod remote;
 mod status;
@@ -20,14 +20,14 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 use std::{fs, io, thread};
 
-pub(crate) use changes::Step;
-pub(crate) use commit::Commit;
-pub(crate) use history::{Crossing, Divergence};
+pub use changes::Step;
+pub use commit::Commit;
+pub use history::{Crossing, Divergence};
 use log::debug;
-pub(crate) use merge::merge;
-pub(crate) use objects::{Blob, GITLINK, SYMLINK};
-pub(crate) use refs::Stash;
-pub(crate) use status::{Change, Status};
+pub use merge::merge;
+pub use objects::{Blob, GITLINK, SYMLINK};
+pub use refs::Stash;
+pub use status::{Change, Status};
 
 use crate::model::text::clip;
 use crate::model::{Error, RepoPath, Result};
@@ -60,7 +60,7 @@ type Answers = BTreeMap<(String, Vec<u8>), Output>;
 
 /// A work tree, seen at one moment: git is asked each question about it once.
 #[derive(Debug)]
-pub(crate) struct Repo {
+pub struct Repo {
     pub root: PathBuf,
     git_dir: PathBuf,
     deadline: OnceLock<Instant>,

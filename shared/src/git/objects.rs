@@ -9,12 +9,12 @@ use super::Repo;
 use super::database::Database;
 use crate::model::{Error, ObjectId, RepoPath, Result};
 
-pub(crate) const SYMLINK: u32 = 0o120_000;
-pub(crate) const GITLINK: u32 = 0o160_000;
+pub const SYMLINK: u32 = 0o120_000;
+pub const GITLINK: u32 = 0o160_000;
 const TREE: u32 = 0o040_000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Blob {
+pub struct Blob {
     pub mode: u32,
     pub id: ObjectId,
 }

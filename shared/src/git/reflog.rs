@@ -15,7 +15,7 @@ const MAX_COMMITS: usize = 100;
 
 /// A moment in the history of HEAD.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Cursor {
+pub struct Cursor {
     /// Changes whenever HEAD may have moved, and is cheap to compute.
     stamp: String,
     /// The reflog's last entry, up to its message, which may hold a secret. An offset alone would
@@ -51,7 +51,7 @@ impl Cursor {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Entry<'a> {
+pub struct Entry<'a> {
     old: Option<ObjectId>,
     new: ObjectId,
     time: i64,
@@ -110,7 +110,7 @@ impl<'a> Entry<'a> {
 }
 
 /// The entries after `cursor` that may be new commits, oldest first.
-pub(crate) fn candidates<'a>(log: &'a str, cursor: &Cursor, rebasing: bool) -> Vec<Entry<'a>> {
+pub fn candidates<'a>(log: &'a str, cursor: &Cursor, rebasing: bool) -> Vec<Entry<'a>> {
     let anchored = log.lines().rev().any(|line| cursor.is_at(line));
     let fresh = log.lines().rev().take_while(|line| !cursor.is_at(line)).filter_map(Entry::parse);
     let mut in_rebase = rebasing;

@@ -45,7 +45,7 @@ impl Refs {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Stash {
+pub struct Stash {
     pub name: String,
     pub commit: ObjectId,
     pub parent: ObjectId,

@@ -10,7 +10,7 @@ const TRACKED: &str = "status --porcelain=v2 -z -uno --branch --no-ahead-behind 
 const UNTRACKED: &str = "ls-files -z --others --exclude-standard";
 
 #[derive(Debug, Default)]
-pub(crate) struct Status {
+pub struct Status {
     pub head: Option<ObjectId>,
     /// Every path that git reports, less the handoff files.
     pub changes: BTreeMap<RepoPath, Change>,
@@ -19,7 +19,7 @@ pub(crate) struct Status {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Change {
+pub struct Change {
     pub in_head: Option<Blob>,
     pub in_index: Option<Blob>,
     /// The mode that `git add` would store; `None` for an untracked or deleted file.

@@ -41,7 +41,7 @@ impl Tally {
     }
 }
 
-pub(crate) fn decide(call: &Call) -> Result<Reply> {
+pub fn decide(call: &Call) -> Result<Reply> {
     // A subagent's commits are claimed now, while it can be told whose they are, for its parent to hear of.
     if call.payload.agent_id.is_some() {
         call.own_commits(DETECTOR_IN_SUBAGENTS)?;

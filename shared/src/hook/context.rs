@@ -32,7 +32,7 @@ fn duty(event: Option<Event>, warns: bool, in_a_subagent: bool) -> Duty {
     }
 }
 
-pub(crate) fn decide(call: &Call) -> Result<Reply> {
+pub fn decide(call: &Call) -> Result<Reply> {
     let warns = call.project.config.context_percent > 0;
     match duty(call.payload.event(), warns, call.payload.agent_id.is_some()) {
         Duty::BriefTheSubagent if may_hold_a_track(call) => {

@@ -19,7 +19,7 @@ use crate::session::{Authorship, Discarding, Dropped, Memory};
 const MAX_ROOTS: usize = 4;
 
 /// The whole of `work-keeper`. It never says anything, so it cannot stop the command.
-pub(crate) fn before_a_command(project: &Project, payload: &Payload) -> Result<Reply> {
+pub fn before_a_command(project: &Project, payload: &Payload) -> Result<Reply> {
     let Some(line) = payload.command() else { return Ok(Reply::default()) };
     let discarding = Discarding::of(line, project.env.home.as_deref());
     for root in roots_of(&discarding.targets, &[start_folder(project, payload)]) {

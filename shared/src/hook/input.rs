@@ -8,7 +8,7 @@ const MAX_BYTES: usize = 64 << 20;
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 /// Stops at the object's closing brace, because some hosts leave stdin open after it.
-pub(crate) fn read_object(mut source: impl Read) -> Result<Vec<u8>> {
+pub fn read_object(mut source: impl Read) -> Result<Vec<u8>> {
     let mut input = Vec::new();
     let mut scanner = Scanner::default();
     let mut chunk = [0; 8 << 10];
@@ -37,7 +37,7 @@ pub(crate) fn read_object(mut source: impl Read) -> Result<Vec<u8>> {
     Ok(input)
 }
 
-pub(crate) fn bad_input(cause: String) -> Error {
+pub fn bad_input(cause: String) -> Error {
     Error::declined(cause, "Check how the hook is wired.")
 }
 

@@ -1,25 +1,25 @@
 //! Each hook's decision. None of this reads the environment or prints.
 
 mod above;
-pub(crate) mod commit;
-pub(crate) mod context;
-pub(crate) mod guard_work;
-pub(crate) mod input;
+pub mod commit;
+pub mod context;
+pub mod guard_work;
+pub mod input;
 mod listen;
 mod moved;
 mod own_commits;
-pub(crate) mod reader;
-pub(crate) mod record;
+pub mod reader;
+pub mod record;
 mod record_checks;
 mod reply;
-pub(crate) mod session_start;
+pub mod session_start;
 mod significance;
-pub(crate) mod stop;
-pub(crate) mod wrap_up;
+pub mod stop;
+pub mod wrap_up;
 
 use std::path::Path;
 
-pub(crate) use reply::{Listener, Reply};
+pub use reply::{Listener, Reply};
 
 use crate::Project;
 use crate::git::Repo;
@@ -29,7 +29,7 @@ use crate::session::Memory;
 use crate::session::state::once_for;
 
 /// One call of a hook, in a git work tree where the hooks are on.
-pub(crate) struct Call<'a> {
+pub struct Call<'a> {
     pub project: &'a Project,
     pub repo: &'a Repo,
     pub payload: &'a Payload<'a>,

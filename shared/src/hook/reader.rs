@@ -11,7 +11,7 @@ use crate::host::Start;
 use crate::model::{Error, Result};
 use crate::process;
 
-pub(crate) const FLAG: &str = "--as-session-start-reader";
+pub const FLAG: &str = "--as-session-start-reader";
 const PATIENCE: Duration = Duration::from_millis(1500);
 
 /// `question` is one of the sources of a session start that no host sends.

@@ -56,7 +56,7 @@ fn happening<'a>(payload: &'a Payload) -> Option<Happening<'a>> {
     (!edited.is_empty()).then_some(Happening::FilesEdited(edited))
 }
 
-pub(crate) fn decide(project: &Project, payload: &Payload) -> Result<Reply> {
+pub fn decide(project: &Project, payload: &Payload) -> Result<Reply> {
     let is_off_here = project.repo.is_some() && !project.config.hooks_active(&project.root);
     match happening(payload).filter(|_| !is_off_here) {
         Some(Happening::Prompted) => return record_prompt(project, payload),

@@ -12,7 +12,7 @@ static BEST_SO_FAR: Mutex<Option<Reply>> = Mutex::new(None);
 
 /// What a hook says. The default is silence.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Reply {
+pub struct Reply {
     pub to_agent: Option<String>,
     pub to_user: Option<String>,
 }
@@ -94,7 +94,7 @@ impl Reply {
 
 /// Whoever reads what a hook prints.
 #[derive(Clone)]
-pub(crate) struct Listener {
+pub struct Listener {
     event: String,
     print: fn(Answer) -> Option<String>,
 }

@@ -17,7 +17,7 @@ use crate::session::state::{
 use crate::session::{self, Baseline, Cycle, Exchange, Inheritance, Line};
 use crate::{Project, watchdog};
 
-pub(crate) fn decide(project: &Project, payload: &Payload) -> Result<Reply> {
+pub fn decide(project: &Project, payload: &Payload) -> Result<Reply> {
     if payload.event() != Some(Event::Prompt) {
         watchdog::wake();
     }

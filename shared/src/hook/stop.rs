@@ -8,7 +8,7 @@ use crate::model::{Host, Result};
 use crate::session::state::{BASELINE, DISOWNED, OFFERED};
 use crate::session::{Baseline, Claims};
 
-pub(crate) fn decide(call: &Call) -> Result<Reply> {
+pub fn decide(call: &Call) -> Result<Reply> {
     let moment = Moment {
         offer: call.project.config.offer,
         is_attended: call.project.env.attended,

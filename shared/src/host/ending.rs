@@ -9,7 +9,7 @@ pub(super) const OUTPUT_BYTES: usize = 256 << 10;
 
 /// How a command line ended, as its host reports it.
 #[derive(Debug, Default)]
-pub(crate) struct Ending {
+pub struct Ending {
     /// `None` unless the host says that the line ran to its end, and how.
     pub succeeded: Option<bool>,
     pub output: String,

@@ -1,7 +1,7 @@
 //! What differs between the agent clients. Each has one file here. The rest of the code asks its
 //! `Dialect` or its `Layout`, and names no host.
 
-pub(crate) mod answer;
+pub mod answer;
 mod claude;
 mod codex;
 mod copilot;
@@ -13,7 +13,7 @@ mod launch;
 mod markup;
 mod patch;
 mod payload;
-pub(crate) mod powershell;
+pub mod powershell;
 mod questions;
 mod qwen;
 mod transcript;
@@ -22,19 +22,19 @@ mod wiring;
 
 use std::path::Path;
 
-pub(crate) use ending::Ending;
+pub use ending::Ending;
 pub use launch::Platform;
-pub(crate) use payload::{Event, Payload, Start};
-pub(crate) use questions::Answered;
+pub use payload::{Event, Payload, Start};
+pub use questions::Answered;
 pub use wiring::{HOOKS, HookEntry};
 
 use crate::model::Host;
 
 /// Reads an environment variable. An empty one is not set.
-pub(crate) type Variables = fn(&str) -> Option<String>;
+pub type Variables = fn(&str) -> Option<String>;
 
 /// Where a host's own settings can be found.
-pub(crate) struct Places<'a> {
+pub struct Places<'a> {
     pub home: Option<&'a Path>,
     pub project: &'a Path,
     pub variable: Variables,
@@ -42,13 +42,13 @@ pub(crate) struct Places<'a> {
 
 /// How full a session's context is, in tokens.
 #[derive(Clone, Copy)]
-pub(crate) struct Usage {
+pub struct Usage {
     pub tokens: u64,
     /// `None` if the host has not said how large the window is.
     pub compacts_at: Option<u64>,
 }
 
-pub(crate) struct Dialect {
+pub struct Dialect {
     product_name: &'static str,
     /// What the user types to invoke the skill.
     skill: &'static str,
@@ -99,7 +99,7 @@ struct Borrowing {
 type LastWindow<'a> = &'a dyn Fn() -> Option<u64>;
 
 /// What the warning of a full context needs to know.
-pub(crate) struct Context {
+pub struct Context {
     pub usage: fn(&Payload, &Places, LastWindow) -> Option<Usage>,
     /// Whether it compacts of its own accord. This is asked only when a signal is due.
     pub compacts: fn(&Places) -> bool,
@@ -146,9 +146,9 @@ const IN_ORDER_OF_SUSPICION: &[Host] = &[
 
 impl Host {
     /// The host of a hook that is wired with no `--host`.
-    pub(crate) const UNLESS_NAMED: Self = Self::Claude;
+    pub const UNLESS_NAMED: Self = Self::Claude;
 
-    pub(crate) fn dialect(self) -> &'static Dialect {
+    pub fn dialect(self) -> &'static Dialect {
         match self {
             Self::Claude => &claude::DIALECT,
             Self::Codex => &codex::DIALECT,
@@ -174,7 +174,7 @@ impl Host {
     }
 
     /// The host whose shell tool is running this command.
-    pub(crate) fn around(variable: Variables) -> Self {
+    pub fn around(variable: Variables) -> Self {
         for &host in IN_ORDER_OF_SUSPICION {
             if host.dialect().marks.iter().any(|name| variable(name).is_some()) {
                 return host;
@@ -185,7 +185,7 @@ impl Host {
 
     /// Whether a command that has this host's variables was run by its agent. Claude Code gives a
     /// command no terminal, so one that has both was typed by a person, as in a tmux that it started.
-    pub(crate) fn is_an_agents_shell(self, has_a_terminal: bool) -> bool {
+    pub fn is_an_agents_shell(self, has_a_terminal: bool) -> bool {
         self != Self::Generic && !(self == Self::Claude && has_a_terminal)
     }
 
@@ -214,7 +214,7 @@ impl Host {
 
     /// Whether its hooks may have been wired for the user by someone else: by a plugin's update, or
     /// in the settings that a project shares.
-    pub(crate) fn may_be_wired_by_others(self, places: &Places) -> bool {
+    pub fn may_be_wired_by_others(self, places: &Places) -> bool {
         let by_a_plugin = self.dialect().plugin_variable.and_then(places.variable).is_some();
         let shared =
             self.layout().map(|it| places.project.join(it.project_folder).join(it.settings));
@@ -223,7 +223,7 @@ impl Host {
     }
 
     /// Whether it is an agent whose shell tool has no way to say which session is saving.
-    pub(crate) fn hides_its_session_id(self) -> bool {
+    pub fn hides_its_session_id(self) -> bool {
         !self.dialect().marks.is_empty() && self.dialect().session_variable.is_none()
     }
 }

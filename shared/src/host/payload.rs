@@ -14,7 +14,7 @@ use crate::model::local_path::native;
 
 /// What has happened, where a hook is wired to more than one thing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Event {
+pub enum Event {
     Prompt,
     /// The agent has finished its turn.
     Stop,
@@ -32,7 +32,7 @@ pub(crate) enum Event {
 
 /// Why `session-start-reader` is being run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Start {
+pub enum Start {
     New,
     Cleared,
     Compacted,
@@ -54,7 +54,7 @@ impl Start {
 /// The fields of all the hosts. What a hook does not need is skipped without being copied.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub(crate) struct Payload<'a> {
+pub struct Payload<'a> {
     #[serde(skip)]
     pub host: Host,
     pub session_id: Option<String>,

@@ -16,7 +16,7 @@ const BLOCKS: [(&str, &str, &str); 3] =
     [("<#", "#>", " "), ("@'", "\n'@", "''"), ("@\"", "\n\"@", "''")];
 
 /// What is not understood is left as it is, and so proves nothing about a check.
-pub(crate) fn to_posix(line: &str) -> String {
+pub fn to_posix(line: &str) -> String {
     let mut posix = String::new();
     let mut words = Vec::new();
     let mut rest = line;

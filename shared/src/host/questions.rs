@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::Payload;
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Answered {
+pub struct Answered {
     pub question: String,
     pub answer: String,
 }

@@ -14,14 +14,14 @@ use crate::model::{RepoPath, Result};
 
 /// How a lost version stands now.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum State {
+pub enum State {
     Kept,
     Elsewhere(Holder),
     Damaged,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Lost {
+pub struct Lost {
     pub version: Version,
     pub state: State,
     pub gravity: Gravity,
@@ -40,7 +40,7 @@ impl Lost {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Account {
+pub struct Account {
     /// The newest loss first.
     pub lost: Vec<Lost>,
     /// Work that has left the tree for a stash, a commit or another worktree, the newest first.
@@ -50,7 +50,7 @@ pub(crate) struct Account {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Asking {
+pub enum Asking {
     ForEverything,
     /// For what has not been told, which stays so.
     WhatIsUntold,
@@ -59,7 +59,7 @@ pub(crate) enum Asking {
 }
 
 /// Brings the ledger up to date with the tree, and checks each entry that is asked for again.
-pub(crate) fn account(repo: &Repo, cause: Cause, asking: Asking) -> Result<Account> {
+pub fn account(repo: &Repo, cause: Cause, asking: Asking) -> Result<Account> {
     if !Shelf::of(repo).folder.is_dir() {
         return Ok(Account::default());
     }
@@ -165,12 +165,12 @@ fn still_away(ledger: &Ledger) -> Result<Vec<(Version, Holder)>> {
 }
 
 /// What has become of versions that the ledger does not have, such as those of a note from elsewhere.
-pub(crate) fn traces(repo: &Repo, versions: &[&Version], blobs: &Blobs) -> Result<Vec<Trace>> {
+pub fn traces(repo: &Repo, versions: &[&Version], blobs: &Blobs) -> Result<Vec<Trace>> {
     Tracer { blobs, ..Tracer::new(repo, &Shelf::of(repo), Share::Half) }.traces(versions)
 }
 
 /// Takes versions that `restore` has put back out of the ledger.
-pub(crate) fn settle(repo: &Repo, restored: &[&Version]) -> Result<()> {
+pub fn settle(repo: &Repo, restored: &[&Version]) -> Result<()> {
     let ledger = Ledger::open(repo)?;
     let restored: BTreeMap<&RepoPath, _> =
         restored.iter().map(|it| (&it.path, &it.file.kind)).collect();
@@ -188,7 +188,7 @@ pub(crate) fn settle(repo: &Repo, restored: &[&Version]) -> Result<()> {
 }
 
 /// Takes the losses that fit as meant, so that nothing tells or offers them. Returns their paths.
-pub(crate) fn accept(
+pub fn accept(
     repo: &Repo,
     cause: Cause,
     fits: &dyn Fn(&Version) -> bool,
@@ -210,7 +210,7 @@ pub(crate) fn accept(
 }
 
 /// Whether there may be anything to tell. It starts no process, and reads none of the user's files.
-pub(crate) fn may_have_news(repo: &Repo, audience: Audience) -> Result<bool> {
+pub fn may_have_news(repo: &Repo, audience: Audience) -> Result<bool> {
     let shelf = Shelf::of(repo);
     let worktrees = shelf.watched_worktrees()?;
     if shelf.untold_names(audience)?.iter().any(|name| loss::is_of(name, &shelf.worktree)) {
@@ -236,7 +236,7 @@ pub(crate) fn may_have_news(repo: &Repo, audience: Audience) -> Result<bool> {
 }
 
 /// Whether a kept file has been deleted or emptied, which shows without git.
-pub(crate) fn has_a_file_vanished(repo: &Repo) -> Result<bool> {
+pub fn has_a_file_vanished(repo: &Repo) -> Result<bool> {
     let shelf = Shelf::of(repo);
     let watch = shelf.watch(&shelf.worktree)?;
     Ok(watch.here.iter().any(|version| {

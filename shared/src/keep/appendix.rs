@@ -11,7 +11,7 @@ use crate::model::{Content, Note, RepoPath, Result, Role};
 use crate::note::markdown::{self, LineKind};
 
 /// It has only the files that come out exactly as the note's snapshot recorded them.
-pub(crate) fn keep_of(repo: &Repo, note: &Note) -> Result<Option<(Keep, Blobs)>> {
+pub fn keep_of(repo: &Repo, note: &Note) -> Result<Option<(Keep, Blobs)>> {
     let Some(record) = note.record() else { return Ok(None) };
     let (Some(head), Some(diff)) = (&record.head, diff_in(note.sections.get(Role::Diff))) else {
         return Ok(None);

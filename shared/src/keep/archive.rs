@@ -9,20 +9,20 @@ use super::{Blobs, Digest, Keep, Kind};
 use crate::model::text::{clip, sha256};
 use crate::model::{Error, ObjectId, Result};
 
-pub(crate) const MAX_BYTES: u64 = 256 << 20;
+pub const MAX_BYTES: u64 = 256 << 20;
 const MAGIC: &str = "handoff export ";
 const VERSION: u32 = 1;
 const CHECKSUM_BYTES: usize = 64;
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Archive {
+pub struct Archive {
     pub contents: Contents,
     pub bundle: Vec<u8>,
     pub blobs: Blobs,
 }
 
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Contents {
+pub struct Contents {
     /// As a checkpoint.
     pub note: String,
     /// The project's first commits, by which a clone with no remote is known.

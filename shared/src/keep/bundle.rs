@@ -4,7 +4,7 @@ use crate::git::Repo;
 use crate::model::{Error, ObjectId, Result};
 
 /// The commits that lead to `head` and that no remote has.
-pub(crate) struct Unpushed {
+pub struct Unpushed {
     /// Empty if there are none.
     pub bundle: Vec<u8>,
     pub commits: usize,
@@ -12,7 +12,7 @@ pub(crate) struct Unpushed {
     pub needs: Vec<ObjectId>,
 }
 
-pub(crate) fn unpushed(repo: &Repo, head: &ObjectId) -> Result<Unpushed> {
+pub fn unpushed(repo: &Repo, head: &ObjectId) -> Result<Unpushed> {
     let commits = repo.unpushed(head)?;
     if commits == 0 {
         return Ok(Unpushed { bundle: Vec::new(), commits, needs: vec![head.clone()] });
@@ -44,7 +44,7 @@ pub(crate) fn unpushed(repo: &Repo, head: &ObjectId) -> Result<Unpushed> {
 }
 
 /// Adds the objects to the repository. Git checks each of them first.
-pub(crate) fn take_in(repo: &Repo, bundle: &[u8]) -> Result<()> {
+pub fn take_in(repo: &Repo, bundle: &[u8]) -> Result<()> {
     let header_end = bundle.windows(2).position(|pair| pair == b"\n\n");
     let pack = &bundle[header_end.map_or(0, |end| end + 2)..];
     repo.run_for_kept_work(&["index-pack", "--stdin", "--strict"], pack).map(drop).map_err(

@@ -17,7 +17,7 @@ struct Object {
 }
 
 /// Each file or message that should not leave, with why. `pushed` are the commits that the others build on.
-pub(crate) fn secrets_in_unpushed(
+pub fn secrets_in_unpushed(
     repo: &Repo,
     head: &ObjectId,
     pushed: &[ObjectId],

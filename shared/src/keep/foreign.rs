@@ -7,10 +7,7 @@ use crate::model::{Content, Record, RepoPath, Result};
 use crate::note::secrets;
 
 /// Why a path's content must not travel, or be written from a keep that has travelled.
-pub(crate) fn unfit_to_travel(
-    repo: &Repo,
-    paths: &[&RepoPath],
-) -> Result<Vec<(RepoPath, &'static str)>> {
+pub fn unfit_to_travel(repo: &Repo, paths: &[&RepoPath]) -> Result<Vec<(RepoPath, &'static str)>> {
     let ignored = repo.ignored(paths)?;
     let mut unfit = Vec::new();
     for &path in paths {
@@ -24,11 +21,7 @@ pub(crate) fn unfit_to_travel(
 }
 
 /// Takes out of a keep, and names in it, the files that must not leave this machine.
-pub(crate) fn leave_out_what_is_private(
-    repo: &Repo,
-    keep: &mut Keep,
-    blobs: &mut Blobs,
-) -> Result<()> {
+pub fn leave_out_what_is_private(repo: &Repo, keep: &mut Keep, blobs: &mut Blobs) -> Result<()> {
     let mut unfit = unfit_to_travel(repo, &keep.files.keys().collect::<Vec<_>>())?;
     for (path, file) in &keep.files {
         match file.kind.digest().map(|digest| blobs.get(digest)) {
@@ -50,7 +43,7 @@ pub(crate) fn leave_out_what_is_private(
 
 /// Gives an imported keep's files the line endings and modes that this checkout would have. The
 /// note's snapshot says what git would have stored of them where they were made.
-pub(crate) fn fit_to_this_checkout(
+pub fn fit_to_this_checkout(
     repo: &Repo,
     keep: &mut Keep,
     blobs: &mut Blobs,

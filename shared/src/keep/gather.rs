@@ -19,7 +19,7 @@ const SETTLED: Duration = Duration::from_millis(50);
 type Last<'a> = Option<(&'a BTreeMap<&'a RepoPath, &'a Version>, &'a Shelf)>;
 
 /// A keep with all of its bytes, in memory only.
-pub(crate) fn gather(repo: &Repo, now: Time) -> Result<(Keep, Blobs)> {
+pub fn gather(repo: &Repo, now: Time) -> Result<(Keep, Blobs)> {
     read_files(repo, Occasion::Save, now, None, &Vec::new)
 }
 

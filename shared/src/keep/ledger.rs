@@ -22,7 +22,7 @@ const MAX_AWAY: usize = 1000;
 
 /// What is known of why work may have gone since it was last looked at.
 #[derive(Clone, Copy)]
-pub(crate) struct Cause<'a> {
+pub struct Cause<'a> {
     pub now: Time,
     pub command: Option<&'a Command<'a>>,
     /// Whether whoever made a version has asked for it to go.
@@ -32,7 +32,7 @@ pub(crate) struct Cause<'a> {
 }
 
 /// A command of the agent's that has just run.
-pub(crate) struct Command<'a> {
+pub struct Command<'a> {
     pub line: &'a str,
     /// The part that discards, fit to be stored.
     pub shown: Option<String>,

@@ -16,7 +16,7 @@ use crate::model::{Result, Time};
 /// Why a lost version is in the ledger, from the least alarming.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Gravity {
+pub enum Gravity {
     /// Whoever made it named it in order to discard it. Only `restore --path` takes it.
     Meant,
     /// A deletion or a move that was undone, or a file that was written over in the same wipe as others.
@@ -26,7 +26,7 @@ pub(crate) enum Gravity {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Loss {
+pub struct Loss {
     pub v: u32,
     pub seen_at: Time,
     /// The agent's command that did it, masked.
@@ -54,7 +54,7 @@ impl Loss {
 
 /// Who a loss has yet to be told to. A script is told once, and that does not count for the user.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Audience {
+pub enum Audience {
     User,
     Script,
 }

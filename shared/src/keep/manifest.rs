@@ -12,7 +12,7 @@ use crate::model::{Header, ObjectId, RepoPath, Time, words};
 pub(super) const MAX_FILES: usize = 1000;
 
 words! {
-    pub(crate) enum Occasion {
+    pub enum Occasion {
         Start = "start",
         Stop = "stop",
         Save = "save",
@@ -25,7 +25,7 @@ words! {
 /// The SHA-256 of some bytes, which is also the name of the file that holds them.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String")]
-pub(crate) struct Digest(String);
+pub struct Digest(String);
 
 impl Digest {
     pub fn of(bytes: &[u8]) -> Self {
@@ -46,12 +46,12 @@ impl TryFrom<String> for Digest {
     }
 }
 
-pub(crate) type Blobs = BTreeMap<Digest, Vec<u8>>;
+pub type Blobs = BTreeMap<Digest, Vec<u8>>;
 
 /// What is at a path.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Kind {
+pub enum Kind {
     Absent,
     File {
         bytes: Digest,
@@ -90,7 +90,7 @@ impl Kind {
 /// The version that a kept file is a change to.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Base {
+pub enum Base {
     Committed {
         mode: u32,
         id: ObjectId,
@@ -100,7 +100,7 @@ pub(crate) enum Base {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct KeptFile {
+pub struct KeptFile {
     pub kind: Kind,
     pub base: Base,
     /// The file's size and times. While they stand, it is not read again.
@@ -136,7 +136,7 @@ impl KeptFile {
 
 /// What ties a keep to its note.
 #[derive(Clone, Debug)]
-pub(crate) struct NoteMark {
+pub struct NoteMark {
     pub saved_at: Time,
     /// Tells apart two notes of the same time.
     pub name: Option<String>,
@@ -153,7 +153,7 @@ impl NoteMark {
 
 /// A work tree's uncommitted files at one moment.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Keep {
+pub struct Keep {
     pub at: Time,
     pub occasion: Occasion,
     pub branch: Option<String>,

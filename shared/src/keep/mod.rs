@@ -3,33 +3,33 @@
 //! objects. docs/keeping.md has the rules.
 
 mod account;
-pub(crate) mod appendix;
-pub(crate) mod archive;
-pub(crate) mod bundle;
-pub(crate) mod commit_scan;
+pub mod appendix;
+pub mod archive;
+pub mod bundle;
+pub mod commit_scan;
 mod files;
-pub(crate) mod foreign;
+pub mod foreign;
 mod gather;
 mod holders;
 mod ledger;
 mod loss;
 mod manifest;
 mod prune;
-pub(crate) mod restore;
+pub mod restore;
 mod shelf;
 mod take;
 mod trace;
 mod watch;
 
-pub(crate) use account::{
+pub use account::{
     Account, Asking, Lost, State, accept, account, has_a_file_vanished, may_have_news, settle,
     traces,
 };
-pub(crate) use gather::gather;
-pub(crate) use ledger::{Cause, Command};
-pub(crate) use loss::{Audience, Gravity};
-pub(crate) use manifest::{Base, Blobs, Digest, Keep, KeptFile, Kind, NoteMark, Occasion};
-pub(crate) use shelf::{Label, Shelf};
-pub(crate) use take::{Taking, take, take_stashes};
-pub(crate) use trace::Trace;
-pub(crate) use watch::{Holder, Version};
+pub use gather::gather;
+pub use ledger::{Cause, Command};
+pub use loss::{Audience, Gravity};
+pub use manifest::{Base, Blobs, Digest, Keep, KeptFile, Kind, NoteMark, Occasion};
+pub use shelf::{Label, Shelf};
+pub use take::{Taking, take, take_stashes};
+pub use trace::Trace;
+pub use watch::{Holder, Version};

@@ -10,7 +10,7 @@ use crate::git::{self, Repo};
 use crate::model::{Error, RepoPath, Result, Time};
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Action {
+pub enum Action {
     /// The file has the kept work already.
     Nothing,
     /// Put this at the path. `merged` says that it has later edits in it too.
@@ -19,12 +19,12 @@ pub(crate) enum Action {
     Conflict(&'static str),
 }
 
-pub(crate) const DAMAGED: &str = "its kept copy is damaged";
+pub const DAMAGED: &str = "its kept copy is damaged";
 
-pub(crate) type Plan = BTreeMap<RepoPath, Action>;
+pub type Plan = BTreeMap<RepoPath, Action>;
 
 /// `older` has the versions that earlier keeps hold, which the kept work has grown out of.
-pub(crate) fn plan(
+pub fn plan(
     repo: &Repo,
     keep: &Keep,
     blobs: &Blobs,
@@ -236,7 +236,7 @@ fn has_crlf(text: &[u8]) -> Option<bool> {
 }
 
 /// Keeps the files that are about to change, then changes them. Returns the id of that keep.
-pub(crate) fn carry_out(repo: &Repo, plan: &Plan, now: Time) -> Result<Option<String>> {
+pub fn carry_out(repo: &Repo, plan: &Plan, now: Time) -> Result<Option<String>> {
     let mut writes = Vec::new();
     let mut before = BTreeMap::new();
     let mut blobs = Blobs::new();
@@ -266,7 +266,7 @@ pub(crate) fn carry_out(repo: &Repo, plan: &Plan, now: Time) -> Result<Option<St
 }
 
 /// Writes the kept versions below another folder, where nothing is overwritten.
-pub(crate) fn copy_to(folder: &Path, keep: &Keep, blobs: &Blobs, dry_run: bool) -> Result<Plan> {
+pub fn copy_to(folder: &Path, keep: &Keep, blobs: &Blobs, dry_run: bool) -> Result<Plan> {
     let real = folder.ancestors().find_map(|part| dunce::canonicalize(part).ok());
     if real.iter().flatten().chain(folder).any(|part| part.eq_ignore_ascii_case(".git")) {
         return Err(Error::declined(

@@ -17,7 +17,7 @@ pub(super) const RELEASED: &str = "released";
 pub(super) const MAIN_WORKTREE: &str = "main";
 pub(super) const STAGED: &str = "staged";
 
-pub(crate) struct Shelf {
+pub struct Shelf {
     pub(super) folder: PathBuf,
     /// Tells this worktree's keeps from the others'.
     pub(super) worktree: String,
@@ -25,7 +25,7 @@ pub(crate) struct Shelf {
 
 /// A keep as its name describes it: `TIME-WORKTREE-NOTE-ID.json`.
 #[derive(Clone, Debug)]
-pub(crate) struct Label {
+pub struct Label {
     /// The start of the hash of the list, so that damage shows.
     pub id: String,
     pub millis: i64,

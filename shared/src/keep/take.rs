@@ -10,7 +10,7 @@ use crate::git::{Repo, SYMLINK};
 use crate::model::text::fingerprint;
 use crate::model::{RepoPath, Result, SessionId, Time};
 
-pub(crate) struct Taking<'a> {
+pub struct Taking<'a> {
     pub occasion: Occasion,
     /// The note that the keep belongs to, if it belongs to one.
     pub note: Option<NoteMark>,
@@ -24,7 +24,7 @@ pub(crate) struct Taking<'a> {
 
 /// Records what has gone since the last keep, and keeps the uncommitted files. Returns what it had
 /// to leave out. If the first fails, the second is still done.
-pub(crate) fn take(repo: &Repo, taking: &Taking, cause: Cause) -> Result<Vec<String>> {
+pub fn take(repo: &Repo, taking: &Taking, cause: Cause) -> Result<Vec<String>> {
     let shelf = Shelf::of(repo);
     if !shelf.folder.is_dir() && repo.status()?.changes.is_empty() {
         return Ok(Vec::new());
@@ -124,7 +124,7 @@ fn has_conflict_markers(file: &KeptFile, blobs: &Blobs) -> bool {
 }
 
 /// Keeps the files of a stash that is about to be dropped, or of all of them, and watches them.
-pub(crate) fn take_stashes(repo: &Repo, name: Option<&str>, now: Time) -> Result<()> {
+pub fn take_stashes(repo: &Repo, name: Option<&str>, now: Time) -> Result<()> {
     let mut stashes = repo.stashes()?.to_vec();
     stashes.retain(|stash| name.is_none_or(|name| stash.name == name));
     if stashes.is_empty() {

@@ -11,7 +11,7 @@ use crate::git::{Blob, Repo};
 use crate::model::{ObjectId, RepoPath, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Trace {
+pub enum Trace {
     /// It is in the file, as it was or built upon.
     Here,
     /// The file has other work in the same places, as when a draft is edited into another.
@@ -20,7 +20,7 @@ pub(crate) enum Trace {
     Gone,
 }
 
-pub(crate) struct Tracer<'a> {
+pub struct Tracer<'a> {
     pub repo: &'a Repo,
     pub shelf: &'a Shelf,
     pub share: Share,

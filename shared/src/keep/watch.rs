@@ -20,7 +20,7 @@ const EARLIER_KEEPS: usize = 30;
 
 /// The keep that a version is from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Origin {
+pub struct Origin {
     pub id: String,
     pub at: Time,
     pub branch: Option<String>,
@@ -35,7 +35,7 @@ impl Origin {
 
 /// One version of one path.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Version {
+pub struct Version {
     pub path: RepoPath,
     pub file: KeptFile,
     pub origin: Origin,
@@ -74,7 +74,7 @@ impl Version {
 /// Where work that has left the tree is held.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Holder {
+pub enum Holder {
     /// A stash can be dropped, so this one is looked at again each time.
     Stash(ObjectId),
     Commit(ObjectId),

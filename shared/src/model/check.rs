@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use super::{ObjectId, Time, words};
 
 words! {
-    pub(crate) enum Outcome {
+    pub enum Outcome {
         Passed = "passed",
         Failed = "failed",
         /// The exit status was not the check's own, or the host did not report one.
@@ -13,14 +13,14 @@ words! {
 
 /// The content of a work tree: a commit, and a digest of everything that differs from it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct TreeState {
+pub struct TreeState {
     pub head: Option<ObjectId>,
     pub delta: String,
 }
 
 /// One run of a test, build, lint or type-check command.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Check {
+pub struct Check {
     pub command: String,
     pub outcome: Outcome,
     #[serde(default, skip_serializing_if = "Option::is_none")]

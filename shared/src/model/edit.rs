@@ -6,7 +6,7 @@ use super::text::fnv1a;
 
 /// A short hash of one line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) struct LineId(u32);
+pub struct LineId(u32);
 
 impl LineId {
     pub fn of(line: &str) -> Self {
@@ -18,7 +18,7 @@ impl LineId {
 /// The lines that a change brought into a file, and those that it took out of it altogether.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Edit {
+pub struct Edit {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub added: Vec<LineId>,
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -23,7 +23,7 @@ pub struct Error {
     /// What to do about it, as a sentence.
     pub hint: String,
     /// The note or file that it is about, if it is about one.
-    pub(crate) subject: Option<String>,
+    pub subject: Option<String>,
 }
 
 impl Error {
@@ -51,7 +51,7 @@ impl Error {
     }
 
     /// Names the note or file that the error is about.
-    pub(crate) fn within(mut self, name: impl fmt::Display) -> Self {
+    pub fn within(mut self, name: impl fmt::Display) -> Self {
         self.cause = format!("{name}: {}", self.cause);
         self.subject = Some(name.to_string());
         self

@@ -26,7 +26,7 @@ words! {
 
 impl Host {
     /// What is stored in a host's usual key. The first release refuses any but its own four.
-    pub(crate) fn as_first_released(self) -> Self {
+    pub fn as_first_released(self) -> Self {
         match self {
             Self::Claude | Self::Codex | Self::Gemini => self,
             _ => Self::Generic,
@@ -34,23 +34,23 @@ impl Host {
     }
 
     /// What is stored in a key beside it, where the usual one cannot say.
-    pub(crate) fn later_name(self) -> Option<String> {
+    pub fn later_name(self) -> Option<String> {
         (self != self.as_first_released()).then(|| self.to_string())
     }
 
     /// The host that those two keys stand for.
-    pub(crate) fn or_named(self, later_name: Option<&str>) -> Self {
+    pub fn or_named(self, later_name: Option<&str>) -> Self {
         later_name.map_or(self, Self::from_stored)
     }
 
     /// A later release may have stored a host that this one does not know.
-    pub(crate) fn from_stored(name: &str) -> Self {
+    pub fn from_stored(name: &str) -> Self {
         name.parse().unwrap_or(Self::Generic)
     }
 }
 
 /// A host in its usual key, for serde.
-pub(crate) mod stored_host {
+pub mod stored_host {
     use serde::{Deserialize, Deserializer, Serializer};
 
     use super::Host;

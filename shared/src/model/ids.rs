@@ -59,7 +59,7 @@ impl Track {
     const MAX_CHARS: usize = 80;
 
     /// The track that free text, such as a branch's name, stands for.
-    pub(crate) fn from_words(text: &str) -> Self {
+    pub fn from_words(text: &str) -> Self {
         let name = slug(text, Self::MAX_CHARS);
         if name.is_empty() { Self::default() } else { Self(name) }
     }
@@ -73,29 +73,29 @@ impl Default for Track {
 
 checked_string!(
     /// A git object id. Being hexadecimal, it can never be taken for an option.
-    pub(crate) ObjectId,
+    pub ObjectId,
     "a git object id",
     |text| (4..=64).contains(&text.len()) && text.bytes().all(|b| b.is_ascii_hexdigit())
 );
 
 impl ObjectId {
     /// Reads an id as git prints it, where all zeros means "no object".
-    pub(crate) fn from_git(text: &str) -> Option<Self> {
+    pub fn from_git(text: &str) -> Option<Self> {
         text.trim().parse().ok().filter(|id: &Self| id.0.bytes().any(|b| b != b'0'))
     }
 
-    pub(crate) fn abbreviated(&self, length: usize) -> &str {
+    pub fn abbreviated(&self, length: usize) -> &str {
         &self.0[..length.min(self.0.len())]
     }
 
-    pub(crate) fn short(&self) -> &str {
+    pub fn short(&self) -> &str {
         self.abbreviated(8)
     }
 }
 
 checked_string!(
     /// A path below the project's root, with forward slashes.
-    pub(crate) RepoPath,
+    pub RepoPath,
     "a path inside the project",
     |text| {
         !text.contains('\0')
@@ -106,7 +106,7 @@ checked_string!(
 
 impl RepoPath {
     /// Resolves `.` and `..` in an absolute path and makes it relative to `root`.
-    pub(crate) fn below(root: &Path, path: &Path) -> Option<Self> {
+    pub fn below(root: &Path, path: &Path) -> Option<Self> {
         let mut plain = std::path::PathBuf::new();
         for part in path.components() {
             match part {
@@ -119,17 +119,17 @@ impl RepoPath {
         parts.join("/").try_into().ok()
     }
 
-    pub(crate) fn is_under(&self, folder: &str) -> bool {
+    pub fn is_under(&self, folder: &str) -> bool {
         self.0.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
     }
 
     /// Whether it is `named`, or is in the folder of that name.
-    pub(crate) fn is_at_or_under(&self, named: &Self) -> bool {
+    pub fn is_at_or_under(&self, named: &Self) -> bool {
         self == named || self.is_under(named.as_str())
     }
 
     /// Whether this is one of the stores' own files, which never count as work or as change.
-    pub(crate) fn is_handoff_file(&self) -> bool {
+    pub fn is_handoff_file(&self) -> bool {
         self.is_under(StoreKind::FILES_FOLDER)
             || self.0.eq_ignore_ascii_case(StoreKind::LOG_FILE)
             || self.0.eq_ignore_ascii_case(StoreKind::NEXT_FILE)
@@ -137,7 +137,7 @@ impl RepoPath {
     }
 
     /// Whether an editor makes it while a file is open, and deletes it again.
-    pub(crate) fn is_a_swap_file(&self) -> bool {
+    pub fn is_a_swap_file(&self) -> bool {
         let name = self.0.rsplit('/').next().unwrap_or(&self.0);
         let endings =
             [".swp", ".swo", ".swn", ".swx", "~", ".kate-swp", "___jb_tmp___", "___jb_old___"];
@@ -150,7 +150,7 @@ impl RepoPath {
 
 checked_string!(
     /// A host's id for a session, safe as a folder's name and as a word in a command.
-    pub(crate) SessionId,
+    pub SessionId,
     "a session id",
     |text| {
         text.len() <= 80
@@ -161,7 +161,7 @@ checked_string!(
 
 impl SessionId {
     /// Accepts whatever a host sends; an id that is not safe is replaced by its fingerprint.
-    pub(crate) fn from_host(id: &str) -> Self {
+    pub fn from_host(id: &str) -> Self {
         id.parse().unwrap_or_else(|_| Self(fingerprint(id.as_bytes())))
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 /// A path that a shell or a host gave, as this system's own calls take it.
-pub(crate) fn native(path: &str) -> PathBuf {
+pub fn native(path: &str) -> PathBuf {
     if cfg!(windows) { with_a_drive(path).into() } else { path.into() }
 }
 
@@ -38,16 +38,16 @@ fn ranges(text: &str, part: &str) -> Vec<Range<usize>> {
 
 /// What is written in place of a folder.
 #[derive(Clone, Copy)]
-pub(crate) struct StandIn {
+pub struct StandIn {
     /// In place of the folder and the slash after it.
     as_prefix: &'static str,
     alone: &'static str,
 }
 
-pub(crate) const PROJECT: StandIn = StandIn { as_prefix: "", alone: "." };
-pub(crate) const HOME: StandIn = StandIn { as_prefix: "~/", alone: "~" };
+pub const PROJECT: StandIn = StandIn { as_prefix: "", alone: "." };
+pub const HOME: StandIn = StandIn { as_prefix: "~/", alone: "~" };
 
-pub(crate) fn replace_folder(text: &str, folder: &str, stand_in: StandIn) -> String {
+pub fn replace_folder(text: &str, folder: &str, stand_in: StandIn) -> String {
     let folder = folder.trim_end_matches(['/', '\\']);
     // A root folder is the start of every path.
     if matches!(folder.as_bytes(), [] | [_] | [_, b':']) {

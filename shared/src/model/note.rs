@@ -28,9 +28,9 @@ words! {
 
 impl StoreKind {
     /// Where a store's notes are in a project. Git and drift must know too, to leave them out.
-    pub(crate) const FILES_FOLDER: &str = ".handoffs";
-    pub(crate) const LOG_FILE: &str = "RepoHandover.md";
-    pub(crate) const NEXT_FILE: &str = ".tasks/NEXT_SESSION.md";
+    pub const FILES_FOLDER: &str = ".handoffs";
+    pub const LOG_FILE: &str = "RepoHandover.md";
+    pub const NEXT_FILE: &str = ".tasks/NEXT_SESSION.md";
 }
 
 words! {
@@ -77,7 +77,7 @@ words! {
 
 /// What a section is for. Each layout has its own headings for the same roles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Role {
+pub enum Role {
     Directive,
     Objective,
     State,
@@ -101,7 +101,7 @@ pub(crate) enum Role {
 
 /// Markdown by role. No text is empty, and a text's own headings are at levels 3 and 4.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Sections(BTreeMap<Role, String>);
+pub struct Sections(BTreeMap<Role, String>);
 
 impl Sections {
     pub fn get(&self, role: Role) -> &str {
@@ -153,7 +153,7 @@ impl fmt::Display for Location {
 
 /// Where a store has put a note. Only a write gives one.
 #[derive(Clone, Debug)]
-pub(crate) struct Place {
+pub struct Place {
     pub id: String,
     pub location: Location,
 }
@@ -191,7 +191,7 @@ pub struct Header {
 
 impl Header {
     /// A first round on the default track, which has no place in a store yet.
-    pub(crate) fn new(title: &str, created_at: Time) -> Self {
+    pub fn new(title: &str, created_at: Time) -> Self {
         Self {
             id: String::new(),
             location: Location::Path(PathBuf::new()),
@@ -207,7 +207,7 @@ impl Header {
     }
 
     /// The same header, of a note that is in this place.
-    pub(crate) fn at(self, place: Place) -> Self {
+    pub fn at(self, place: Place) -> Self {
         Self { id: place.id, location: place.location, ..self }
     }
 
@@ -232,12 +232,12 @@ impl Header {
         }
     }
 
-    pub(crate) fn date(&self) -> String {
+    pub fn date(&self) -> String {
         self.created_at.date_naive().to_string()
     }
 
     /// Makes this the round after `previous`.
-    pub(crate) fn follow(&mut self, previous: &Self) {
+    pub fn follow(&mut self, previous: &Self) {
         self.round = previous.round.saturating_add(1);
         self.previous = Some(previous.id.clone());
     }
@@ -246,7 +246,7 @@ impl Header {
 /// Who wrote a note, and for whom.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Origin {
+pub struct Origin {
     pub audience: Audience,
     pub detail: Detail,
     #[serde(with = "crate::model::stored_host")]
@@ -263,7 +263,7 @@ pub(crate) struct Origin {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Note {
+pub struct Note {
     pub header: Header,
     pub origin: Origin,
     pub sections: Sections,

@@ -45,7 +45,7 @@ const SOURCE_EXTENSIONS: &[&str] = &[
 
 /// What a path says of whether its file is private.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Privacy {
+pub enum Privacy {
     Public,
     /// Only its folder or a word of its name suggests it, and whoever committed the file knew better.
     UntilCommitted,
@@ -53,7 +53,7 @@ pub(crate) enum Privacy {
 }
 
 impl RepoPath {
-    pub(crate) fn privacy(&self) -> Privacy {
+    pub fn privacy(&self) -> Privacy {
         let path = self.as_str().to_lowercase();
         let path = COPIES.iter().find_map(|it| path.strip_suffix(it)).unwrap_or(&path);
         let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
@@ -74,13 +74,13 @@ impl RepoPath {
     }
 
     /// Whether the file is private, or would be if it were not committed.
-    pub(crate) fn may_be_private(&self) -> bool {
+    pub fn may_be_private(&self) -> bool {
         self.privacy() != Privacy::Public
     }
 
     /// Whether it is source code, or a template such as `.env.example`. Even a private one is more
     /// than a bare secret, so its hash gives nothing away.
-    pub(crate) fn is_source(&self) -> bool {
+    pub fn is_source(&self) -> bool {
         let extension = self.as_str().rsplit_once('.').map(|(_, it)| it.to_lowercase());
         extension.is_some_and(|it| SOURCE_EXTENSIONS.contains(&it.as_str()))
     }

@@ -10,14 +10,14 @@ use super::{Check, Edit, ObjectId, RepoPath, words};
 
 /// Either part may be missing: other tools write only `common`, and three stores only `record`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Snapshot {
+pub struct Snapshot {
     pub common: Option<CommonKeys>,
     pub record: Option<Record>,
 }
 
 /// The keys that other tools write and compare.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct CommonKeys {
+pub struct CommonKeys {
     #[serde(default)]
     pub project_identity: String,
     #[serde(default)]
@@ -31,7 +31,7 @@ pub(crate) struct CommonKeys {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct GitKeys {
+pub struct GitKeys {
     pub remote: Option<String>,
     pub branch: Option<String>,
     #[serde(with = "unborn_head")]
@@ -59,7 +59,7 @@ mod unborn_head {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct StatusLine {
+pub struct StatusLine {
     pub status: String,
     pub path: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -68,7 +68,7 @@ pub(crate) struct StatusLine {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct FileRecord {
+pub struct FileRecord {
     pub exists: bool,
     pub tracked: bool,
     pub sha256: Option<String>,
@@ -141,7 +141,7 @@ impl Snapshot {
 }
 
 words! {
-    pub(crate) enum Operation {
+    pub enum Operation {
         Merge = "merge",
         Rebase = "rebase",
         CherryPick = "cherry-pick",
@@ -152,7 +152,7 @@ words! {
 /// Our own keys, which say enough to tell what became of the work.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Record {
+pub struct Record {
     pub v: u32,
     pub remote: Option<String>,
     pub branch: Option<String>,
@@ -223,7 +223,7 @@ impl Record {
 /// The paths that did not fit in `Record::paths`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct UnlistedPaths {
+pub struct UnlistedPaths {
     pub relevant: usize,
     pub committed: usize,
     pub dirty: usize,
@@ -233,7 +233,7 @@ pub(crate) struct UnlistedPaths {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct PathRecord {
+pub struct PathRecord {
     pub content: Content,
     /// The content at the merge base, then at the branch's later commits.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -267,7 +267,7 @@ impl PathRecord {
 /// What `git add` would store for a path.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
-pub(crate) enum Content {
+pub enum Content {
     #[default]
     Absent,
     Blob {

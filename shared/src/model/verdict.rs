@@ -63,24 +63,24 @@ pub struct Verdict {
     pub reasons: Vec<String>,
     /// The uncommitted paths that were kept and are lost, which are what `restore` takes for the note.
     #[serde(skip)]
-    pub(crate) lost: Vec<RepoPath>,
+    pub lost: Vec<RepoPath>,
     /// Whether files that are not the note's have changed, which is drift and needs nothing done.
     #[serde(skip)]
-    pub(crate) have_others_files_moved: bool,
+    pub have_others_files_moved: bool,
     #[serde(skip)]
-    pub(crate) never_here: Option<NeverHere>,
+    pub never_here: Option<NeverHere>,
 }
 
 /// Why a note's work has never been in this work tree, and so has not been lost from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum NeverHere {
+pub enum NeverHere {
     WithItsAuthor,
     /// The note was imported, and the commands that reach its work have not been run.
     Imported,
 }
 
 impl Verdict {
-    pub(crate) fn exact() -> Self {
+    pub fn exact() -> Self {
         Self {
             classification: Classification::Exact,
             work: Work::Intact,
@@ -93,33 +93,33 @@ impl Verdict {
         }
     }
 
-    pub(crate) fn unknown(classification: Classification, reason: impl Into<String>) -> Self {
+    pub fn unknown(classification: Classification, reason: impl Into<String>) -> Self {
         Self { classification, work: Work::Unknown, reasons: vec![reason.into()], ..Self::exact() }
     }
 
-    pub(crate) fn is_with_its_author(&self) -> bool {
+    pub fn is_with_its_author(&self) -> bool {
         self.never_here == Some(NeverHere::WithItsAuthor)
     }
 
     /// Whether there is work that was here, has gone, and can be restored.
-    pub(crate) fn has_restorable_loss(&self) -> bool {
+    pub fn has_restorable_loss(&self) -> bool {
         self.restorable && self.never_here.is_none()
     }
 
     /// Adds a finding. The worst one decides the classification.
-    pub(crate) fn add(&mut self, classification: Classification, reason: impl Into<String>) {
+    pub fn add(&mut self, classification: Classification, reason: impl Into<String>) {
         self.classification = self.classification.max(classification);
         self.reasons.push(reason.into());
     }
 
     /// Adds drift that only the user can settle, whatever became of the work.
-    pub(crate) fn add_obstacle(&mut self, reason: impl Into<String>) {
+    pub fn add_obstacle(&mut self, reason: impl Into<String>) {
         self.add(Classification::Drifted, reason);
         self.advice = Advice::Ask;
     }
 
     /// Works out the advice, once every finding is in.
-    pub(crate) fn advised(self) -> Self {
+    pub fn advised(self) -> Self {
         let least = match (self.work, self.classification) {
             (Work::Landed, _) => Advice::Close,
             (Work::Intact, Classification::Exact | Classification::Advanced) => Advice::Continue,

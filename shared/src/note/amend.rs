@@ -7,9 +7,9 @@ use crate::model::text::count;
 use crate::model::{Error, Note, Result, Role, Sections};
 
 /// Opens the blocker that a save adds when git fails. It says nothing of the next round.
-pub(crate) const UNREADABLE: &str = "- The repository could not be read when this was saved:";
+pub const UNREADABLE: &str = "- The repository could not be read when this was saved:";
 
-pub(crate) struct Amended {
+pub struct Amended {
     /// Less the carried items, which any next round gets, and less what is measured.
     pub sections: Sections,
     /// The actions that were done.
@@ -18,12 +18,7 @@ pub(crate) struct Amended {
 }
 
 /// `done` counts from 1. `has_moved` says that the files are no longer as the note found them.
-pub(crate) fn amended(
-    note: &Note,
-    done: &[usize],
-    next: &[String],
-    has_moved: bool,
-) -> Result<Amended> {
+pub fn amended(note: &Note, done: &[usize], next: &[String], has_moved: bool) -> Result<Amended> {
     let mut agenda = Agenda::of(&note.sections);
     let total = agenda.actions.len();
     if let Some(number) = done.iter().find(|number| !(1..=total).contains(number)) {

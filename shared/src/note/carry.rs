@@ -25,10 +25,10 @@ const KINDS: [Category; 5] = [
     Category { role: Role::Learnings, letter: 'l', limit: 20 },
 ];
 const ID_DIGITS: usize = 6;
-pub(crate) const THE_REST: &str =
+pub const THE_REST: &str =
     "Older entries are in earlier rounds: `handoff chain --grep TEXT` finds them.";
 
-pub(crate) struct Carried {
+pub struct Carried {
     pub id: String,
     pub text: String,
 }
@@ -42,7 +42,7 @@ fn written_id(text: &str) -> Option<(&str, &str)> {
 }
 
 /// `text` for a reader who has no use for the ids.
-pub(crate) fn without_ids(text: &str) -> String {
+pub fn without_ids(text: &str) -> String {
     let mut plain = String::new();
     let mut rest = text;
     while let Some(start) = rest.find('[') {
@@ -116,16 +116,12 @@ pub(super) fn is_carried(role: Role) -> bool {
 }
 
 /// What a note would pass to its successor.
-pub(crate) fn open_items(sections: &Sections) -> Vec<Carried> {
+pub fn open_items(sections: &Sections) -> Vec<Carried> {
     KINDS.iter().flat_map(|kind| kind.items_in(sections)).collect()
 }
 
 /// Each of `resolutions` is `ID`, or `ID=ANSWER` to keep the answer as a decision.
-pub(crate) fn forward(
-    sections: &mut Sections,
-    previous: &Sections,
-    resolutions: &[String],
-) -> Result<()> {
+pub fn forward(sections: &mut Sections, previous: &Sections, resolutions: &[String]) -> Result<()> {
     let known = open_items(previous);
     let mut resolved = Vec::new();
     let mut answers = Vec::new();

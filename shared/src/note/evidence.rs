@@ -12,7 +12,7 @@ fn row(check: &Check, remark: &str) -> String {
     table_row(&[&code_span(&check.command), &check.result(), &executed])
 }
 
-pub(crate) fn compose(written: &str, checks: &[Check]) -> String {
+pub fn compose(written: &str, checks: &[Check]) -> String {
     let marks = items(written).into_iter().filter(|item| item.is_prose).filter_map(|item| {
         let first_line = written[item.range.clone()].lines().next()?;
         let content =
@@ -34,7 +34,7 @@ pub(crate) fn compose(written: &str, checks: &[Check]) -> String {
 }
 
 /// The section without the rows of `checks`.
-pub(crate) fn claims_in(section: &str, checks: &[Check]) -> String {
+pub fn claims_in(section: &str, checks: &[Check]) -> String {
     let rows: Vec<_> = checks.iter().map(|check| row(check, "")).collect();
     let lines: Vec<_> = section.lines().filter(|line| !rows.iter().any(|it| it == line)).collect();
     let claims = lines.join("\n");
@@ -45,13 +45,13 @@ pub(crate) fn claims_in(section: &str, checks: &[Check]) -> String {
 }
 
 /// `text` with a recorded check's row saying what the `latest` run gave, or without it.
-pub(crate) fn update(text: &str, check: &Check, latest: Option<&Check>) -> String {
+pub fn update(text: &str, check: &Check, latest: Option<&Check>) -> String {
     let old = format!("\n{}", row(check, ""));
     let new = latest.map_or(String::new(), |latest| format!("\n{}", row(latest, "")));
     text.replacen(&old, &new, 1)
 }
 
 /// Says on a recorded check's own row whether it still holds.
-pub(crate) fn mark(body: &str, check: &Check, freshness: &str) -> String {
+pub fn mark(body: &str, check: &Check, freshness: &str) -> String {
     body.replacen(&row(check, ""), &row(check, &format!(", {freshness}")), 1)
 }

@@ -11,7 +11,7 @@ use crate::model::text::one_line;
 const BLOCK_OPENERS: [&str; 5] = ["```", "~~~", "    ", "<!--", ">"];
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Item<'a> {
+pub struct Item<'a> {
     section: &'a str,
     /// The item's content, after its list marker or its first `|`.
     pub range: Range<usize>,
@@ -69,7 +69,7 @@ impl Item<'_> {
     }
 }
 
-pub(crate) fn items(section: &str) -> Vec<Item<'_>> {
+pub fn items(section: &str) -> Vec<Item<'_>> {
     let mut reader = Reader { section, ..Reader::default() };
     let mut depth = 0;
     for (event, range) in Parser::new_ext(section, Options::ENABLE_TABLES).into_offset_iter() {
@@ -195,12 +195,12 @@ pub(super) fn beginning(section: &str) -> &str {
 }
 
 /// Each of a section's items on one line.
-pub(crate) fn lines(section: &str) -> Vec<String> {
+pub fn lines(section: &str) -> Vec<String> {
     items(beginning(section)).iter().map(Item::line).collect()
 }
 
 /// The same, but what introduces a list has a line of its own.
-pub(crate) fn lines_and_leads(section: &str) -> Vec<String> {
+pub fn lines_and_leads(section: &str) -> Vec<String> {
     let mut lines = Vec::new();
     for item in items(beginning(section)) {
         lines.extend(item.lead().filter(|_| item.is_first).map(|lead| lead + ":"));

@@ -4,7 +4,7 @@ use super::{markdown, roles};
 use crate::model::Role::{self, *};
 use crate::model::Sections;
 
-pub(crate) struct Layout {
+pub struct Layout {
     /// The level of the sections' headings.
     pub(super) level: usize,
     /// What an empty section says. With none, it is left out.
@@ -15,7 +15,7 @@ pub(crate) struct Layout {
 
 pub(super) const NONE_RECORDED: &str = "None recorded.";
 
-pub(crate) const FILES: Layout = Layout {
+pub const FILES: Layout = Layout {
     level: 2,
     empty: Some(NONE_RECORDED),
     sections: &[
@@ -36,7 +36,7 @@ pub(crate) const FILES: Layout = Layout {
 };
 
 /// What follows the entry's three opening lines and its `**State in one line:**`.
-pub(crate) const LOG: Layout = Layout {
+pub const LOG: Layout = Layout {
     level: 3,
     empty: None,
     sections: &[
@@ -53,7 +53,7 @@ pub(crate) const LOG: Layout = Layout {
 const UNDER_OPEN_TRACKS: &[Role] =
     &[Directive, Objective, Next, Ordering, WorkingSet, Evidence, Verify, Audience, Diff];
 
-pub(crate) const NEXT: Layout = Layout {
+pub const NEXT: Layout = Layout {
     level: 2,
     empty: Some("(none this round)"),
     sections: &[
@@ -65,7 +65,7 @@ pub(crate) const NEXT: Layout = Layout {
     ],
 };
 
-pub(crate) const NEXT_RUSSIAN: Layout = Layout {
+pub const NEXT_RUSSIAN: Layout = Layout {
     level: 2,
     empty: Some("(нет на этом раунде)"),
     sections: &[
@@ -77,7 +77,7 @@ pub(crate) const NEXT_RUSSIAN: Layout = Layout {
     ],
 };
 
-pub(crate) const GITHUB: Layout = Layout {
+pub const GITHUB: Layout = Layout {
     level: 2,
     empty: Some(NONE_RECORDED),
     sections: &[

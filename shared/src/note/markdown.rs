@@ -4,7 +4,7 @@
 //! text, so that one slip cannot swallow the rest of a note or of a log.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum LineKind {
+pub enum LineKind {
     Text,
     /// Part of a code fence or of a comment of several lines.
     Quoted,
@@ -13,7 +13,7 @@ pub(crate) enum LineKind {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Line<'a> {
+pub struct Line<'a> {
     pub offset: usize,
     /// Without the line ending.
     pub text: &'a str,
@@ -51,17 +51,17 @@ impl<'a> Line<'a> {
 }
 
 /// Text with no byte order mark and with line feeds alone.
-pub(crate) fn normalise(text: &str) -> String {
+pub fn normalise(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// `text` with the line endings that `model` uses.
-pub(crate) fn with_endings_of(model: &str, text: &str) -> String {
+pub fn with_endings_of(model: &str, text: &str) -> String {
     let crlf = model.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
     if crlf { text.replace('\n', "\r\n") } else { text.into() }
 }
 
-pub(crate) fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
+pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
     let mut offset = if text.starts_with('\u{feff}') { 3 } else { 0 };
     let mut quoted_until = 0;
     // Remembering which openers found no closer keeps the scan linear.
@@ -136,7 +136,7 @@ fn end_of(opener: &str, rest: &str) -> End {
     End::Never
 }
 
-pub(crate) fn without_list_marker(text: &str) -> &str {
+pub fn without_list_marker(text: &str) -> &str {
     let unnumbered = text.trim_start_matches(|c: char| c.is_ascii_digit());
     let marks: &[char] = if unnumbered.len() < text.len() { &['.', ')'] } else { &['-', '*', '+'] };
     let content = unnumbered
@@ -146,7 +146,7 @@ pub(crate) fn without_list_marker(text: &str) -> &str {
 }
 
 /// The value of a `key: value` line, however the key is decorated or capitalised.
-pub(crate) fn field<'a>(line: &'a str, key: &str) -> Option<&'a str> {
+pub fn field<'a>(line: &'a str, key: &str) -> Option<&'a str> {
     let (name, value) = line.split_once(':')?;
     let value = value.trim_start_matches('*').trim();
     name.trim_matches(is_decoration).eq_ignore_ascii_case(key).then_some(value)
@@ -162,31 +162,31 @@ fn backticks_around(text: &str, at_least: usize) -> String {
 }
 
 /// `text` in a code fence that it cannot close.
-pub(crate) fn fenced(language: &str, text: &str) -> String {
+pub fn fenced(language: &str, text: &str) -> String {
     let fence = backticks_around(text, 3);
     format!("{fence}{language}\n{}\n{fence}", text.trim_end_matches('\n'))
 }
 
-pub(crate) fn code_span(text: &str) -> String {
+pub fn code_span(text: &str) -> String {
     let ticks = backticks_around(text, 1);
     let pad = if text.contains('`') { " " } else { "" };
     format!("{ticks}{pad}{text}{pad}{ticks}")
 }
 
 /// `text` as one entry of a list, from which it cannot open a block.
-pub(crate) fn list_item(marker: &str, text: &str) -> String {
+pub fn list_item(marker: &str, text: &str) -> String {
     format!("{marker} {}", as_prose(text))
 }
 
 /// `text` on one line that opens no heading, quotation, fence or comment.
-pub(crate) fn as_prose(text: &str) -> String {
+pub fn as_prose(text: &str) -> String {
     let text = crate::model::text::one_line(text);
     let opens_a_block = ["```", "~~~", "<!--", "# ", "## ", "### ", "> "];
     let escape = if opens_a_block.iter().any(|it| text.starts_with(it)) { "\\" } else { "" };
     format!("{escape}{text}")
 }
 
-pub(crate) fn table_row(cells: &[&str]) -> String {
+pub fn table_row(cells: &[&str]) -> String {
     let mut row = String::from("|");
     for cell in cells {
         row += &format!(" {} |", crate::model::text::one_line(cell).replace('|', r"\|"));
@@ -194,12 +194,12 @@ pub(crate) fn table_row(cells: &[&str]) -> String {
     row
 }
 
-pub(crate) fn table_head(cells: &[&str]) -> String {
+pub fn table_head(cells: &[&str]) -> String {
     format!("{}\n|{}", table_row(cells), "---|".repeat(cells.len()))
 }
 
 /// Splits `---` frontmatter from what follows it.
-pub(crate) fn frontmatter(text: &str) -> Option<(&str, &str)> {
+pub fn frontmatter(text: &str) -> Option<(&str, &str)> {
     let (first, rest) = text.trim_start_matches('\u{feff}').trim_start().split_once('\n')?;
     if first.trim() != "---" {
         return None;

@@ -1,19 +1,19 @@
 //! The text of notes: reading it, checking it and writing it. Nothing here touches the disk or git.
 
-pub(crate) mod amend;
-pub(crate) mod carry;
+pub mod amend;
+pub mod carry;
 mod dates;
-pub(crate) mod evidence;
-pub(crate) mod format;
-pub(crate) mod items;
-pub(crate) mod layout;
-pub(crate) mod markdown;
+pub mod evidence;
+pub mod format;
+pub mod items;
+pub mod layout;
+pub mod markdown;
 mod outdated;
-pub(crate) mod reading;
+pub mod reading;
 mod roles;
-pub(crate) mod secrets;
+pub mod secrets;
 mod split;
-pub(crate) mod state;
-pub(crate) mod steps;
-pub(crate) mod template;
-pub(crate) mod validate;
+pub mod state;
+pub mod steps;
+pub mod template;
+pub mod validate;

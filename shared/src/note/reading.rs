@@ -25,7 +25,7 @@ const TO_SHARE: &Order = &[
 ];
 
 /// Its actions have the numbers that `--done` takes.
-pub(crate) fn to_resume(sections: &Sections) -> String {
+pub fn to_resume(sections: &Sections) -> String {
     let agenda = Agenda::of(sections);
     let mut sections = sections.clone();
     sections.set(Role::Next, &agenda.as_a_numbered_list());
@@ -34,7 +34,7 @@ pub(crate) fn to_resume(sections: &Sections) -> String {
 }
 
 /// Fit to paste into a pull request: with no ids, and nothing that a diff would show anyway.
-pub(crate) fn to_share(title: &str, sections: &Sections) -> String {
+pub fn to_share(title: &str, sections: &Sections) -> String {
     let text = render(sections, TO_SHARE).replace(&format!("\n\n{THE_REST}"), "");
     format!("# {title}\n\n{}", carry::without_ids(&text))
 }
@@ -55,7 +55,7 @@ fn render(sections: &Sections, order: &Order) -> String {
 }
 
 /// Whether a line says only what every note says, or that there is nothing to say.
-pub(crate) fn is_boilerplate(role: Role, line: &str) -> bool {
+pub fn is_boilerplate(role: Role, line: &str) -> bool {
     match role {
         Role::Directive => USUAL_DIRECTIVES.iter().any(|usual| line.starts_with(usual)),
         Role::Parked => line.starts_with("0 "),
@@ -64,7 +64,7 @@ pub(crate) fn is_boilerplate(role: Role, line: &str) -> bool {
 }
 
 /// Each of a section's items that says something, on one line.
-pub(crate) fn listed(note: &Note, role: Role) -> Vec<String> {
+pub fn listed(note: &Note, role: Role) -> Vec<String> {
     let mut lines = items::lines(note.sections.get(role));
     lines.retain(|line| !is_boilerplate(role, line));
     lines

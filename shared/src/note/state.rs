@@ -6,7 +6,7 @@ use super::roles;
 use crate::model::{Role, Sections};
 
 /// Opens the state of a note that was adopted from a file.
-pub(crate) const ADOPTED: &str = "Adopted whole from";
+pub const ADOPTED: &str = "Adopted whole from";
 /// How many finished things an amended note lists. Earlier rounds have the others.
 const MAX_COMPLETED: usize = 20;
 
@@ -69,12 +69,12 @@ impl Parts {
 }
 
 /// The unfinished part of the state: its own subsection, or all of a state that has none.
-pub(crate) fn stopped_at(sections: &Sections) -> Vec<String> {
+pub fn stopped_at(sections: &Sections) -> Vec<String> {
     items::lines(&Parts::of(items::beginning(sections.get(Role::State))).stopped_at)
 }
 
 /// What has been finished, and then whatever else the state says besides where the work stopped.
-pub(crate) fn done_and_the_rest(sections: &Sections) -> [Vec<String>; 2] {
+pub fn done_and_the_rest(sections: &Sections) -> [Vec<String>; 2] {
     let parts = Parts::of(items::beginning(sections.get(Role::State)));
     let opening = if parts.opening.starts_with(ADOPTED) { "" } else { &parts.opening };
     [items::lines(&parts.completed), items::lines(&format!("{opening}\n{}", parts.rest))]

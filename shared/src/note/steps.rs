@@ -10,7 +10,7 @@ const MAX_FLAT_ITEMS: usize = 12;
 
 /// A step that is still to be taken.
 #[derive(Clone, Debug)]
-pub(crate) struct Action {
+pub struct Action {
     /// On one line, and without its nested points.
     pub line: String,
     /// All of it, with later lines indented by two spaces.
@@ -46,7 +46,7 @@ impl Action {
 }
 
 /// A note's section of next actions, less those that are marked as finished.
-pub(crate) struct Agenda {
+pub struct Agenda {
     /// What is written between them and is part of none.
     pub remarks: String,
     pub actions: Vec<Action>,
@@ -128,7 +128,7 @@ impl Agenda {
 }
 
 /// The steps still to be taken, each on one line and without its nested points.
-pub(crate) fn next_actions(sections: &Sections) -> Vec<String> {
+pub fn next_actions(sections: &Sections) -> Vec<String> {
     Agenda::of(sections).actions.into_iter().map(|action| action.line).collect()
 }
 

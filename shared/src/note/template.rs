@@ -86,7 +86,7 @@ fn usual_sections() -> Vec<(&'static str, String)> {
 }
 
 /// With `mid_task`, the state section asks where an active task was left.
-pub(crate) fn template(detail: Detail, audience: Audience, mid_task: bool) -> String {
+pub fn template(detail: Detail, audience: Audience, mid_task: bool) -> String {
     let of_a_role = |role: &Role| (roles::heading(*role), guidance(*role, detail));
     let mut sections = match detail {
         Detail::Operational => usual_sections(),

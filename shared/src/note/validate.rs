@@ -14,7 +14,7 @@ fn first_line_where(text: &str, test: impl Fn(&str) -> bool) -> Option<usize> {
         .map(|i| i + 1)
 }
 
-pub(crate) fn no_conflict(text: &str) -> Result<()> {
+pub fn no_conflict(text: &str) -> Result<()> {
     if !text.contains("<<<<<<< ") {
         return Ok(());
     }
@@ -31,7 +31,7 @@ pub(crate) fn no_conflict(text: &str) -> Result<()> {
 }
 
 /// Refuses a note that is too large, and returns a warning for one that is merely long.
-pub(crate) fn size(bytes: usize) -> Result<Option<String>> {
+pub fn size(bytes: usize) -> Result<Option<String>> {
     let size = format!("the note is {} KB", bytes.div_ceil(1024));
     if bytes > MAX_BYTES {
         let hint = "Shorten it: link to files and issues instead of retelling them.";
@@ -41,7 +41,7 @@ pub(crate) fn size(bytes: usize) -> Result<Option<String>> {
 }
 
 /// Checks text as its author wrote it, so that line numbers are theirs.
-pub(crate) fn text(text: &str) -> Result<()> {
+pub fn text(text: &str) -> Result<()> {
     size(text.len())?;
     no_conflict(text)?;
     secrets::refuse(text)?;
@@ -55,7 +55,7 @@ pub(crate) fn text(text: &str) -> Result<()> {
 }
 
 /// Checks the texts that were given as flags, each after its flag's name.
-pub(crate) fn flags(texts: &[(&str, &String)]) -> Result<()> {
+pub fn flags(texts: &[(&str, &String)]) -> Result<()> {
     size(texts.iter().map(|(_, text)| text.len()).sum())?;
     for (flag, text) in texts {
         if !text.contains(char::is_alphanumeric) {
@@ -75,7 +75,7 @@ fn has_a_bare_placeholder(line: &str) -> bool {
 }
 
 /// Refuses a note with no title, or with nothing to do next unless it is done.
-pub(crate) fn content(title: &str, sections: &Sections, status: Status) -> Result<()> {
+pub fn content(title: &str, sections: &Sections, status: Status) -> Result<()> {
     if title.trim().is_empty() {
         return Err(Error::declined(
             "the note has no title",

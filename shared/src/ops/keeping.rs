@@ -12,7 +12,7 @@ use crate::session::{self, Authorship, Memory};
 
 /// Why a keep is made.
 #[derive(Clone, Copy)]
-pub(crate) enum Reason<'a> {
+pub enum Reason<'a> {
     /// A session or a turn begins, so what has changed is not the agent's.
     Start,
     Stop,
@@ -23,7 +23,7 @@ pub(crate) enum Reason<'a> {
 }
 
 /// Does `work` with what is known of why work may have gone, when no command has just run.
-pub(crate) fn with_cause<T>(project: &Project, work: impl FnOnce(Cause) -> T) -> T {
+pub fn with_cause<T>(project: &Project, work: impl FnOnce(Cause) -> T) -> T {
     let authorship = Authorship::of(project);
     work(Cause {
         now: project.now(),
@@ -34,7 +34,7 @@ pub(crate) fn with_cause<T>(project: &Project, work: impl FnOnce(Cause) -> T) ->
 }
 
 /// Keeps the uncommitted files, unless that is turned off. Returns what it had to leave out.
-pub(crate) fn keep_work(project: &Project, reason: Reason) -> Result<Vec<String>> {
+pub fn keep_work(project: &Project, reason: Reason) -> Result<Vec<String>> {
     let Some(repo) = project.repo.as_ref().filter(|_| project.config.keep) else {
         return Ok(Vec::new());
     };
@@ -67,7 +67,7 @@ pub(crate) fn keep_work(project: &Project, reason: Reason) -> Result<Vec<String>
 }
 
 /// Does for a note what its save could not. Hooks run outside the sandbox.
-pub(crate) fn keep_for_a_sandboxed_save(project: &Project) -> Result<()> {
+pub fn keep_for_a_sandboxed_save(project: &Project) -> Result<()> {
     let path = project.drafts_folder().join(KEEP_OWED_NAME);
     let (Some(repo), Ok(true)) = (&project.repo, path.symlink_metadata().map(|it| it.is_file()))
     else {

@@ -75,7 +75,7 @@ impl LostWork {
         format!("{words}; {}", self.remedy())
     }
 
-    pub(crate) fn remedy(&self) -> String {
+    pub fn remedy(&self) -> String {
         let damaged = some_of(self.damaged.iter().map(|path| clip(path, 60)), 3);
         let place = match &self.branch {
             Some(branch) if self.worktree_removed => format!(" on branch {}", clip(branch, 60)),
@@ -91,7 +91,7 @@ impl LostWork {
     }
 }
 
-pub(crate) fn account(project: &Project, asking: Asking) -> Result<Account> {
+pub fn account(project: &Project, asking: Asking) -> Result<Account> {
     match &project.repo {
         Some(repo) => with_cause(project, |cause| keep::account(repo, cause, asking)),
         None => Ok(Account::default()),
@@ -99,12 +99,12 @@ pub(crate) fn account(project: &Project, asking: Asking) -> Result<Account> {
 }
 
 /// Who hears what a hook says.
-pub(crate) fn audience(project: &Project) -> Audience {
+pub fn audience(project: &Project) -> Audience {
     if project.env.attended { Audience::User } else { Audience::Script }
 }
 
 /// The losses that someone would want to hear of, less the paths that are spoken of already.
-pub(crate) fn missed(account: &Account, but_for: &[RepoPath]) -> Vec<LostWork> {
+pub fn missed(account: &Account, but_for: &[RepoPath]) -> Vec<LostWork> {
     LostWork::of(
         account.lost.iter().filter(|it| it.is_missed() && !but_for.contains(&it.version.path)),
     )

@@ -2,7 +2,7 @@
 
 mod adopt;
 mod amend;
-pub(crate) mod briefing;
+pub mod briefing;
 mod chain;
 mod choose;
 mod close;
@@ -10,10 +10,10 @@ mod compose;
 mod draft;
 mod everywhere;
 mod forget;
-pub(crate) mod keeping;
+pub mod keeping;
 mod lint;
-pub(crate) mod losses;
-pub(crate) mod moved;
+pub mod losses;
+pub mod moved;
 mod named;
 mod open;
 mod own_files;

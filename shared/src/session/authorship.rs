@@ -53,7 +53,7 @@ impl Whose {
 }
 
 /// The sessions' journals are read only if a question needs them.
-pub(crate) struct Authorship<'a> {
+pub struct Authorship<'a> {
     project: &'a Project,
     sessions: OnceCell<Vec<PastSession>>,
 }

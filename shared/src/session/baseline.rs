@@ -21,7 +21,7 @@ const HASHED_BYTES: u64 = 256 << 10;
 const SAVERS: usize = 50;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Baseline {
+pub struct Baseline {
     pub taken_at: Time,
     pub cursor: Cursor,
     /// The files that were already dirty, unless git was too slow to say.

@@ -18,7 +18,7 @@ const MAX_FILES: usize = 100;
 const MAX_CHECKS: usize = 3;
 
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Bearings {
+pub struct Bearings {
     taken_at: Time,
     /// The latest first.
     pub files: Vec<RepoPath>,
@@ -34,7 +34,7 @@ pub(crate) struct Bearings {
 
 /// What it has been told since it last worked.
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Told {
+pub struct Told {
     pub has_landed: bool,
     pub stashed: BTreeSet<RepoPath>,
     /// Files that commits have changed. For these, going back to how it left them is news too.

@@ -30,7 +30,7 @@ const POINTERS: &[&str] =
     &["it", "this", "that", "them", "these", "those", "both", "yes", "ok", "rest", "more", "again"];
 
 /// Whether it asks to go on, and for nothing else.
-pub(crate) fn says_to_go_on(prompt: &str) -> bool {
+pub fn says_to_go_on(prompt: &str) -> bool {
     if prompt.len() > LONGEST_GO_ON {
         return false;
     }
@@ -51,12 +51,12 @@ pub(crate) fn says_to_go_on(prompt: &str) -> bool {
 }
 
 /// Whether it is too short to be a request of its own. A question can be that short and still be one.
-pub(crate) fn is_short(prompt: &str) -> bool {
+pub fn is_short(prompt: &str) -> bool {
     says_to_go_on(prompt) || (weight(prompt) < SHORT && !prompt.ends_with(['?', '？']))
 }
 
 /// Whether a short prompt names nothing of its own, as "fix it" and "step 2" do, and "fix tests" does not.
-pub(crate) fn points_back(prompt: &str) -> bool {
+pub fn points_back(prompt: &str) -> bool {
     let words = words_of(prompt);
     let points = |word: &String| {
         (word.chars().count() == 1 && word != "a") || POINTERS.contains(&word.as_str())
@@ -65,7 +65,7 @@ pub(crate) fn points_back(prompt: &str) -> bool {
 }
 
 /// Whether two requests share a word that says something, however it is inflected.
-pub(crate) fn share_a_subject(one: &str, other: &str) -> bool {
+pub fn share_a_subject(one: &str, other: &str) -> bool {
     let other = stems(other);
     stems(one).iter().any(|stem| other.contains(stem))
 }
@@ -82,7 +82,7 @@ fn stems(prompt: &str) -> Vec<String> {
 
 /// Whether it may be an answer, such as "y" or "the second, but keep the name", that means
 /// nothing without the reply before it.
-pub(crate) fn answers(prompt: &str, reply: &str) -> bool {
+pub fn answers(prompt: &str, reply: &str) -> bool {
     let reply_asks = tail(reply, 300).contains(['?', '？']);
     let is_brief = weight(prompt) < LONGEST_ANSWER;
     is_short(prompt) || (is_brief && (reply_asks || prompt.to_lowercase().contains("option")))

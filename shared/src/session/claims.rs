@@ -11,7 +11,7 @@ use crate::model::{ObjectId, Result, SessionId};
 const REMEMBERED: usize = 300;
 
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Claims(Vec<(ObjectId, SessionId)>);
+pub struct Claims(Vec<(ObjectId, SessionId)>);
 
 impl Claims {
     pub fn load(project: &Project) -> Result<Self> {

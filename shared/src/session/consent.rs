@@ -6,7 +6,7 @@ use crate::Environment;
 use crate::config::{Config, USER_FILE};
 use crate::model::Result;
 
-pub(crate) fn notice(env: &Environment) -> String {
+pub fn notice(env: &Environment) -> String {
     let file = match &env.config_dir {
         Some(folder) => folder.join(USER_FILE).display().to_string(),
         None => crate::config::PROJECT_FILE.into(),
@@ -18,7 +18,7 @@ pub(crate) fn notice(env: &Environment) -> String {
 }
 
 /// True the first time on this machine.
-pub(crate) fn tell_once(env: &Environment) -> Result<bool> {
+pub fn tell_once(env: &Environment) -> Result<bool> {
     Memory { folder: env.state_folder()? }.claim(TOLD_OF_PROMPTS)
 }
 

@@ -11,7 +11,7 @@ use crate::model::{Host, Time};
 const MISSES: u8 = 5;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Cycle {
+pub struct Cycle {
     signal: Option<Signal>,
     /// Until a low figure shows up, the transcript still has the one from before the compaction.
     just_compacted: bool,

@@ -21,7 +21,7 @@ const LEAD_INS: &[&str] = &[
 const MAX_WORDS: usize = 256;
 
 #[derive(Debug, Default, PartialEq, Eq)]
-pub(crate) struct Discarding {
+pub struct Discarding {
     /// The first such command, masked. `None` if there is none.
     pub shown: Option<String>,
     /// The folders and files that they are aimed at.
@@ -38,7 +38,7 @@ pub(crate) struct Discarding {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Dropped {
+pub enum Dropped {
     Stash(String),
     EveryStash,
 }

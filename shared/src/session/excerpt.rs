@@ -3,7 +3,7 @@
 use crate::note::secrets::{asks_for_a_secret, mask_part, may_be_a_bare_secret};
 
 /// Stands where the middle of a text was cut out.
-pub(crate) const CUT: &str = " […] ";
+pub const CUT: &str = " […] ";
 
 const PROMPT_CHARS: usize = 4000;
 const REPLY_CHARS: usize = 600;
@@ -11,7 +11,7 @@ const REPLY_CHARS: usize = 600;
 const LONGEST_WORD: usize = 30;
 
 /// The start and the end of a prompt. A request that comes with a long paste is at one of them.
-pub(crate) fn of_a_prompt(prompt: &str) -> String {
+pub fn of_a_prompt(prompt: &str) -> String {
     let mut masked = match ends_of(prompt, PROMPT_CHARS) {
         None => mask_part(prompt, 0..prompt.len()),
         Some((start, end)) => {
@@ -27,7 +27,7 @@ pub(crate) fn of_a_prompt(prompt: &str) -> String {
 }
 
 /// The same for what may be the answer to "What is the password?". The question is fetched only then.
-pub(crate) fn of_an_answer(answer: &str, question: impl FnOnce() -> Option<String>) -> String {
+pub fn of_an_answer(answer: &str, question: impl FnOnce() -> Option<String>) -> String {
     if may_be_a_bare_secret(answer) && question().is_some_and(|it| asks_for_a_secret(&it)) {
         return "<redacted>".into();
     }
@@ -35,7 +35,7 @@ pub(crate) fn of_an_answer(answer: &str, question: impl FnOnce() -> Option<Strin
 }
 
 /// The end of a reply, which is where its conclusion or its question is.
-pub(crate) fn of_a_reply(reply: &str) -> String {
+pub fn of_a_reply(reply: &str) -> String {
     let start = reply.len() - last_chars(reply, REPLY_CHARS + 1).len();
     let masked = mask_part(reply, start..reply.len());
     let ellipsis = if start > 0 { "…" } else { "" };
@@ -43,7 +43,7 @@ pub(crate) fn of_a_reply(reply: &str) -> String {
 }
 
 /// At most `chars` characters, from the start and the end.
-pub(crate) fn without_its_middle(text: &str, chars: usize) -> String {
+pub fn without_its_middle(text: &str, chars: usize) -> String {
     match ends_of(text, chars) {
         Some((start, end)) => [to_a_whole_word(start), CUT, from_a_whole_word(end)].concat(),
         None => text.into(),
@@ -51,7 +51,7 @@ pub(crate) fn without_its_middle(text: &str, chars: usize) -> String {
 }
 
 /// At most `chars` characters from the end, beginning with a whole word if one is near.
-pub(crate) fn end_of(text: &str, chars: usize) -> String {
+pub fn end_of(text: &str, chars: usize) -> String {
     if last_chars(text, chars).len() == text.len() {
         return text.into();
     }

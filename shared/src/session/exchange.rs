@@ -18,7 +18,7 @@ const FIRST_REQUESTS: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Said {
+pub enum Said {
     Request(String),
     /// The user's answer to a question tool.
     Answer {
@@ -51,7 +51,7 @@ impl Said {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Entry {
+pub struct Entry {
     v: u32,
     pub at: Time,
     #[serde(deserialize_with = "crate::model::stored_host::deserialize")]
@@ -69,7 +69,7 @@ impl Entry {
 
 /// Where one session's exchange is.
 #[derive(Clone, Debug)]
-pub(crate) struct Exchange {
+pub struct Exchange {
     pub memory: Memory,
 }
 

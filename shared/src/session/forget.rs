@@ -30,7 +30,7 @@ fn own_worktrees(project: &Project) -> Result<Vec<PathBuf>> {
 
 /// Deletes the words of a note that the hooks remember: its title, and the name of a track that has
 /// gone with it, since that may have been made from the title.
-pub(crate) fn forget_note(project: &Project, title: &str, track: Option<&Track>) -> Result<()> {
+pub fn forget_note(project: &Project, title: &str, track: Option<&Track>) -> Result<()> {
     for folder in own_worktrees(project)?.into_iter().chain([project.drafts_folder()]) {
         let memory = Memory { folder };
         if memory.get(LAST_COPY).is_some_and(|copy| copy.title == title) {
@@ -54,7 +54,7 @@ pub(crate) fn forget_note(project: &Project, title: &str, track: Option<&Track>)
 }
 
 /// Of every worktree of this project's repository. Returns how many sessions there were.
-pub(crate) fn forget_project(project: &Project, dry_run: bool) -> Result<usize> {
+pub fn forget_project(project: &Project, dry_run: bool) -> Result<usize> {
     let worktrees = own_worktrees(project)?;
     // A session that began in the folder above has its words there.
     for session in folders_in(&worktrees[0])? {
@@ -68,7 +68,7 @@ pub(crate) fn forget_project(project: &Project, dry_run: bool) -> Result<usize> 
     forget(&worktrees, dry_run)
 }
 
-pub(crate) fn forget_everywhere(env: &Environment, dry_run: bool) -> Result<usize> {
+pub fn forget_everywhere(env: &Environment, dry_run: bool) -> Result<usize> {
     forget(&all_worktrees(env)?, dry_run)
 }
 

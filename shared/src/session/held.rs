@@ -10,7 +10,7 @@ use crate::model::{Result, SessionId, Time, Track};
 const REMEMBERED: usize = 20;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Hold {
+pub struct Hold {
     pub track: Track,
     pub since: Time,
     pub by_saving: bool,

@@ -11,7 +11,7 @@ use crate::Project;
 use crate::model::{RepoPath, Result, SessionId};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Inheritance {
+pub struct Inheritance {
     /// In the order of the briefing.
     pub(super) lines: Vec<Inherited>,
 }

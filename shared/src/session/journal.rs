@@ -21,14 +21,14 @@ const RECENT: TimeDelta = TimeDelta::days(7);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Deed {
+pub enum Deed {
     Edit(RepoPath),
     Commit { id: ObjectId, subject: String },
     Check(Check),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct JournalRecord {
+pub struct JournalRecord {
     v: u32,
     pub at: Time,
     #[serde(with = "crate::model::stored_host")]
@@ -138,7 +138,7 @@ impl JournalRecord {
 
 /// What some records add up to. Everything is newest first, and nothing is repeated.
 #[derive(Debug, Default)]
-pub(crate) struct Activity<'a> {
+pub struct Activity<'a> {
     pub files: Vec<&'a RepoPath>,
     pub commits: Vec<String>,
     /// The result that stands for each command: the latest, unless that says less than the one

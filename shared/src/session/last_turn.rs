@@ -10,7 +10,7 @@ use super::{Memory, PastSession};
 use crate::model::{Result, Time};
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct LastTurn {
+pub struct LastTurn {
     pub at: Time,
     pub failure: Option<Failure>,
     /// The end of the agent's reply, masked. Only releases from before the exchange wrote it here.
@@ -18,7 +18,7 @@ pub(crate) struct LastTurn {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Failure {
+pub struct Failure {
     pub is_a_usage_limit: bool,
     pub transcript: Option<PathBuf>,
 }

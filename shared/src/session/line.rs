@@ -24,7 +24,7 @@ const INHERITED_SESSIONS: usize = 20;
 const INHERITED_PATHS: usize = 100;
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Line {
+pub struct Line {
     /// The latest is last. There is at least one.
     pub sessions: Vec<Participant>,
     /// What they changed and is still uncommitted.

@@ -5,13 +5,13 @@
 mod authorship;
 mod baseline;
 mod bearings;
-pub(crate) mod brevity;
-pub(crate) mod checks;
+pub mod brevity;
+pub mod checks;
 mod claims;
 mod consent;
 mod context;
 mod discarding;
-pub(crate) mod excerpt;
+pub mod excerpt;
 mod exchange;
 mod forget;
 mod held;
@@ -27,7 +27,7 @@ mod projects;
 mod prune;
 mod shell;
 mod shown;
-pub(crate) mod state;
+pub mod state;
 mod touched;
 mod unsaved;
 mod whereabouts;
@@ -36,31 +36,31 @@ use std::fs;
 use std::io::{self, Seek, Write};
 use std::path::PathBuf;
 
-pub(crate) use authorship::Authorship;
-pub(crate) use baseline::Baseline;
-pub(crate) use bearings::Bearings;
-pub(crate) use claims::Claims;
-pub(crate) use consent::{notice, tell_once};
-pub(crate) use context::Cycle;
-pub(crate) use discarding::{Discarding, Dropped};
-pub(crate) use exchange::{Entry, Exchange, Said};
-pub(crate) use forget::{forget_everywhere, forget_note, forget_project};
-pub(crate) use held::Hold;
-pub(crate) use inheritance::Inheritance;
-pub(crate) use journal::{Activity, Deed, JournalRecord};
-pub(crate) use last_turn::{Failure, LastTurn};
-pub(crate) use line::Line;
-pub(crate) use neighbours::Neighbour;
-pub(crate) use participant::{CutOff, Participant};
-pub(crate) use past::PastSession;
-pub(crate) use position::Position;
-pub(crate) use projects::{check_in, known_projects, machine};
-pub(crate) use prune::prune;
+pub use authorship::Authorship;
+pub use baseline::Baseline;
+pub use bearings::Bearings;
+pub use claims::Claims;
+pub use consent::{notice, tell_once};
+pub use context::Cycle;
+pub use discarding::{Discarding, Dropped};
+pub use exchange::{Entry, Exchange, Said};
+pub use forget::{forget_everywhere, forget_note, forget_project};
+pub use held::Hold;
+pub use inheritance::Inheritance;
+pub use journal::{Activity, Deed, JournalRecord};
+pub use last_turn::{Failure, LastTurn};
+pub use line::Line;
+pub use neighbours::Neighbour;
+pub use participant::{CutOff, Participant};
+pub use past::PastSession;
+pub use position::Position;
+pub use projects::{check_in, known_projects, machine};
+pub use prune::prune;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-pub(crate) use shell::without_inner_shells;
-pub(crate) use shown::Shown;
-pub(crate) use touched::{left_alone, touched};
+pub use shell::without_inner_shells;
+pub use shown::Shown;
+pub use touched::{left_alone, touched};
 
 use self::state::{File, Mark};
 use crate::model::{Error, Result, SessionId};
@@ -68,7 +68,7 @@ use crate::{Project, disk};
 
 /// A folder of small JSON files: a session's, or its worktree's.
 #[derive(Clone, Debug)]
-pub(crate) struct Memory {
+pub struct Memory {
     folder: PathBuf,
 }
 

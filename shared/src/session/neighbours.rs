@@ -14,7 +14,7 @@ use crate::model::{Host, ObjectId, RepoPath, Result, SessionId, Time};
 use crate::{Project, disk};
 
 /// A session that has uncommitted edits in some files, and may still be running.
-pub(crate) struct Neighbour {
+pub struct Neighbour {
     pub host: Host,
     pub last_active: Time,
     /// Its latest request that says something, if prompts are kept.

@@ -22,14 +22,14 @@ const LATEST: usize = 12;
 
 /// Why a session's last turn has no end.
 #[derive(Clone, Debug)]
-pub(crate) enum CutOff {
+pub enum CutOff {
     /// It was interrupted or killed, or it is still at work.
     NoStop,
     By(Failure),
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Participant {
+pub struct Participant {
     pub id: SessionId,
     pub host: Host,
     pub last_active: Time,

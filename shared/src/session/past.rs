@@ -19,7 +19,7 @@ use crate::{Project, disk};
 const NEWEST: usize = 30;
 
 #[derive(Clone, Debug)]
-pub(crate) struct PastSession {
+pub struct PastSession {
     pub id: SessionId,
     pub memory: Memory,
     pub host: Host,

@@ -15,7 +15,7 @@ const BETWEEN_LOOKS: TimeDelta = TimeDelta::minutes(30);
 const A_COMMAND_MAY_RUN: TimeDelta = TimeDelta::minutes(10);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Position {
+pub struct Position {
     cursor: Cursor,
     pub head: Option<ObjectId>,
     pub branch: Option<String>,

@@ -21,7 +21,7 @@ pub(super) fn root_of(env: &Environment, key: &str) -> Option<PathBuf> {
 
 /// The roots on the list, and a warning for each entry that is damaged. Those entries, and the
 /// ones whose folder has gone, are dropped.
-pub(crate) fn known_projects(env: &Environment) -> Result<(Vec<PathBuf>, Vec<String>)> {
+pub fn known_projects(env: &Environment) -> Result<(Vec<PathBuf>, Vec<String>)> {
     let list = list(env)?;
     if list.folder.exists() {
         fs::read_dir(&list.folder).map_err(Error::io("read", &list.folder))?;
@@ -49,7 +49,7 @@ pub(crate) fn known_projects(env: &Environment) -> Result<(Vec<PathBuf>, Vec<Str
 }
 
 /// A random name for this machine, made on first use. `None` if it cannot be kept.
-pub(crate) fn machine(env: &Environment) -> Option<String> {
+pub fn machine(env: &Environment) -> Option<String> {
     let state = Memory { folder: env.state_folder().ok()? };
     if let Some(name) = state.get(MACHINE) {
         return Some(name);
@@ -60,7 +60,7 @@ pub(crate) fn machine(env: &Environment) -> Option<String> {
 }
 
 /// Puts the project on the list, and fetches its sessions if its folder has been renamed.
-pub(crate) fn check_in(project: &Project) -> Result<()> {
+pub fn check_in(project: &Project) -> Result<()> {
     let key = Environment::key_of(&project.root);
     if root_of(&project.env, &key).is_none() && project.root.to_str().is_some() {
         list(&project.env)?.set(&state::one_of_many(key), &Root { root: project.root.clone() })?;

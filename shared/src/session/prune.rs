@@ -16,7 +16,7 @@ const KEPT_DAYS: u32 = 30;
 const ALWAYS_KEPT: usize = 3;
 
 /// Looks at every worktree, once a day.
-pub(crate) fn prune(project: &Project) -> Result<()> {
+pub fn prune(project: &Project) -> Result<()> {
     let all = Memory { folder: project.env.all_sessions_folder()? };
     if disk::age(&all.path(PRUNED)).is_some_and(|age| age < DAY) {
         return Ok(());

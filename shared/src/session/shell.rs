@@ -72,7 +72,7 @@ fn follows(join: Join, commands: &[Simple], index: usize) -> bool {
 pub(super) const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash"];
 
 /// The line with each `bash -c 'SCRIPT'` written as `(SCRIPT)`, which does the same.
-pub(crate) fn without_inner_shells(line: &str) -> Cow<'_, str> {
+pub fn without_inner_shells(line: &str) -> Cow<'_, str> {
     if !line.contains("sh -") {
         return line.into();
     }

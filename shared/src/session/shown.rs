@@ -10,7 +10,7 @@ use crate::model::{Result, SessionId, Time, Track};
 const REMEMBERED: usize = 20;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Shown {
+pub struct Shown {
     pub track: Track,
     /// Changes with the round, and with any edit to its next actions.
     pub version: String,

@@ -15,13 +15,13 @@ use crate::model::text::fingerprint;
 use crate::model::{Check, Host, ObjectId, RepoPath, SessionId, Time};
 
 /// A file that holds a `T` as JSON.
-pub(crate) struct File<T> {
+pub struct File<T> {
     pub(super) name: Cow<'static, str>,
     holds: PhantomData<fn() -> T>,
 }
 
 /// What a file holds if only its being there, or its time, matters.
-pub(crate) enum Mark {}
+pub enum Mark {}
 
 const fn named<T>(name: &'static str) -> File<T> {
     File { name: Cow::Borrowed(name), holds: PhantomData }
@@ -34,59 +34,59 @@ pub(super) fn one_of_many<T>(name: String) -> File<T> {
 // In a session's folder, beside its journal and its exchange.
 
 /// When the session first began, however often it has been resumed since.
-pub(crate) const STARTED: &File<Time> = &named(crate::project::STARTED);
-pub(crate) const ENDED: &File<Time> = &named("ended.json");
-pub(crate) const BASELINE: &File<Baseline> = &named("baseline.json");
+pub const STARTED: &File<Time> = &named(crate::project::STARTED);
+pub const ENDED: &File<Time> = &named("ended.json");
+pub const BASELINE: &File<Baseline> = &named("baseline.json");
 /// What was uncommitted when it last finished a turn.
-pub(crate) const AT_THE_STOP: &File<Baseline> = &named("at-stop.json");
-pub(crate) const POSITION: &File<Position> = &named("position.json");
-pub(crate) const BEARINGS: &File<Bearings> = &named("bearings.json");
+pub const AT_THE_STOP: &File<Baseline> = &named("at-stop.json");
+pub const POSITION: &File<Position> = &named("position.json");
+pub const BEARINGS: &File<Bearings> = &named("bearings.json");
 pub(super) const UNFINISHED: &File<Unfinished> = &named("unfinished-command.json");
-pub(crate) const INHERITANCE: &File<Inheritance> = &named("inheritance.json");
-pub(crate) const CONTEXT: &File<Cycle> = &named("context.json");
-pub(crate) const LAST_TURN: &File<LastTurn> = &named("last-turn.json");
-pub(crate) const PLAN: &File<PathBuf> = &named("plan.json");
+pub const INHERITANCE: &File<Inheritance> = &named("inheritance.json");
+pub const CONTEXT: &File<Cycle> = &named("context.json");
+pub const LAST_TURN: &File<LastTurn> = &named("last-turn.json");
+pub const PLAN: &File<PathBuf> = &named("plan.json");
 /// The roots of the other repositories that it has worked in, the latest first.
-pub(crate) const ELSEWHERE: &File<Vec<PathBuf>> = &named("elsewhere.json");
+pub const ELSEWHERE: &File<Vec<PathBuf>> = &named("elsewhere.json");
 /// The commits that it has seen appear without making them.
-pub(crate) const DISOWNED: &File<Vec<ObjectId>> = &named("disowned.json");
-pub(crate) const TALLY: &File<Tally> = &named("tally.json");
+pub const DISOWNED: &File<Vec<ObjectId>> = &named("disowned.json");
+pub const TALLY: &File<Tally> = &named("tally.json");
 /// The hooks that follow the reflog, each from its own cursor.
-pub(crate) const DETECTOR: &File<Cursor> = &named("detector.json");
-pub(crate) const DETECTOR_IN_SUBAGENTS: &File<Cursor> = &named("subagents.json");
-pub(crate) const RECORDER: &File<Cursor> = &named("recorder.json");
+pub const DETECTOR: &File<Cursor> = &named("detector.json");
+pub const DETECTOR_IN_SUBAGENTS: &File<Cursor> = &named("subagents.json");
+pub const RECORDER: &File<Cursor> = &named("recorder.json");
 /// Holds the host's name. Its time is that of the last command which could have changed a file.
-pub(crate) const ACTIVE: &File<Mark> = &named("active");
+pub const ACTIVE: &File<Mark> = &named("active");
 /// Its time is that of the last prompt.
-pub(crate) const PROMPTED: &File<Mark> = &named("prompted");
+pub const PROMPTED: &File<Mark> = &named("prompted");
 /// It has run `handoff resume`.
-pub(crate) const RESUMED: &File<Mark> = &named("resumed");
-pub(crate) const COMPACTED: &File<Mark> = &named("compacted");
-pub(crate) const OFFERED: &File<Mark> = &named("offered");
+pub const RESUMED: &File<Mark> = &named("resumed");
+pub const COMPACTED: &File<Mark> = &named("compacted");
+pub const OFFERED: &File<Mark> = &named("offered");
 /// A briefing that the host would discard is owed until the next prompt.
-pub(crate) const BRIEFING_OWED: &File<Mark> = &named("briefing-owed");
+pub const BRIEFING_OWED: &File<Mark> = &named("briefing-owed");
 /// The session began in a folder of repositories, all of which allow prompts to be kept.
-pub(crate) const ABOVE_REPOSITORIES: &File<Mark> = &named("above-repositories");
+pub const ABOVE_REPOSITORIES: &File<Mark> = &named("above-repositories");
 
 /// That the session has met one `thing` of a kind, such as a branch.
-pub(crate) fn once_for(kind: &str, thing: &str) -> File<Mark> {
+pub fn once_for(kind: &str, thing: &str) -> File<Mark> {
     one_of_many(format!("{kind}-{}", fingerprint(thing.as_bytes())))
 }
 
-pub(crate) fn awaited(line: &str) -> File<Awaited> {
+pub fn awaited(line: &str) -> File<Awaited> {
     one_of_many(format!("awaited-{}.json", fingerprint(line.as_bytes())))
 }
 
 // In a worktree's folder. A command that a sandbox keeps from there writes in the drafts folder.
 
-pub(crate) const LAST_SAVE: &File<Baseline> = &named("last-save.json");
-pub(crate) const CLAIMS: &File<Claims> = &named("claims.json");
-pub(crate) const LAST_ISSUE: &File<Option<String>> = &named("last-issue.json");
-pub(crate) const LAST_COPY: &File<LastCopy> = &named("last-copy.json");
-pub(crate) const IMPORTED: &File<Vec<Time>> = &named("imported.json");
-pub(crate) const RENUMBERED: &File<usize> = &named("renumbered.json");
-pub(crate) const KEEP_OWED: &File<Owed> = &named(KEEP_OWED_NAME);
-pub(crate) const KEEP_OWED_NAME: &str = "keep-owed.json";
+pub const LAST_SAVE: &File<Baseline> = &named("last-save.json");
+pub const CLAIMS: &File<Claims> = &named("claims.json");
+pub const LAST_ISSUE: &File<Option<String>> = &named("last-issue.json");
+pub const LAST_COPY: &File<LastCopy> = &named("last-copy.json");
+pub const IMPORTED: &File<Vec<Time>> = &named("imported.json");
+pub const RENUMBERED: &File<usize> = &named("renumbered.json");
+pub const KEEP_OWED: &File<Owed> = &named(KEEP_OWED_NAME);
+pub const KEEP_OWED_NAME: &str = "keep-owed.json";
 
 /// Whoever has no session id, as someone at a terminal has not, shares one list for the worktree.
 pub(super) fn held_by(session: Option<&SessionId>) -> File<Vec<Hold>> {
@@ -98,7 +98,7 @@ pub(super) fn shown_to(session: Option<&SessionId>) -> File<Vec<Shown>> {
 }
 
 /// The size of the context that a host last reported.
-pub(crate) fn window_of(host: Host) -> File<u64> {
+pub fn window_of(host: Host) -> File<u64> {
     one_of_many(format!("window-{host}.json"))
 }
 
@@ -116,7 +116,7 @@ pub(super) struct Root {
 
 /// A session's commits that are not noise.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Tally {
+pub struct Tally {
     pub any_so_far: bool,
     /// The save from which the rest is counted.
     pub since: Option<Time>,
@@ -126,14 +126,14 @@ pub(crate) struct Tally {
 
 /// The checks of a line that outlasted its tool call, as they will read for either exit status.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Awaited {
+pub struct Awaited {
     pub on_success: Vec<Check>,
     pub on_failure: Vec<Check>,
 }
 
 /// The last note saved in a worktree, and its safety copy.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct LastCopy {
+pub struct LastCopy {
     pub title: String,
     pub created_at: Time,
     pub branch: Option<String>,
@@ -142,7 +142,7 @@ pub(crate) struct LastCopy {
 
 /// A note whose save a sandbox stopped from keeping the work. An earlier release wrote no name.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Owed {
+pub struct Owed {
     pub note: Time,
     pub name: Option<String>,
 }

@@ -7,7 +7,7 @@ use crate::Project;
 use crate::model::{RepoPath, Result};
 
 /// For whoever has no session id, that is all that is uncommitted.
-pub(crate) fn touched(project: &Project) -> Result<Vec<RepoPath>> {
+pub fn touched(project: &Project) -> Result<Vec<RepoPath>> {
     let Some(repo) = &project.repo else { return Ok(Vec::new()) };
     let dirty = repo.status()?.changes.keys();
     let Some(id) = &project.env.session else { return Ok(dirty.cloned().collect()) };
@@ -38,7 +38,7 @@ pub(crate) fn touched(project: &Project) -> Result<Vec<RepoPath>> {
 }
 
 /// The uncommitted files that are known not to be the running session's work, nor its line's.
-pub(crate) fn left_alone(project: &Project) -> Result<Vec<RepoPath>> {
+pub fn left_alone(project: &Project) -> Result<Vec<RepoPath>> {
     let (Some(repo), Some(id)) = (&project.repo, &project.env.session) else {
         return Ok(Vec::new());
     };

@@ -18,7 +18,7 @@ fn is_local(kind: StoreKind) -> bool {
 }
 
 /// `repo` is the `--repo` flag.
-pub(crate) fn open<'p>(
+pub fn open<'p>(
     project: &'p Project,
     kind: StoreKind,
     repo: Option<&str>,
@@ -32,7 +32,7 @@ pub(crate) fn open<'p>(
 }
 
 /// The github store itself, for what only it can do.
-pub(crate) fn issues<'p>(
+pub fn issues<'p>(
     project: &'p Project,
     kind: StoreKind,
     repo: Option<&str>,
@@ -47,7 +47,7 @@ pub(crate) fn issues<'p>(
 }
 
 /// The store that the `--store` and `--repo` flags name, else the one in use, if there is one.
-pub(crate) fn meant(
+pub fn meant(
     project: &Project,
     named: Option<StoreKind>,
     repo: Option<&str>,
@@ -64,7 +64,7 @@ pub(crate) fn meant(
 }
 
 /// The project's store, unless reading it takes the network, which a hook never uses.
-pub(crate) fn within_reach(project: &Project) -> Result<Option<StoreKind>> {
+pub fn within_reach(project: &Project) -> Result<Option<StoreKind>> {
     let kind = in_use(project)?.unwrap_or_default();
     Ok(is_local(kind).then_some(kind))
 }
@@ -93,7 +93,7 @@ fn in_use(project: &Project) -> Result<Option<StoreKind>> {
 }
 
 /// Refuses to start the local store `kind` beside the one in use.
-pub(crate) fn refuse_a_split(project: &Project, kind: StoreKind) -> Result<()> {
+pub fn refuse_a_split(project: &Project, kind: StoreKind) -> Result<()> {
     // Where there are signs of two already, naming one is how the user gets on.
     let Ok(Some(used)) = in_use(project) else { return Ok(()) };
     if used == kind || !is_local(kind) {

@@ -12,8 +12,8 @@ use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, Local};
 
-pub(crate) use self::choice::{issues, meant, open, refuse_a_split, within_reach};
-pub(crate) use self::github::issue_number;
+pub use self::choice::{issues, meant, open, refuse_a_split, within_reach};
+pub use self::github::issue_number;
 use crate::model::{Error, Header, Note, Place, Result, Time, Track};
 use crate::{Project, disk};
 
@@ -29,18 +29,18 @@ pub struct Progress {
     /// The whole text of a note that was not written.
     pub unwritten: Option<String>,
     /// Whether the store has the note, even though a later step has failed.
-    pub(crate) holds_the_note: bool,
+    pub holds_the_note: bool,
     /// The safety copy, if it is one that the store will not read by itself.
-    pub(crate) unread_copy: Option<PathBuf>,
+    pub unread_copy: Option<PathBuf>,
 }
 
 impl Progress {
-    pub(crate) fn warn(&mut self, words: String) {
+    pub fn warn(&mut self, words: String) {
         self.warnings.push(words);
     }
 
     /// Whether to carry out a step. In a dry run it is listed instead.
-    pub(crate) fn allows(&mut self, step: impl std::fmt::Display) -> bool {
+    pub fn allows(&mut self, step: impl std::fmt::Display) -> bool {
         if self.dry_run {
             self.steps.push(format!("would {step}"));
         }
@@ -48,7 +48,7 @@ impl Progress {
     }
 
     /// Writes the new file that `--output` names, from the folder `cwd`.
-    pub(crate) fn write_output(
+    pub fn write_output(
         &mut self,
         cwd: &Path,
         name: &Path,
@@ -67,12 +67,7 @@ impl Progress {
     }
 
     /// A safety copy is a second copy, so failing to write one is only a warning.
-    pub(crate) fn keep_copy(
-        &mut self,
-        folder: Option<&Path>,
-        name: &str,
-        text: &str,
-    ) -> Option<PathBuf> {
+    pub fn keep_copy(&mut self, folder: Option<&Path>, name: &str, text: &str) -> Option<PathBuf> {
         let path = folder?.join(name);
         if let Err(error) = disk::create(&path, text, None) {
             self.warn(format!("no safety copy was kept ({})", error.cause));
@@ -83,7 +78,7 @@ impl Progress {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Listing {
+pub struct Listing {
     /// Newest first: every open note, and any others that come at no cost.
     pub headers: Vec<Header>,
     pub unreadable: Vec<Error>,
@@ -95,14 +90,14 @@ pub(crate) struct Listing {
 
 /// How a store's notes are matched to the work in hand.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Tracks {
+pub enum Tracks {
     ByBranch,
     /// The track is `default` unless another is named.
     ByName,
     OnlyDefault,
 }
 
-pub(crate) trait Store {
+pub trait Store {
     fn tracks(&self) -> Tracks;
 
     /// Whether its notes are files of the project, which a copy or a merge can bring from elsewhere.
@@ -225,7 +220,7 @@ fn no_longer_there(name: &str) -> Error {
 }
 
 /// When a file was last changed, for the notes that carry no date.
-pub(crate) fn modified(project: &Project, path: &Path) -> Time {
+pub fn modified(project: &Project, path: &Path) -> Time {
     disk::modified(path).map_or(project.now(), |time| DateTime::<Local>::from(time).fixed_offset())
 }
 

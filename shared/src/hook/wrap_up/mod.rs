@@ -13,13 +13,13 @@ use crate::model::text::{after_phrase, words_of};
 
 /// The more certain is the greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Intent {
+pub enum Intent {
     /// It may mean only the task in hand.
     Ask,
     WrapUp,
 }
 
-pub(crate) fn decide(call: &Call) -> Result<Reply> {
+pub fn decide(call: &Call) -> Result<Reply> {
     let intent = intent(call.payload.typed_prompt(), &call.project.config.extra_phrases);
     log::debug!(
         "the prompt has {} clause that only ends the session",
@@ -41,7 +41,7 @@ pub(crate) fn decide(call: &Call) -> Result<Reply> {
     })
 }
 
-pub(crate) fn intent(prompt: &str, extra_phrases: &[String]) -> Option<Intent> {
+pub fn intent(prompt: &str, extra_phrases: &[String]) -> Option<Intent> {
     let prompt = prompt.trim();
     // What follows a slash command is its arguments.
     if prompt.starts_with('/') {

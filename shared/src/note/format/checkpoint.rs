@@ -20,11 +20,11 @@ const TITLE_PREFIX: &str = "Checkpoint:";
 const CHECK_FIRST: &str = "Check with `handoff resume` that this note still holds. Then:";
 const NOTHING_LEFT: &str = "Nothing is left to do on this track.";
 /// How a directive starts if we wrote it, and not the author.
-pub(crate) const USUAL_DIRECTIVES: [&str; 2] = [CHECK_FIRST, NOTHING_LEFT];
+pub const USUAL_DIRECTIVES: [&str; 2] = [CHECK_FIRST, NOTHING_LEFT];
 
 /// A header, and whether it names its own track and place in a chain, as other tools' do not.
 /// Its `previous` is a file's name.
-pub(crate) type Listed = (Header, bool);
+pub type Listed = (Header, bool);
 
 pub(super) const FORMAT: Format = Format {
     name: "checkpoint",
@@ -33,7 +33,7 @@ pub(super) const FORMAT: Format = Format {
     lint,
 };
 
-pub(crate) fn is_one(text: &str) -> bool {
+pub fn is_one(text: &str) -> bool {
     let Some((front, _)) = markdown::frontmatter(text) else { return false };
     front.lines().take(40).any(|line| markdown::field(line, "schema_version").is_some())
 }
@@ -50,7 +50,7 @@ pub(super) fn bare_title(heading: &str) -> &str {
     }
 }
 
-pub(crate) fn render(note: &Note) -> String {
+pub fn render(note: &Note) -> String {
     let header = &note.header;
     let origin = &note.origin;
     let record = note.record();
@@ -190,7 +190,7 @@ fn missing(key: &str) -> Error {
 
 /// Reads a header cheaply, as listing a thousand notes demands. It takes only the plain
 /// one-line values that programs write, and leaves anything else to `parse`.
-pub(crate) fn skim(text: &str) -> Option<Listed> {
+pub fn skim(text: &str) -> Option<Listed> {
     let (front, body) = markdown::frontmatter(text)?;
     let mut fields = Map::new();
     for line in front.lines() {
@@ -207,7 +207,7 @@ pub(crate) fn skim(text: &str) -> Option<Listed> {
     Fields(fields).header(body).ok()
 }
 
-pub(crate) fn parse(text: &str) -> Result<(Note, bool)> {
+pub fn parse(text: &str) -> Result<(Note, bool)> {
     let text = markdown::normalise(text);
     validate::no_conflict(&text)?;
     let (front, body) = markdown::frontmatter(&text)

@@ -4,7 +4,7 @@ use crate::model::{Header, Note, Role, Sections, Time};
 use crate::note::markdown::{frontmatter, normalise};
 use crate::note::split::{Headings, Labels, Spelling, Split, split};
 
-pub(crate) struct Parsed {
+pub struct Parsed {
     /// Empty if there is none.
     pub title: String,
     pub sections: Sections,
@@ -23,7 +23,7 @@ fn read(text: &str, headings: Headings) -> Split {
     }
 }
 
-pub(crate) fn parse(text: &str) -> Parsed {
+pub fn parse(text: &str) -> Parsed {
     let text = normalise(text);
     // A draft may be an earlier note, edited. Other text between two rules is the author's.
     let body = match frontmatter(&text) {
@@ -35,7 +35,7 @@ pub(crate) fn parse(text: &str) -> Parsed {
     Parsed { title, sections, unplaced }
 }
 
-pub(crate) fn hand_written(text: &str, name: &str, modified: Time) -> Note {
+pub fn hand_written(text: &str, name: &str, modified: Time) -> Note {
     let body = normalise(text);
     let read = read(frontmatter(&body).map_or(&body, |(_, rest)| rest), Headings::ByMeaning);
     let title = read.title.filter(|title| !title.is_empty());

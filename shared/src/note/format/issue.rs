@@ -12,10 +12,10 @@ use crate::note::markdown::{self, LineKind, normalise};
 use crate::note::split::{Headings, Spelling, split};
 
 /// GitHub's limit on a body.
-pub(crate) const MAX_CHARS: usize = 65_536;
+pub const MAX_CHARS: usize = 65_536;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Marker {
+pub struct Marker {
     pub track: Track,
     pub round: u32,
     pub previous: Option<u64>,
@@ -81,7 +81,7 @@ impl Marker {
     }
 }
 
-pub(crate) fn title(header: &Header) -> String {
+pub fn title(header: &Header) -> String {
     clip(&format!("Session Handoff [{}]: {}", header.track, subject(&header.title)), 256)
 }
 
@@ -92,7 +92,7 @@ fn subject(title: &str) -> &str {
 
 /// The sections, or else the body as it was written, then our metadata and the marker.
 /// If that is too long for GitHub, the snapshot is thinned.
-pub(crate) fn render(note: &Note) -> String {
+pub fn render(note: &Note) -> String {
     let text = if note.body.is_empty() { &GITHUB.render(&note.sections) } else { &note.body };
     let mut note = note.clone();
     let mut body = String::new();
@@ -112,7 +112,7 @@ pub(crate) fn render(note: &Note) -> String {
     body
 }
 
-pub(crate) fn parse(title: &str, body: &str, marker: Marker, created_at: Time) -> Note {
+pub fn parse(title: &str, body: &str, marker: Marker, created_at: Time) -> Note {
     let text = normalise(body);
     let mut meta = None;
     let mut visible = String::new();
@@ -142,7 +142,7 @@ pub(crate) fn parse(title: &str, body: &str, marker: Marker, created_at: Time) -
 }
 
 /// Puts each `@name` in a code span, so that a package such as `@types/node` notifies nobody.
-pub(crate) fn without_mentions(body: &str) -> String {
+pub fn without_mentions(body: &str) -> String {
     let mut quiet = String::new();
     let mut copied = 0;
     let mut is_in_code = false;
@@ -182,7 +182,7 @@ fn mention_length(before: &str, after: &str) -> usize {
 }
 
 /// A body less its final marker, if it ends in one.
-pub(crate) fn without_last_marker(body: &str) -> &str {
+pub fn without_last_marker(body: &str) -> &str {
     let (text, last) = body.trim_end().rsplit_once('\n').unwrap_or(("", body));
     if Marker::parse(last).is_some() { text } else { body }
 }

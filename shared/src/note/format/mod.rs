@@ -1,18 +1,18 @@
 //! One file for each shape that a note's text can have.
 
-pub(crate) mod checkpoint;
-pub(crate) mod draft;
-pub(crate) mod issue;
-pub(crate) mod log;
+pub mod checkpoint;
+pub mod draft;
+pub mod issue;
+pub mod log;
 mod meta;
-pub(crate) mod next;
+pub mod next;
 #[cfg(test)]
 mod round_trip;
 
 use crate::model::{Note, Result, Time};
 
 /// A format in which a store keeps a whole file. Each is declared in its own module.
-pub(crate) struct Format {
+pub struct Format {
     /// What `lint` calls it.
     pub name: &'static str,
     recognises: fn(&str) -> bool,
@@ -24,14 +24,14 @@ pub(crate) struct Format {
 }
 
 /// The format that `text` is in, going by its content alone.
-pub(crate) fn detect(text: &str) -> Option<&'static Format> {
+pub fn detect(text: &str) -> Option<&'static Format> {
     [&checkpoint::FORMAT, &next::FORMAT, &log::FORMAT]
         .into_iter()
         .find(|format| (format.recognises)(text))
 }
 
 /// The same, or the format that it seems to be a faulty attempt at.
-pub(crate) fn attempted_by(text: &str) -> Option<&'static Format> {
+pub fn attempted_by(text: &str) -> Option<&'static Format> {
     match detect(text) {
         None if !log::entries(text).is_empty() => Some(&log::FORMAT),
         detected => detected,

@@ -50,7 +50,7 @@ fn is_one(text: &str) -> bool {
 }
 
 /// `existing` is the file that this will replace, whose language and line endings are kept.
-pub(crate) fn render(note: &Note, existing: &str) -> String {
+pub fn render(note: &Note, existing: &str) -> String {
     let (layout, columns) = language(existing);
     let mut sections = note.sections.clone();
     let entry_point = steps::next_actions(&sections).into_iter().next().unwrap_or_default();
@@ -69,7 +69,7 @@ pub(crate) fn render(note: &Note, existing: &str) -> String {
 }
 
 /// `modified` stands in for a missing `_last_updated_`.
-pub(crate) fn parse(text: &str, modified: Time) -> Result<Note> {
+pub fn parse(text: &str, modified: Time) -> Result<Note> {
     let text = normalise(text);
     validate::no_conflict(&text)?;
     let sections_start =

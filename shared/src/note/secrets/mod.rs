@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use regex_lite::Regex;
-pub(crate) use typed::{asks_for_a_secret, mask_part, may_be_a_bare_secret};
+pub use typed::{asks_for_a_secret, mask_part, may_be_a_bare_secret};
 
 use crate::model::{Error, Result};
 
@@ -193,12 +193,12 @@ fn scan_with(rules: &[Rule], text: &str) -> Vec<(Range<usize>, &'static str)> {
     found
 }
 
-pub(crate) fn holds_one(text: &str) -> bool {
+pub fn holds_one(text: &str) -> bool {
     !scan_with(&RULES, text).is_empty()
 }
 
 /// Names the line and the kind of the first secret, and never its value.
-pub(crate) fn refuse(text: &str) -> Result<()> {
+pub fn refuse(text: &str) -> Result<()> {
     let Some((range, kind)) = scan_with(&RULES, text).into_iter().next() else { return Ok(()) };
     Err(Error::declined(
         format!(
@@ -210,7 +210,7 @@ pub(crate) fn refuse(text: &str) -> Result<()> {
 }
 
 /// For a command, a subject or a line of output.
-pub(crate) fn mask(text: &str) -> String {
+pub fn mask(text: &str) -> String {
     let mut places = places(text);
     places.extend(values::places(text, &lower_case_in_place(text)));
     with_places_masked(text, 0..text.len(), places)

@@ -23,7 +23,7 @@ const WORDS_AHEAD: usize = 7;
 
 /// That part of `text`, masked. A secret that lies across either end of the part is still found,
 /// and yet the rest of a huge text is never read.
-pub(crate) fn mask_part(text: &str, part: Range<usize>) -> String {
+pub fn mask_part(text: &str, part: Range<usize>) -> String {
     let window = with_context(text, &part);
     let seen = &text[window.clone()];
     let mut places = super::places(seen);
@@ -38,13 +38,13 @@ pub(crate) fn mask_part(text: &str, part: Range<usize>) -> String {
 }
 
 /// Whether it is one word that may be a password or a key.
-pub(crate) fn may_be_a_bare_secret(answer: &str) -> bool {
+pub fn may_be_a_bare_secret(answer: &str) -> bool {
     !answer.contains(char::is_whitespace)
         && (is_password(answer) || is_key(answer))
         && answer.len() >= 6
 }
 
-pub(crate) fn asks_for_a_secret(question: &str) -> bool {
+pub fn asks_for_a_secret(question: &str) -> bool {
     let lower = question.to_lowercase();
     BEFORE_A_PASSWORD.iter().chain(BEFORE_A_KEY).any(|word| lower.contains(word))
 }

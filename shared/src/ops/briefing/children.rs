@@ -11,7 +11,7 @@ use crate::ops::reminders::last_issue;
 use crate::session::{Inheritance, Line};
 
 /// A repository in that folder that has an open note or unsaved work.
-pub(crate) struct Child {
+pub struct Child {
     name: String,
     what: String,
 }
@@ -47,7 +47,7 @@ fn newest_note(project: &Project) -> crate::model::Result<Option<String>> {
     Ok(Some(words))
 }
 
-pub(crate) fn of_children(folder: &Project, children: &[Child]) -> Briefing {
+pub fn of_children(folder: &Project, children: &[Child]) -> Briefing {
     if children.is_empty() {
         return of_what_was_said(folder);
     }

@@ -19,7 +19,7 @@ const QUESTION: usize = 300;
 
 /// Which of the agent's replies are wanted.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Replies {
+pub enum Replies {
     /// Only the questions that short answers go with.
     Questions,
     AndTheLast,

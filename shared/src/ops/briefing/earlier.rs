@@ -41,10 +41,7 @@ impl Notes<'_> {
     }
 
     /// The same, and the results that they tell.
-    pub(in crate::ops) fn earlier_work_and_checks(
-        &self,
-        note: Option<&Header>,
-    ) -> (Vec<EarlierWork>, Vec<Check>) {
+    pub fn earlier_work_and_checks(&self, note: Option<&Header>) -> (Vec<EarlierWork>, Vec<Check>) {
         let project = self.project;
         let mut lines = Line::all(project, note);
         lines.retain(|line| line.is_unfinished() || line.has_words() || note.is_some());
@@ -93,7 +90,7 @@ impl EarlierWork {
 
 /// What the user has said in the running session's line of work since its last save, so that a
 /// rule which was lost to a summary, or was set in an earlier session, still reaches the note.
-pub(crate) fn asked_in_this_line(project: &Project) -> Vec<String> {
+pub fn asked_in_this_line(project: &Project) -> Vec<String> {
     let Some(line) = Line::running(project) else { return Vec::new() };
     let has_forgotten = line.sessions.len() > 1 || line.latest().was_compacted();
     let room = Room::on_a_terminal(if has_forgotten { RESUME_CHARS } else { REMINDER_CHARS });

@@ -7,7 +7,7 @@ use crate::model::text::{clip, count};
 use crate::model::{RepoPath, Verdict};
 use crate::ops::losses::{account, audience, missed};
 
-pub(crate) const ASK_FIRST: &str =
+pub const ASK_FIRST: &str =
     "Uncommitted work has gone: tell the user, and restore it only if they say so.";
 
 #[derive(Default)]

@@ -16,19 +16,19 @@ mod without_note;
 
 use std::cell::OnceCell;
 
-pub(crate) use children::{Child, of_children};
+pub use children::{Child, of_children};
 pub use earlier::EarlierWork;
 pub(super) use earlier::asked_in_this_line;
 pub(super) use recovery::what_is_left;
 
 use self::compacted::compacted;
-pub(crate) use self::lost::ASK_FIRST;
+pub use self::lost::ASK_FIRST;
 use self::lost::Untold;
-pub(crate) use self::quoting::quoted_line;
+pub use self::quoting::quoted_line;
 use self::recovery::Recovery;
 use self::surroundings::Surroundings;
 use super::Notes;
-pub(crate) use crate::model::text::DATA;
+pub use crate::model::text::DATA;
 use crate::model::text::clip;
 use crate::model::{Note, Result, Time, Verdict};
 use crate::session::{Inheritance, Line, Participant};
@@ -59,7 +59,7 @@ impl Findings {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Briefing {
+pub struct Briefing {
     pub for_agent: Option<String>,
     /// Parts of the one line that the user sees.
     pub for_user: Vec<String>,
@@ -75,7 +75,7 @@ impl Briefing {
 
 /// Why the session is being briefed.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Purpose {
+pub enum Purpose {
     Fresh,
     /// It already knows of everything up to this time.
     Continued(Option<Time>),
@@ -85,7 +85,7 @@ pub(crate) enum Purpose {
 }
 
 /// `publish` is given ever fuller briefings, so that there is one to print whenever time runs out.
-pub(crate) fn briefing(
+pub fn briefing(
     project: &Project,
     purpose: Purpose,
     publish: &dyn Fn(Briefing),
@@ -110,7 +110,7 @@ pub(crate) fn briefing(
 }
 
 /// The lines of work that a session may go on with, for one that gets no briefing on them.
-pub(crate) fn inheritance(project: &Project) -> Inheritance {
+pub fn inheritance(project: &Project) -> Inheritance {
     Inheritance::of(&Line::all(project, None), recovery::LINES)
 }
 

@@ -3,7 +3,7 @@
 pub(super) use crate::model::text::{CLOSE, OPEN};
 use crate::model::text::{defused, one_line, printable};
 
-pub(crate) fn quoted_line(text: &str) -> String {
+pub fn quoted_line(text: &str) -> String {
     format!("{OPEN}{}{CLOSE}", defused_line(text))
 }
 

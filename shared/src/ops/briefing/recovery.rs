@@ -31,7 +31,7 @@ struct Account {
 }
 
 #[derive(Default)]
-pub(crate) struct Recovery {
+pub struct Recovery {
     /// The lines that are told in full: unfinished work, then what has been done since the note.
     accounts: Vec<Account>,
     /// One line on each unfinished line of work past those.
@@ -245,7 +245,7 @@ fn in_words(cut_off: &CutOff) -> &'static str {
 }
 
 /// Such as "2 uncommitted files, 1 failing check".
-pub(crate) fn what_is_left(lines: &[Line]) -> String {
+pub fn what_is_left(lines: &[Line]) -> String {
     let cut_off = lines.iter().find_map(|line| line.cut_off.as_ref());
     let mut left = Vec::from_iter(cut_off.map(|cut_off| in_words(cut_off).to_owned()));
     let commits = Activity::of(lines.iter().flat_map(|line| &line.records)).commits;

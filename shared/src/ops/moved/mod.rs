@@ -4,7 +4,7 @@ mod words;
 
 use std::collections::BTreeSet;
 
-pub(crate) use words::{after_a_commit, after_an_edit};
+pub use words::{after_a_commit, after_an_edit};
 
 use crate::Project;
 use crate::drift::{self, Fate, Fates, WorkTree};
@@ -67,13 +67,13 @@ fn stashed_among(fates: &Fates) -> BTreeSet<RepoPath> {
 }
 
 /// Whether anything can have moved. It starts no process, and is all that most prompts cost.
-pub(crate) fn may_have_news(project: &Project, repo: &Repo, memory: &Memory) -> bool {
+pub fn may_have_news(project: &Project, repo: &Repo, memory: &Memory) -> bool {
     memory.get(POSITION).is_none_or(|known| known.needs_a_look(repo, project.now()))
 }
 
 /// The signal, if there is news. The conversation is that of the session `from`, which for a fork
 /// is not the `session` that goes on with it. Whatever fails is tried again at the next prompt.
-pub(crate) fn since_the_last_turn(
+pub fn since_the_last_turn(
     project: &Project,
     repo: &Repo,
     from: &SessionId,

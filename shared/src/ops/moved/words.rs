@@ -159,7 +159,7 @@ fn of_neighbours(
     (!facts.is_empty()).then(|| signal(opening, &facts, "", advice))
 }
 
-pub(crate) fn after_an_edit(neighbours: &[Neighbour], now: Time) -> Option<String> {
+pub fn after_an_edit(neighbours: &[Neighbour], now: Time) -> Option<String> {
     of_neighbours(
         "Another session has uncommitted edits in a file that you just edited",
         neighbours,
@@ -168,7 +168,7 @@ pub(crate) fn after_an_edit(neighbours: &[Neighbour], now: Time) -> Option<Strin
     )
 }
 
-pub(crate) fn after_a_commit(neighbours: &[Neighbour], now: Time) -> Option<String> {
+pub fn after_a_commit(neighbours: &[Neighbour], now: Time) -> Option<String> {
     of_neighbours(
         "Your commit took in another session's uncommitted edits",
         neighbours,

@@ -43,7 +43,7 @@ fn is_scratch(file: &str) -> bool {
     file.starts_with("/dev/") || file.starts_with("/tmp/")
 }
 
-pub(in crate::session) fn leaves_files_alone(command: &Simple) -> bool {
+pub fn leaves_files_alone(command: &Simple) -> bool {
     let writes_in_the_project = command.output_file.is_some_and(|file| !is_scratch(file));
     let Some((first, arguments)) = core(&command.words).split_first() else {
         return !writes_in_the_project;

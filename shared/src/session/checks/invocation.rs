@@ -44,7 +44,7 @@ pub(super) enum Program {
 }
 
 /// A word's last component, less what varies between installations.
-pub(in crate::session) fn program_name(word: &str) -> &str {
+pub fn program_name(word: &str) -> &str {
     let name = word.trim_matches(['"', '\'']).rsplit(['/', '\\']).next().unwrap_or(word);
     let name =
         [".exe", ".cmd", ".bat"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name);
@@ -79,7 +79,7 @@ fn after_options<'a, 'w>(program: &str, mut words: &'a [&'w str]) -> &'a [&'w st
 }
 
 /// A command's words without the assignments and wrappers that do not change what it checks.
-pub(in crate::session) fn core<'a, 'w>(mut words: &'a [&'w str]) -> &'a [&'w str] {
+pub fn core<'a, 'w>(mut words: &'a [&'w str]) -> &'a [&'w str] {
     loop {
         words = match words {
             [first, rest @ ..] if is_assignment(first) => rest,

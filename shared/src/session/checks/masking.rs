@@ -8,7 +8,7 @@ const SECRET_NAMES: [&str; 9] =
     ["token", "secret", "pass", "password", "passwd", "pwd", "key", "auth", "credential"];
 
 /// Masks by name too, since a short password on a command line looks like any other word.
-pub(in crate::session) fn masked(words: &[&str]) -> String {
+pub fn masked(words: &[&str]) -> String {
     let mut shown = Vec::new();
     let mut previous = "";
     // Quoted words are taken apart, as they often hold another command's arguments.

@@ -16,8 +16,8 @@ mod status;
 mod tests;
 mod view;
 
-pub(crate) use outcome::Settled;
-pub(crate) use scope::outdates;
+pub use outcome::Settled;
+pub use scope::outdates;
 
 pub(super) use self::effects::leaves_files_alone;
 use self::effects::{could_commit, moves_head, puts_files_back};
@@ -36,7 +36,7 @@ const MAX_COMMANDS: usize = 200;
 const MAX_SUMMARY_CHARS: usize = 140;
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Found {
+pub struct Found {
     /// Without assignments, redirections or secrets.
     pub command: String,
     /// The arguments of the `cd` commands before it.
@@ -51,7 +51,7 @@ pub(crate) struct Found {
 }
 
 /// What an agent gave its shell tool.
-pub(crate) struct CommandLine<'a> {
+pub struct CommandLine<'a> {
     commands: Vec<Simple<'a>>,
     /// Each check, by its index among the commands.
     checks: Vec<(usize, Program)>,

@@ -15,7 +15,7 @@ use crate::model::Outcome;
 use crate::session::shell::{Join, Simple};
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Settled {
+pub struct Settled {
     pub outcome: Outcome,
     pub summary: Option<String>,
     /// Whether the outcome was read from the output, and not from an exit status.

@@ -119,7 +119,7 @@ impl Scope {
 
 /// Whether `later` takes the place of `earlier`: as the same command, or as a pass of the same
 /// runner over at least as much as had failed.
-pub(crate) fn outdates(later: &Check, earlier: &Check) -> bool {
+pub fn outdates(later: &Check, earlier: &Check) -> bool {
     if later.command == earlier.command {
         return later.replaces(earlier);
     }

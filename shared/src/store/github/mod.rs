@@ -79,7 +79,7 @@ impl Issue {
     }
 }
 
-pub(crate) struct Github<'p> {
+pub struct Github<'p> {
     project: &'p Project,
     api: Api,
     /// The issues that this run has read, which are the only ones it may write to.
@@ -91,7 +91,7 @@ fn unusable(number: u64, why: &str) -> Error {
 }
 
 /// The number in `12`, `#12` or an issue's address.
-pub(crate) fn issue_number(name: &str) -> Option<u64> {
+pub fn issue_number(name: &str) -> Option<u64> {
     name.rsplit("/issues/").next()?.trim_start_matches('#').parse().ok()
 }
 

@@ -232,12 +232,7 @@ impl Github<'_> {
     }
 
     /// Completes a round that stopped halfway, or puts one of two rival rounds after the other.
-    pub(crate) fn link_issues(
-        &self,
-        new: u64,
-        previous: u64,
-        progress: &mut Progress,
-    ) -> Result<Header> {
+    pub fn link_issues(&self, new: u64, previous: u64, progress: &mut Progress) -> Result<Header> {
         let new = self.fetch(new)?;
         let old = self.fetch(previous)?;
         let marker = marker_after(&new, &old)?;
@@ -248,7 +243,7 @@ impl Github<'_> {
     }
 
     /// Makes a hand-written issue the open note of `track`.
-    pub(crate) fn adopt_issue(
+    pub fn adopt_issue(
         &self,
         number: u64,
         track: Track,

@@ -10,7 +10,7 @@ use crate::note::dates;
 use crate::note::markdown::{self, Line, LineKind};
 
 /// A reason to think that the top entry may not be the latest.
-pub(crate) fn flaw_of_the_whole(log: &str, entries: &[Entry]) -> Option<Error> {
+pub fn flaw_of_the_whole(log: &str, entries: &[Entry]) -> Option<Error> {
     if entries.is_empty() && log.lines().filter(|line| !line.trim().is_empty()).count() > 3 {
         return Some(unreadable("it has text but no entry"));
     }

@@ -4,7 +4,7 @@ mod flaws;
 
 use std::ops::Range;
 
-pub(crate) use self::flaws::flaw_of_the_whole;
+pub use self::flaws::flaw_of_the_whole;
 use super::Format;
 use super::meta::{self, Meta};
 use crate::model::text::{self, clip, one_line};
@@ -31,7 +31,7 @@ fn newest_note(log: &str) -> Option<Note> {
 
 /// An entry's place in the log. It is parsed only as far as it is needed.
 #[derive(Debug)]
-pub(crate) struct Entry {
+pub struct Entry {
     pub range: Range<usize>,
     status_line: Option<Range<usize>>,
     branch_line: Option<Range<usize>>,
@@ -45,7 +45,7 @@ fn span(line: &Line) -> Range<usize> {
 }
 
 /// A `##` heading opens an entry if a status follows it or it starts with a date.
-pub(crate) fn entries(log: &str) -> Vec<Entry> {
+pub fn entries(log: &str) -> Vec<Entry> {
     let mut found: Vec<Entry> = Vec::new();
     let mut lines = markdown::lines(log).filter(|line| line.kind == LineKind::Text).peekable();
     while let Some(line) = lines.next() {
@@ -232,7 +232,7 @@ impl Entry {
     }
 }
 
-pub(crate) fn render(note: &Note) -> String {
+pub fn render(note: &Note) -> String {
     let Header { created_at, track, title, status, .. } = &note.header;
     let branch = note.sections.get(Role::Repository).lines().next().unwrap_or("(none)");
     let objective = note.sections.get(Role::Objective);
@@ -253,12 +253,7 @@ pub(crate) fn render(note: &Note) -> String {
 }
 
 /// The log with `note` on top. Of the old bytes, only the superseded entry's status changes.
-pub(crate) fn prepend(
-    log: &str,
-    note: &Note,
-    top: Option<&Entry>,
-    superseded: Option<&Entry>,
-) -> String {
+pub fn prepend(log: &str, note: &Note, top: Option<&Entry>, superseded: Option<&Entry>) -> String {
     let (before, after) = log.split_at(top.map_or(log.len(), |entry| entry.range.start));
     let mut after = after.to_owned();
     if let Some(line) = superseded.and_then(|entry| entry.status_line.clone()) {
