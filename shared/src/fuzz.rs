@@ -3,6 +3,7 @@
 
 use chrono::DateTime;
 
+use crate::checks::CommandLine;
 use crate::git::reflog::{Cursor, candidates};
 use crate::hook::wrap_up::intent;
 use crate::host::Ending;
@@ -10,8 +11,7 @@ use crate::keep::archive::Archive;
 use crate::model::{Outcome, Role, Sections, Time};
 use crate::note::format::{self, checkpoint, draft, issue, log, next};
 use crate::note::{carry, evidence, items, reading, secrets, steps, validate};
-use crate::session::Discarding;
-use crate::session::checks::CommandLine;
+use crate::shell::discards::Discarding;
 
 type Target = (&'static str, fn(&str));
 
@@ -20,7 +20,7 @@ pub const TARGETS: &[Target] = &[
     ("marker", marker),
     ("reflog", reflog),
     ("checks", commands),
-    ("powershell", |text| commands(&crate::host::powershell::to_posix(text))),
+    ("powershell", |text| commands(&crate::shell::powershell::to_posix(text))),
     ("phrases", phrases),
     ("export", export),
 ];
@@ -82,7 +82,7 @@ fn commands(text: &str) {
     let discarding = Discarding::of(text, None);
     assert!(discarding.shown.is_some() || discarding.targets.is_empty(), "a target of no command");
     let (line, output) = text.split_once("\n\n").unwrap_or((text, text));
-    let line = crate::session::without_inner_shells(line);
+    let line = crate::shell::syntax::without_inner_shells(line);
     let line = CommandLine::parse(&line, &[]);
     let no_evidence = Ending { lacks_its_end: true, ..Ending::default() };
     for found in line.checks(&no_evidence) {

@@ -11,6 +11,7 @@
 //! `logging`, `project`, `drift`, `note`, `links`, `git`, `config`, `host`, `process`, `disk`, `watchdog`, `model`.
 
 pub mod approval;
+mod checks;
 mod config;
 pub mod disk;
 mod drift;
@@ -30,6 +31,7 @@ pub mod process;
 mod project;
 pub mod runner;
 mod session;
+mod shell;
 mod store;
 mod watchdog;
 

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::path::PathBuf;
 
 use super::session_start::record_start;
-use super::{Call, Payload, Reply};
-use crate::host::Start;
+use super::{Call, Reply};
+use crate::host::{Payload, Start};
 use crate::model::Result;
 use crate::ops::briefing::{self, Child};
 use crate::session::state::{ABOVE_REPOSITORIES, INHERITANCE};

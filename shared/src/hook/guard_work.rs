@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::record::root_around;
-use super::{Call, Payload, Reply, moved};
+use super::{Call, Reply, moved};
 use crate::Project;
+use crate::host::Payload;
 use crate::keep::{self, Account, Asking, Audience, Cause, Command};
 use crate::model::Result;
 use crate::model::text::one_line;
@@ -13,7 +14,8 @@ use crate::ops::briefing::{ASK_FIRST, DATA, quoted_line};
 use crate::ops::keeping::{Reason, keep_work, with_cause};
 use crate::ops::losses::{account, audience, missed};
 use crate::session::state::ELSEWHERE;
-use crate::session::{Authorship, Discarding, Dropped, Memory};
+use crate::session::{Authorship, Memory};
+use crate::shell::discards::{Discarding, Dropped};
 
 /// How many repositories one command is followed into.
 const MAX_ROOTS: usize = 4;

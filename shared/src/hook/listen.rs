@@ -1,8 +1,8 @@
 //! Records what is said in a session, and that it has ended.
 
-use super::{Payload, Reply};
+use super::Reply;
 use crate::Project;
-use crate::host::{Answered, Places};
+use crate::host::{Answered, Payload, Places};
 use crate::model::Result;
 use crate::session::state::{ABOVE_REPOSITORIES, ENDED, RESUMED};
 use crate::session::{self, Exchange, Memory, Said, excerpt};

@@ -1,11 +1,12 @@
 //! The moments at which a session is told what has moved under it, and those at which it moves things itself.
 
 use super::{Call, Reply};
+use crate::checks::CommandLine;
 use crate::git::Commit;
 use crate::model::{RepoPath, Result, SessionId, Time};
 use crate::ops::moved;
-use crate::session::checks::CommandLine;
-use crate::session::{Bearings, Neighbour, Participant, without_inner_shells};
+use crate::session::{Bearings, Neighbour, Participant};
+use crate::shell::syntax::without_inner_shells;
 
 fn reply(to_agent: Option<String>) -> Reply {
     Reply { to_agent, to_user: None }

@@ -3,11 +3,11 @@
 use chrono::TimeDelta;
 
 use super::Call;
+use crate::checks::CommandLine;
 use crate::git::Commit;
 use crate::git::reflog::Cursor;
 use crate::model::{Result, Time};
 use crate::session::Claims;
-use crate::session::checks::CommandLine;
 use crate::session::state::File;
 
 /// The time that may pass between a command's end and its hook's start.

@@ -5,18 +5,19 @@ use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
 use super::record_checks::{record_awaited, record_checks};
-use super::{Call, Payload, Reply, guard_work, listen, moved};
+use super::{Call, Reply, guard_work, listen, moved};
 use crate::Project;
+use crate::checks::CommandLine;
 use crate::git::Repo;
-use crate::host::{Answered, Event};
+use crate::host::{Answered, Event, Payload};
 use crate::model::Result;
 use crate::model::local_path::native;
 use crate::model::text::clip;
 use crate::note::secrets;
 use crate::ops::keeping::keep_for_a_sandboxed_save;
-use crate::session::checks::CommandLine;
 use crate::session::state::{PLAN, RECORDER};
-use crate::session::{Deed, Failure, LastTurn, Memory, without_inner_shells};
+use crate::session::{Deed, Failure, LastTurn, Memory};
+use crate::shell::syntax::without_inner_shells;
 
 /// Something that a host has reported, and that is worth recording.
 #[derive(Debug, PartialEq, Eq)]

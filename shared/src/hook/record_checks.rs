@@ -3,17 +3,17 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use super::Call;
 use super::record::{in_project, root_around};
-use super::{Call, Payload};
 use crate::Project;
+use crate::checks::{CommandLine, Found};
 use crate::drift::WorkTree;
 use crate::git::Repo;
-use crate::host::Ending;
+use crate::host::{Ending, Payload};
 use crate::model::local_path::native;
 use crate::model::text::shell_word;
 use crate::model::{Check, Outcome, RepoPath, Result};
 use crate::session::Deed;
-use crate::session::checks::{CommandLine, Found};
 use crate::session::state::{self, Awaited};
 
 pub(super) fn record_checks(

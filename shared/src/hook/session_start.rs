@@ -2,9 +2,9 @@
 
 use chrono::TimeDelta;
 
-use super::{Call, Payload, Reply, above, moved};
+use super::{Call, Reply, above, moved};
 use crate::git::reflog::Cursor;
-use crate::host::{Event, Start};
+use crate::host::{Event, Payload, Start};
 use crate::keep::Shelf;
 use crate::model::text::clip;
 use crate::model::{Result, Time};

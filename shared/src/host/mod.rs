@@ -13,7 +13,6 @@ mod launch;
 mod markup;
 mod patch;
 mod payload;
-pub mod powershell;
 mod questions;
 mod qwen;
 mod transcript;

@@ -8,9 +8,10 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::ending::exited;
-use super::{Answered, Ending, Variables, markup, powershell};
+use super::{Answered, Ending, Variables, markup};
 use crate::model::Host;
 use crate::model::local_path::native;
+use crate::shell::powershell;
 
 /// What has happened, where a hook is wired to more than one thing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,9 +1,9 @@
 //! What a note's recorded checks are worth now.
 
 use super::Notes;
+use crate::checks::outdates;
 use crate::drift::WorkTree;
 use crate::model::{Check, Header, Note, words};
-use crate::session::checks::outdates;
 use crate::session::{Deed, JournalRecord};
 
 words! {

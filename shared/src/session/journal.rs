@@ -6,8 +6,8 @@ use std::io::ErrorKind;
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
-use super::checks::outdates;
 use super::{Memory, PastSession};
+use crate::checks::outdates;
 use crate::git::Repo;
 use crate::model::{Check, Host, ObjectId, RepoPath, Result, SessionId, Time};
 use crate::{Project, disk};

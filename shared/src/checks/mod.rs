@@ -2,9 +2,7 @@
 
 mod closing;
 mod cutting;
-mod effects;
 mod invocation;
-mod masking;
 mod outcome;
 mod pattern;
 #[cfg(test)]
@@ -19,16 +17,16 @@ mod view;
 pub use outcome::Settled;
 pub use scope::outdates;
 
-pub(super) use self::effects::leaves_files_alone;
-use self::effects::{could_commit, moves_head, puts_files_back};
 use self::invocation::Program;
-pub(super) use self::invocation::{core, program_name};
-pub(super) use self::masking::masked;
+pub use self::invocation::{core, program_name};
 use self::outcome::Run;
-use super::shell::{Simple, split};
 use crate::host::Ending;
 use crate::model::text::clip;
 use crate::note::secrets;
+use crate::shell::effects::{could_commit, leaves_files_alone, moves_head, puts_files_back};
+use crate::shell::masking;
+use crate::shell::masking::masked;
+use crate::shell::syntax::{Simple, split};
 
 const MAX_CHECKS: usize = 8;
 /// Working out what each command proves takes time that grows with the square of their number.

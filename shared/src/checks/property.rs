@@ -4,9 +4,10 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::CommandLine;
-use crate::host::{Ending, powershell};
+use crate::host::Ending;
 use crate::model::Outcome;
-use crate::session::without_inner_shells;
+use crate::shell::powershell;
+use crate::shell::syntax::without_inner_shells;
 
 #[derive(Clone, Debug)]
 enum Line {

@@ -1,7 +1,7 @@
 //! What a command could do to the repository. One that is not known could do anything.
 
-use super::invocation::{core, program_name};
-use crate::session::shell::Simple;
+use crate::checks::{core, program_name};
+use crate::shell::syntax::Simple;
 
 #[rustfmt::skip]
 const READERS: &[&str] = &[
@@ -59,7 +59,7 @@ pub fn leaves_files_alone(command: &Simple) -> bool {
 }
 
 /// Whether the commands `after` a check take back what was put in place for it.
-pub(super) fn puts_files_back(before: &[Simple], after: &[Simple]) -> bool {
+pub fn puts_files_back(before: &[Simple], after: &[Simple]) -> bool {
     let swaps_files = |command: &Simple| {
         let name = core(&command.words).first().map(|word| program_name(word));
         matches!(name, Some("git" | "cp" | "mv" | "sed" | "patch")) && !leaves_files_alone(command)
@@ -75,13 +75,13 @@ pub(super) fn puts_files_back(before: &[Simple], after: &[Simple]) -> bool {
 }
 
 /// Whether it is plainly one that moves HEAD, or begins a merge.
-pub(super) fn moves_head(command: &Simple) -> bool {
+pub fn moves_head(command: &Simple) -> bool {
     let runs_git =
         core(&command.words).first().is_some_and(|it| matches!(program_name(it), "git" | "gh"));
     runs_git && could_commit(command)
 }
 
-pub(super) fn could_commit(command: &Simple) -> bool {
+pub fn could_commit(command: &Simple) -> bool {
     if command.words.iter().any(|word| word.contains("$(") || word.contains('`')) {
         return true;
     }

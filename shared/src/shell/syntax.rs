@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::mem::take;
 
-use super::checks::{core, program_name};
+use crate::checks::{core, program_name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Join {
+pub enum Join {
     And,
     Or,
     Pipe,
@@ -16,7 +16,7 @@ pub(super) enum Join {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Simple<'a> {
+pub struct Simple<'a> {
     /// As typed, with their quotes, and without redirections.
     pub words: Vec<&'a str>,
     /// What follows the command.
@@ -69,7 +69,7 @@ fn follows(join: Join, commands: &[Simple], index: usize) -> bool {
     index > 0 && commands[index - 1].join == join
 }
 
-pub(super) const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash"];
+pub const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash"];
 
 /// The line with each `bash -c 'SCRIPT'` written as `(SCRIPT)`, which does the same.
 pub fn without_inner_shells(line: &str) -> Cow<'_, str> {
@@ -105,7 +105,7 @@ fn brace<'a>(rest: &'a str, words: &[&str], which: &str) -> Option<&'a str> {
     rest.strip_prefix(which).filter(|_| words.is_empty() && word_length(rest.as_bytes()) == 1)
 }
 
-pub(super) fn split(line: &str) -> Vec<Simple<'_>> {
+pub fn split(line: &str) -> Vec<Simple<'_>> {
     const OPERATORS: [(&str, Join); 7] = [
         ("&&", Join::And),
         ("||", Join::Or),

@@ -2,7 +2,7 @@
 
 use super::invocation::core;
 use crate::model::Outcome;
-use crate::session::shell::{Join, Simple};
+use crate::shell::syntax::{Join, Simple};
 
 pub(super) fn is_set_up(command: &Simple) -> bool {
     matches!(core(&command.words), [] | ["cd", ..])

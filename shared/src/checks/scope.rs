@@ -2,7 +2,7 @@
 
 use super::invocation::{Program, innermost, program_name};
 use crate::model::{Check, Outcome};
-use crate::session::shell::split;
+use crate::shell::syntax::split;
 
 /// Options that change what is printed or how fast it goes, and not what is checked.
 #[rustfmt::skip]

@@ -3,7 +3,7 @@ use rstest::rstest;
 use super::*;
 use crate::model::Outcome;
 use crate::model::Outcome::{Failed, Passed, Unknown};
-use crate::session::without_inner_shells;
+use crate::shell::syntax::without_inner_shells;
 
 #[rstest]
 fn the_usual_checks_are_known(
@@ -291,7 +291,7 @@ fn output_with_no_end_keeps_no_success(
 /// Each run in the file is `$ COMMAND`, then `exit N` and what must be read, then its last lines.
 #[test]
 fn real_runners_are_read_through_a_pipe() {
-    let runs = include_str!("../../../runner-output/closing-lines.txt");
+    let runs = include_str!("../../runner-output/closing-lines.txt");
     let mut count = 0;
     for run in runs.split("\n$ ").skip(1) {
         let [command, about, output] = run.splitn(3, '\n').collect::<Vec<_>>()[..] else {

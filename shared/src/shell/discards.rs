@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::checks::{leaves_files_alone, masked, program_name};
-use super::shell::{SHELLS, Simple, split};
+use super::effects::leaves_files_alone;
+use super::masking::masked;
+use super::syntax::{SHELLS, Simple, split};
+use crate::checks::program_name;
 use crate::model::local_path::native;
 
 #[rustfmt::skip]

@@ -12,7 +12,7 @@ use super::status::{
 use super::view::{Sections, Shown, echoed, shown};
 use crate::host::Ending;
 use crate::model::Outcome;
-use crate::session::shell::{Join, Simple};
+use crate::shell::syntax::{Join, Simple};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Settled {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::invocation::{core, program_name};
 use super::status::pipeline_end;
-use crate::session::shell::{Join, Simple};
+use crate::shell::syntax::{Join, Simple};
 
 /// How much of what a check printed reaches the line's output, from least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
