@@ -3,7 +3,7 @@
 
 use chrono::DateTime;
 
-use crate::checks::CommandLine;
+use crate::checks::ScriptChecks;
 use crate::git::reflog::{Cursor, candidates};
 use crate::hook::wrap_up::intent;
 use crate::host::Ending;
@@ -11,7 +11,7 @@ use crate::keep::archive::Archive;
 use crate::model::{Outcome, Role, Sections, Time};
 use crate::note::format::{self, checkpoint, draft, issue, log, next};
 use crate::note::{carry, evidence, items, reading, secrets, steps, validate};
-use crate::shell::discards::Discarding;
+use crate::shell::{Discarding, Script, without_inner_shells};
 
 type Target = (&'static str, fn(&str));
 
@@ -79,19 +79,20 @@ fn reflog(text: &str) {
 }
 
 fn commands(text: &str) {
-    let discarding = Discarding::of(text, None);
+    let discarding = Discarding::of(&Script::parse(text, None));
     assert!(discarding.shown.is_some() || discarding.targets.is_empty(), "a target of no command");
     let (line, output) = text.split_once("\n\n").unwrap_or((text, text));
-    let line = crate::shell::syntax::without_inner_shells(line);
-    let line = CommandLine::parse(&line, &[]);
+    let line = without_inner_shells(line);
+    let script = Script::parse(&line, None);
+    let line = ScriptChecks::find(&script, &[]);
     let no_evidence = Ending { lacks_its_end: true, ..Ending::default() };
-    for found in line.checks(&no_evidence) {
+    for found in line.settle(&no_evidence) {
         assert_eq!(found.result.outcome, Outcome::Unknown, "an outcome was guessed");
     }
     for succeeded in [Some(true), Some(false), None] {
-        line.checks(&Ending { succeeded, output: output.into(), ..Ending::default() });
+        line.settle(&Ending { succeeded, output: output.into(), ..Ending::default() });
     }
-    let _ = (line.could_commit(), line.could_change_files(), secrets::mask(text));
+    let _ = (line.could_commit(), script.only_reads(), secrets::mask(text));
 }
 
 /// The text is read as it is, and again with a true checksum, which a fuzzer would never hit on.

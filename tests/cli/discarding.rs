@@ -12,6 +12,8 @@ use crate::world::{World, has, lacks};
 #[case::checkout("git checkout -q -- .")]
 #[case::from_below("cd src && git restore .")]
 #[case::switch("git switch -q --discard-changes --detach HEAD")]
+#[case::env("env -u PAGER git reset -q --hard")]
+#[case::timeout("timeout -s KILL 5 git reset -q --hard")]
 #[case::rm("rm -rf src")]
 #[case::after_a_look("git diff --stat src/a.rs; git reset -q --hard")]
 #[case::stash("git stash -q && git stash drop -q")]

@@ -3,7 +3,7 @@
 use super::invocation::{Program, program};
 use super::pattern::matches;
 use super::runners::{RUNNERS, Runner, TASK_RUNNER};
-use crate::shell::syntax::split;
+use crate::shell::split;
 
 /// Each line is tried against some hundreds of patterns, so only the end of a long run is read.
 const SEARCHED_LINES: usize = 1500;

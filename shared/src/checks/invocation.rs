@@ -1,35 +1,7 @@
-//! What a simple command runs, once wrappers and options are seen through.
+//! Which check a simple command runs.
 
 use super::runners::{INERT, RUNNERS, Runner};
-
-/// Words that run whatever follows them and their options.
-#[rustfmt::skip]
-const WRAPPERS: &[&str] = &[
-    "env", "time", "corepack", "sudo", "nohup", "stdbuf", "xvfb-run", "rtk test", "rtk proxy", "rtk",
-    "npx", "bunx", "pnpx", "uvx", "uv run", "poetry run", "pipenv run", "pdm run", "hatch run", "pixi run", "pipx run",
-    "pnpm exec", "pnpm dlx", "npm exec", "yarn exec", "yarn dlx", "bun x", "bundle exec", "mise exec", "mise x", "nix develop",
-    "coverage run", "python", "php",
-];
-
-/// Options that take the next word as their value.
-#[rustfmt::skip]
-const WITH_VALUE: &[&str] = &[
-    "-C", "-f", "-F", "-Z", "-x", "-pl", "--prefix", "--filter", "--cwd", "--dir", "--directory", "--workspace", "--with", "--project",
-    "--package", "--extra", "--group", "--python", "--color", "--config", "--env-file", "--exclude-task", "workspace",
-];
-/// Those that do so for one program only.
-const OWN_WITH_VALUE: &[(&str, &str)] = &[
-    ("npm", "-w"),
-    ("npx", "-p"),
-    ("nice", "-n"),
-    ("env", "-u"),
-    ("python", "-W"),
-    ("python", "-X"),
-    ("timeout", "-k"),
-    ("timeout", "-s"),
-    ("timeout", "--signal"),
-    ("timeout", "--kill-after"),
-];
+use crate::shell::{after_options, launched_by, plain_words, program_name};
 
 #[rustfmt::skip]
 const CHECK_NAMES: &[&str] = &[
@@ -41,73 +13,6 @@ pub(super) enum Program {
     Runner(&'static Runner),
     /// A script or task that is named like a check, and that may call any runner.
     Task,
-}
-
-/// A word's last component, less what varies between installations.
-pub fn program_name(word: &str) -> &str {
-    let name = word.trim_matches(['"', '\'']).rsplit(['/', '\\']).next().unwrap_or(word);
-    let name =
-        [".exe", ".cmd", ".bat"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name);
-    match name {
-        "gradlew" => "gradle",
-        "mvnw" => "mvn",
-        "gtimeout" => "timeout",
-        _ if name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') == "python" => {
-            "python"
-        }
-        // As in `npx eslint@9`.
-        _ => name.split('@').next().unwrap_or(name),
-    }
-}
-
-fn is_assignment(word: &str) -> bool {
-    let name = word.split_once('=').map_or("", |(name, _)| name);
-    !name.is_empty() && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
-}
-
-fn takes_value(program: &str, option: &str) -> bool {
-    WITH_VALUE.contains(&option) || OWN_WITH_VALUE.contains(&(program, option))
-}
-
-fn after_options<'a, 'w>(program: &str, mut words: &'a [&'w str]) -> &'a [&'w str] {
-    while let [option, rest @ ..] = words
-        && (option.starts_with(['-', '+']) || takes_value(program, option))
-    {
-        words = if takes_value(program, option) { rest.get(1..).unwrap_or(&[]) } else { rest };
-    }
-    words
-}
-
-/// A command's words without the assignments and wrappers that do not change what it checks.
-pub fn core<'a, 'w>(mut words: &'a [&'w str]) -> &'a [&'w str] {
-    loop {
-        words = match words {
-            [first, rest @ ..] if is_assignment(first) => rest,
-            ["do" | "then" | "else", rest @ ..] if !rest.is_empty() => rest,
-            ["timeout" | "gtimeout", rest @ ..] => {
-                after_options("timeout", rest).get(1..).unwrap_or(&[])
-            }
-            ["command", "-v" | "-V", ..] => return words,
-            [wrapper @ ("env" | "time" | "nice" | "command" | "export"), rest @ ..] => {
-                after_options(wrapper, rest)
-            }
-            _ => return words,
-        };
-    }
-}
-
-/// What follows the wrapper that `words` start with, if they start with one.
-fn unwrapped<'a, 'w>(words: &'a [&'w str]) -> Option<&'a [&'w str]> {
-    let (first, rest) = words.split_first()?;
-    let name = program_name(first);
-    let rest = after_options(name, rest);
-    WRAPPERS.iter().find_map(|wrapper| match wrapper.split_once(' ') {
-        None => (*wrapper == name).then_some(rest),
-        Some((program, verb)) => {
-            let is_it = program == name && rest.first() == Some(&verb);
-            is_it.then(|| after_options(name, &rest[1..]))
-        }
-    })
 }
 
 /// The words that are neither options nor their values.
@@ -166,7 +71,7 @@ pub(super) fn innermost<'a, 'w>(
     if words.iter().any(|word| word.starts_with('-') && INERT.contains(word)) {
         return None;
     }
-    let mut inner = core(words);
+    let mut inner = plain_words(words);
     for _ in 0..8 {
         if let Some(program) = bare_program(inner) {
             return Some((inner, program));
@@ -174,7 +79,7 @@ pub(super) fn innermost<'a, 'w>(
         if extra_checks.iter().any(|command| starts_like(inner, command)) {
             return Some((inner, Program::Task));
         }
-        inner = core(unwrapped(inner)?);
+        inner = plain_words(launched_by(inner)?);
     }
     None
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::closing::{Reading, plain_lines};
 use super::cutting;
-use super::invocation::{Program, core, program_name};
+use super::invocation::Program;
 use super::status::{
     by_exit_status, is_in_a_loop, is_needed_for, is_set_up, is_sure_to_run, may_be_skipped,
     pipeline_end,
@@ -12,7 +12,7 @@ use super::status::{
 use super::view::{Sections, Shown, echoed, shown};
 use crate::host::Ending;
 use crate::model::Outcome;
-use crate::shell::syntax::{Join, Simple};
+use crate::shell::{Join, Simple, plain_words, program_name};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Settled {
@@ -256,7 +256,7 @@ impl<'a> Run<'a> {
 }
 
 fn prints_a_file(command: &Simple) -> bool {
-    let words = core(&command.words);
+    let words = plain_words(&command.words);
     let name = words.first().map(|word| program_name(word));
     command.output_file.is_none()
         && matches!(name, Some("cat" | "tail" | "head" | "grep" | "rg" | "less"))
@@ -264,7 +264,7 @@ fn prints_a_file(command: &Simple) -> bool {
 
 /// As in `if ! pytest a; then pytest b; fi`, where what seems to be the check's may be all the condition's.
 fn is_a_condition_with_output(command: &Simple) -> bool {
-    match core(&command.words) {
+    match plain_words(&command.words) {
         ["if" | "elif" | "while" | "until", "[" | "[[" | "test", ..] => false,
         words => matches!(words, ["if" | "elif" | "while" | "until" | "!", ..]),
     }

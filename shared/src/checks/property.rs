@@ -3,11 +3,10 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::CommandLine;
+use super::find::ScriptChecks;
 use crate::host::Ending;
 use crate::model::Outcome;
-use crate::shell::powershell;
-use crate::shell::syntax::without_inner_shells;
+use crate::shell::{Script, powershell, without_inner_shells};
 
 #[derive(Clone, Debug)]
 enum Line {
@@ -194,7 +193,7 @@ proptest! {
             ..Ending::default()
         };
         let posix = if is_powershell { powershell::to_posix(&typed) } else { typed.clone() };
-        for found in CommandLine::parse(&without_inner_shells(&posix), &[]).checks(&ending) {
+        for found in ScriptChecks::find(&Script::parse(&without_inner_shells(&posix), None), &[]).settle(&ending) {
             let is_true = match found.result.outcome {
                 Outcome::Passed => shell.has_run && runner == Runner::Passes,
                 Outcome::Failed => runner != Runner::Passes,

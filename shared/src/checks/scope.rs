@@ -1,8 +1,8 @@
 //! Whether one run of a check says all that an earlier one did.
 
-use super::invocation::{Program, innermost, program_name};
+use super::invocation::{Program, innermost};
 use crate::model::{Check, Outcome};
-use crate::shell::syntax::split;
+use crate::shell::{program_name, split};
 
 /// Options that change what is printed or how fast it goes, and not what is checked.
 #[rustfmt::skip]

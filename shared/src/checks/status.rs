@@ -1,11 +1,10 @@
 //! What a command line's exit status proves about one of its commands.
 
-use super::invocation::core;
 use crate::model::Outcome;
-use crate::shell::syntax::{Join, Simple};
+use crate::shell::{Join, Simple, plain_words};
 
 pub(super) fn is_set_up(command: &Simple) -> bool {
-    matches!(core(&command.words), [] | ["cd", ..])
+    matches!(plain_words(&command.words), [] | ["cd", ..])
 }
 
 /// The index of the last command of the pipeline that the one at `index` is in.
@@ -15,9 +14,9 @@ pub(super) fn pipeline_end(commands: &[Simple], index: usize) -> usize {
 }
 
 fn any_runs(commands: &[Simple], programs: &[&str]) -> bool {
-    commands
-        .iter()
-        .any(|command| core(&command.words).first().is_some_and(|name| programs.contains(name)))
+    commands.iter().any(|command| {
+        plain_words(&command.words).first().is_some_and(|name| programs.contains(name))
+    })
 }
 
 /// Whether the command at `index` may have been skipped even though the line succeeded.

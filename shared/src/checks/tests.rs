@@ -1,9 +1,10 @@
 use rstest::rstest;
 
 use super::*;
+use crate::host::Ending;
 use crate::model::Outcome;
 use crate::model::Outcome::{Failed, Passed, Unknown};
-use crate::shell::syntax::without_inner_shells;
+use crate::shell::{Script, without_inner_shells};
 
 #[rstest]
 fn the_usual_checks_are_known(
@@ -157,20 +158,23 @@ fn a_later_edit_leaves_the_tested_content_unknown(#[case] line: &str, #[case] kn
 }
 
 #[rstest]
-#[case("cd a; if [ -d b ]; then cd b; pytest; fi", &["a", "b"])]
-#[case("cd a; if [ -d b ]; then echo b; fi; pytest", &["a"])]
-#[case("if [ -d b ]; then cd b; fi; pytest", &["b", "-"])]
-#[case("if [ -d b ]; then cd b; else pytest; fi", &["b", "-"])]
+#[case("cd a; if [ -d b ]; then cd b; pytest; fi", Some("a/b"))]
+#[case("cd a; if [ -d b ]; then echo b; fi; pytest", Some("a"))]
+#[case("if [ -d b ]; then cd b; fi; pytest", None)]
+#[case("if [ -d b ]; then cd b; else pytest; fi", None)]
+#[case("(cd a && make); cd ./b && pytest", Some("b"))]
+#[case("cd $dir && pytest", None)]
 fn a_folder_that_may_not_have_been_entered_is_unknown(
     #[case] line: &str,
-    #[case] folders: &[&str],
+    #[case] folder: Option<&str>,
 ) {
-    assert_eq!(find(line, Some(true), &[])[0].folders, folders);
+    assert_eq!(find(line, Some(true), &[])[0].folder, folder.map(Into::into));
 }
 
 fn find(line: &str, succeeded: Option<bool>, extra_checks: &[String]) -> Vec<Found> {
     let line = without_inner_shells(line);
-    CommandLine::parse(&line, extra_checks).checks(&Ending { succeeded, ..Ending::default() })
+    ScriptChecks::find(&Script::parse(&line, None), extra_checks)
+        .settle(&Ending { succeeded, ..Ending::default() })
 }
 
 #[rstest]
@@ -188,7 +192,7 @@ fn only_files_that_are_put_back_make_a_run_one_on_other_files(
 /// Each check's outcome, and its summary if it has one.
 fn read(line: &str, ending: &Ending) -> Vec<String> {
     let mut results = Vec::new();
-    for Found { result, .. } in CommandLine::parse(line, &[]).checks(ending) {
+    for Found { result, .. } in ScriptChecks::find(&Script::parse(line, None), &[]).settle(ending) {
         results.push(match result.summary {
             Some(summary) => format!("{}: {summary}", result.outcome),
             None => result.outcome.to_string(),
@@ -263,8 +267,9 @@ fn clippy_and_the_tests_after_it_each_get_their_own_outcome(
     #[case] lines: &[&str],
     #[case] expected: [Outcome; 2],
 ) {
-    let line = CommandLine::parse("cargo clippy | tail -1 && cargo test | tail", &[]);
-    let found = line.checks(&ending(true, &lines.join("\n")));
+    let script = Script::parse("cargo clippy | tail -1 && cargo test | tail", None);
+    let line = ScriptChecks::find(&script, &[]);
+    let found = line.settle(&ending(true, &lines.join("\n")));
     assert_eq!(Vec::from_iter(found.iter().map(|it| it.result.outcome)), expected);
 }
 
@@ -301,7 +306,8 @@ fn real_runners_are_read_through_a_pipe() {
             panic!("{run}")
         };
         let piped = format!("{command} 2>&1 | tail -n 12");
-        let found = CommandLine::parse(&piped, &[]).checks(&ending(true, output));
+        let found =
+            ScriptChecks::find(&Script::parse(&piped, None), &[]).settle(&ending(true, output));
         assert_eq!(found[0].result.outcome.as_str(), expected, "{run}");
         assert_ne!(expected, if code == "0" { "failed" } else { "passed" }, "{run}");
         count += 1;
@@ -318,5 +324,5 @@ fn real_runners_are_read_through_a_pipe() {
 #[case("./release.sh", true)]
 #[case("echo $(./release.sh)", true)]
 fn only_some_commands_could_commit(#[case] line: &str, #[case] expected: bool) {
-    assert_eq!(CommandLine::parse(line, &[]).could_commit(), expected);
+    assert_eq!(ScriptChecks::find(&Script::parse(line, None), &[]).could_commit(), expected);
 }

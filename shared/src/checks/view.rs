@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use super::invocation::{core, program_name};
 use super::status::pipeline_end;
-use crate::shell::syntax::{Join, Simple};
+use crate::shell::{Join, Simple, plain_words, program_name};
 
 /// How much of what a check printed reaches the line's output, from least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,7 +40,7 @@ pub(super) fn shown(commands: &[Simple], index: usize) -> (Shown, usize) {
 fn through(filters: &[Simple]) -> Shown {
     let mut shown = Shown::End;
     for filter in filters {
-        let words = core(&filter.words);
+        let words = plain_words(&filter.words);
         let passed_on = match words.first().map(|word| program_name(word)) {
             Some("tail" | "tee" | "cat") => Shown::End,
             Some("head") => Shown::Start,

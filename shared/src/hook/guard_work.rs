@@ -15,7 +15,7 @@ use crate::ops::keeping::{Reason, keep_work, with_cause};
 use crate::ops::losses::{account, audience, missed};
 use crate::session::state::ELSEWHERE;
 use crate::session::{Authorship, Memory};
-use crate::shell::discards::{Discarding, Dropped};
+use crate::shell::{Discarding, Dropped, Script};
 
 /// How many repositories one command is followed into.
 const MAX_ROOTS: usize = 4;
@@ -23,7 +23,8 @@ const MAX_ROOTS: usize = 4;
 /// The whole of `work-keeper`. It never says anything, so it cannot stop the command.
 pub fn before_a_command(project: &Project, payload: &Payload) -> Result<Reply> {
     let Some(line) = payload.command() else { return Ok(Reply::default()) };
-    let discarding = Discarding::of(line, project.env.home.as_deref());
+    let script = Script::parse(line, project.env.home.as_deref());
+    let discarding = Discarding::of(&script);
     for root in roots_of(&discarding.targets, &[start_folder(project, payload)]) {
         Call::within(project, payload, &root, |call| {
             keep_work(call.project, Reason::BeforeCommand(line))?;
@@ -36,10 +37,10 @@ pub fn before_a_command(project: &Project, payload: &Payload) -> Result<Reply> {
             }
         })?;
     }
-    if (line.contains("git") || line.contains("gh "))
+    if script.may_move_head()
         && let Some(call) = Call::new(project, payload)?
     {
-        moved::before_a_command(&call, line)?;
+        moved::before_a_command(&call, &script)?;
     }
     Ok(Reply::default())
 }
@@ -76,8 +77,8 @@ pub(super) fn at_a_stop(project: &Project, payload: &Payload) -> Result<()> {
 }
 
 /// `line` could have changed files.
-pub(super) fn after_a_command(own: &Project, payload: &Payload, line: &str) -> Result<Reply> {
-    let discarding = Discarding::of(line, own.env.home.as_deref());
+pub(super) fn after_a_command(own: &Project, payload: &Payload, script: &Script) -> Result<Reply> {
+    let (line, discarding) = (script.line, Discarding::of(script));
     // Some hosts report the folder that the shell ended up in, so a path may be from either.
     let mut starts = vec![start_folder(own, payload)];
     let last_entered = discarding.entered.last().filter(|folder| starts[0].ends_with(folder));

@@ -1,12 +1,11 @@
 //! The moments at which a session is told what has moved under it, and those at which it moves things itself.
 
 use super::{Call, Reply};
-use crate::checks::CommandLine;
 use crate::git::Commit;
 use crate::model::{RepoPath, Result, SessionId, Time};
 use crate::ops::moved;
 use crate::session::{Bearings, Neighbour, Participant};
-use crate::shell::syntax::without_inner_shells;
+use crate::shell::Script;
 
 fn reply(to_agent: Option<String>) -> Reply {
     Reply { to_agent, to_user: None }
@@ -39,21 +38,21 @@ pub(super) fn at_a_stop(call: &Call) -> Result<()> {
 }
 
 /// If the command is interrupted, no hook will see its end.
-pub(super) fn before_a_command(call: &Call, line: &str) -> Result<()> {
-    if CommandLine::parse(&without_inner_shells(line), &[]).moves_head() {
+pub(super) fn before_a_command(call: &Call, line: &Script) -> Result<()> {
+    if line.may_move_head() {
         call.memory.begin_a_git_command(call.project.now(), false)?;
     }
     Ok(())
 }
 
-pub(super) fn after_a_command(call: &Call, line: &CommandLine, has_moved: bool) -> Result<()> {
-    if line.moves_head() && call.payload.is_in_the_background() {
+pub(super) fn after_a_command(call: &Call, line: &Script, has_moved: bool) -> Result<()> {
+    if line.may_move_head() && call.payload.is_in_the_background() {
         return call.memory.begin_a_git_command(call.project.now(), true);
     }
-    if line.moves_head() {
+    if line.may_move_head() {
         call.memory.end_git_commands();
     }
-    if line.moves_head() || has_moved {
+    if line.may_move_head() || has_moved {
         call.memory.follow_own_move(call.repo, call.project.now(), call.began())?;
     }
     Ok(())

@@ -3,12 +3,13 @@
 use chrono::TimeDelta;
 
 use super::Call;
-use crate::checks::CommandLine;
+use crate::checks::ScriptChecks;
 use crate::git::Commit;
 use crate::git::reflog::Cursor;
 use crate::model::{Result, Time};
 use crate::session::Claims;
 use crate::session::state::File;
+use crate::shell::Script;
 
 /// The time that may pass between a command's end and its hook's start.
 const HOOK_DELAY: TimeDelta = TimeDelta::milliseconds(1500);
@@ -47,7 +48,11 @@ impl Call<'_> {
 
         let call_began = self.began();
         let mut made = Vec::new();
-        if self.payload.command().is_some_and(|line| CommandLine::parse(line, &[]).could_commit()) {
+        if self
+            .payload
+            .command()
+            .is_some_and(|line| ScriptChecks::find(&Script::parse(line, None), &[]).could_commit())
+        {
             for commit in &commits {
                 if call_began.is_none_or(|began| commit.time >= began.timestamp()) {
                     made.push(&commit.id);

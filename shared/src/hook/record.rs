@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use super::record_checks::{record_awaited, record_checks};
 use super::{Call, Reply, guard_work, listen, moved};
 use crate::Project;
-use crate::checks::CommandLine;
+use crate::checks::ScriptChecks;
 use crate::git::Repo;
 use crate::host::{Answered, Event, Payload};
 use crate::model::Result;
@@ -17,7 +17,7 @@ use crate::note::secrets;
 use crate::ops::keeping::keep_for_a_sandboxed_save;
 use crate::session::state::{PLAN, RECORDER};
 use crate::session::{Deed, Failure, LastTurn, Memory};
-use crate::shell::syntax::without_inner_shells;
+use crate::shell::Script;
 
 /// Something that a host has reported, and that is worth recording.
 #[derive(Debug, PartialEq, Eq)]
@@ -116,11 +116,10 @@ fn record_and_keep(project: &Project, payload: &Payload) -> Result<()> {
 
 /// A failure to record does not stop the telling of a loss, or the reverse.
 fn record_command_line(project: &Project, payload: &Payload, text: &str) -> Result<Reply> {
-    let plain = without_inner_shells(text);
-    let line = CommandLine::parse(&plain, &project.config.extra_checks);
+    let line = Script::parse(text, project.env.home.as_deref());
     let mut told = Ok(Reply::default());
-    if line.could_change_files() {
-        told = guard_work::after_a_command(project, payload, text);
+    if !line.only_reads() {
+        told = guard_work::after_a_command(project, payload, &line);
     }
     if let Ok(reply) = &told {
         reply.keep_for_the_deadline();
@@ -128,12 +127,13 @@ fn record_command_line(project: &Project, payload: &Payload, text: &str) -> Resu
     if text.contains("handoff") {
         keep_for_a_sandboxed_save(project)?;
     }
-    let checked = record_checks(project, payload, &line);
+    let checked =
+        record_checks(project, payload, &ScriptChecks::find(&line, &project.config.extra_checks));
     let taken = match Call::new(project, payload)? {
         Some(call) => record_command(&call, &line)?,
         None => record_command_above(project, payload, &line)?,
     };
-    if line.runs_resume() {
+    if line.handoff_calls().any(|words| words.first() == Some(&"resume")) {
         listen::record_resume(project)?;
     }
     Ok(checked.and(told)?.and(taken))
@@ -197,8 +197,8 @@ fn record_edit(project: &Project, payload: &Payload, file: &Path) -> Result<Repl
     })
 }
 
-fn record_command(call: &Call, line: &CommandLine) -> Result<Reply> {
-    if line.could_change_files() {
+fn record_command(call: &Call, line: &Script) -> Result<Reply> {
+    if !line.only_reads() {
         call.memory.mark_active(call.project.env.host)?;
     }
     let has_moved = call.has_moved(RECORDER);
@@ -218,7 +218,7 @@ fn record_command(call: &Call, line: &CommandLine) -> Result<Reply> {
 }
 
 /// Run in a folder of repositories, a command is taken to be work in each that it names.
-fn record_command_above(folder: &Project, payload: &Payload, line: &CommandLine) -> Result<Reply> {
+fn record_command_above(folder: &Project, payload: &Payload, line: &Script) -> Result<Reply> {
     let mut roots = BTreeSet::new();
     for argument in line.arguments().take(64) {
         let path = native(argument);

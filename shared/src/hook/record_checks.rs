@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 use super::Call;
 use super::record::{in_project, root_around};
 use crate::Project;
-use crate::checks::{CommandLine, Found};
+use crate::checks::{Found, ScriptChecks};
 use crate::drift::WorkTree;
 use crate::git::Repo;
 use crate::host::{Ending, Payload};
-use crate::model::local_path::native;
 use crate::model::text::shell_word;
 use crate::model::{Check, Outcome, RepoPath, Result};
 use crate::session::Deed;
@@ -19,9 +18,9 @@ use crate::session::state::{self, Awaited};
 pub(super) fn record_checks(
     project: &Project,
     payload: &Payload,
-    line: &CommandLine,
+    line: &ScriptChecks,
 ) -> Result<()> {
-    if !line.has_checks() {
+    if line.is_empty() {
         log::debug!("the command runs no known check; `extra_checks` adds one");
         return Ok(());
     }
@@ -63,16 +62,16 @@ pub(super) fn record_awaited(call: &Call, name: &str) -> Result<()> {
 fn by_root(
     project: &Project,
     payload: &Payload,
-    line: &CommandLine,
+    line: &ScriptChecks,
     ending: &Ending,
 ) -> BTreeMap<PathBuf, Vec<(Found, PathBuf)>> {
     let mut by_root = BTreeMap::<_, Vec<_>>::new();
-    for found in line.checks(ending) {
+    for found in line.settle(ending) {
         let Some(folder) = folder_of(project, payload, &found, ending) else {
             log::debug!("`{}` is not recorded: its folder cannot be told", found.command);
             continue;
         };
-        let aim = real(folder.join(native(found.aimed_at.as_deref().unwrap_or("."))));
+        let aim = real(folder.join(&found.aimed_at.path));
         let root = match RepoPath::below(&project.root, &aim) {
             Some(_) if project.repo.is_some() && !is_in_a_linked_worktree(project, &aim) => {
                 Some(project.root.clone())
@@ -130,17 +129,7 @@ fn folder_of(
     check: &Found,
     ending: &Ending,
 ) -> Option<PathBuf> {
-    let mut moved = PathBuf::new();
-    for folder in &check.folders {
-        match folder.strip_prefix("~/") {
-            Some(below_home) => moved = project.env.home.as_ref()?.join(below_home),
-            None if folder.starts_with(['~', '$', '-']) => return None,
-            None => moved.push(native(folder.strip_prefix("./").unwrap_or(folder))),
-        }
-    }
-    if check.aimed_at.as_ref().is_some_and(|aim| aim.starts_with(['~', '$', '-'])) {
-        return None;
-    }
+    let moved = check.folder.clone().filter(|_| check.aimed_at.is_certain)?;
     if moved.is_absolute() {
         return Some(real(moved));
     }

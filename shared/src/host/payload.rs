@@ -11,7 +11,7 @@ use super::ending::exited;
 use super::{Answered, Ending, Variables, markup};
 use crate::model::Host;
 use crate::model::local_path::native;
-use crate::shell::powershell;
+use crate::shell::{powershell, without_inner_shells};
 
 /// What has happened, where a hook is wired to more than one thing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -130,6 +130,8 @@ impl<'a> Payload<'a> {
         if payload.runs_powershell() {
             payload.input.command = payload.input.command.as_deref().map(powershell::to_posix);
         }
+        payload.input.command =
+            payload.input.command.map(|line| without_inner_shells(&line).into_owned());
         Ok(payload)
     }
 

@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::effects::leaves_files_alone;
+use super::folders::Folder;
+use super::inner_shells::SHELLS;
 use super::masking::masked;
-use super::syntax::{SHELLS, Simple, split};
-use crate::checks::program_name;
-use crate::model::local_path::native;
+use super::program::{git_call, innermost_words, program_name, unquoted};
+use super::script::Script;
+use super::syntax::Simple;
 
 #[rustfmt::skip]
 const GIT_VERBS: &[&str] = &[
@@ -15,11 +17,6 @@ const GIT_VERBS: &[&str] = &[
 /// With PowerShell's and cmd's, in lower case.
 const REMOVERS: &[&str] =
     &["rm", "unlink", "rmdir", "rd", "del", "erase", "ri", "remove-item", "clear-content"];
-/// Words after which a command begins.
-#[rustfmt::skip]
-const LEAD_INS: &[&str] = &[
-    "sudo", "env", "time", "nice", "nohup", "command", "xargs", "rtk", "timeout", "then", "do", "else", "if", "!", "{",
-];
 const MAX_WORDS: usize = 256;
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -47,9 +44,9 @@ pub enum Dropped {
 
 impl Discarding {
     /// The paths are relative to the folder that the line began in, unless they are absolute.
-    pub fn of(line: &str, home: Option<&Path>) -> Self {
+    pub fn of(script: &Script) -> Self {
         let mut found = Self::default();
-        found.read_line(line, PathBuf::new(), home, true);
+        found.read_script(script, true);
         found
     }
 
@@ -58,31 +55,23 @@ impl Discarding {
         if self.shown.is_some() { &self.named } else { &self.mentioned }
     }
 
-    fn read_line(
-        &mut self,
-        line: &str,
-        mut folder: PathBuf,
-        home: Option<&Path>,
-        may_go_deeper: bool,
-    ) {
-        for command in split(line).iter().take(MAX_WORDS) {
-            let words: Vec<_> =
-                command.words.iter().take(MAX_WORDS).map(|it| unquoted(it)).collect();
+    fn read_script(&mut self, script: &Script, may_go_deeper: bool) {
+        let home = script.home;
+        for (command, folder) in script.commands.iter().zip(&script.folders) {
+            let words = innermost_words(&command.words).iter().take(MAX_WORDS);
+            let words: Vec<_> = words.map(|it| unquoted(it)).collect();
             let words: Vec<_> = words.iter().map(String::as_str).collect();
-            let Some((program, arguments)) = after_lead_ins(&words).split_first() else { continue };
-            let path = |word: &str| resolved(&folder, word, home);
+            let Some((program, arguments)) = words.split_first() else { continue };
+            let path = |word: &str| folder.join(word, home).path;
             let name = program_name(program).to_lowercase();
             match (name.as_str(), arguments) {
-                ("cd" | "pushd", [.., to]) => {
-                    folder = path(to);
-                    self.entered.push(folder.clone());
-                }
-                (shell, [.., flag, script])
+                ("cd" | "pushd", [.., to]) => self.entered.push(path(to)),
+                (shell, [.., flag, inner])
                     if may_go_deeper && SHELLS.contains(&shell) && flag.ends_with('c') =>
                 {
-                    self.read_line(script, folder.clone(), home, false);
+                    self.read_script(&Script::parse_in(folder.clone(), inner, home), false);
                 }
-                ("git", _) => self.read_git(command, arguments, &folder, home),
+                ("git", _) => self.read_git(command, arguments, folder.clone(), home),
                 _ => {
                     let paths: Vec<_> =
                         operands(arguments).chain(command.output_file).map(path).collect();
@@ -93,7 +82,7 @@ impl Discarding {
                             paths.is_empty() || arguments.iter().any(|it| it.starts_with('$'));
                         self.discards(
                             command,
-                            paths.iter().cloned().chain(is_vague.then(|| folder.clone())),
+                            paths.iter().cloned().chain(is_vague.then(|| folder.path.clone())),
                         );
                         self.named.extend(paths);
                     } else {
@@ -108,25 +97,18 @@ impl Discarding {
     fn read_git(
         &mut self,
         command: &Simple,
-        mut words: &[&str],
-        folder: &Path,
+        words: &[&str],
+        mut folder: Folder,
         home: Option<&Path>,
     ) {
-        let mut folder = folder.to_owned();
-        loop {
-            words = match words {
-                ["-C" | "--work-tree", to, rest @ ..] => {
-                    folder = resolved(&folder, to, home);
-                    self.entered.push(folder.clone());
-                    rest
-                }
-                ["-c" | "--git-dir", _, rest @ ..] => rest,
-                [option, rest @ ..] if option.starts_with('-') => rest,
-                _ => break,
-            };
+        let (folders, words) = git_call(words);
+        for to in folders {
+            folder = folder.join(to, home);
+            self.entered.push(folder.path.clone());
         }
         let Some((verb, arguments)) = words.split_first() else { return };
-        let paths: Vec<_> = operands(arguments).map(|word| resolved(&folder, word, home)).collect();
+        let paths: Vec<_> = operands(arguments).map(|word| folder.join(word, home).path).collect();
+        let folder = folder.path;
         match (*verb, arguments) {
             ("stash", ["list" | "show", ..]) => {}
             ("stash", ["pop" | "apply", ..]) => self.also_edits = true,
@@ -164,36 +146,13 @@ impl Discarding {
     }
 
     fn discards(&mut self, command: &Simple, targets: impl IntoIterator<Item = PathBuf>) {
-        self.shown.get_or_insert_with(|| masked(after_lead_ins(&command.words)));
+        self.shown.get_or_insert_with(|| masked(innermost_words(&command.words)));
         self.targets.extend(targets);
     }
 }
 
-fn unquoted(word: &str) -> String {
-    if !word.contains(['"', '\'', '\\']) {
-        return word.into();
-    }
-    shlex::split(word).map_or(word.into(), |parts| parts.concat())
-}
-
-fn after_lead_ins<'a, 'w>(words: &'a [&'w str]) -> &'a [&'w str] {
-    let is_before_the_program = |word: &&&str| {
-        LEAD_INS.contains(word)
-            || word.contains('=')
-            || word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
-    };
-    &words[words.iter().take_while(is_before_the_program).count()..]
-}
-
 fn operands<'w>(arguments: &[&'w str]) -> impl Iterator<Item = &'w str> {
     arguments.iter().copied().filter(|word| !word.starts_with('-'))
-}
-
-fn resolved(folder: &Path, word: &str, home: Option<&Path>) -> PathBuf {
-    match (word.strip_prefix("~/").or(word.strip_prefix("$HOME/")), home) {
-        (Some(below), Some(home)) => home.join(below),
-        _ => folder.join(native(word.strip_prefix("$PWD/").unwrap_or(word))),
-    }
 }
 
 #[cfg(test)]
@@ -211,11 +170,13 @@ mod tests {
     #[case("ls *.tmp | xargs rm", &[""])]
     #[case("for f in a b; do rm $f; done", &["$f", ""])]
     #[case("DEL src/a.rs", &["src/a.rs"])]
+    #[case("sudo -u ada xargs -n 1 -I {} git -C api checkout .", &["api"])]
+    #[case("(cd api && make); git clean -fd", &[""])]
     #[case("git rebase --abort", &[""])]
     #[case("git status; git stash list; git log --grep reset", &[])]
     #[case("echo 'git reset --hard'; grep -r rm .; cargo clean; docker rm x", &[])]
     fn where_a_line_could_discard(#[case] line: &str, #[case] targets: &[&str]) {
-        let found = Discarding::of(line, Some(Path::new("/home/ada")));
+        let found = Discarding::of(&Script::parse(line, Some(Path::new("/home/ada"))));
         assert_eq!(found.targets, Vec::from_iter(targets.iter().map(PathBuf::from)));
         assert_eq!(found.shown.is_some(), !targets.is_empty());
     }
@@ -225,6 +186,6 @@ mod tests {
     #[case("sed -i.bak s/a/b/ a.rs && rm a.rs.bak", true)]
     #[case("git stash && cargo fmt && git stash pop", true)]
     fn whether_it_also_edits(#[case] line: &str, #[case] expected: bool) {
-        assert_eq!(Discarding::of(line, None).also_edits, expected);
+        assert_eq!(Discarding::of(&Script::parse(line, None)).also_edits, expected);
     }
 }

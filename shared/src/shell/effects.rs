@@ -1,7 +1,7 @@
 //! What a command could do to the repository. One that is not known could do anything.
 
-use crate::checks::{core, program_name};
-use crate::shell::syntax::Simple;
+use super::program::{git_call, plain_words, program_name};
+use super::syntax::Simple;
 
 #[rustfmt::skip]
 const READERS: &[&str] = &[
@@ -19,14 +19,8 @@ const GIT_READERS: &[&str] = &[
     "status", "diff", "log", "show", "blame", "grep", "branch", "remote", "rev-parse", "ls-files", "reflog", "fetch", "push", "add", "tag",
 ];
 
-fn git_subcommand<'w>(mut words: &[&'w str]) -> Option<&'w str> {
-    loop {
-        words = match words {
-            ["-C" | "-c", _, rest @ ..] => rest,
-            [option, rest @ ..] if option.starts_with('-') => rest,
-            _ => return words.first().copied(),
-        };
-    }
+fn git_subcommand<'w>(arguments: &[&'w str]) -> Option<&'w str> {
+    git_call(arguments).1.first().copied()
 }
 
 /// Whether `find` is only asked to list, or `sed` to print.
@@ -45,7 +39,7 @@ fn is_scratch(file: &str) -> bool {
 
 pub fn leaves_files_alone(command: &Simple) -> bool {
     let writes_in_the_project = command.output_file.is_some_and(|file| !is_scratch(file));
-    let Some((first, arguments)) = core(&command.words).split_first() else {
+    let Some((first, arguments)) = plain_words(&command.words).split_first() else {
         return !writes_in_the_project;
     };
     let is_harmless = match program_name(first) {
@@ -61,10 +55,10 @@ pub fn leaves_files_alone(command: &Simple) -> bool {
 /// Whether the commands `after` a check take back what was put in place for it.
 pub fn puts_files_back(before: &[Simple], after: &[Simple]) -> bool {
     let swaps_files = |command: &Simple| {
-        let name = core(&command.words).first().map(|word| program_name(word));
+        let name = plain_words(&command.words).first().map(|word| program_name(word));
         matches!(name, Some("git" | "cp" | "mv" | "sed" | "patch")) && !leaves_files_alone(command)
     };
-    let restores = |command: &Simple| match core(&command.words) {
+    let restores = |command: &Simple| match plain_words(&command.words) {
         ["git", arguments @ ..] => {
             matches!(git_subcommand(arguments), Some("stash" | "restore"))
                 || (git_subcommand(arguments) == Some("checkout") && arguments.contains(&"--"))
@@ -76,8 +70,9 @@ pub fn puts_files_back(before: &[Simple], after: &[Simple]) -> bool {
 
 /// Whether it is plainly one that moves HEAD, or begins a merge.
 pub fn moves_head(command: &Simple) -> bool {
-    let runs_git =
-        core(&command.words).first().is_some_and(|it| matches!(program_name(it), "git" | "gh"));
+    let runs_git = plain_words(&command.words)
+        .first()
+        .is_some_and(|it| matches!(program_name(it), "git" | "gh"));
     runs_git && could_commit(command)
 }
 
@@ -85,7 +80,7 @@ pub fn could_commit(command: &Simple) -> bool {
     if command.words.iter().any(|word| word.contains("$(") || word.contains('`')) {
         return true;
     }
-    let Some((first, arguments)) = core(&command.words).split_first() else { return false };
+    let Some((first, arguments)) = plain_words(&command.words).split_first() else { return false };
     match program_name(first) {
         "git" => !git_subcommand(arguments).is_some_and(|verb| GIT_READERS.contains(&verb)),
         name => !only_prints(name, arguments) && !WRITERS.contains(&name),

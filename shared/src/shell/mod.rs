@@ -1,7 +1,20 @@
-//! Reads an agent's command line.
+//! Reads an agent's command line: its commands, their folders and what they may do. It runs nothing,
+//! and never looks at the disk.
 
-pub mod discards;
+mod discards;
 pub mod effects;
-pub mod masking;
+mod folders;
+mod inner_shells;
+mod masking;
 pub mod powershell;
-pub mod syntax;
+mod program;
+mod script;
+mod syntax;
+
+pub use discards::{Discarding, Dropped};
+pub use folders::Folder;
+pub use inner_shells::without_inner_shells;
+pub use masking::masked;
+pub use program::{after_options, launched_by, plain_words, program_name};
+pub use script::{MAX_COMMANDS, Script};
+pub use syntax::{Join, Simple, split};

@@ -1,9 +1,6 @@
 //! Splits a shell command line into simple commands, well enough to tell whose exit status it has.
 
-use std::borrow::Cow;
 use std::mem::take;
-
-use crate::checks::{core, program_name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Join {
@@ -29,6 +26,8 @@ pub struct Simple<'a> {
     pub output_file: Option<&'a str>,
     /// Whether its errors are redirected into a file.
     pub hides_errors: bool,
+    /// If a subshell ends with it, the index of that subshell's first command.
+    pub ends_subshell: Option<usize>,
 }
 
 /// The length of the word that `text` starts with.
@@ -69,37 +68,6 @@ fn follows(join: Join, commands: &[Simple], index: usize) -> bool {
     index > 0 && commands[index - 1].join == join
 }
 
-pub const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash"];
-
-/// The line with each `bash -c 'SCRIPT'` written as `(SCRIPT)`, which does the same.
-pub fn without_inner_shells(line: &str) -> Cow<'_, str> {
-    if !line.contains("sh -") {
-        return line.into();
-    }
-    let offset = |word: &str| word.as_ptr() as usize - line.as_ptr() as usize;
-    let (mut plain, mut copied) = (String::new(), 0);
-    for command in split(line) {
-        let [shell, flags @ .., script] = core(&command.words) else { continue };
-        let letters: String =
-            flags.iter().flat_map(|flag| flag.strip_prefix('-').unwrap_or("?").chars()).collect();
-        let runs_the_script = SHELLS.contains(&program_name(shell))
-            && letters.contains('c')
-            && letters.chars().all(|letter| "celiux".contains(letter))
-            && !command.words.iter().any(|word| program_name(word) == "timeout");
-        // One that is not whole, or ends in a comment, would swallow what comes after it.
-        if runs_the_script
-            && let Some([text]) = shlex::split(script).as_deref()
-            && split(&format!("{text}\n) ; end")).last().is_some_and(|it| it.words == ["end"])
-        {
-            let set_up = if letters.contains('e') { "set -e; " } else { "" };
-            let end = if text.contains(['#', '\n']) { "\n)" } else { ")" };
-            plain += &format!("{}({set_up}{text}{end}", &line[copied..offset(command.words[0])]);
-            copied = offset(script) + script.len();
-        }
-    }
-    (plain + &line[copied..]).into()
-}
-
 /// What follows a brace that opens or closes a group, as one does only in a command's place.
 fn brace<'a>(rest: &'a str, words: &[&str], which: &str) -> Option<&'a str> {
     rest.strip_prefix(which).filter(|_| words.is_empty() && word_length(rest.as_bytes()) == 1)
@@ -124,6 +92,7 @@ pub fn split(line: &str) -> Vec<Simple<'_>> {
     let mut rest = line;
     let mut output_file = None;
     let mut hides_errors = false;
+    let mut ends_subshell = None;
 
     loop {
         rest = rest.trim_start_matches([' ', '\t', '\r', '\x0c']);
@@ -151,7 +120,13 @@ pub fn split(line: &str) -> Vec<Simple<'_>> {
             groups.push(commands.len());
             rest = after;
         } else if let Some(after) = rest.strip_prefix(')').or(brace(rest, &words, "}")) {
-            (closed, rest) = (groups.pop(), after);
+            closed = groups.pop();
+            match commands.last_mut() {
+                _ if !rest.starts_with(')') => {}
+                Some(last) if words.is_empty() => last.ends_subshell = closed,
+                _ => ends_subshell = closed,
+            }
+            rest = after;
         } else if let Some((operator, join)) = OPERATORS
             .into_iter()
             .find(|(op, _)| rest.starts_with(op))
@@ -173,6 +148,7 @@ pub fn split(line: &str) -> Vec<Simple<'_>> {
                     is_in_a_conditional_group,
                     output_file: output_file.take(),
                     hides_errors: take(&mut hides_errors),
+                    ends_subshell: ends_subshell.take(),
                 });
             }
             // A redirection that comes after a group is that of all of its commands.
