@@ -1,3 +1,3 @@
 fn main() {
-    handoff_shared::runner::commit_detector();
+    handoff_shared::runner::run_hook(&handoff_shared::programs::COMMIT_DETECTOR);
 }

@@ -1,3 +1,3 @@
 fn main() {
-    handoff_shared::runner::context_guard();
+    handoff_shared::runner::run_hook(&handoff_shared::programs::CONTEXT_GUARD);
 }

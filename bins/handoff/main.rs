@@ -17,7 +17,7 @@ use crate::commands::Cli;
 
 fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|first| first == runner::AS_THE_READER) {
-        runner::session_start_reader();
+        runner::run_hook(&handoff_shared::programs::SESSION_START_READER);
         return ExitCode::SUCCESS;
     }
     runner::start_logging();

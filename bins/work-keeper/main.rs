@@ -1,3 +1,3 @@
 fn main() {
-    handoff_shared::runner::work_keeper();
+    handoff_shared::runner::run_hook(&handoff_shared::programs::WORK_KEEPER);
 }

@@ -35,5 +35,6 @@ mod shell;
 mod store;
 mod watchdog;
 
+pub use hook::programs;
 pub use host::{HOOKS, HookEntry, Layout, Platform};
 pub use project::{Environment, Project};

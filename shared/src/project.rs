@@ -198,6 +198,12 @@ impl Project {
         self.repo.as_ref()?.branch_hint()
     }
 
+    pub fn repository(&self) -> Result<&Repo> {
+        self.repo.as_ref().ok_or_else(|| {
+            Error::declined("this folder is not a git repository", "Run this in the project.")
+        })
+    }
+
     pub fn tree(&self) -> Option<WorkTree<'_>> {
         self.repo.as_ref().map(WorkTree::new)
     }

@@ -13,12 +13,12 @@ use chrono::{Local, SubsecRound};
 use log::{debug, warn};
 
 use crate::hook::input::{bad_input, read_object};
-use crate::hook::{self, Call, Listener, Reply};
-use crate::host::Payload;
+use crate::hook::{Program, Reply};
+use crate::host::{Listener, Payload};
 use crate::logging::Logger;
 use crate::model::{Host, Result, SessionId, Time};
 use crate::project::Search;
-use crate::{Environment, Project, watchdog};
+use crate::{Environment, Project, hook, watchdog};
 
 /// Git is given up on early enough for a hook to still say what it knows.
 const GIT_DEADLINE: Duration = Duration::from_millis(1500);
@@ -74,8 +74,6 @@ fn environment_in(host: Host) -> Environment {
     }
 }
 
-// Each hook has an entry point of its own, so that each binary links only its own code.
-
 /// The first argument that makes `handoff` run [`session_start_reader`].
 pub const AS_THE_READER: &str = hook::reader::FLAG;
 
@@ -98,54 +96,9 @@ pub fn launch_session_start_reader() {
     warn!("{failure}");
 }
 
-/// The whole of the hook that briefs a session.
-pub fn session_start_reader() {
-    run("session-start-reader", "SessionStart", hook::session_start::decide);
-}
-
-/// The whole of the hook that notices a commit worth a note.
-pub fn commit_detector() {
-    run("commit-detector", "PostToolUse", |project, payload| {
-        Call::answer(project, payload, hook::commit::decide)
-    });
-}
-
-/// The whole of the hook that offers to save unsaved work.
-pub fn stop_offer() {
-    run("stop-offer", "Stop", |project, payload| {
-        Call::answer(project, payload, hook::stop::decide)
-    });
-}
-
-/// The whole of the hook that notices the user ending the session.
-pub fn wrap_up_detector() {
-    run("wrap-up-detector", "UserPromptSubmit", |project, payload| {
-        Call::answer(project, payload, hook::wrap_up::decide)
-    });
-}
-
-/// The whole of the hook that writes the journal and makes keeps.
-pub fn work_recorder() {
-    run("work-recorder", "PostToolUse", hook::record::decide);
-}
-
-/// The whole of the hook that keeps work just before a command that could discard it.
-pub fn work_keeper() {
-    run("work-keeper", "PreToolUse", hook::guard_work::before_a_command);
-}
-
-/// The whole of the hook that gets a note saved before a compaction.
-pub fn context_guard() {
-    run("context-guard", "PostToolUse", |project, payload| {
-        Call::answer(project, payload, hook::context::decide)
-    });
-}
-
-type Decide = fn(&Project, &Payload) -> Result<Reply>;
-
-/// Runs a hook to its end or its deadline. `usual_event` is the one that its reply is said to be
-/// for, if the host names none.
-fn run(name: &'static str, usual_event: &'static str, decide: Decide) {
+/// Runs a hook to its end or its deadline.
+pub fn run_hook(program: &Program) {
+    let name = program.name;
     let started = Instant::now();
     if env::args_os().any(|argument| argument == "--version") {
         let _ = writeln!(io::stdout(), "{name} {}", env!("CARGO_PKG_VERSION"));
@@ -162,35 +115,25 @@ fn run(name: &'static str, usual_event: &'static str, decide: Decide) {
         // Holding stdout means that a reply is never cut off halfway, and that there is only one.
         let mut stdout = io::stdout().lock();
         crate::process::kill_all_groups();
-        say(&mut stdout, Reply::take_best_so_far());
+        print_reply(&mut stdout);
         warn!("gave up at its deadline");
         process::exit(0);
     }));
-    let reply = match panic::catch_unwind(|| answer(started, usual_event, decide)) {
-        Ok(Ok(reply)) => Some(reply),
-        Ok(Err(error)) => {
-            warn!("{}", error.cause);
-            None
-        }
-        Err(_) => None,
-    };
-    let mut stdout = io::stdout().lock();
-    // It is taken even if it is not needed, so that the deadline cannot add a second reply.
-    let best_so_far = Reply::take_best_so_far();
-    say(&mut stdout, reply.or(best_so_far));
-    drop(stdout);
+    if let Ok(Err(error)) = panic::catch_unwind(|| handle_input(started, program)) {
+        warn!("{}", error.cause);
+    }
+    print_reply(&mut io::stdout().lock());
     if started.elapsed() >= GIT_DEADLINE {
         warn!("ran out of time for git, and went on without it");
     }
 }
 
-fn say(stdout: &mut impl Write, reply: Option<Reply>) {
-    debug!("{}", reply.as_ref().map_or("says nothing".into(), Reply::in_outline));
-    if let Some(listener) = LISTENER.get()
-        && let Some(reply) = reply.and_then(|reply| reply.for_listener(listener))
-    {
+fn print_reply(stdout: &mut impl Write) {
+    let reply = Reply::take();
+    debug!("{}", reply.in_outline());
+    if let Some(text) = LISTENER.get().and_then(|it| it.text_for(reply.to_agent, reply.to_user)) {
         // If the host has stopped listening, there is nobody left to tell.
-        let _ = stdout.write_all(format!("{reply}\n").as_bytes());
+        let _ = stdout.write_all(format!("{text}\n").as_bytes());
     }
 }
 
@@ -213,11 +156,11 @@ impl Read for WatchedStdin {
     }
 }
 
-fn answer(started: Instant, usual_event: &str, decide: Decide) -> Result<Reply> {
+fn handle_input(started: Instant, program: &Program) -> Result<()> {
     let input = read_object(WatchedStdin::default())?;
     if variable("HANDOFF_DISABLE").is_some_and(|value| value != "0") {
         debug!("the hooks are off: HANDOFF_DISABLE is set");
-        return Ok(Reply::default());
+        return Ok(());
     }
     let payload =
         Payload::read(&input, host_flag().map_err(bad_input)?, variable).map_err(|error| {
@@ -227,29 +170,31 @@ fn answer(started: Instant, usual_event: &str, decide: Decide) -> Result<Reply> 
                 error.column()
             ))
         })?;
-    LISTENER.get_or_init(|| Listener::of(&payload, usual_event));
+    let listener = LISTENER.get_or_init(|| payload.listener(program.usual));
     let session = SessionId::from_host(payload.session_id.as_deref().unwrap_or("unknown"));
-    let event = payload.hook_event_name.as_deref().unwrap_or(usual_event);
-    debug!("{event} of session {session} in {}", payload.host.product_name());
+    debug!("{} of session {session} in {}", listener.event, payload.host.product_name());
     let Some(mut cwd) = payload.cwd.clone() else {
         debug!("its input names no folder");
-        return Ok(Reply::default());
+        return Ok(());
     };
     // JSON cannot spell a folder whose name is not UTF-8, but the hook is started in it.
     if cwd.to_string_lossy().contains('\u{fffd}') && !cwd.exists() {
         cwd = ".".into();
     }
-    let env =
-        Environment { cwd: cwd.clone(), session: Some(session), ..environment_in(payload.host) };
+    let env = Environment {
+        cwd: cwd.clone(),
+        session: Some(session.clone()),
+        ..environment_in(payload.host)
+    };
     let project =
         match Project::open_leniently(env, Search::ForTheSession, Some(started + GIT_DEADLINE)) {
             Err(_) if !cwd.is_dir() => {
                 debug!("{} has gone, as a removed worktree has", cwd.display());
-                return Ok(Reply::default());
+                return Ok(());
             }
             opened => opened?,
         };
-    decide(&project, &payload)
+    program.handle(&project, &payload.event(program.usual, project.env.home.as_deref()), &session)
 }
 
 fn host_flag() -> Result<Host, String> {

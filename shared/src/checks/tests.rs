@@ -162,7 +162,7 @@ fn a_later_edit_leaves_the_tested_content_unknown(#[case] line: &str, #[case] kn
 #[case("cd a; if [ -d b ]; then echo b; fi; pytest", Some("a"))]
 #[case("if [ -d b ]; then cd b; fi; pytest", None)]
 #[case("if [ -d b ]; then cd b; else pytest; fi", None)]
-#[case("(cd a && make); cd ./b && pytest", Some("b"))]
+#[case("(cd a && ls); cd ./b && pytest", Some("b"))]
 #[case("cd $dir && pytest", None)]
 fn a_folder_that_may_not_have_been_entered_is_unknown(
     #[case] line: &str,

@@ -3,38 +3,42 @@
 use std::cmp::Reverse;
 use std::path::PathBuf;
 
-use super::session_start::record_start;
-use super::{Call, Reply};
-use crate::host::{Payload, Start};
+use super::baseline::record_start;
+use super::call::Call;
+use super::reply::Reply;
+use crate::host::{SessionStart, StartKind};
 use crate::model::Result;
 use crate::ops::briefing::{self, Child};
 use crate::session::state::{ABOVE_REPOSITORIES, INHERITANCE};
-use crate::session::{self, Memory};
-use crate::{Project, disk, process};
+use crate::{Project, disk, process, session, watchdog};
 
 /// Each costs a `git status`, so only those in which git was last at work are looked at.
 const MAX_CHILDREN: usize = 16;
 
-pub(super) fn start(folder: &Project, payload: &Payload) -> Result<Reply> {
-    let is_fresh = matches!(payload.start(), Start::New | Start::Cleared);
-    if !is_fresh || !folder.config.enabled {
-        return Ok(Reply::default());
+pub(super) fn start(call: &Call, start: &SessionStart) -> Result<()> {
+    let folder = call.project;
+    let is_fresh = matches!(start.kind, StartKind::New | StartKind::Cleared);
+    if folder.repo.is_some() || !is_fresh || !folder.config.enabled {
+        return Ok(());
     }
-    let visits = process::on_threads(&repositories_in(folder), |root| visit(folder, root, payload));
+    watchdog::wake();
+    let visits = process::on_threads(&repositories_in(folder), |root| {
+        call.within(root, |there| visit(folder, there))
+    });
     let visits = visits.into_iter().collect::<Result<Vec<_>>>()?;
     // A prompt that is typed here may be about any of them, so each has a say.
     let keeps_prompts = !visits.is_empty() && visits.iter().all(|visit| visit.keeps_prompts);
     let children: Vec<_> = visits.into_iter().filter_map(|visit| visit.child).collect();
     if children.is_empty() && !keeps_prompts {
-        return Ok(Reply::default());
+        return Ok(());
     }
     let briefing = briefing::of_children(folder, &children);
-    if keeps_prompts && let Some(id) = &folder.env.session {
-        let memory = Memory::of_session(folder, id)?;
-        memory.claim(ABOVE_REPOSITORIES)?;
-        memory.set(INHERITANCE, &briefing.inheritance.clone().unwrap_or_default())?;
+    Reply::of_parts(briefing.for_agent, &briefing.for_user).say();
+    if keeps_prompts {
+        call.memory.claim(ABOVE_REPOSITORIES)?;
+        call.memory.set(INHERITANCE, &briefing.inheritance.unwrap_or_default())?;
     }
-    Ok(briefing.into())
+    Ok(())
 }
 
 #[derive(Default)]
@@ -55,13 +59,12 @@ fn repositories_in(folder: &Project) -> Vec<PathBuf> {
     found.into_iter().take(MAX_CHILDREN).map(|(_, root)| root).collect()
 }
 
-fn visit(folder: &Project, root: &std::path::Path, payload: &Payload) -> Result<Visit> {
-    let project = folder.at(root)?;
-    let Some(call) = Call::new(&project, payload)? else { return Ok(Visit::default()) };
-    session::check_in(&project)?;
+fn visit(folder: &Project, call: &Call) -> Result<Visit> {
+    let project = call.project;
+    session::check_in(project)?;
     // A command may yet change files there, and only a baseline tells which.
-    record_start(&call)?;
-    let (child, inheritance) = Child::of(&project);
+    record_start(call)?;
+    let (child, inheritance) = Child::of(project);
     call.memory.set(INHERITANCE, &inheritance)?;
     let keeps_prompts = project.config.keep_prompts
         && project.config.keeps_replies() == folder.config.keeps_replies();

@@ -1,10 +1,13 @@
 //! Tells the agent when a commit may be worth a note.
 
+use super::call::Call;
+use super::own_commits::{has_moved, own_commits};
+use super::reader;
+use super::reply::Reply;
 use super::significance::{self, Substance};
-use super::{Call, Reply, reader};
 use crate::config::Config;
 use crate::git::Commit;
-use crate::host::Start;
+use crate::host::{Question, ShellCall};
 use crate::model::text::count;
 use crate::model::{Result, Time};
 use crate::session::Baseline;
@@ -41,29 +44,25 @@ impl Tally {
     }
 }
 
-pub fn decide(call: &Call) -> Result<Reply> {
+pub(super) fn signal_new_commits(call: &Call, shell: &ShellCall) -> Result<()> {
     // A subagent's commits are claimed now, while it can be told whose they are, for its parent to hear of.
-    if call.payload.agent_id.is_some() {
-        call.own_commits(DETECTOR_IN_SUBAGENTS)?;
-        return Ok(Reply::default());
+    if call.event.is_in_a_subagent {
+        return own_commits(call, shell, DETECTOR_IN_SUBAGENTS).map(drop);
     }
-    if !call.has_moved(DETECTOR) {
-        return Ok(Reply::default());
+    if !has_moved(call, shell, DETECTOR)? {
+        return Ok(());
     }
-    let commits = call.own_commits(DETECTOR)?;
-    let on_the_branch = if call.is_new_to_the_branch()? {
-        reader::ask(call, Start::AFTER_A_SWITCH)?
-    } else {
-        Reply::default()
-    };
-    if commits.is_empty() {
-        return Ok(on_the_branch);
+    let commits = own_commits(call, shell, DETECTOR)?;
+    if !commits.is_empty() {
+        let mut tally = call.memory.get_or_empty(TALLY);
+        let last_save = Baseline::of_last_save(call.project).map(|save| save.taken_at);
+        judge(&mut tally, &commits, last_save, &call.project.config).say();
+        call.memory.set(TALLY, &tally)?;
     }
-    let mut tally = call.memory.get_or_empty(TALLY);
-    let last_save = Baseline::of_last_save(call.project).map(|save| save.taken_at);
-    let reply = judge(&mut tally, &commits, last_save, &call.project.config);
-    call.memory.set(TALLY, &tally)?;
-    Ok(reply.and(on_the_branch))
+    if call.is_new_to_the_branch()? {
+        reader::ask(call, Question::NoteOfTheBranch)?;
+    }
+    Ok(())
 }
 
 /// Adds new commits to the session's tally, and says what the agent is told of them.
@@ -73,7 +72,7 @@ fn judge(tally: &mut Tally, commits: &[Commit], last_save: Option<Time>, config:
     }
     match tally.add(commits, config) {
         Some((commit, why)) => Reply::to_agent(signal(commit, why, tally)),
-        None => Reply::default(),
+        None => Reply::SILENCE,
     }
 }
 

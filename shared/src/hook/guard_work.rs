@@ -3,50 +3,37 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::record::root_around;
-use super::{Call, Reply, moved};
+use super::call::{Call, root_around};
+use super::reply::Reply;
 use crate::Project;
-use crate::host::Payload;
+use crate::host::ShellCall;
 use crate::keep::{self, Account, Asking, Audience, Cause, Command};
 use crate::model::Result;
 use crate::model::text::one_line;
 use crate::ops::briefing::{ASK_FIRST, DATA, quoted_line};
-use crate::ops::keeping::{Reason, keep_work, with_cause};
+use crate::ops::keeping::{Reason, keep_for_a_sandboxed_save, keep_work, with_cause};
 use crate::ops::losses::{account, audience, missed};
+use crate::session::Authorship;
 use crate::session::state::ELSEWHERE;
-use crate::session::{Authorship, Memory};
-use crate::shell::{Discarding, Dropped, Script};
+use crate::shell::{Discarding, Dropped};
 
 /// How many repositories one command is followed into.
 const MAX_ROOTS: usize = 4;
 
-/// The whole of `work-keeper`. It never says anything, so it cannot stop the command.
-pub fn before_a_command(project: &Project, payload: &Payload) -> Result<Reply> {
-    let Some(line) = payload.command() else { return Ok(Reply::default()) };
-    let script = Script::parse(line, project.env.home.as_deref());
-    let discarding = Discarding::of(&script);
-    for root in roots_of(&discarding.targets, &[start_folder(project, payload)]) {
-        Call::within(project, payload, &root, |call| {
-            keep_work(call.project, Reason::BeforeCommand(line))?;
-            match discarding.dropped.as_ref().filter(|_| call.project.config.keep) {
-                Some(Dropped::Stash(name)) => {
-                    keep::take_stashes(call.repo, Some(name), project.now())
-                }
-                Some(Dropped::EveryStash) => keep::take_stashes(call.repo, None, project.now()),
+pub(super) fn before_a_command(call: &Call, shell: &ShellCall) -> Result<()> {
+    let discarding = Discarding::of(&shell.script);
+    for root in roots_of(&discarding.targets, &[call.project.env.cwd.join(shell.start_folder)]) {
+        call.within(&root, |there| {
+            let (project, repo) = (there.project, there.repo()?);
+            keep_work(project, Reason::BeforeCommand(shell.script.line))?;
+            match discarding.dropped.as_ref().filter(|_| project.config.keep) {
+                Some(Dropped::Stash(name)) => keep::take_stashes(repo, Some(name), project.now()),
+                Some(Dropped::EveryStash) => keep::take_stashes(repo, None, project.now()),
                 None => Ok(()),
             }
         })?;
     }
-    if script.may_move_head()
-        && let Some(call) = Call::new(project, payload)?
-    {
-        moved::before_a_command(&call, &script)?;
-    }
-    Ok(Reply::default())
-}
-
-fn start_folder(project: &Project, payload: &Payload) -> PathBuf {
-    project.env.cwd.join(payload.start_folder().unwrap_or("."))
+    Ok(())
 }
 
 fn roots_of(targets: &[PathBuf], starts: &[PathBuf]) -> BTreeSet<PathBuf> {
@@ -56,31 +43,27 @@ fn roots_of(targets: &[PathBuf], starts: &[PathBuf]) -> BTreeSet<PathBuf> {
 }
 
 /// The session's own repository, and the others that it has worked in.
-fn all_roots(project: &Project) -> Result<Vec<PathBuf>> {
-    let mut roots = vec![project.root.clone()];
-    if let Some(id) = &project.env.session {
-        roots.extend(Memory::of_session(project, id)?.get_or_empty(ELSEWHERE));
-    }
-    Ok(roots)
+fn all_roots(call: &Call) -> Vec<PathBuf> {
+    [vec![call.project.root.clone()], call.memory.get_or_empty(ELSEWHERE)].concat()
 }
 
 /// One that fails does not stop the others.
-pub(super) fn at_a_stop(project: &Project, payload: &Payload) -> Result<()> {
-    let mut kept = Ok(());
-    for root in all_roots(project)? {
-        kept = kept.and(
-            Call::within(project, payload, &root, |call| keep_work(call.project, Reason::Stop))
-                .map(drop),
-        );
+pub(super) fn at_a_stop(call: &Call) -> Result<()> {
+    let mut kept = keep_for_a_sandboxed_save(call.project);
+    for root in all_roots(call) {
+        kept =
+            kept.and(call.within(&root, |there| keep_work(there.project, Reason::Stop).map(drop)));
     }
     kept
 }
 
-/// `line` could have changed files.
-pub(super) fn after_a_command(own: &Project, payload: &Payload, script: &Script) -> Result<Reply> {
-    let (line, discarding) = (script.line, Discarding::of(script));
+pub(super) fn after_a_command(call: &Call, shell: &ShellCall) -> Result<()> {
+    if shell.script.only_reads() {
+        return Ok(());
+    }
+    let (own, discarding) = (call.project, Discarding::of(&shell.script));
     // Some hosts report the folder that the shell ended up in, so a path may be from either.
-    let mut starts = vec![start_folder(own, payload)];
+    let mut starts = vec![own.env.cwd.join(shell.start_folder)];
     let last_entered = discarding.entered.last().filter(|folder| starts[0].ends_with(folder));
     starts.extend(
         last_entered
@@ -89,35 +72,29 @@ pub(super) fn after_a_command(own: &Project, payload: &Payload, script: &Script)
     );
     let mut roots = roots_of(&discarding.targets, &starts);
     roots.insert(own.root.clone());
-    if let Some(id) = &own.env.session {
-        for root in roots_of(&discarding.entered, &starts).iter().filter(|root| **root != own.root)
-        {
-            Memory::of_session(own, id)?.note_elsewhere(root)?;
-        }
+    for root in roots_of(&discarding.entered, &starts).iter().filter(|root| **root != own.root) {
+        call.memory.note_elsewhere(root)?;
     }
-    let mut reply = Reply::default();
     for root in roots {
-        let told = Call::within(own, payload, &root, |call| {
-            Ok(alarm(
-                own,
-                call.project,
-                &lost_to_a_command(call.project, line, &discarding, &starts)?,
-            ))
+        call.within(&root, |there| {
+            let lost = lost_to_a_command(there.project, shell.script.line, &discarding, &starts)?;
+            alarm(own, there.project, &lost).say();
+            Ok(())
         })?;
-        reply = reply.and(told);
     }
-    Ok(reply)
+    Ok(())
 }
 
 /// A patch can delete a file, which is as if `rm` had named it.
-pub(super) fn after_an_edit(project: &Project, mut files: Vec<PathBuf>) -> Result<Reply> {
+pub(super) fn after_an_edit(call: &Call, files: &[PathBuf]) -> Result<()> {
+    let project = call.project;
+    let mut files: Vec<_> = files.iter().map(|file| project.env.cwd.join(file)).collect();
     files.retain(|file| file.symlink_metadata().is_err());
-    if files.is_empty() {
-        return Ok(Reply::default());
+    if !files.is_empty() {
+        let patch = Discarding { mentioned: files, ..Discarding::default() };
+        alarm(project, project, &lost_to_a_command(project, "", &patch, &[PathBuf::new()])?).say();
     }
-    let patch = Discarding { mentioned: files, ..Discarding::default() };
-    let lost = lost_to_a_command(project, "", &patch, &[PathBuf::new()])?;
-    Ok(alarm(project, project, &lost))
+    Ok(())
 }
 
 fn lost_to_a_command(
@@ -148,22 +125,21 @@ fn lost_to_a_command(
     })
 }
 
-/// Adds to `reply` the work that went while the agent was not at work. With nothing moved, it starts no git.
-pub(super) fn at_a_prompt(own: &Project, payload: &Payload, mut reply: Reply) -> Result<Reply> {
-    for root in all_roots(own)? {
-        Call::within(own, payload, &root, |&Call { project, repo, ref memory, .. }| {
-            memory.begin_turn()?;
-            if keep::may_have_news(repo, audience(project))? {
-                let lost =
-                    alarm(own, project, &account(project, Asking::ToTell(audience(project)))?);
-                reply = lost.and(reply.clone());
-                reply.keep_for_the_deadline();
+/// Tells of the work that went while the agent was not at work. With nothing moved, it starts no git.
+pub(super) fn at_a_prompt(call: &Call, _: &str) -> Result<()> {
+    for root in all_roots(call) {
+        call.within(&root, |there| {
+            let project = there.project;
+            there.memory.begin_turn()?;
+            if keep::may_have_news(there.repo()?, audience(project))? {
+                alarm(call.project, project, &account(project, Asking::ToTell(audience(project)))?)
+                    .say();
                 keep_work(project, Reason::Start)?;
             }
             Ok(())
         })?;
     }
-    Ok(reply)
+    Ok(())
 }
 
 /// One line each for the agent and the user, if anything is missed.
@@ -171,7 +147,7 @@ fn alarm(own: &Project, project: &Project, account: &Account) -> Reply {
     let losses: Vec<_> =
         missed(account, &[]).iter().take(3).map(|it| it.in_words(project.now())).collect();
     if losses.is_empty() {
-        return Reply::default();
+        return Reply::SILENCE;
     }
     let place = if project.root == own.root {
         String::new()

@@ -1,28 +1,28 @@
 //! Records what is said in a session, and that it has ended.
 
-use super::Reply;
-use crate::Project;
-use crate::host::{Answered, Payload, Places};
+use super::call::Call;
+use super::reply::Reply;
+use crate::host::{Answered, Places, TurnEnd};
 use crate::model::Result;
 use crate::session::state::{ABOVE_REPOSITORIES, ENDED, RESUMED};
-use crate::session::{self, Exchange, Memory, Said, excerpt};
+use crate::session::{Exchange, Said, excerpt};
+use crate::{Project, session};
 
 /// The running session's exchange. Outside git it has none, unless it is above repositories.
-pub(super) fn exchange(project: &Project) -> Result<Option<Exchange>> {
-    let Some(id) = &project.env.session else { return Ok(None) };
-    if project.repo.is_none() && !Memory::of_session(project, id)?.has(ABOVE_REPOSITORIES) {
+fn exchange(call: &Call) -> Result<Option<Exchange>> {
+    if call.project.repo.is_none() && !call.memory.has(ABOVE_REPOSITORIES) {
         return Ok(None);
     }
-    Exchange::of(project, id).map(Some)
+    Exchange::of(call.project, call.session).map(Some)
 }
 
-pub(super) fn record_prompt(project: &Project, payload: &Payload) -> Result<Reply> {
-    let prompt = payload.typed_prompt();
+pub(super) fn record_prompt(call: &Call, prompt: &str) -> Result<()> {
+    let project = call.project;
     let keeps_prompts = project.config.keep_prompts;
     if !keeps_prompts && !project.config.keeps_replies() {
-        return Ok(Reply::default());
+        return Ok(());
     }
-    let Some(exchange) = exchange(project)? else { return Ok(Reply::default()) };
+    let Some(exchange) = exchange(call)? else { return Ok(()) };
     let is_the_first = !exchange.exists();
     let mut said = Vec::new();
     if keeps_prompts && !is_only_a_command(prompt) {
@@ -30,7 +30,7 @@ pub(super) fn record_prompt(project: &Project, payload: &Payload) -> Result<Repl
         said.push(Said::Request(excerpt::of_an_answer(prompt, last_reply)));
     }
     exchange.append(project, said)?;
-    if is_the_first && keeps_prompts { notice(project) } else { Ok(Reply::default()) }
+    if is_the_first && keeps_prompts { notice(project) } else { Ok(()) }
 }
 
 /// Such as `/review`, `$handoff` or `exit`. A path has more slashes, or a dot.
@@ -41,18 +41,19 @@ fn is_only_a_command(prompt: &str) -> bool {
 }
 
 /// `install` says what is kept. Whoever got the wiring without running it is told here, once.
-fn notice(project: &Project) -> Result<Reply> {
+fn notice(project: &Project) -> Result<()> {
     let env = &project.env;
     let places =
         Places { home: env.home.as_deref(), project: &project.root, variable: env.variable };
-    if !env.attended || !env.host.may_be_wired_by_others(&places) || !session::tell_once(env)? {
-        return Ok(Reply::default());
+    if env.attended && env.host.may_be_wired_by_others(&places) && session::tell_once(env)? {
+        Reply::of_parts(None, &[session::notice(env)]).say();
     }
-    Ok(Reply::to_user(format!("handoff: {}", session::notice(env))))
+    Ok(())
 }
 
-pub(super) fn record_answers(project: &Project, answers: Vec<Answered>) -> Result<()> {
-    let Some(exchange) = exchange(project)?.filter(|_| project.config.keep_prompts) else {
+pub(super) fn record_answers(call: &Call, answers: &[Answered]) -> Result<()> {
+    let project = call.project;
+    let Some(exchange) = exchange(call)?.filter(|_| project.config.keep_prompts) else {
         return Ok(());
     };
     let said = answers.iter().map(|Answered { question, answer }| Said::Answer {
@@ -63,21 +64,22 @@ pub(super) fn record_answers(project: &Project, answers: Vec<Answered>) -> Resul
 }
 
 /// Even without the reply's words, this shows that the last request was answered.
-pub(super) fn record_reply(project: &Project, payload: &Payload) -> Result<()> {
-    let reply = payload.reply().filter(|_| project.config.keeps_replies());
-    match exchange(project)? {
-        Some(exchange) if reply.is_some() || exchange.exists() => {
-            exchange.append(project, vec![Said::Reply(reply.as_deref().map(excerpt::of_a_reply))])
+pub(super) fn record_reply(call: &Call, end: &TurnEnd) -> Result<()> {
+    let project = call.project;
+    let reply = end.reply.as_deref().filter(|_| project.config.keeps_replies());
+    match exchange(call)? {
+        Some(exchange) if !end.has_failed && (reply.is_some() || exchange.exists()) => {
+            exchange.append(project, vec![Said::Reply(reply.map(excerpt::of_a_reply))])
         }
         _ => Ok(()),
     }
 }
 
-pub(super) fn record_end(project: &Project) -> Result<()> {
-    exchange(project)?.map_or(Ok(()), |it| it.memory.set(ENDED, &project.now()))
+pub(super) fn record_end(call: &Call) -> Result<()> {
+    exchange(call)?.map_or(Ok(()), |it| it.memory.set(ENDED, &call.project.now()))
 }
 
 /// The command records this itself, unless a sandbox stops it.
-pub(super) fn record_resume(project: &Project) -> Result<()> {
-    exchange(project)?.map_or(Ok(()), |it| it.memory.claim(RESUMED).map(drop))
+pub(super) fn record_resume(call: &Call) -> Result<()> {
+    exchange(call)?.map_or(Ok(()), |it| it.memory.claim(RESUMED).map(drop))
 }

@@ -6,20 +6,21 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::{Call, Reply};
-use crate::host::Start;
+use super::call::Call;
+use super::reply::Reply;
+use crate::host::Question;
 use crate::model::{Error, Result};
 use crate::process;
 
 pub const FLAG: &str = "--as-session-start-reader";
 const PATIENCE: Duration = Duration::from_millis(1500);
 
-/// `question` is one of the sources of a session start that no host sends.
-pub(super) fn ask(call: &Call, question: &str) -> Result<Reply> {
+/// Says what it answers.
+pub(super) fn ask(call: &Call, question: Question) -> Result<()> {
     let program = Path::new("handoff");
     let mut command = process::sibling("handoff").map_err(Error::io("find", program))?;
     command.args([FLAG, "--host", call.project.env.host.as_str()]).current_dir(&call.project.root);
-    let input = json!({ "cwd": ".", "session_id": call.payload.session_id, "hook_event_name": Start::QUESTION, "source": question });
+    let input = json!({ "cwd": ".", "session_id": call.session, "hook_event_name": question });
     let output = process::run_as_a_group(
         &mut command,
         input.to_string().as_bytes(),
@@ -33,11 +34,9 @@ pub(super) fn ask(call: &Call, question: &str) -> Result<Reply> {
         ));
     }
     // It prints nothing if it has nothing to say, and logs its own failures.
-    if output.stdout.is_empty() {
-        return Ok(Reply::default());
+    if !output.stdout.is_empty() {
+        let reply = serde_json::from_slice::<Value>(&output.stdout).map_err(std::io::Error::from);
+        Reply::from_json(&reply.map_err(Error::io("read the reply of", program))?).say();
     }
-    let reply = serde_json::from_slice::<Value>(&output.stdout);
-    Ok(Reply::from_json(
-        &reply.map_err(|error| Error::io("read the reply of", program)(error.into()))?,
-    ))
+    Ok(())
 }

@@ -3,49 +3,43 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::Call;
-use super::record::{in_project, root_around};
+use super::call::{Call, root_around};
 use crate::Project;
 use crate::checks::{Found, ScriptChecks};
-use crate::drift::WorkTree;
 use crate::git::Repo;
-use crate::host::{Ending, Payload};
+use crate::host::{CommandReport, Ending, ShellCall};
 use crate::model::text::shell_word;
 use crate::model::{Check, Outcome, RepoPath, Result};
 use crate::session::Deed;
 use crate::session::state::{self, Awaited};
 
-pub(super) fn record_checks(
-    project: &Project,
-    payload: &Payload,
-    line: &ScriptChecks,
-) -> Result<()> {
+pub(super) fn record_checks(call: &Call, shell: &ShellCall) -> Result<()> {
+    let project = call.project;
+    let line = ScriptChecks::find(&shell.script, &project.config.extra_checks);
     if line.is_empty() {
         log::debug!("the command runs no known check; `extra_checks` adds one");
         return Ok(());
     }
-    let ending = payload.ending();
-    for (root, found) in by_root(project, payload, line, &ending) {
-        in_project(project, payload, &root, |call| {
-            call.memory
-                .append(call.project, as_checks(call, found).into_iter().map(Deed::Check).collect())
+    let ending = shell.ending();
+    for (root, found) in by_root(project, shell, &line, &ending) {
+        call.record_in(&root, |there| {
+            let checks = as_checks(there.project, found).into_iter().map(Deed::Check);
+            there.memory.append(there.project, checks.collect())
         })?;
     }
-    let Some(name) = &ending.still_running_as else { return Ok(()) };
-    Call::answer(project, payload, |call| {
-        let [on_success, on_failure] = [true, false].map(|succeeded| {
-            let ending =
-                Ending { succeeded: Some(succeeded), lacks_its_end: true, ..payload.ending() };
-            let found = by_root(project, payload, line, &ending).remove(&project.root);
-            as_checks(call, found.unwrap_or_default())
-        });
-        call.memory.set(&state::awaited(name), &Awaited { on_success, on_failure })
-    })
+    let (Some(name), Some(_)) = (&ending.still_running_as, &project.repo) else { return Ok(()) };
+    let [on_success, on_failure] = [true, false].map(|succeeded| {
+        let ending = Ending { succeeded: Some(succeeded), lacks_its_end: true, ..shell.ending() };
+        let found = by_root(project, shell, &line, &ending).remove(&project.root);
+        as_checks(project, found.unwrap_or_default())
+    });
+    call.memory.set(&state::awaited(name), &Awaited { on_success, on_failure })
 }
 
-/// The host has reported again on a line that outlasted its tool call.
-pub(super) fn record_awaited(call: &Call, name: &str) -> Result<()> {
-    let ending = call.payload.ending();
+pub(super) fn record_awaited(
+    call: &Call,
+    CommandReport { name, ending }: &CommandReport,
+) -> Result<()> {
     let Some(awaited) = call.memory.get(&state::awaited(name)) else { return Ok(()) };
     if ending.still_running_as.is_some() || !call.memory.release(&state::awaited(name)) {
         return Ok(());
@@ -61,13 +55,13 @@ pub(super) fn record_awaited(call: &Call, name: &str) -> Result<()> {
 /// Each check with the folder that it ran in, by the root of that folder's repository.
 fn by_root(
     project: &Project,
-    payload: &Payload,
+    shell: &ShellCall,
     line: &ScriptChecks,
     ending: &Ending,
 ) -> BTreeMap<PathBuf, Vec<(Found, PathBuf)>> {
     let mut by_root = BTreeMap::<_, Vec<_>>::new();
     for found in line.settle(ending) {
-        let Some(folder) = folder_of(project, payload, &found, ending) else {
+        let Some(folder) = folder_of(project, shell, &found, ending) else {
             log::debug!("`{}` is not recorded: its folder cannot be told", found.command);
             continue;
         };
@@ -91,10 +85,9 @@ fn is_in_a_linked_worktree(project: &Project, path: &Path) -> bool {
         .is_some_and(|repo| repo.root != project.root && repo.is_linked_worktree())
 }
 
-fn as_checks(call: &Call, found: Vec<(Found, PathBuf)>) -> Vec<Check> {
-    let project = call.project;
+fn as_checks(project: &Project, found: Vec<(Found, PathBuf)>) -> Vec<Check> {
     // If git is too slow the check is still recorded, and will read as stale.
-    let tree = WorkTree::new(call.repo).state().ok();
+    let tree = project.tree().and_then(|tree| tree.state().ok());
     let mut checks = Vec::new();
     for (found, folder) in found {
         let mut command = project.without_local_paths(&found.command);
@@ -125,7 +118,7 @@ fn real(path: PathBuf) -> PathBuf {
 /// The folder that a check ran in, if that can be told.
 fn folder_of(
     project: &Project,
-    payload: &Payload,
+    shell: &ShellCall,
     check: &Found,
     ending: &Ending,
 ) -> Option<PathBuf> {
@@ -136,8 +129,7 @@ fn folder_of(
     if ending.left_the_project {
         return None;
     }
-    let mut start = project.env.cwd.clone();
-    start.extend(payload.start_folder());
+    let start = real(project.env.cwd.join(shell.start_folder));
     let climbed = ending.succeeded == Some(true) && moved.iter().all(|part| part == "..");
     let is_there_already =
         project.env.host.dialect().reports_the_final_folder && (climbed || start.ends_with(&moved));

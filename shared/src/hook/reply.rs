@@ -1,28 +1,22 @@
-use std::sync::{Mutex, PoisonError};
+//! What a hook says. It is gathered as the handlers go, so that the deadline finds all that is known.
+
+use std::sync::{Mutex, MutexGuard};
 
 use serde_json::Value;
 
-use crate::host::answer::{self, Answer};
-use crate::host::{Event, Payload};
 use crate::model::text::one_line;
-use crate::ops::briefing::Briefing;
 
-/// What to say if the deadline or a failure comes before the hook has finished.
-static BEST_SO_FAR: Mutex<Option<Reply>> = Mutex::new(None);
+/// What has been said, and what stands in for the next thing until that is.
+static SO_FAR: Mutex<[Reply; 2]> = Mutex::new([Reply::SILENCE; 2]);
 
-/// What a hook says. The default is silence.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reply {
     pub to_agent: Option<String>,
     pub to_user: Option<String>,
 }
 
-impl From<Briefing> for Reply {
-    fn from(briefing: Briefing) -> Self {
-        let to_user = (!briefing.for_user.is_empty())
-            .then(|| one_line(&format!("handoff: {}", briefing.for_user.join("; "))));
-        Self { to_agent: briefing.for_agent, to_user }
-    }
+fn so_far() -> MutexGuard<'static, [Reply; 2]> {
+    SO_FAR.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
 
 fn joined(first: Option<String>, second: Option<String>) -> Option<String> {
@@ -33,6 +27,8 @@ fn joined(first: Option<String>, second: Option<String>) -> Option<String> {
 }
 
 impl Reply {
+    pub const SILENCE: Self = Self { to_agent: None, to_user: None };
+
     pub fn to_agent(text: String) -> Self {
         Self { to_agent: Some(text), to_user: None }
     }
@@ -41,16 +37,30 @@ impl Reply {
         Self { to_agent: None, to_user: Some(line) }
     }
 
-    pub fn keep_for_the_deadline(&self) {
-        *BEST_SO_FAR.lock().unwrap_or_else(PoisonError::into_inner) = Some(self.clone());
+    /// `for_user` are the parts of one line.
+    pub fn of_parts(to_agent: Option<String>, for_user: &[String]) -> Self {
+        let line = || one_line(&format!("handoff: {}", for_user.join("; ")));
+        Self { to_agent, to_user: (!for_user.is_empty()).then(line) }
     }
 
-    pub fn take_best_so_far() -> Option<Self> {
-        BEST_SO_FAR.lock().unwrap_or_else(PoisonError::into_inner).take()
+    /// Adds this to the hook's one reply.
+    pub fn say(self) {
+        let mut parts = so_far();
+        *parts = [parts[0].clone().and(self), Self::SILENCE];
     }
 
-    /// Both replies as one.
-    pub fn and(self, other: Self) -> Self {
+    /// Has this said only if time runs out before the next `say`.
+    pub fn say_for_now(self) {
+        so_far()[1] = self;
+    }
+
+    /// All that has been said. Whoever takes it second gets silence.
+    pub fn take() -> Self {
+        let [said, for_now] = std::mem::replace(&mut *so_far(), [Self::SILENCE; 2]);
+        said.and(for_now)
+    }
+
+    fn and(self, other: Self) -> Self {
         Self {
             to_agent: joined(self.to_agent, other.to_agent),
             to_user: joined(self.to_user, other.to_user),
@@ -77,38 +87,5 @@ impl Reply {
             to_agent: reply["hookSpecificOutput"]["additionalContext"].as_str().map(Into::into),
             to_user: reply["systemMessage"].as_str().map(Into::into),
         }
-    }
-
-    /// What to print for it, if anything.
-    pub fn for_listener(self, listener: &Listener) -> Option<String> {
-        if self == Self::default() {
-            return None;
-        }
-        (listener.print)(Answer {
-            event: &listener.event,
-            to_agent: self.to_agent,
-            to_user: self.to_user,
-        })
-    }
-}
-
-/// Whoever reads what a hook prints.
-#[derive(Clone)]
-pub struct Listener {
-    event: String,
-    print: fn(Answer) -> Option<String>,
-}
-
-impl Listener {
-    /// `usual_event` stands in if the payload names none.
-    pub fn of(payload: &Payload, usual_event: &str) -> Self {
-        let print = match payload.event() {
-            Some(Event::Question) => answer::usual,
-            Some(Event::BeforeCompaction) if payload.host.dialect().steers_with_plain_text => {
-                answer::plain
-            }
-            _ => payload.host.dialect().print,
-        };
-        Self { event: payload.hook_event_name.as_deref().unwrap_or(usual_event).into(), print }
     }
 }

@@ -1,32 +1,36 @@
 //! Offers, once a session, to save work that no note covers.
 
+use super::call::Call;
+use super::reply::Reply;
 use super::significance::is_noise;
-use super::{Call, Reply};
 use crate::config::Offer;
-use crate::git::Commit;
+use crate::git::{Commit, Repo};
+use crate::host::TurnEnd;
 use crate::model::{Host, Result};
 use crate::session::state::{BASELINE, DISOWNED, OFFERED};
 use crate::session::{Baseline, Claims};
 
-pub fn decide(call: &Call) -> Result<Reply> {
-    let moment = Moment {
+pub(super) fn offer_to_save(call: &Call, end: &TurnEnd) -> Result<()> {
+    let circumstances = Circumstances {
         offer: call.project.config.offer,
         is_attended: call.project.env.attended,
-        was_kept_going: call.payload.stop_hook_active == Some(true),
-        has_background_tasks: call.payload.has_background_tasks(),
+        was_kept_going: end.was_forced,
+        has_background_tasks: end.has_background_tasks,
         has_offered: call.memory.has(OFFERED),
     };
-    log::debug!("an offer needs work that no note covers, and these to allow it: {moment:?}");
+    log::debug!(
+        "an offer needs work that no note covers, and these to allow it: {circumstances:?}"
+    );
     // Looking for work takes git, so it comes last.
-    if moment.allows_an_offer() && has_uncovered_work(call)? && call.memory.claim(OFFERED)? {
-        return Ok(wording(moment.offer, call.project.env.host));
+    if circumstances.allows_an_offer() && has_uncovered_work(call)? && call.memory.claim(OFFERED)? {
+        wording(circumstances.offer, call.project.env.host).say();
     }
-    Ok(Reply::default())
+    Ok(())
 }
 
 /// What is known of a stop without starting git.
 #[derive(Clone, Copy, Debug)]
-struct Moment {
+struct Circumstances {
     offer: Offer,
     is_attended: bool,
     /// Whether this turn only happened because a stop hook forced it.
@@ -35,7 +39,7 @@ struct Moment {
     has_offered: bool,
 }
 
-impl Moment {
+impl Circumstances {
     fn allows_an_offer(self) -> bool {
         self.offer != Offer::Off
             && self.is_attended
@@ -46,15 +50,16 @@ impl Moment {
 }
 
 fn has_uncovered_work(call: &Call) -> Result<bool> {
+    let repo = call.repo()?;
     let start = call.memory.get(BASELINE);
     let save = Baseline::of_last_save(call.project);
     let save =
         save.filter(|save| start.as_ref().is_none_or(|start| save.taken_at >= start.taken_at));
     let Some(baseline) = save.as_ref().or(start.as_ref()) else {
-        return Ok(!call.repo.status()?.changes.is_empty());
+        return Ok(!repo.status()?.changes.is_empty());
     };
     let config = &call.project.config;
-    let (mut commits, _) = call.repo.commits_since(&baseline.cursor, 0)?;
+    let (mut commits, _) = repo.commits_since(&baseline.cursor, 0)?;
     let claims = Claims::load(call.project)?;
     let disowned = call.memory.get_or_empty(DISOWNED);
     commits.retain(|commit| match claims.owner(&commit.id) {
@@ -63,17 +68,17 @@ fn has_uncovered_work(call: &Call) -> Result<bool> {
     });
     for commit in commits {
         let is_covered =
-            save.as_ref().is_some_and(|save| only_commits_what_was_saved(call, &commit, save));
+            save.as_ref().is_some_and(|save| only_commits_what_was_saved(repo, &commit, save));
         if !is_noise(&commit, config) && !is_covered {
             return Ok(true);
         }
     }
-    baseline.has_changed_files(call.repo)
+    baseline.has_changed_files(repo)
 }
 
 /// Committing what a note already describes is no new work.
-fn only_commits_what_was_saved(call: &Call, commit: &Commit, save: &Baseline) -> bool {
-    !commit.files.is_empty() && commit.work_files().all(|path| save.had(call.repo, path))
+fn only_commits_what_was_saved(repo: &Repo, commit: &Commit, save: &Baseline) -> bool {
+    !commit.files.is_empty() && commit.work_files().all(|path| save.had(repo, path))
 }
 
 /// Where the host takes no context at a stop, the user gets the line instead.
@@ -94,7 +99,7 @@ mod tests {
 
     use super::*;
 
-    const USUAL: Moment = Moment {
+    const USUAL: Circumstances = Circumstances {
         offer: Offer::User,
         is_attended: true,
         was_kept_going: false,
@@ -104,14 +109,14 @@ mod tests {
 
     #[rstest]
     #[case(USUAL, true)]
-    #[case(Moment { offer: Offer::Agent, ..USUAL }, true)]
-    #[case(Moment { offer: Offer::Off, ..USUAL }, false)]
-    #[case(Moment { is_attended: false, ..USUAL }, false)]
-    #[case(Moment { was_kept_going: true, ..USUAL }, false)]
-    #[case(Moment { has_background_tasks: true, ..USUAL }, false)]
-    #[case(Moment { has_offered: true, ..USUAL }, false)]
-    fn when_an_offer_may_be_made(#[case] moment: Moment, #[case] expected: bool) {
-        assert_eq!(moment.allows_an_offer(), expected);
+    #[case(Circumstances { offer: Offer::Agent, ..USUAL }, true)]
+    #[case(Circumstances { offer: Offer::Off, ..USUAL }, false)]
+    #[case(Circumstances { is_attended: false, ..USUAL }, false)]
+    #[case(Circumstances { was_kept_going: true, ..USUAL }, false)]
+    #[case(Circumstances { has_background_tasks: true, ..USUAL }, false)]
+    #[case(Circumstances { has_offered: true, ..USUAL }, false)]
+    fn when_an_offer_may_be_made(#[case] circumstances: Circumstances, #[case] expected: bool) {
+        assert_eq!(circumstances.allows_an_offer(), expected);
     }
 
     #[rstest]

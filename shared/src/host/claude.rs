@@ -6,14 +6,19 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use self::context::{compacts, saves_unasked, usage};
-use super::ending::{OUTPUT_BYTES, end_of, exited};
-use super::launch::{Launch, Syntax};
-use super::wiring::{
-    ALWAYS, COMMIT_DETECTOR, CONTEXT_GUARD, SESSION_START_READER, STOP_OFFER, WORK_KEEPER,
-    WORK_RECORDER, WRAP_UP_DETECTOR, Wiring, in_a_group,
+use self::context::{
+    FOLDER, FOLDER_VARIABLE, LOCAL_SETTINGS, SETTINGS, SHELL_TOOLS, compacts, saves_unasked, usage,
 };
-use super::{Context, Dialect, Ending, Event, Layout, Payload, answer, questions};
+use super::dialect::{Context, Dialect, Moment};
+use super::ending::{Ending, OUTPUT_BYTES, end_of, exited};
+use super::launch::{Launch, Syntax};
+use super::layout::{ALWAYS, Layout, Wiring, in_a_group};
+use super::payload::Payload;
+use super::programs::{
+    COMMIT_DETECTOR, CONTEXT_GUARD, SESSION_START_READER, STOP_OFFER, WORK_KEEPER, WORK_RECORDER,
+    WRAP_UP_DETECTOR,
+};
+use super::{answer, questions};
 use crate::disk;
 
 /// It gives hooks no more of a command's output than this.
@@ -29,14 +34,14 @@ pub(super) const DIALECT: Dialect = Dialect {
     attended_variable: Some("CLAUDE_CODE_SESSION_ATTENDED"),
     borrowing: None,
     events: &[
-        ("UserPromptSubmit", Event::Prompt),
-        ("Stop", Event::Stop),
-        ("StopFailure", Event::Failure),
-        ("SessionEnd", Event::End),
-        ("PreCompact", Event::BeforeCompaction),
-        ("SubagentStart", Event::SubagentStart),
+        ("UserPromptSubmit", Moment::Prompt),
+        ("Stop", Moment::Stop),
+        ("StopFailure", Moment::Failure),
+        ("SessionEnd", Moment::End),
+        ("PreCompact", Moment::BeforeCompaction),
+        ("SubagentStart", Moment::SubagentStart),
     ],
-    shell_tools: &["Bash", "PowerShell"],
+    shell_tools: SHELL_TOOLS,
     is_powershell_on_windows: false,
     print: answer::usual,
     reports_the_final_folder: true,
@@ -54,12 +59,12 @@ pub(super) const DIALECT: Dialect = Dialect {
 };
 
 pub(super) const LAYOUT: Layout = Layout {
-    folder: ".claude",
-    project_folder: ".claude",
-    folder_variable: Some("CLAUDE_CONFIG_DIR"),
+    folder: FOLDER,
+    project_folder: FOLDER,
+    folder_variable: Some(FOLDER_VARIABLE),
     home_variable: None,
-    settings: "settings.json",
-    local_settings: Some("settings.local.json"),
+    settings: SETTINGS,
+    local_settings: Some(LOCAL_SETTINGS),
     shared_skills: false,
     takes_allow_rules: true,
     takes_comments: false,

@@ -2,16 +2,16 @@
 
 use serde_json::{Value, json};
 
-use super::ending::{end_of, exited};
+use super::dialect::{Context, Dialect, LastWindow, Moment, Places, Usage};
+use super::ending::{Ending, end_of, exited};
 use super::launch::{Launch, Syntax};
-use super::wiring::{
-    ALWAYS, COMMIT_DETECTOR, CONTEXT_GUARD, SESSION_START_READER, STOP_OFFER, WORK_KEEPER,
-    WORK_RECORDER, WRAP_UP_DETECTOR, Wiring, in_a_group,
+use super::layout::{ALWAYS, Layout, Wiring, in_a_group};
+use super::payload::Payload;
+use super::programs::{
+    COMMIT_DETECTOR, CONTEXT_GUARD, SESSION_START_READER, STOP_OFFER, WORK_KEEPER, WORK_RECORDER,
+    WRAP_UP_DETECTOR,
 };
-use super::{
-    Context, Dialect, Ending, Event, LastWindow, Layout, Payload, Places, Usage, questions,
-    transcript,
-};
+use super::{questions, transcript};
 
 /// It compacts at about this share of the model's window.
 const COMPACTS_AT_PERCENT: u64 = 95;
@@ -23,10 +23,10 @@ pub(super) const DIALECT: Dialect = Dialect {
     marks: &["CODEX_THREAD_ID"],
     session_variable: Some("CODEX_THREAD_ID"),
     events: &[
-        ("UserPromptSubmit", Event::Prompt),
-        ("Stop", Event::Stop),
-        ("SessionEnd", Event::End),
-        ("SubagentStart", Event::SubagentStart),
+        ("UserPromptSubmit", Moment::Prompt),
+        ("Stop", Moment::Stop),
+        ("SessionEnd", Moment::End),
+        ("SubagentStart", Moment::SubagentStart),
     ],
     shell_tools: &["Bash"],
     is_powershell_on_windows: true,

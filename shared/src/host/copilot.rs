@@ -3,13 +3,15 @@
 use serde_json::{Value, json};
 
 use super::answer::Answer;
-use super::ending::{end_of, exited};
+use super::dialect::{Borrowing, Dialect, Variables};
+use super::ending::{Ending, end_of, exited};
 use super::launch::{Launch, Syntax};
-use super::wiring::{
-    ALWAYS, COMMIT_DETECTOR, SESSION_START_READER, STOP_OFFER, WORK_KEEPER, WORK_RECORDER,
-    WRAP_UP_DETECTOR, Wiring,
+use super::layout::{ALWAYS, Layout, Wiring};
+use super::payload::Payload;
+use super::programs::{
+    COMMIT_DETECTOR, SESSION_START_READER, STOP_OFFER, WORK_KEEPER, WORK_RECORDER, WRAP_UP_DETECTOR,
 };
-use super::{Borrowing, Dialect, Ending, Layout, Payload, Variables, generic, questions};
+use super::{generic, questions};
 use crate::model::Host;
 
 pub(super) const DIALECT: Dialect = Dialect {

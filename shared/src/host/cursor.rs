@@ -3,8 +3,10 @@
 use serde_json::{Value, json};
 
 use super::answer::Answer;
-use super::ending::{end_of, exited};
-use super::{Borrowing, Dialect, Ending, Event, Payload, generic};
+use super::dialect::{Borrowing, Dialect, Moment};
+use super::ending::{Ending, end_of, exited};
+use super::generic;
+use super::payload::Payload;
 use crate::model::Host;
 
 pub(super) const DIALECT: Dialect = Dialect {
@@ -15,12 +17,12 @@ pub(super) const DIALECT: Dialect = Dialect {
         is_calling: |payload, _| payload.workspace_roots.is_some(),
     }),
     events: &[
-        ("beforeSubmitPrompt", Event::Prompt),
-        ("stop", Event::Stop),
-        ("sessionEnd", Event::End),
+        ("beforeSubmitPrompt", Moment::Prompt),
+        ("stop", Moment::Stop),
+        ("sessionEnd", Moment::End),
         // It takes nothing from a hook at these two.
-        ("preCompact", Event::Unanswerable),
-        ("subagentStart", Event::Unanswerable),
+        ("preCompact", Moment::Unanswerable),
+        ("subagentStart", Moment::Unanswerable),
     ],
     shell_tools: &["Shell"],
     is_powershell_on_windows: true,

@@ -2,16 +2,16 @@
 
 use serde_json::{Value, json};
 
-use super::ending::{end_of, exited};
+use super::dialect::{Context, Dialect, LastWindow, Moment, Places, Usage};
+use super::ending::{Ending, end_of, exited};
 use super::launch::{Launch, Platform, Syntax};
-use super::wiring::{
-    ALWAYS, COMMIT_DETECTOR, CONTEXT_GUARD, SESSION_START_READER, STOP_OFFER, WORK_KEEPER,
-    WORK_RECORDER, WRAP_UP_DETECTOR, Wiring, in_a_group,
+use super::layout::{ALWAYS, Layout, Wiring, in_a_group};
+use super::payload::Payload;
+use super::programs::{
+    COMMIT_DETECTOR, CONTEXT_GUARD, SESSION_START_READER, STOP_OFFER, WORK_KEEPER, WORK_RECORDER,
+    WRAP_UP_DETECTOR,
 };
-use super::{
-    Context, Dialect, Ending, Event, LastWindow, Layout, Payload, Places, Usage, questions,
-    transcript,
-};
+use super::{questions, transcript};
 
 /// Half the window of its Gemini models.
 const COMPACTS_AT: u64 = 1_048_576 / 2;
@@ -21,9 +21,9 @@ pub(super) const DIALECT: Dialect = Dialect {
     reopen: Some("gemini --resume"),
     marks: &["GEMINI_CLI"],
     events: &[
-        ("BeforeAgent", Event::Prompt),
-        ("AfterAgent", Event::Stop),
-        ("SessionEnd", Event::End),
+        ("BeforeAgent", Moment::Prompt),
+        ("AfterAgent", Moment::Stop),
+        ("SessionEnd", Moment::End),
     ],
     shell_tools: &["run_shell_command"],
     is_powershell_on_windows: true,

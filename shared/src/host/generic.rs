@@ -1,6 +1,7 @@
 //! Any other client, or someone at a terminal.
 
-use super::{Dialect, claude};
+use super::claude;
+use super::dialect::Dialect;
 
 /// Other clients copy Claude Code's payloads, so those are read. Nothing else of it is assumed.
 pub(super) const DIALECT: Dialect = Dialect {

@@ -1,5 +1,6 @@
 //! The command lines that start a hook, for each shell that a host may use.
 
+use super::programs::WORK_KEEPER;
 use crate::model::Host;
 use crate::model::text::shell_word;
 
@@ -50,7 +51,7 @@ impl Launch<'_> {
 
     /// Whether the host would refuse the user's command if the hook failed.
     pub fn could_stop_a_command(&self) -> bool {
-        self.hook == super::wiring::WORK_KEEPER
+        self.hook == WORK_KEEPER
     }
 
     pub fn line(&self, mut shell: Syntax) -> String {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::Payload;
+use super::payload::Payload;
 
 const ACTIONS: [&str; 4] =
     ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];

@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use super::Payload;
+use super::payload::Payload;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Answered {

@@ -2,16 +2,16 @@
 
 use serde_json::{Value, json};
 
-use super::ending::{OUTPUT_BYTES, end_of, exited};
+use super::dialect::{Context, Dialect, LastWindow, Places, Usage};
+use super::ending::{Ending, OUTPUT_BYTES, end_of, exited};
 use super::launch::{Launch, Platform, Syntax};
-use super::wiring::{
-    ALWAYS, COMMIT_DETECTOR, CONTEXT_GUARD, SESSION_START_READER, STOP_OFFER, WORK_KEEPER,
-    WORK_RECORDER, WRAP_UP_DETECTOR, Wiring, in_a_group,
+use super::layout::{ALWAYS, Layout, Wiring, in_a_group};
+use super::payload::Payload;
+use super::programs::{
+    COMMIT_DETECTOR, CONTEXT_GUARD, SESSION_START_READER, STOP_OFFER, WORK_KEEPER, WORK_RECORDER,
+    WRAP_UP_DETECTOR,
 };
-use super::{
-    Context, Dialect, Ending, LastWindow, Layout, Payload, Places, Usage, generic, questions,
-    transcript,
-};
+use super::{generic, questions, transcript};
 use crate::model::text::tail;
 
 /// It compacts at this share of the window, or this far short of it if that comes sooner.

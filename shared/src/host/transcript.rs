@@ -3,7 +3,7 @@
 
 use serde::de::DeserializeOwned;
 
-use super::Payload;
+use super::payload::Payload;
 use crate::disk;
 
 /// The record is usually in the first of these, but one large tool result can follow it.

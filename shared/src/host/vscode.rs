@@ -3,18 +3,20 @@
 
 use std::collections::BTreeSet;
 
-use super::ending::{end_of, exited};
-use super::{Borrowing, Dialect, Ending, Event, Payload, Variables, generic};
+use super::dialect::{Borrowing, Dialect, Moment, Variables};
+use super::ending::{Ending, end_of, exited};
+use super::generic;
+use super::payload::Payload;
 use crate::model::Host;
 
 pub(super) const DIALECT: Dialect = Dialect {
     product_name: "VS Code",
     borrowing: Some(Borrowing { hooks_of: &[Host::Claude, Host::Copilot], is_calling }),
     events: &[
-        ("UserPromptSubmit", Event::Prompt),
-        ("Stop", Event::Stop),
-        ("PreCompact", Event::Unanswerable),
-        ("SubagentStart", Event::SubagentStart),
+        ("UserPromptSubmit", Moment::Prompt),
+        ("Stop", Moment::Stop),
+        ("PreCompact", Moment::Unanswerable),
+        ("SubagentStart", Moment::SubagentStart),
     ],
     shell_tools: &["run_in_terminal", "runTerminalCommand"],
     is_powershell_on_windows: true,

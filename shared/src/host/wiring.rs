@@ -6,45 +6,10 @@ use std::process::Command;
 use serde_json::{Map, Value, json};
 
 use super::launch::{Launch, Platform, Syntax};
+use super::layout::ALWAYS;
+use super::programs::HOOKS;
 use crate::model::Host;
 use crate::process;
-
-pub(super) const SESSION_START_READER: &str = "session-start-reader";
-pub(super) const COMMIT_DETECTOR: &str = "commit-detector";
-pub(super) const STOP_OFFER: &str = "stop-offer";
-pub(super) const WRAP_UP_DETECTOR: &str = "wrap-up-detector";
-pub(super) const WORK_RECORDER: &str = "work-recorder";
-pub(super) const WORK_KEEPER: &str = "work-keeper";
-pub(super) const CONTEXT_GUARD: &str = "context-guard";
-
-/// The names of all the hook programs.
-pub const HOOKS: [&str; 7] = [
-    SESSION_START_READER,
-    COMMIT_DETECTOR,
-    STOP_OFFER,
-    WRAP_UP_DETECTOR,
-    WORK_RECORDER,
-    CONTEXT_GUARD,
-    WORK_KEEPER,
-];
-
-/// The matcher of a hook that runs whatever the tool is.
-pub(super) const ALWAYS: &str = "";
-
-/// How a host's settings name our hooks.
-pub(super) struct Wiring {
-    /// Each is an event, a hook, and a pattern for the tools that it runs after.
-    pub hooks: &'static [(&'static str, &'static str, &'static str)],
-    /// The item of an event's list that starts one hook.
-    pub item: fn(&Launch) -> Value,
-    /// The keys that the file needs beside `hooks`.
-    pub preamble: &'static [(&'static str, u32)],
-}
-
-/// Most hosts put an entry in a group, which is what has the matcher.
-pub(super) fn in_a_group(entry: Value) -> Value {
-    json!({ "hooks": [entry] })
-}
 
 impl Host {
     /// Settings that wire every hook and hold nothing else, or `None` for a host that cannot be
@@ -163,6 +128,7 @@ mod tests {
     use rstest::rstest;
 
     use super::*;
+    use crate::host::programs::STOP_OFFER;
 
     /// The entry that runs `stop-offer`.
     fn entry(host: Host, folder: Option<&str>, platform: Platform) -> Value {

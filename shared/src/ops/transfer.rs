@@ -64,7 +64,7 @@ impl Notes<'_> {
         allows_secrets: bool,
         progress: &mut Progress,
     ) -> Result<Exported> {
-        let repo = self.repository()?;
+        let repo = self.project.repository()?;
         let note = self.named_or_chosen(name)?;
         let record = note.record().ok_or_else(|| {
             Error::declined(
@@ -136,7 +136,7 @@ impl Notes<'_> {
 
     /// Stores what `export_to` wrote. It changes no file of the work and moves no ref.
     pub fn import(&self, file: &Path, progress: &mut Progress) -> Result<Imported> {
-        let repo = self.repository()?;
+        let repo = self.project.repository()?;
         let (mut archive, note) =
             self.read_export(repo, file).map_err(|error| error.within(file.display()))?;
         store::refuse_a_split(self.project, self.kind)?;

@@ -7,7 +7,8 @@ mod sentences;
 mod tests;
 
 use self::phrases::*;
-use super::{Call, Reply};
+use super::call::Call;
+use super::reply::Reply;
 use crate::model::Result;
 use crate::model::text::{after_phrase, words_of};
 
@@ -19,26 +20,26 @@ pub enum Intent {
     WrapUp,
 }
 
-pub fn decide(call: &Call) -> Result<Reply> {
-    let intent = intent(call.payload.typed_prompt(), &call.project.config.extra_phrases);
+pub(super) fn signal_a_goodbye(call: &Call, prompt: &str) -> Result<()> {
+    let intent = intent(prompt, &call.project.config.extra_phrases);
     log::debug!(
         "the prompt has {} clause that only ends the session",
         if intent.is_some() { "a" } else { "no" }
     );
-    Ok(match intent {
-        None => Reply::default(),
-        Some(_) if call.is_a_repeat("wrap-up")? => Reply::default(),
-        Some(Intent::WrapUp) => Reply::to_agent(
+    let signal = match intent {
+        None => return Ok(()),
+        Some(_) if call.is_a_repeat("wrap-up")? => return Ok(()),
+        Some(Intent::WrapUp) => {
             "[handoff:wrap-up] The user is ending the session. First do whatever else this message asks \
              for. Then invoke the handoff skill to save a note, and stop working."
-                .into(),
-        ),
-        Some(Intent::Ask) => Reply::to_agent(
+        }
+        Some(Intent::Ask) => {
             "[handoff:ask] The user may be ending the session, or only this task. Do whatever else this \
              message asks for, then ask which, in one line. If it is the session, invoke the handoff skill."
-                .into(),
-        ),
-    })
+        }
+    };
+    Reply::to_agent(signal.into()).say();
+    Ok(())
 }
 
 pub fn intent(prompt: &str, extra_phrases: &[String]) -> Option<Intent> {

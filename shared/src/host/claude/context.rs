@@ -5,9 +5,15 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{DIALECT, LAYOUT};
 use crate::disk;
-use crate::host::{LastWindow, Payload, Places, Usage, transcript};
+use crate::host::dialect::LastWindow;
+use crate::host::{Payload, Places, Usage, transcript};
+
+pub(super) const FOLDER: &str = ".claude";
+pub(super) const FOLDER_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
+pub(super) const SETTINGS: &str = "settings.json";
+pub(super) const LOCAL_SETTINGS: &str = "settings.local.json";
+pub(super) const SHELL_TOOLS: &[&str] = &["Bash", "PowerShell"];
 
 /// Unless another is set, it compacts within this window, however large the model's is.
 const DEFAULT_WINDOW: u64 = 400_000;
@@ -115,7 +121,7 @@ fn is_on(places: &Places, variable: &str) -> bool {
 pub(super) fn compacts(places: &Places) -> bool {
     const KEY: &str = "autoCompactEnabled";
     // `/config` has kept this key in a file of its own.
-    let folder = LAYOUT.folder_variable.and_then(places.variable).map(PathBuf::from);
+    let folder = (places.variable)(FOLDER_VARIABLE).map(PathBuf::from);
     let own_file = folder.or(places.home.map(Into::into)).map(|it| it.join(".claude.json"));
     let mut files = settings_with(KEY, places).chain(read_with(KEY, own_file));
     !is_on(places, "DISABLE_AUTO_COMPACT")
@@ -128,13 +134,13 @@ pub(super) fn compacts(places: &Places) -> bool {
 fn settings_with(word: &str, places: &Places) -> impl Iterator<Item = Value> {
     let project =
         (places.variable)("CLAUDE_PROJECT_DIR").map_or(places.project.into(), PathBuf::from);
-    let project = project.join(LAYOUT.folder);
-    let user = LAYOUT.folder_variable.and_then(places.variable).map(PathBuf::from);
-    let user = user.or(places.home.map(|home| home.join(LAYOUT.folder)));
+    let project = project.join(FOLDER);
+    let user = (places.variable)(FOLDER_VARIABLE).map(PathBuf::from);
+    let user = user.or(places.home.map(|home| home.join(FOLDER)));
     let files = [
-        LAYOUT.local_settings.map(|name| project.join(name)),
-        Some(project.join(LAYOUT.settings)),
-        user.map(|folder| folder.join(LAYOUT.settings)),
+        Some(project.join(LOCAL_SETTINGS)),
+        Some(project.join(SETTINGS)),
+        user.map(|folder| folder.join(SETTINGS)),
     ];
     read_with(word, files.into_iter().flatten())
 }
@@ -158,7 +164,7 @@ pub(super) fn saves_unasked(payload: &Payload, places: &Places) -> bool {
     // A save takes the skill, a draft's file, and two commands.
     has_any(&rules, &["Skill(handoff)", "Skill(handoff:handoff)", "Skill"])
         && has_any(&rules, &["Edit(//**/.handoffs/drafts/**)", "Edit"])
-        && DIALECT.shell_tools.iter().any(|tool| allows_a_save(&rules, tool))
+        && SHELL_TOOLS.iter().any(|tool| allows_a_save(&rules, tool))
 }
 
 fn allows_a_save(rules: &[&str], tool: &str) -> bool {

@@ -77,16 +77,9 @@ pub struct KeepSummary {
 }
 
 impl Notes<'_> {
-    pub(super) fn repository(&self) -> Result<&Repo> {
-        let repo = self.project.repo.as_ref();
-        repo.ok_or_else(|| {
-            Error::declined("this folder is not a git repository", "Run this in the project.")
-        })
-    }
-
     /// The keeps of every worktree, newest first. A damaged one is a warning.
     pub fn keeps(&self) -> Result<Vec<KeepSummary>> {
-        let shelf = Shelf::of(self.repository()?);
+        let shelf = Shelf::of(self.project.repository()?);
         let mut all = Vec::new();
         for label in shelf.labels()? {
             match shelf.read(&label) {
@@ -106,7 +99,7 @@ impl Notes<'_> {
 
     /// Brings back uncommitted work that has been lost, and keeps what it changes first.
     pub fn restore(&self, request: &Restoring) -> Result<Restored> {
-        let repo = self.repository()?;
+        let repo = self.project.repository()?;
         let _lock = self.lock()?;
         let mut paths = Vec::new();
         for path in &request.paths {

@@ -1,0 +1,83 @@
+//! The seven hook programs, each as a table of its handlers. A program links only its own.
+
+use super::dispatch::Needs::{AnyFolder, Git};
+use super::dispatch::{On, Program};
+use super::{
+    above, commit, context, guard_work, listen, moved, record, record_checks, session_start, stop,
+    wrap_up,
+};
+use crate::host::{Moment, programs as names};
+
+pub const SESSION_START_READER: Program = Program {
+    name: names::SESSION_START_READER,
+    usual: Moment::Start,
+    handlers: &[
+        (AnyFolder, On::Start(above::start)),
+        (Git, On::Start(session_start::start)),
+        (Git, On::TurnBegin(session_start::brief_if_owed)),
+        (Git, On::Question(session_start::answer)),
+    ],
+};
+
+pub const COMMIT_DETECTOR: Program = Program {
+    name: names::COMMIT_DETECTOR,
+    usual: Moment::AfterTool,
+    handlers: &[(Git, On::AfterCommand(commit::signal_new_commits))],
+};
+
+pub const STOP_OFFER: Program = Program {
+    name: names::STOP_OFFER,
+    usual: Moment::Stop,
+    handlers: &[(Git, On::TurnEnd(stop::offer_to_save))],
+};
+
+pub const WRAP_UP_DETECTOR: Program = Program {
+    name: names::WRAP_UP_DETECTOR,
+    usual: Moment::Prompt,
+    handlers: &[(Git, On::Prompt(wrap_up::signal_a_goodbye))],
+};
+
+pub const WORK_RECORDER: Program = Program {
+    name: names::WORK_RECORDER,
+    usual: Moment::AfterTool,
+    handlers: &[
+        (AnyFolder, On::Prompt(listen::record_prompt)),
+        (AnyFolder, On::Prompt(guard_work::at_a_prompt)),
+        (Git, On::Prompt(moved::at_a_prompt)),
+        (AnyFolder, On::Edit(record::record_edits)),
+        (AnyFolder, On::Edit(guard_work::after_an_edit)),
+        (AnyFolder, On::AfterCommand(guard_work::after_a_command)),
+        (AnyFolder, On::AfterCommand(record::finish_handoff_calls)),
+        (AnyFolder, On::AfterCommand(record_checks::record_checks)),
+        (AnyFolder, On::AfterCommand(record::record_command)),
+        (Git, On::CommandReport(record_checks::record_awaited)),
+        (Git, On::Plan(record::record_plan)),
+        (AnyFolder, On::Answers(listen::record_answers)),
+        (AnyFolder, On::TurnEnd(listen::record_reply)),
+        (Git, On::TurnEnd(record::record_turn_end)),
+        (AnyFolder, On::AnyStop(guard_work::at_a_stop)),
+        (Git, On::TurnEnd(moved::at_a_stop)),
+        (AnyFolder, On::End(listen::record_end)),
+    ],
+};
+
+/// It never says anything, so it cannot stop the command.
+pub const WORK_KEEPER: Program = Program {
+    name: names::WORK_KEEPER,
+    usual: Moment::BeforeTool,
+    handlers: &[
+        (AnyFolder, On::BeforeCommand(guard_work::before_a_command)),
+        (Git, On::BeforeCommand(moved::before_a_command)),
+    ],
+};
+
+pub const CONTEXT_GUARD: Program = Program {
+    name: names::CONTEXT_GUARD,
+    usual: Moment::AfterTool,
+    handlers: &[
+        (Git, On::AnyTool(context::watch_usage)),
+        (Git, On::AnyStop(context::watch_usage)),
+        (Git, On::BeforeCompaction(context::steer_the_summary)),
+        (Git, On::SubagentStart(context::brief_the_subagent)),
+    ],
+};

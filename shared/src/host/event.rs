@@ -1,0 +1,126 @@
+//! What has happened, in no host's words.
+
+use std::path::PathBuf;
+
+use chrono::TimeDelta;
+
+use super::dialect::{LastWindow, Places, Usage};
+use super::ending::{Ending, exited};
+use super::payload::Payload;
+use super::questions::Answered;
+use crate::model::words;
+use crate::shell::Script;
+
+pub struct Event<'a> {
+    pub happening: Happening<'a>,
+    pub is_in_a_subagent: bool,
+    /// What tells this event from others, if the host may send it to two copies of one hook: the
+    /// copy in its own settings, and the one that it borrows.
+    pub repeat_mark: Option<&'a str>,
+    /// The size of the context in tokens, if the host gives it.
+    pub context_limit: Option<u64>,
+    pub(super) payload: &'a Payload<'a>,
+}
+
+pub enum Happening<'a> {
+    Start(SessionStart),
+    /// Another of our hooks is asking, and no host.
+    Question(Question),
+    /// What the user typed. It is empty for a notification, a skill's text, or a subagent's brief.
+    Prompt(&'a str),
+    BeforeCommand(ShellCall<'a>),
+    AfterCommand(ShellCall<'a>),
+    CommandReport(CommandReport),
+    /// An edit tool has changed these files.
+    Edit(Vec<PathBuf>),
+    /// The user has approved the plan in this file.
+    Plan(PathBuf),
+    Answers(Vec<Answered>),
+    /// Any other tool has run, or a round of them.
+    OtherTool,
+    TurnEnd(TurnEnd),
+    End,
+    BeforeCompaction,
+    SubagentStart,
+    /// Nothing that any hook acts on.
+    Other,
+}
+
+pub struct SessionStart {
+    pub kind: StartKind,
+    /// For how long the conversation had been idle, if it is not new.
+    pub idle: Option<TimeDelta>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StartKind {
+    New,
+    Cleared,
+    Compacted,
+    Resumed,
+    Forked,
+}
+
+words! {
+    /// What a hook that does not link the stores asks `handoff` for.
+    pub enum Question {
+        NoteOfTheBranch = "handoff:switch",
+        RulesForASubagent = "handoff:subagent",
+    }
+}
+
+/// A call of the host's shell tool.
+pub struct ShellCall<'a> {
+    /// In POSIX terms, whatever the shell.
+    pub script: Script<'a>,
+    /// The folder that the tool was told to start in.
+    pub start_folder: &'a str,
+    /// How long the call took, if the host says.
+    pub duration: Option<TimeDelta>,
+    /// Whether the line has only been started.
+    pub is_in_the_background: bool,
+    pub(super) is_powershell: bool,
+    pub(super) payload: &'a Payload<'a>,
+}
+
+/// News of a line that outlasted its own tool call.
+pub struct CommandReport {
+    /// The host's name for that line.
+    pub name: String,
+    pub ending: Ending,
+}
+
+pub struct TurnEnd {
+    /// The agent's reply, less what is meant for the host.
+    pub reply: Option<String>,
+    pub has_failed: bool,
+    pub is_a_usage_limit: bool,
+    pub transcript: Option<PathBuf>,
+    /// Whether this turn only happened because a stop hook forced it.
+    pub was_forced: bool,
+    pub has_background_tasks: bool,
+}
+
+impl ShellCall<'_> {
+    /// This may read a transcript or a long output, so it is asked for only if the line has a check.
+    pub fn ending(&self) -> Ending {
+        if self.is_in_the_background {
+            return exited(None, "");
+        }
+        let ending = (self.payload.host.dialect().ending)(self.payload);
+        Ending { may_be_an_earlier_programs: self.is_powershell, ..ending }
+    }
+}
+
+impl Event<'_> {
+    /// How full the context is, from the end of the transcript.
+    pub fn usage(&self, places: &Places, last_window: LastWindow) -> Option<Usage> {
+        (self.payload.host.dialect().context.as_ref()?.usage)(self.payload, places, last_window)
+    }
+
+    /// Whether the agent can save a note without a prompt for permission.
+    pub fn saves_unasked(&self, places: &Places) -> bool {
+        let context = self.payload.host.dialect().context.as_ref();
+        context.is_some_and(|it| (it.saves_unasked)(self.payload, places))
+    }
+}
