@@ -89,8 +89,8 @@ impl Global {
         let project = self.project()?;
         let notes = Notes::open(&project, scope)?;
         let result = work(&project, &notes);
-        for warning in notes.take_warnings() {
-            output::warning(&warning);
+        for warning in project.warnings().iter() {
+            output::warning(warning);
         }
         result
     }
@@ -108,9 +108,6 @@ impl Global {
             let print = if self.json { output::aside } else { output::text };
             for text in progress.unwritten.iter().chain(&progress.steps) {
                 print(text);
-            }
-            for warning in &progress.warnings {
-                output::warning(warning);
             }
             result
         })

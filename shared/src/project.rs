@@ -1,11 +1,12 @@
 //! Where the work happens: a folder, its repository if it has one, and its settings.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use crate::approval::Unasked;
 use crate::config::Config;
-use crate::drift::WorkTree;
+use crate::drift::{Hashes, WorkTree};
 use crate::git::Repo;
 use crate::model::local_path::{self, replace_folder};
 use crate::model::text::{self, fingerprint};
@@ -111,6 +112,8 @@ pub struct Project {
     pub config: Config,
     /// When a hook must stop waiting for git.
     deadline: Option<Instant>,
+    hashes: Hashes,
+    warnings: Mutex<Vec<String>>,
 }
 
 impl Project {
@@ -146,7 +149,15 @@ impl Project {
         let config = Config::load(env.config_dir.as_deref(), roots);
         let kind = if repo.is_some() { "a git work tree" } else { "not in a git work tree" };
         log::debug!("the project is {}, which is {kind}", root.display());
-        Ok(Self { env, root, repo, config, deadline })
+        Ok(Self {
+            env,
+            root,
+            repo,
+            config,
+            deadline,
+            hashes: Hashes::default(),
+            warnings: Mutex::default(),
+        })
     }
 
     /// The project that another folder is in, for the same session and under the same deadline.
@@ -204,8 +215,21 @@ impl Project {
         })
     }
 
-    pub fn tree(&self) -> Option<WorkTree<'_>> {
-        self.repo.as_ref().map(WorkTree::new)
+    pub fn tree(&self) -> Result<WorkTree<'_>> {
+        Ok(WorkTree::new(self.repository()?, &self.hashes))
+    }
+
+    /// Notes what was passed over, or went wrong without stopping the work. A command prints
+    /// these as it ends.
+    pub fn warn(&self, words: String) {
+        let mut warnings = self.warnings();
+        if !warnings.contains(&words) {
+            warnings.push(words);
+        }
+    }
+
+    pub fn warnings(&self) -> MutexGuard<'_, Vec<String>> {
+        self.warnings.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The track that a branch's notes go on unless they are told otherwise.

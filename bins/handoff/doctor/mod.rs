@@ -152,7 +152,7 @@ fn check_store(global: &Global, findings: &mut Findings) -> Result<()> {
     let notes = Notes::open(&project, global.scope())?;
     let open = notes.tracks()?.len();
     findings.ok(format!("the {} store has {} here", notes.kind(), count(open, "open note")));
-    for warning in notes.take_warnings() {
+    for warning in project.warnings().drain(..) {
         findings.warn(warning, "Correct that note, or delete it with `handoff forget`.");
     }
     Ok(())

@@ -6,7 +6,7 @@ use super::built_upon::Foundation;
 use super::lines::Texts;
 use super::position::is_on;
 use super::records::PathRecords;
-use super::tree::{Versions, WorkTree, after, in_commit};
+use super::tree::{Hashes, Versions, WorkTree, after, in_commit};
 use crate::git::Repo;
 use crate::model::{Content, ObjectId, Operation, Record, RepoPath, Result, Work};
 
@@ -260,7 +260,7 @@ impl<'a> Search<'a> {
         if !self.sought.is_empty()
             && let Some(other) = self.repo.worktree_of(branch)?
         {
-            let place = self.in_work_tree(&WorkTree::new(&other))?;
+            let place = self.in_work_tree(&WorkTree::new(&other, &Hashes::default()))?;
             self.visit_elsewhere(&place, &Fate::InWorktree(other.root.display().to_string()))?;
         }
         Ok(())

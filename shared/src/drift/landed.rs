@@ -6,7 +6,7 @@ use super::arrival::{Landing, arrival};
 use super::built_upon::Foundation;
 use super::last_tip::{Journalled, last_tips};
 use super::records::{PathRecords, path_records, with_committed};
-use super::tree::{WorkTree, after, in_commit};
+use super::tree::{Hashes, WorkTree, after, in_commit};
 use crate::git::Repo;
 use crate::model::{ObjectId, PathRecord, Record, Result};
 
@@ -149,7 +149,7 @@ fn unlisted_work(
         });
         let saved = after(changes);
         let contents = saved.iter().map(|(path, version)| (path, &version.content));
-        if WorkTree::new(repo).digest(contents)? == digest {
+        if WorkTree::new(repo, &Hashes::default()).digest(contents)? == digest {
             return path_records(repo, Some(base), record.head.as_ref(), &saved).map(Some);
         }
     }

@@ -29,7 +29,7 @@ pub use fate::{Fate, Fates};
 pub use last_tip::Journalled;
 pub use lines::with_line_feeds_alone;
 pub use survival::{Share, TextChange};
-pub use tree::WorkTree;
+pub use tree::{Hashes, WorkTree};
 
 use crate::git::Repo;
 use crate::model::text::clip;

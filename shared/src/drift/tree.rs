@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::disk;
 use crate::git::{Blob, Change, GITLINK, Repo, SYMLINK, Status, Step};
@@ -90,15 +91,24 @@ pub(super) fn on_disk(root: &Path, path: &RepoPath) -> Option<(PathBuf, fs::Meta
     disk::confine(root, file.parent()?).ok().map(|()| (file, metadata))
 }
 
-/// A work tree at one moment. Each file is hashed at most once.
+/// What is known of a work tree's files, so that each is hashed at most once in a run.
+#[derive(Debug, Default)]
+pub struct Hashes(Mutex<Versions>);
+
+/// A work tree at one moment.
+#[derive(Clone, Copy)]
 pub struct WorkTree<'r> {
     pub repo: &'r Repo,
-    known: RefCell<Versions>,
+    hashes: &'r Hashes,
 }
 
 impl<'r> WorkTree<'r> {
-    pub fn new(repo: &'r Repo) -> Self {
-        Self { repo, known: RefCell::default() }
+    pub fn new(repo: &'r Repo, hashes: &'r Hashes) -> Self {
+        Self { repo, hashes }
+    }
+
+    fn known(&self) -> MutexGuard<'r, Versions> {
+        self.hashes.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn status(&self) -> Result<&'r Status> {
@@ -113,14 +123,14 @@ impl<'r> WorkTree<'r> {
             && Content::blob(mode, &self.repo.hash_bytes(&bytes)?) == *expected
         {
             let version = Version { content: expected.clone(), source: Source::File(file) };
-            self.known.borrow_mut().insert(path.clone(), version);
+            self.known().insert(path.clone(), version);
         }
         Ok(())
     }
 
     /// What `git add` would store for each of `paths`.
     pub(super) fn versions(&self, paths: &[&RepoPath]) -> Result<Versions> {
-        let mut known = self.known.borrow_mut();
+        let mut known = self.known();
         let unknown = paths.iter().copied().filter(|path| !known.contains_key(path)).collect();
         known.extend(self.find_out(unknown)?);
         Ok(paths.iter().map(|path| ((*path).clone(), known[*path].clone())).collect())

@@ -87,7 +87,7 @@ fn is_in_a_linked_worktree(project: &Project, path: &Path) -> bool {
 
 fn as_checks(project: &Project, found: Vec<(Found, PathBuf)>) -> Vec<Check> {
     // If git is too slow the check is still recorded, and will read as stale.
-    let tree = project.tree().and_then(|tree| tree.state().ok());
+    let tree = project.tree().and_then(|tree| tree.state()).ok();
     let mut checks = Vec::new();
     for (found, folder) in found {
         let mut command = project.without_local_paths(&found.command);

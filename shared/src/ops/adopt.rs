@@ -136,22 +136,24 @@ impl Notes<'_> {
         let body = normalise(body);
         let missing = store::issues(self.project, self.kind, self.scope.repo.as_deref())?
             .sections_missing_from(&body);
-        progress
-            .warnings
+        self.project
+            .warnings()
             .extend(validate::size(body.len()).map_err(|error| error.within("the body"))?);
         check(&body).map_err(|error| error.within("the body"))?;
         check(title).map_err(|error| error.within("the title"))?;
 
         if !missing.is_empty() {
-            progress.warn(format!("the body lacks these sections: {}", missing.join(", ")));
+            self.project.warn(format!("the body lacks these sections: {}", missing.join(", ")));
         }
         let _lock = self.lock()?;
         let track = self.scope.track_or_default();
         let request = Request { supersede, ..Request::default() };
         let NextRound { mut note, replaces } = self.next_round(title, track, &request)?;
-        match working_set::capture(self.project, self.project.tree().as_ref(), &[]) {
+        match working_set::capture(self.project, &[]) {
             Ok(snapshot) => note.snapshot = snapshot,
-            Err(error) => self.warn(format!("{}; the note is saved as unverifiable", error.cause)),
+            Err(error) => {
+                self.project.warn(format!("{}; the note is saved as unverifiable", error.cause))
+            }
         }
         note.body = body;
         let place = self.store.append(&note, replaces.as_ref().map(|it| &it.header), progress)?;

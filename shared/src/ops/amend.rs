@@ -65,7 +65,7 @@ impl Notes<'_> {
 
         let mut relevant = note.relevant_paths();
         let mut added = working_set::relevant(self.project, "", &request.relevant)?;
-        progress.warnings.extend(working_set::absent(self.project, &added));
+        self.project.warnings().extend(working_set::absent(self.project, &added));
         added.retain(|path| !relevant.contains(path));
         relevant.extend(added);
         let mut request = Request { status, ..request.clone() };
@@ -85,7 +85,7 @@ impl Notes<'_> {
             let is_own = record.session.is_some() && record.session == self.project.env.session;
             is_own && record.at > note.header.created_at && matches!(record.event, Deed::Edit(_))
         });
-        has_edited || self.verdict(self.project.tree().as_ref(), note).advice != Advice::Continue
+        has_edited || self.verdict(note).advice != Advice::Continue
     }
 
     fn nothing_to_amend(&self) -> Error {

@@ -147,7 +147,7 @@ impl Notes<'_> {
         {
             if !seen.insert(header.id.clone()) {
                 let name = header.name();
-                self.warn(format!(
+                self.project.warn(format!(
                     "the walk stopped at {name}, which it had already passed: the chain has a cycle"
                 ));
                 break;
@@ -168,7 +168,7 @@ impl Notes<'_> {
         match self.store.previous(header) {
             Ok(previous) => Ok(previous),
             Err(error) if error.kind == ErrorKind::Declined => {
-                self.warn(format!("{stopped}, short of the first round: {}", error.cause));
+                self.project.warn(format!("{stopped}, short of the first round: {}", error.cause));
                 Ok(None)
             }
             Err(error) => Err(error.within(stopped)),
@@ -189,7 +189,7 @@ impl Notes<'_> {
         let body = match self.store.read(header) {
             Ok(note) => note.body,
             Err(error) => {
-                self.warn(format!("not searched: {}", error.cause));
+                self.project.warn(format!("not searched: {}", error.cause));
                 String::new()
             }
         };

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use super::Notes;
 use super::named::is_named_like_a_note;
 use super::open::Open;
-use super::{Notes, Warning};
 use crate::disk;
 use crate::model::text::{clip, shell_word};
 use crate::model::{Error, Header, Note, Result};
@@ -115,7 +115,7 @@ impl Notes<'_> {
     pub(super) fn choose(&self) -> Result<Option<Note>> {
         let mut open = self.here()?;
         if let Some(warning) = self.misplaced(&open.notes) {
-            self.warn(warning);
+            self.project.warn(warning);
         }
         if self.scope.track.is_none() {
             self.narrow(&mut open)?;
@@ -164,9 +164,7 @@ impl Notes<'_> {
     fn nothing_readable(&self, mut open: Open) -> Result<Option<Note>> {
         match open.listing.unreadable.pop() {
             Some(error) if open.listing.headers.is_empty() => {
-                self.warnings
-                    .borrow_mut()
-                    .retain(|warning| *warning != Warning::PassedOver(error.clone()));
+                self.project.warnings().retain(|it| *it != format!("passed over {error}"));
                 Err(error)
             }
             _ => Ok(None),

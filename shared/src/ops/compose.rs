@@ -45,15 +45,10 @@ impl Notes<'_> {
     }
 
     /// The result of each check that ran in this round or that still holds.
-    pub(super) fn checks(
-        &self,
-        tree: Option<&WorkTree>,
-        records: &[JournalRecord],
-        round: &ThisRound,
-    ) -> Vec<Check> {
+    pub(super) fn checks(&self, records: &[JournalRecord], round: &ThisRound) -> Vec<Check> {
         let latest = Activity::of(records.iter()).checks.into_iter().take(4 * MAX_CHECKS);
         let kept = latest.filter(|(record, check)| {
-            round.has(record) || Freshness::of(tree, check) == Freshness::Current
+            round.has(record) || Freshness::of(self.project, check) == Freshness::Current
         });
         kept.take(MAX_CHECKS).map(|(_, check)| check.clone()).collect()
     }
@@ -88,10 +83,9 @@ impl Notes<'_> {
             }
         }
         note.header.branch = self.project.branch();
-        let tree = self.project.tree();
-        if let Err(error) = self.measure_with_git(note, tree.as_ref(), relevant, with_diff) {
+        if let Err(error) = self.measure_with_git(note, relevant, with_diff) {
             let cause = secrets::mask(&self.project.without_local_paths(&error.cause));
-            self.warn(format!("{cause}; the note is saved as unverifiable"));
+            self.project.warn(format!("{cause}; the note is saved as unverifiable"));
             note.snapshot = drift::outside_git(&self.project.root, relevant);
             note.sections.set(
                 Role::Repository,
@@ -112,8 +106,7 @@ impl Notes<'_> {
         previous: Option<&Header>,
     ) {
         let records = JournalRecord::recent(self.project);
-        let mut checks =
-            self.checks(self.project.tree().as_ref(), &records, &self.this_round(previous));
+        let mut checks = self.checks(&records, &self.this_round(previous));
         if let Some(previous) = previous {
             let later = later_checks(&records, previous);
             inherited =
@@ -134,11 +127,10 @@ impl Notes<'_> {
     fn measure_with_git(
         &self,
         note: &mut Note,
-        tree: Option<&WorkTree>,
         relevant: &[RepoPath],
         with_diff: bool,
     ) -> Result<()> {
-        note.snapshot = working_set::capture(self.project, tree, relevant)?;
+        note.snapshot = working_set::capture(self.project, relevant)?;
         note.sections.set(Role::Repository, &self.position()?);
         let Some(repo) = &self.project.repo else { return Ok(()) };
         if let Some(head) = &repo.status()?.head {

@@ -103,11 +103,10 @@ impl Notes<'_> {
         let round = self.this_round(previous.as_ref());
         let records = JournalRecord::recent(project);
         let activity = Activity::of(records.iter().filter(|record| round.has(record)));
-        let tree = self.project.tree();
         let mut checks = Vec::new();
-        for check in self.checks(tree.as_ref(), &records, &round) {
+        for check in self.checks(&records, &round) {
             let age = project.ago(check.ran_at);
-            let freshness = Freshness::of(tree.as_ref(), &check);
+            let freshness = Freshness::of(self.project, &check);
             checks.push(format!("`{}`: {}, {age}, {freshness}", check.command, check.result()));
         }
         // If git fails, the line on the repository says so.
@@ -138,7 +137,7 @@ impl Notes<'_> {
     fn active_tasks(&self) -> Result<Vec<String>> {
         let path = disk::any_case(&self.project.root.join(".tasks"), "STATUS.md");
         let board = self.project.read(&path).unwrap_or_else(|error| {
-            self.warn(format!("passed over {error}"));
+            self.project.warn(format!("passed over {error}"));
             None
         });
         let lines = board.iter().flat_map(|board| board.lines());

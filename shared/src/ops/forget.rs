@@ -60,7 +60,7 @@ impl Notes<'_> {
             match self.forget_one(header, progress) {
                 // A next-session file's committed versions cannot be deleted, and the others still can.
                 Err(error) if error.kind == ErrorKind::Declined && self.kind == StoreKind::Next => {
-                    self.warn(error.cause)
+                    self.project.warn(error.cause)
                 }
                 other => other?,
             }

@@ -89,20 +89,20 @@ pub fn keep_for_a_sandboxed_save(project: &Project) -> Result<()> {
 
 impl Notes<'_> {
     /// A failure costs the keep, and never the note.
-    pub(super) fn keep_for(&self, note: &Note, progress: &mut Progress) {
+    pub(super) fn keep_for(&self, note: &Note) {
         let mark = NoteMark::of(&note.header);
         match keep_work(self.project, Reason::Save(&mark)) {
             Ok(left_out) if left_out.is_empty() => {}
-            Ok(left_out) => {
-                progress.warn(format!("not kept for `handoff restore`: {}", left_out.join("; ")))
-            }
+            Ok(left_out) => self
+                .project
+                .warn(format!("not kept for `handoff restore`: {}", left_out.join("; "))),
             Err(error) => {
                 let owed = Owed { note: mark.saved_at, name: mark.name };
                 let is_owed = Memory::in_the_drafts(self.project)
                     .and_then(|it| it.set(KEEP_OWED, &owed))
                     .is_ok();
                 let then = if is_owed { "; the next hook will try" } else { "" };
-                progress
+                self.project
                     .warn(format!("the uncommitted files were not kept ({}){then}", error.cause));
             }
         }

@@ -130,7 +130,8 @@ impl Notes<'_> {
     pub(super) fn whole_account(&self) -> Result<Account> {
         let account = account(self.project, Asking::ForEverything)?;
         for damaged in &account.damage {
-            self.warn(format!("{damaged} is damaged; `handoff restore --list` shows the keeps"));
+            self.project
+                .warn(format!("{damaged} is damaged; `handoff restore --list` shows the keeps"));
         }
         Ok(account)
     }
@@ -153,14 +154,14 @@ impl Notes<'_> {
                 "The lost changes to {} now count as discarded; `handoff restore --path PATH` still brings them back.",
                 some_of(paths, 5)
             )),
-            Err(error) => self.warn(format!("its lost work is still offered: {}", error.cause)),
+            Err(error) => self.project.warn(format!("its lost work is still offered: {}", error.cause)),
         }
     }
 
     /// A note whose list is damaged may still have its work in the ledger.
     pub(super) fn kept_or_warned_of(&self, note: &Note) -> Option<Kept> {
         self.kept_for(note).unwrap_or_else(|error| {
-            self.warn(error.cause);
+            self.project.warn(error.cause);
             None
         })
     }

@@ -81,14 +81,6 @@ pub struct Notes<'p> {
     scope: Scope,
     kind: StoreKind,
     store: Box<dyn Store + 'p>,
-    warnings: std::cell::RefCell<Vec<Warning>>,
-}
-
-#[derive(PartialEq)]
-enum Warning {
-    /// A note that cannot be read.
-    PassedOver(Error),
-    Other(String),
 }
 
 impl<'p> Notes<'p> {
@@ -116,7 +108,7 @@ impl<'p> Notes<'p> {
                 "Drop --track.",
             ));
         }
-        Ok(Self { project, scope, kind, store, warnings: Default::default() })
+        Ok(Self { project, scope, kind, store })
     }
 
     /// The project's notes, or `None` if reading them would take the network.
@@ -128,27 +120,6 @@ impl<'p> Notes<'p> {
     /// The store that they are in.
     pub fn kind(&self) -> StoreKind {
         self.kind
-    }
-
-    /// What was passed over on the way, such as malformed notes.
-    pub fn take_warnings(&self) -> Vec<String> {
-        let words = |warning| match warning {
-            Warning::PassedOver(error) => format!("passed over {error}"),
-            Warning::Other(words) => words,
-        };
-        self.warnings.take().into_iter().map(words).collect()
-    }
-
-    fn warn(&self, words: String) {
-        log::debug!("{words}");
-        self.add_warning(Warning::Other(words));
-    }
-
-    fn add_warning(&self, warning: Warning) {
-        let mut warnings = self.warnings.borrow_mut();
-        if !warnings.contains(&warning) {
-            warnings.push(warning);
-        }
     }
 
     /// One writer at a time, across all of a repository's worktrees.

@@ -1,6 +1,6 @@
 //! Reads the open notes, passing over those that are malformed or another project's.
 
-use super::{Notes, Warning};
+use super::Notes;
 use crate::drift::{self, Kinship};
 use crate::model::text::{count, some_of};
 use crate::model::{Error, Header, Note, Result, Track};
@@ -49,7 +49,8 @@ impl Notes<'_> {
                 return Ok(Open { notes, listing });
             }
             let ids: Vec<_> = foreign.into_iter().map(|note| note.header.id).collect();
-            self.warn(format!("passed over {}, saved in another project", some_of(&ids, 3)));
+            self.project
+                .warn(format!("passed over {}, saved in another project", some_of(&ids, 3)));
             listing.headers.retain(|header| !ids.contains(&header.id));
         }
     }
@@ -72,7 +73,7 @@ impl Notes<'_> {
         // Such a note is of an unknown age, and so comes after those that are not.
         listing.headers.sort_by_key(|header| self.project.is_in_the_future(header.created_at));
         for caution in &listing.cautions {
-            self.warn(caution.clone());
+            self.project.warn(caution.clone());
         }
         Ok(listing)
     }
@@ -103,10 +104,10 @@ impl Notes<'_> {
     fn warn_of(&self, unreadable: &[Error]) {
         for error in unreadable.iter().rev().take(WARNINGS_SHOWN) {
             log::debug!("a note cannot be read, and is passed over; `handoff tracks` says why");
-            self.add_warning(Warning::PassedOver(error.clone()));
+            self.project.warn(format!("passed over {error}"));
         }
         if let more @ 1.. = unreadable.len().saturating_sub(WARNINGS_SHOWN) {
-            self.warn(format!("passed over {more} more that cannot be read"));
+            self.project.warn(format!("passed over {more} more that cannot be read"));
         }
     }
 

@@ -88,7 +88,8 @@ impl Notes<'_> {
         let mut others = match self.not_this_rounds(record, header, &touched, previous) {
             Ok(paths) => paths,
             Err(error) => {
-                self.warn(format!("{}; the note answers for every uncommitted file", error.cause));
+                self.project
+                    .warn(format!("{}; the note answers for every uncommitted file", error.cause));
                 BTreeSet::new()
             }
         };

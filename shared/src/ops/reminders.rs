@@ -98,7 +98,7 @@ impl Notes<'_> {
         Ok(Some(words))
     }
 
-    /// A log or a next file is part of the work tree, so git can take its newest note away.
+    /// A log or a next file is part of the work so git can take its newest note away.
     pub(super) fn misplaced(&self, here: &[Note]) -> Option<String> {
         let copy: LastCopy = Memory::of_worktree(self.project).ok()?.get(LAST_COPY)?;
         let age = self.project.now() - copy.created_at;
@@ -109,7 +109,7 @@ impl Notes<'_> {
             && !self.store.list(&[]).ok()?.headers.iter().any(|header| copy.is_covered_by(header));
         is_misplaced.then(|| {
             format!(
-                "\"{}\", saved {}, is no longer in the work tree, perhaps stashed or discarded; `handoff resume {}` reads its safety copy",
+                "\"{}\", saved {}, is no longer in the work perhaps stashed or discarded; `handoff resume {}` reads its safety copy",
                 clip(&copy.title, 60),
                 ago(age),
                 shell_word(&copy.path.to_string_lossy()),

@@ -34,7 +34,7 @@ impl Notes<'_> {
                     None => Ok(()),
                 });
             if let Err(error) = passed_on {
-                progress.warn(format!("its kept work does not come with it: {}", error.cause));
+                self.project.warn(format!("its kept work does not come with it: {}", error.cause));
             }
         }
         note.header.branch = old.header.branch;

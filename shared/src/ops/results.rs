@@ -4,6 +4,7 @@ use super::Notes;
 use crate::checks::outdates;
 use crate::drift::WorkTree;
 use crate::model::{Check, Header, Note, words};
+use crate::project::Project;
 use crate::session::{Deed, JournalRecord};
 
 words! {
@@ -16,9 +17,9 @@ words! {
 }
 
 impl Freshness {
-    pub(super) fn of(tree: Option<&WorkTree>, check: &Check) -> Self {
-        match (tree, &check.tree) {
-            (Some(tree), Some(state)) if tree.is_still(state) == Ok(true) => Self::Current,
+    pub(super) fn of(project: &Project, check: &Check) -> Self {
+        match (project.tree(), &check.tree) {
+            (Ok(tree), Some(state)) if tree.is_still(state) == Ok(true) => Self::Current,
             _ => Self::Stale,
         }
     }

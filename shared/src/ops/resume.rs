@@ -32,13 +32,18 @@ pub struct Resumed {
 }
 
 impl Notes<'_> {
-    fn try_verdict(&self, tree: Option<&WorkTree>, note: &Note) -> Result<Verdict> {
+    fn try_verdict(&self, note: &Note) -> Result<Verdict> {
         let lookups = Lookups {
             journalled: &self.journalled(note),
             restorable: &|| self.sources(note),
             other_tasks: &|| self.files_of_other_tasks(note),
         };
-        let mut verdict = drift::compare(&self.project.root, tree, &note.snapshot, &lookups)?;
+        let mut verdict = drift::compare(
+            &self.project.root,
+            self.project.tree().ok().as_ref(),
+            &note.snapshot,
+            &lookups,
+        )?;
         if verdict.advice == Advice::Ask
             && let Some(way) = self.way_to_an_import(note)?
         {
@@ -59,8 +64,8 @@ impl Notes<'_> {
     }
 
     /// For when the note is worth showing even if git fails. The reason then says how it did.
-    pub(super) fn verdict(&self, tree: Option<&WorkTree>, note: &Note) -> Verdict {
-        self.try_verdict(tree, note).unwrap_or_else(|error| drift::unverifiable(&error.cause))
+    pub(super) fn verdict(&self, note: &Note) -> Verdict {
+        self.try_verdict(note).unwrap_or_else(|error| drift::unverifiable(&error.cause))
     }
 
     pub(super) fn try_standing(&self, note: &Note) -> Result<Standing> {
@@ -76,7 +81,7 @@ impl Notes<'_> {
     pub(super) fn standing(&self, note: &Note) -> Standing {
         self.try_standing(note).unwrap_or_else(|error| {
             let name = note.header.name();
-            self.warn(format!("cannot tell whether {name} has landed: {}", error.cause));
+            self.project.warn(format!("cannot tell whether {name} has landed: {}", error.cause));
             Standing::Open
         })
     }
@@ -100,19 +105,15 @@ impl Notes<'_> {
     }
 
     /// A note's `body` and `text`, as [`Resumed`] has them.
-    fn with_latest_results(
-        &self,
-        tree: Option<&WorkTree>,
-        note: &Note,
-        told: &[Check],
-    ) -> (String, String) {
+    fn with_latest_results(&self, note: &Note, told: &[Check]) -> (String, String) {
         let results = self.latest_results(note, told);
         let brought_up_to_date = |text: &str| {
             let mut text = text.to_owned();
             for (check, latest) in note.checks().iter().zip(&results) {
                 text = evidence::update(&text, check, latest.as_ref());
                 if let Some(latest) = latest {
-                    text = evidence::mark(&text, latest, Freshness::of(tree, latest).as_str());
+                    text =
+                        evidence::mark(&text, latest, Freshness::of(self.project, latest).as_str());
                 }
             }
             text
@@ -142,7 +143,7 @@ impl Notes<'_> {
 
     /// Compares the note `name`, or the current one, with the repository.
     pub fn compare(&self, name: Option<&str>) -> Result<Verdict> {
-        self.try_verdict(self.project.tree().as_ref(), &self.named_or_chosen(name)?)
+        self.try_verdict(&self.named_or_chosen(name)?)
     }
 
     /// Reads and compares a note, whose track the session takes up. `None` if none is named or open.
@@ -151,11 +152,10 @@ impl Notes<'_> {
         go_on_without("the list of projects", session::check_in(self.project));
         let note = if name.is_some() { Some(self.named_or_chosen(name)?) } else { self.choose()? };
         let Some(note) = note else { return Ok(None) };
-        let tree = self.project.tree();
         let is_current = self.is_open_in_the_store(name, &note)?;
         if is_current && let Err(error) = Hold::take(self.project, &note.header.track, false) {
             let track = &note.header.track;
-            self.warn(format!("{}, so pass `--track {track}` when you save", error.cause));
+            self.project.warn(format!("{}, so pass `--track {track}` when you save", error.cause));
         }
         let (mut since, mut told) = (Vec::new(), Vec::new());
         if is_current {
@@ -165,9 +165,9 @@ impl Notes<'_> {
         if name.is_none()
             && let Some(remark) = self.newer_finished_entry(&note.header)?
         {
-            self.warn(remark);
+            self.project.warn(remark);
         }
-        let (body, text) = self.with_latest_results(tree.as_ref(), &note, &told);
+        let (body, text) = self.with_latest_results(&note, &told);
         let earlier = match history {
             0 => Vec::new(),
             _ => self.walk(note.header.clone(), Some(history.saturating_add(1)), None)?.rounds,
@@ -175,7 +175,7 @@ impl Notes<'_> {
         Ok(Some(Resumed {
             since,
             is_amendable: is_current,
-            verdict: self.verdict(tree.as_ref(), &note),
+            verdict: self.verdict(&note),
             next: steps::next_actions(&note.sections),
             body,
             text,

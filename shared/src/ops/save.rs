@@ -16,6 +16,7 @@ use crate::note::format::draft::{self, Parsed};
 use crate::note::markdown::{list_item, normalise};
 use crate::note::{carry, reading, steps, validate};
 use crate::session::{self, Baseline, Hold};
+use crate::store::keep_copy;
 use crate::{disk, store};
 
 /// What `draft` and `save` both take.
@@ -163,13 +164,13 @@ impl Notes<'_> {
         };
         let text = normalise(&text);
         validate::flags(&request.items_by_flag())?;
-        let written = self.check(&text, request, progress).map_err(|error| match source {
+        let written = self.check(&text, request).map_err(|error| match source {
             Source::Draft(path) => error.within(path.display()),
             _ => error,
         })?;
         let saved = self.write(written, request, progress);
         match (source, &saved) {
-            (Source::Draft(path), Ok(_)) if !progress.dry_run => self.remove_draft(path, progress),
+            (Source::Draft(path), Ok(_)) if !progress.dry_run => self.remove_draft(path),
             // A draft is still on disk, but text from a pipe or from flags is nowhere else.
             (Source::Text(_) | Source::Steps { .. }, Err(_)) => {
                 progress.unwritten.get_or_insert(text);
@@ -194,23 +195,23 @@ impl Notes<'_> {
         })
     }
 
-    fn check(&self, text: &str, request: &Request, progress: &mut Progress) -> Result<Written> {
+    fn check(&self, text: &str, request: &Request) -> Result<Written> {
         validate::text(text)?;
         let Parsed { title, sections, unplaced } =
             draft::parse(&self.project.without_local_paths(text));
         validate::content(&title, &sections, request.status)?;
         let relevant =
             working_set::relevant(self.project, sections.get(Role::WorkingSet), &request.relevant)?;
-        progress.warnings.extend(validate::size(text.len())?);
-        progress.warnings.extend(working_set::absent(self.project, &relevant));
+        self.project.warnings().extend(validate::size(text.len())?);
+        self.project.warnings().extend(working_set::absent(self.project, &relevant));
         if !unplaced.is_empty() {
             let headings = some_of(unplaced.iter().map(|it| format!("\"{}\"", clip(it, 40))), 5);
-            progress.warn(format!(
+            self.project.warn(format!(
                 "the text under {headings} is saved as part of the state, which a briefing may have no room for; `handoff draft` shows the headings that are known"
             ));
         }
         if request.options.audience != Audience::Myself && sections.get(Role::Audience).is_empty() {
-            progress.warn(format!(
+            self.project.warn(format!(
                 "a note for `{}` should have Audience Notes, and this has none",
                 request.options.audience
             ));
@@ -220,12 +221,12 @@ impl Notes<'_> {
     }
 
     /// Only a file in the drafts folder is ours to remove.
-    fn remove_draft(&self, path: &Path, progress: &mut Progress) {
+    fn remove_draft(&self, path: &Path) {
         let ours = self.project.inside(path).filter(|path| path.is_under(".handoffs/drafts"));
         if let Some(Err(error)) =
             ours.map(|path| std::fs::remove_file(self.project.root.join(path.as_str())))
         {
-            progress.warn(format!("the draft could not be removed: {error}"));
+            self.project.warn(format!("the draft could not be removed: {error}"));
         }
     }
 
@@ -310,7 +311,7 @@ impl Notes<'_> {
     /// Keeps the uncommitted files, and tells the hooks that this session's work so far has a note.
     pub(super) fn mark_the_work_as_saved(&self, note: &Note, progress: &mut Progress) {
         if !progress.dry_run {
-            self.keep_for(note, progress);
+            self.keep_for(note);
             // At worst, the hooks offer once more to save what is already saved.
             go_on_without(
                 "the record of the save",
@@ -370,7 +371,7 @@ impl Notes<'_> {
         progress.write_output(cwd, name, text.as_bytes(), None)?;
         if !progress.dry_run {
             let copy = format!("{}.md", note.header.created_at.format("%Y%m%d-%H%M%S%.3f"));
-            progress.keep_copy(self.project.safe_folder("exports").as_deref(), &copy, &text);
+            keep_copy(self.project, self.project.safe_folder("exports").as_deref(), &copy, &text);
         }
         Ok(Place::file(name.display().to_string(), cwd.join(name)))
     }

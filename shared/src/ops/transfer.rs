@@ -97,7 +97,7 @@ impl Notes<'_> {
             Some(mut kept) => {
                 let (present, _) = keep::gather(repo, self.project.now())?;
                 if present.head != kept.keep.head || !present.has_the_same_work_as(&kept.keep) {
-                    progress.warn("the work has changed since this note, and is exported as it was then; save a new note to export it as it is".into());
+                    self.project.warn("the work has changed since this note, and is exported as it was then; save a new note to export it as it is".into());
                 }
                 foreign::leave_out_what_is_private(repo, &mut kept.keep, &mut kept.blobs)?;
                 exported.files = kept.keep.files.len();
@@ -124,10 +124,7 @@ impl Notes<'_> {
     /// Without a keep, the work tree will do for as long as it is as the note found it.
     fn work_to_export(&self, repo: &Repo, note: &Note) -> Result<Option<Kept>> {
         let has_a_keep = !Shelf::of(repo).of_note(&NoteMark::of(&note.header))?.is_empty();
-        if !has_a_keep
-            && self.verdict(self.project.tree().as_ref(), note).classification
-                == Classification::Exact
-        {
+        if !has_a_keep && self.verdict(note).classification == Classification::Exact {
             let (keep, blobs) = keep::gather(repo, note.header.created_at)?;
             return Ok(Some(Kept { id: None, keep, blobs }));
         }

@@ -151,21 +151,16 @@ fn is_deleted(project: &Project, name: &str) -> bool {
     repo.status().is_ok_and(|status| status.changes.contains_key(&path))
 }
 
-pub(super) fn capture(
-    project: &Project,
-    tree: Option<&WorkTree>,
-    relevant: &[RepoPath],
-) -> Result<Snapshot> {
-    match tree {
-        Some(tree) => drift::capture(tree, relevant),
+pub(super) fn capture(project: &Project, relevant: &[RepoPath]) -> Result<Snapshot> {
+    match project.repo {
+        Some(_) => drift::capture(&project.tree()?, relevant),
         None => Ok(drift::outside_git(&project.root, relevant)),
     }
 }
 
 /// The snapshot that a note saved now would have.
 pub fn snapshot(project: &Project, relevant_flags: &[PathBuf]) -> Result<serde_json::Value> {
-    let tree = project.tree();
-    Ok(capture(project, tree.as_ref(), &relevant(project, "", relevant_flags)?)?.to_json())
+    Ok(capture(project, &relevant(project, "", relevant_flags)?)?.to_json())
 }
 
 /// The uncommitted changes to the relevant files, and which of them were left out.

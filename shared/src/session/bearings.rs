@@ -112,7 +112,7 @@ impl Bearings {
         }
         bearings.add_files(written_by_commands(project, repo, &memory)?);
         if !bearings.files.is_empty() {
-            let tree = WorkTree::new(repo);
+            let tree = project.tree()?;
             bearings.record = Some(drift::of_files(&tree, &bearings.files)?);
             (bearings.passed, bearings.told) = (Vec::new(), Told::default());
             for check in passed_among(memory.journal(session).iter()) {

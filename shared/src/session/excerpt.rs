@@ -96,7 +96,7 @@ mod tests {
 
     #[rstest]
     fn a_long_prompt_keeps_its_two_ends(
-        #[values("log ", "ёж", "🦔", "pwd=a", "_pwd=abc123 ")] paste: &str,
+        #[values("log ", "ёж", "🦔", "key=a", "_pwd=abc123 ")] paste: &str,
     ) {
         let kept = of_a_prompt(&format!("Fix this: {} Do not push.", paste.repeat(30_000)));
         assert!(kept.starts_with("Fix this: ") && kept.ends_with(" Do not push."), "{kept}");

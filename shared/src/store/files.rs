@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::{Listing, Progress, Store, Tracks, delete, lineage, worktrees};
+use super::{Listing, Progress, Store, Tracks, delete, keep_copy, lineage, worktrees};
 use crate::model::text::slug;
 use crate::model::{Error, Header, Location, Note, Place, Result, StoreKind};
 use crate::note::format::checkpoint;
@@ -123,7 +123,7 @@ impl<'p> Files<'p> {
             if !disk::create(&self.folder.join(name), text, None)? {
                 return Ok(false);
             }
-            progress.keep_copy(self.copies.as_deref(), name, text);
+            keep_copy(self.project, self.copies.as_deref(), name, text);
         }
         Ok(true)
     }

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::{
-    Listing, Progress, Store, Tracks, delete, no_longer_there, number_and_mark, worktrees,
+    Listing, Progress, Store, Tracks, delete, keep_copy, no_longer_there, number_and_mark,
+    worktrees,
 };
 use crate::model::{Error, Header, Location, Note, Place, Result, StoreKind};
 use crate::note::format::log::{self, Entry};
@@ -199,7 +200,8 @@ impl Store for Log<'_> {
         }
         if progress.allows(format_args!("add an entry to {FILE}")) {
             disk::replace(&self.path, &updated)?;
-            progress.unread_copy = progress.keep_copy(
+            progress.unread_copy = keep_copy(
+                self.project,
                 self.project.safe_folder("log").as_deref(),
                 &copy_name(&note.header),
                 &self.render(note),

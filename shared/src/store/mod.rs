@@ -24,8 +24,6 @@ pub struct Progress {
     pub dry_run: bool,
     /// What was done, or in a dry run would be, in order.
     pub steps: Vec<String>,
-    /// What went wrong without stopping the write.
-    pub warnings: Vec<String>,
     /// The whole text of a note that was not written.
     pub unwritten: Option<String>,
     /// Whether the store has the note, even though a later step has failed.
@@ -35,10 +33,6 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn warn(&mut self, words: String) {
-        self.warnings.push(words);
-    }
-
     /// Whether to carry out a step. In a dry run it is listed instead.
     pub fn allows(&mut self, step: impl std::fmt::Display) -> bool {
         if self.dry_run {
@@ -65,16 +59,21 @@ impl Progress {
         }
         Ok(())
     }
+}
 
-    /// A safety copy is a second copy, so failing to write one is only a warning.
-    pub fn keep_copy(&mut self, folder: Option<&Path>, name: &str, text: &str) -> Option<PathBuf> {
-        let path = folder?.join(name);
-        if let Err(error) = disk::create(&path, text, None) {
-            self.warn(format!("no safety copy was kept ({})", error.cause));
-            return None;
-        }
-        Some(path)
+/// A safety copy is a second copy, so failing to write one is only a warning.
+pub fn keep_copy(
+    project: &Project,
+    folder: Option<&Path>,
+    name: &str,
+    text: &str,
+) -> Option<PathBuf> {
+    let path = folder?.join(name);
+    if let Err(error) = disk::create(&path, text, None) {
+        project.warn(format!("no safety copy was kept ({})", error.cause));
+        return None;
     }
+    Some(path)
 }
 
 #[derive(Debug, Default)]

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use chrono::DateTime;
 
 use super::{
-    Listing, Progress, Store, Tracks, delete, modified, no_longer_there, number_and_mark, worktrees,
+    Listing, Progress, Store, Tracks, delete, keep_copy, modified, no_longer_there,
+    number_and_mark, worktrees,
 };
 use crate::model::text::{fingerprint, mark};
 use crate::model::{Error, Header, Note, Place, RepoPath, Result, StoreKind, Time};
@@ -242,7 +243,8 @@ impl Store for Next<'_> {
             }
             let new = next::render(note, &old);
             disk::replace(&self.path, &new)?;
-            progress.unread_copy = progress.keep_copy(
+            progress.unread_copy = keep_copy(
+                self.project,
                 self.project.safe_folder("next").as_deref(),
                 &copy_name(&new),
                 &new,

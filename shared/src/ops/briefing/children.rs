@@ -24,7 +24,7 @@ impl Child {
             Ok(note) => parts.extend(note),
             Err(error) => parts.push(format!("its notes cannot be read: {}", error.cause)),
         }
-        let recovery = Recovery::of(project, None, Line::all(project, None), None);
+        let recovery = Recovery::of(project, Line::all(project, None), None);
         parts.extend(recovery.for_user);
         let name = project.root.file_name().filter(|_| !parts.is_empty());
         let child =

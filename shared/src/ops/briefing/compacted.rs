@@ -16,8 +16,7 @@ pub(super) fn compacted(
     note: Option<String>,
     mut blocks: Vec<Block>,
 ) -> Briefing {
-    let tree = project.tree();
-    blocks.push(journal::this_session(project, tree.as_ref()));
+    blocks.push(journal::this_session(project));
     if note.is_none() && blocks.iter().all(Block::is_empty) {
         return Briefing::default();
     }

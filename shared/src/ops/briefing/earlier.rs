@@ -55,7 +55,6 @@ impl Notes<'_> {
         let unfinished = lines.iter().filter(|line| line.is_unfinished()).count();
         lines.truncate((unfinished + LINES).min(2 * LINES));
 
-        let tree = self.project.tree();
         let dialogues: Vec<_> =
             lines.iter().map(|it| Dialogue::of(&it.entries, Replies::All)).collect();
         let mut room = Room::on_a_terminal(RESUME_CHARS);
@@ -67,9 +66,9 @@ impl Notes<'_> {
             let own = reserved[index + 1..].iter().fold(room, |room, later| room.less(*later));
             let exchange = dialogues[index].fitted(own);
             room.take(&exchange);
-            all.push(EarlierWork::of(line, facts(project, tree.as_ref(), line), exchange));
+            all.push(EarlierWork::of(line, facts(project, line), exchange));
         }
-        (all, lines.iter().flat_map(|line| journal::told(&line.checks, tree.as_ref())).collect())
+        (all, lines.iter().flat_map(|line| journal::told(&line.checks, project)).collect())
     }
 }
 

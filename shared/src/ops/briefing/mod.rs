@@ -163,29 +163,27 @@ impl<'a> Briefer<'a> {
         publish(self.of_notes(notes, &findings));
         // Git's status is still on its way, so this costs little now.
         let sessions = Participant::all(self.project);
-        let tree = self.project.tree();
         for (index, note) in briefed.iter().enumerate() {
-            findings.verdicts[index] = self.notes.verdict(tree.as_ref(), note);
+            findings.verdicts[index] = self.notes.verdict(note);
             publish(self.of_notes(notes, &findings));
         }
         let note = notes.first().map(|note| &note.header);
         let lines = Line::among(self.project, sessions, note);
-        findings.recovery = Recovery::of(self.project, tree.as_ref(), lines, note);
+        findings.recovery = Recovery::of(self.project, lines, note);
         if let [note] = notes {
             let results = self.notes.latest_results(note, &findings.recovery.checks);
             findings.checks =
-                journal::check_lines(results.iter().flatten().collect(), tree.as_ref());
+                journal::check_lines(results.iter().flatten().collect(), self.project);
         }
         findings
     }
 
     fn opening(&self, publish: &dyn Fn(Briefing), is_a_start: bool) -> Result<Briefing> {
         let mut here = self.notes.here()?;
-        let tree = self.project.tree();
         let unreachable = here.notes.extract_if(.., |note| {
             note.record().is_some_and(|record| record.paths.values().any(|saved| saved.is_work()))
                 && self.notes.other_author(note).is_some()
-                && self.notes.verdict(tree.as_ref(), note).is_with_its_author()
+                && self.notes.verdict(note).is_with_its_author()
         });
         let with_their_authors: Vec<_> = unreachable.map(|note| note.header.id).collect();
         self.notes.keep_the_current(&mut here.notes);

@@ -49,12 +49,7 @@ pub struct Recovery {
 
 impl Recovery {
     /// `note` is the one that is briefed with these lines of work.
-    pub fn of(
-        project: &Project,
-        tree: Option<&WorkTree>,
-        lines: Vec<Line>,
-        note: Option<&Header>,
-    ) -> Self {
+    pub fn of(project: &Project, lines: Vec<Line>, note: Option<&Header>) -> Self {
         for line in &lines {
             log::debug!(
                 "the work of session {} is {}: {}, {}, its last turn {}",
@@ -78,8 +73,8 @@ impl Recovery {
         let first = told.first().filter(|line| line.is_unfinished() || line.has_commits());
         Self {
             for_user: first.map(|line| in_short(project, line, unfinished.saturating_sub(1))),
-            accounts: told.iter().map(|line| Account::of(project, tree, line, note)).collect(),
-            checks: told.iter().flat_map(|line| journal::told(&line.checks, tree)).collect(),
+            accounts: told.iter().map(|line| Account::of(project, line, note)).collect(),
+            checks: told.iter().flat_map(|line| journal::told(&line.checks, project)).collect(),
             further: further.iter().map(|line| in_short(project, line, 0)).collect(),
             glimpsed: others
                 .into_iter()
@@ -185,15 +180,15 @@ fn outdates_a_note(project: &Project, line: &Line) -> bool {
 }
 
 impl Account {
-    fn of(project: &Project, tree: Option<&WorkTree>, line: &Line, note: Option<&Header>) -> Self {
+    fn of(project: &Project, line: &Line, note: Option<&Header>) -> Self {
         let dialogue = Dialogue::of(&line.entries, Replies::AndTheLast);
         let predates_the_note = note.is_some_and(|note| line.last_active() < note.created_at);
-        Self { facts: facts(project, tree, line), dialogue, predates_the_note }
+        Self { facts: facts(project, line), dialogue, predates_the_note }
     }
 }
 
 /// What was measured of a line of work, as opposed to what was said.
-pub(super) fn facts(project: &Project, tree: Option<&WorkTree>, line: &Line) -> Vec<String> {
+pub(super) fn facts(project: &Project, line: &Line) -> Vec<String> {
     let latest = line.latest();
     let may_be_running = line.is_unfinished() && latest.may_be_running(project.now());
     let mut first = format!("Last activity {}", when_and_where(project, line));
@@ -217,7 +212,7 @@ pub(super) fn facts(project: &Project, tree: Option<&WorkTree>, line: &Line) -> 
     let plan = line.sessions.iter().rev().find_map(plan_of);
     facts.extend(plan.map(|path| format!("Its approved plan is {}", path.display())));
     let commits = Activity::of(line.records.iter()).commits;
-    facts.extend(journal::lines(&line.files, &commits, line.checks.iter().collect(), tree));
+    facts.extend(journal::lines(&line.files, &commits, line.checks.iter().collect(), project));
     facts
 }
 

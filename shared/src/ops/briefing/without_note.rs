@@ -12,8 +12,7 @@ use crate::ops::reminders::last_issue;
 use crate::session::Line;
 
 fn recovered(project: &Project) -> Recovery {
-    let tree = project.tree();
-    Recovery::of(project, tree.as_ref(), Line::all(project, None), None)
+    Recovery::of(project, Line::all(project, None), None)
 }
 
 /// For a store that only the network can read.

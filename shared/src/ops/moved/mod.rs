@@ -91,7 +91,7 @@ pub fn since_the_last_turn(
     let is_own_doing = earlier.take_for_an_unfinished_command(&known, &present);
     let found = repo.with_status_ahead(|| {
         let bearings = Bearings::of(project, repo, from)?;
-        Ok((find(repo, &bearings, &known, &present)?, bearings))
+        Ok((find(project.tree()?, &bearings, &known, &present)?, bearings))
     });
     let (news, mut bearings) = match found {
         Ok(found) => found,
@@ -112,7 +112,7 @@ pub fn since_the_last_turn(
     Ok((news.is_worth_telling() && !is_own_doing).then(|| words::of(&news)))
 }
 
-fn find(repo: &Repo, bearings: &Bearings, then: &Position, now: &Position) -> Result<News> {
+fn find(tree: WorkTree, bearings: &Bearings, then: &Position, now: &Position) -> Result<News> {
     let mut news = News {
         then: then.clone(),
         now: now.clone(),
@@ -123,7 +123,7 @@ fn find(repo: &Repo, bearings: &Bearings, then: &Position, now: &Position) -> Re
         stashed: BTreeSet::new(),
         stale: Vec::new(),
     };
-    let tree = WorkTree::new(repo);
+    let repo = tree.repo;
     if !bearings.files.is_empty() {
         // A commit that has been pruned since cannot be compared with.
         let mut steps = match repo.changes(then.head.as_ref(), now.head.as_ref()) {

@@ -65,7 +65,9 @@ impl Restorer<'_> {
                 }
                 // Where several notes fit, the ledger has the work of them all.
                 Ok(None) | Err(Error { kind: ErrorKind::Declined, .. }) => {}
-                Err(error) => notes.warn(format!("the notes were not looked at: {}", error.cause)),
+                Err(error) => {
+                    notes.project.warn(format!("the notes were not looked at: {}", error.cause))
+                }
             }
             if paths.is_empty() {
                 self.take_newest_loss(&mut choice);
@@ -136,7 +138,7 @@ impl Restorer<'_> {
 
     /// The paths that the note's verdict calls lost. Of an import, also those that have never been here.
     fn take_lost_of(&self, note: &Note, kept: Option<Kept>, choice: &mut Choice) -> Result<()> {
-        let lost = self.notes.verdict(self.notes.project.tree().as_ref(), note).lost;
+        let lost = self.notes.verdict(note).lost;
         let imported =
             kept.as_ref().filter(|it| it.id.is_some() && it.keep.occasion == Occasion::Import);
         if lost.is_empty() && imported.is_none() {
@@ -228,7 +230,7 @@ impl Restorer<'_> {
                     return Ok(Kept { id: Some(label.id), keep, blobs: Blobs::new() });
                 }
                 Ok(_) => {}
-                Err(error) => self.notes.warn(error.cause),
+                Err(error) => self.notes.project.warn(error.cause),
             }
         }
         Err(Error::declined(

@@ -91,7 +91,7 @@ impl Notes<'_> {
                     paths: keep.files.keys().map(ToString::to_string).collect(),
                     left_out: keep.left_out,
                 }),
-                Err(error) => self.warn(error.cause),
+                Err(error) => self.project.warn(error.cause),
             }
         }
         Ok(all)
@@ -168,7 +168,7 @@ impl Restorer<'_> {
         let shelf = Shelf::of(self.repo);
         match shelf.labels()?.iter().find(|label| label.id == origin.id).map(|it| shelf.read(it)) {
             Some(Ok(keep)) => restored.left_out = keep.left_out,
-            Some(Err(error)) => self.notes.warn(error.cause),
+            Some(Err(error)) => self.notes.project.warn(error.cause),
             None => {}
         }
         Ok(())
@@ -202,7 +202,9 @@ impl Restorer<'_> {
         if !request.dry_run {
             restored.undo = restore::carry_out(repo, &plan, now)?;
             if let Err(error) = self.settle(choice, &plan) {
-                self.notes.warn(format!("the restored files were not kept again: {}", error.cause));
+                self.notes
+                    .project
+                    .warn(format!("the restored files were not kept again: {}", error.cause));
             }
         }
         Ok(plan)

@@ -70,7 +70,7 @@ impl Github<'_> {
         if note.header.status == Status::Done {
             self.close_issue(&new, progress)?;
         } else {
-            self.notice_rival(&note.header.clone().at(new.place()), progress)?;
+            self.notice_rival(&note.header.clone().at(new.place()))?;
         }
         Ok(new.place())
     }
@@ -123,9 +123,9 @@ impl Github<'_> {
     }
 
     /// GitHub has no lock, so a second writer can only be noticed afterwards.
-    fn notice_rival(&self, ours: &Header, progress: &mut Progress) -> Result<()> {
+    fn notice_rival(&self, ours: &Header) -> Result<()> {
         let Ok(listing) = self.list(&[]) else {
-            progress.warn("could not check for a second writer; `handoff current` does".into());
+            self.project.warn("could not check for a second writer; `handoff current` does".into());
             return Ok(());
         };
         let mut on_our_track = listing.headers.iter().filter(|other| other.track == ours.track);
