@@ -45,7 +45,7 @@ impl Fixture {
     }
 
     pub fn command(&self, program: &Path) -> Command {
-        let mut command = handoff_shared::process::command(program);
+        let mut command = std::process::Command::new(program);
         command.current_dir(self.project()).env_clear().env("HOME", self.home());
         command.env("PATH", env::join_paths(search_path()).unwrap());
         command

@@ -1,6 +1,7 @@
 //! `cargo bench` measures whole hook processes beside baselines. docs/performance.md has the results.
 //! Name one of the parts in `main` after `--` to run only that.
 
+#![expect(clippy::disallowed_methods, reason = "a benchmark starts programs itself, to time them")]
 #![expect(
     clippy::unwrap_used,
     clippy::print_stdout,
@@ -61,7 +62,7 @@ fn session(prepare: &str) -> Fixture {
 fn empty_program(fixture: &Fixture) -> Case<'_> {
     let (source, program) = (fixture.home().join("empty.rs"), fixture.home().join("empty"));
     std::fs::write(&source, "fn main() {}").unwrap();
-    let mut rustc = handoff_shared::process::command("rustc");
+    let mut rustc = std::process::Command::new("rustc");
     assert!(
         rustc
             .args(["-O", "-Clto", "-Cstrip=symbols", "-o"])

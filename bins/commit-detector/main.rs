@@ -1,3 +1,3 @@
 fn main() {
-    handoff_shared::runner::run_hook(&handoff_shared::programs::COMMIT_DETECTOR);
+    handoff_shared::run_hook(&handoff_shared::programs::COMMIT_DETECTOR);
 }

@@ -1,3 +1,3 @@
 fn main() {
-    handoff_shared::runner::run_hook(&handoff_shared::programs::CONTEXT_GUARD);
+    handoff_shared::run_hook(&handoff_shared::programs::CONTEXT_GUARD);
 }

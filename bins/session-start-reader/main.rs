@@ -1,3 +1,3 @@
 fn main() {
-    handoff_shared::runner::launch_session_start_reader();
+    handoff_shared::launch_session_start_reader();
 }

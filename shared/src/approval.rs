@@ -6,10 +6,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::Project;
 use crate::git::Repo;
 use crate::model::text::shell_word;
 use crate::model::{Error, RepoPath, Result};
+use crate::project::Project;
 
 /// Accepted only before the verb, so that the host asks the user about the command.
 pub const FLAG: &str = "--with-approval";

@@ -17,8 +17,8 @@ use crate::hook::{Program, Reply};
 use crate::host::{Listener, Payload};
 use crate::logging::Logger;
 use crate::model::{Host, Result, SessionId, Time};
-use crate::project::Search;
-use crate::{Environment, Project, hook, watchdog};
+use crate::project::{Environment, Project, Search};
+use crate::{hook, watchdog};
 
 /// Git is given up on early enough for a hook to still say what it knows.
 const GIT_DEADLINE: Duration = Duration::from_millis(1500);

@@ -1,5 +1,5 @@
+use handoff_shared::Host;
 use handoff_shared::Platform;
-use handoff_shared::model::Host;
 use rstest::rstest;
 use serde_json::{Value, json};
 
@@ -217,7 +217,7 @@ fn only_a_skill_that_is_provably_ours_is_replaced_or_removed() {
     world.write(&ours, "An earlier release's");
     world.write(
         "../.claude/skills/handoff/.handoff-installed",
-        handoff_shared::model::text::fingerprint(b"An earlier release's") + "\n",
+        handoff_shared::fingerprint(b"An earlier release's") + "\n",
     );
     has(&world.run("handoff doctor").fails(1, &[]).out, &["outdated"]);
     has(&world.sh("handoff install"), &["Kept", "handover/SKILL.md"]);

@@ -1,6 +1,5 @@
 //! What a path holds, in a commit or in the work tree.
 
-use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -9,8 +9,9 @@ use super::reply::Reply;
 use crate::host::{SessionStart, StartKind};
 use crate::model::Result;
 use crate::ops::briefing::{self, Child};
+use crate::project::Project;
 use crate::session::state::{ABOVE_REPOSITORIES, INHERITANCE};
-use crate::{Project, disk, process, session, watchdog};
+use crate::{disk, process, session, watchdog};
 
 /// Each costs a `git status`, so only those in which git was last at work are looked at.
 const MAX_CHILDREN: usize = 16;

@@ -4,9 +4,10 @@ use super::call::Call;
 use super::reply::Reply;
 use crate::host::{Answered, Places, TurnEnd};
 use crate::model::Result;
+use crate::project::Project;
+use crate::session;
 use crate::session::state::{ABOVE_REPOSITORIES, ENDED, RESUMED};
 use crate::session::{Exchange, Said, excerpt};
-use crate::{Project, session};
 
 /// The running session's exchange. Outside git it has none, unless it is above repositories.
 fn exchange(call: &Call) -> Result<Option<Exchange>> {

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::call::{Call, root_around};
-use crate::Project;
 use crate::checks::{Found, ScriptChecks};
 use crate::git::Repo;
 use crate::host::{CommandReport, Ending, ShellCall};
 use crate::model::text::shell_word;
 use crate::model::{Check, Outcome, RepoPath, Result};
+use crate::project::Project;
 use crate::session::Deed;
 use crate::session::state::{self, Awaited};
 

@@ -10,11 +10,12 @@ use crate::model::Result;
 use crate::model::text::clip;
 use crate::ops::briefing::{self, Briefing, Purpose, briefing};
 use crate::ops::keeping::{Reason, keep_for_a_sandboxed_save, keep_work};
+use crate::project::Project;
 use crate::session::state::{
     BASELINE, BRIEFING_OWED, COMPACTED, CONTEXT, ENDED, INHERITANCE, STARTED,
 };
 use crate::session::{Cycle, Exchange, Inheritance, Line};
-use crate::{Project, session, watchdog};
+use crate::{session, watchdog};
 
 /// What a session start does besides briefing.
 #[derive(Debug, PartialEq, Eq)]

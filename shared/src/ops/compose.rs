@@ -2,7 +2,7 @@
 
 use super::results::{Freshness, later_checks, latest_result};
 use super::{Notes, working_set};
-use crate::drift::{self, WorkTree};
+use crate::drift;
 use crate::model::text::{clip, count};
 use crate::model::{Check, Header, Note, RepoPath, Result, Role, SessionId, Time};
 use crate::note::{amend, evidence, secrets};

@@ -8,9 +8,9 @@ use super::losses::{account, missed};
 use super::{LostWork, Notes, OpenTrack, briefing, reminders};
 use crate::keep::Asking;
 use crate::model::{Result, Time};
-use crate::project::Search;
+use crate::process;
+use crate::project::{Environment, Project, Search};
 use crate::session::{self, Line};
-use crate::{Environment, Project, process};
 
 /// What is open in one project.
 #[derive(Debug)]

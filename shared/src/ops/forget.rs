@@ -5,9 +5,9 @@ use super::{Notes, Progress};
 use crate::keep::{NoteMark, Shelf};
 use crate::model::text::clip;
 use crate::model::{Error, ErrorKind, Header, Location, Result, Status, StoreKind, Track};
+use crate::project::{Environment, Project};
 use crate::session::state::RENUMBERED;
 use crate::session::{self, Memory};
-use crate::{Environment, Project};
 
 /// Deletes the journals and prompts of the sessions of the project that `env` is in, whatever state
 /// its settings are in. Returns how many sessions there were.

@@ -2,11 +2,11 @@
 
 use std::time::SystemTime;
 
-use super::{Notes, Progress};
-use crate::Project;
+use super::Notes;
 use crate::keep::{self, Blobs, Cause, Keep, NoteMark, Occasion, Shelf, Taking, appendix};
 use crate::logging::go_on_without;
 use crate::model::{Error, Note, RepoPath, Result};
+use crate::project::Project;
 use crate::session::state::{KEEP_OWED, KEEP_OWED_NAME, Owed};
 use crate::session::{self, Authorship, Memory};
 

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::named::read_named;
-use crate::Project;
 use crate::model::{Error, Result, Role};
 use crate::note::format::{self, draft};
 use crate::note::{secrets, validate};
+use crate::project::Project;
 
 /// Checks a file against the format that its content shows, and returns that format's name.
 pub fn lint(project: &Project, name: &Path) -> Result<&'static str> {

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use super::keeping::{Kept, with_cause};
 use super::{Notes, Progress};
-use crate::Project;
 use crate::drift::Source;
 use crate::git::Repo;
 use crate::keep::{
@@ -12,6 +11,7 @@ use crate::keep::{
 };
 use crate::model::text::{ago, clip, some_of};
 use crate::model::{Note, RepoPath, Result, Time};
+use crate::project::Project;
 
 /// Uncommitted work that went at one time, and is in no file, commit or stash.
 #[derive(Clone, Debug)]

@@ -30,24 +30,24 @@ mod working_set;
 
 pub use amend::Amendment;
 pub use briefing::EarlierWork;
-pub use chain::{Chain, OpenTrack, Round};
+pub use chain::{OpenTrack, Round};
 pub use close::{Closed, Closing};
 pub use draft::Draft;
-pub use everywhere::{Everywhere, ProjectWork, everywhere};
+pub use everywhere::{ProjectWork, everywhere};
 pub use forget::{forget_all_sessions, forget_sessions};
 pub use lint::lint;
 pub use losses::LostWork;
 pub use restore::{KeepSummary, Restored, Restoring};
 pub use resume::Resumed;
 pub use save::{Options, Request, Saved, Source};
-pub use transfer::{Exported, Imported};
 pub use working_set::snapshot;
 
+use crate::disk;
 use crate::model::text::clip;
 use crate::model::{Error, Result, StoreKind, Track};
+use crate::project::Project;
 pub use crate::store::Progress;
 use crate::store::{self, Store, Tracks};
-use crate::{Project, disk};
 
 /// The flags that say which notes are meant.
 #[derive(Clone, Debug, Default)]

@@ -6,7 +6,8 @@ use super::Notes;
 use crate::model::{Error, ErrorKind, Header, Note, Place, RepoPath, Result, Time};
 use crate::note::format::{self, draft};
 use crate::note::{reading, validate};
-use crate::{Project, disk, store};
+use crate::project::Project;
+use crate::{disk, store};
 
 impl Notes<'_> {
     /// The store's own note of this name, if it has one.

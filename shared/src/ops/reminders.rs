@@ -7,11 +7,11 @@ use serde::Serialize;
 
 use super::Notes;
 use super::close::CLOSED;
-use crate::Project;
 use crate::logging::go_on_without;
 use crate::model::text::{ago, clip, shell_word};
 use crate::model::{Header, Location, Note, Result, Role, Status, StoreKind, Time};
 use crate::note::steps;
+use crate::project::Project;
 use crate::session::Memory;
 use crate::session::state::{File, IMPORTED, LAST_COPY, LAST_ISSUE, LastCopy};
 

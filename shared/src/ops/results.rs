@@ -2,7 +2,6 @@
 
 use super::Notes;
 use crate::checks::outdates;
-use crate::drift::WorkTree;
 use crate::model::{Check, Header, Note, words};
 use crate::project::Project;
 use crate::session::{Deed, JournalRecord};

@@ -1,6 +1,7 @@
 use super::results::Freshness;
 use super::{EarlierWork, Notes};
-use crate::drift::{self, Journalled, Lookups, Standing, WorkTree};
+use crate::drift;
+use crate::drift::{Journalled, Lookups, Standing};
 use crate::logging::go_on_without;
 use crate::model::text::clip;
 use crate::model::{Advice, Check, Header, NeverHere, Note, Result, Role, Verdict};

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::Project;
-use crate::drift::{self, WorkTree};
+use crate::drift;
 use crate::git::Repo;
 use crate::model::text::some_of;
 use crate::model::{Error, RepoPath, Result, Snapshot};
 use crate::note::items::items;
 use crate::note::markdown::{fenced, normalise, without_list_marker};
 use crate::note::secrets;
+use crate::project::Project;
 
 const MAX_DIFF_BYTES: usize = 1 << 20;
 

@@ -6,10 +6,10 @@ use std::time::SystemTime;
 use chrono::TimeDelta;
 
 use super::{Baseline, PastSession};
-use crate::Project;
 use crate::git::Repo;
 use crate::keep::{Base, Version};
 use crate::model::{RepoPath, SessionId};
+use crate::project::Project;
 
 /// A journal's times are cut to the millisecond, and a file's are not.
 const ROUNDING: TimeDelta = TimeDelta::milliseconds(1);

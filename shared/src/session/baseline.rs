@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use super::state::{AT_THE_STOP, BASELINE, LAST_SAVE, STARTED};
 use super::{Memory, Participant, unsaved};
-use crate::Project;
 use crate::git::Repo;
 use crate::git::reflog::Cursor;
 use crate::model::text::fingerprint;
 use crate::model::{ObjectId, RepoPath, Result, SessionId, Time};
+use crate::project::Project;
 
 /// Beyond these, a file that was only touched counts as changed.
 const HASHED_FILES: usize = 100;

@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::state::{BEARINGS, POSITION};
 use super::{Activity, Authorship, Deed, JournalRecord, Memory, Position};
-use crate::Project;
-use crate::drift::{self, WorkTree};
+use crate::drift;
 use crate::git::Repo;
 use crate::model::{Check, Outcome, Record, RepoPath, Result, SessionId, Time};
+use crate::project::Project;
 
 /// The latest this many of its files are followed, and this many of its passed checks.
 const MAX_FILES: usize = 100;

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Memory;
 use super::state::{CLAIMS, DISOWNED};
-use crate::Project;
 use crate::model::{ObjectId, Result, SessionId};
+use crate::project::Project;
 
 /// A hook looks only at the commits since it last ran, so older ones need no owner.
 const REMEMBERED: usize = 300;

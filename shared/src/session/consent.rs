@@ -2,9 +2,9 @@
 
 use super::Memory;
 use super::state::TOLD_OF_PROMPTS;
-use crate::Environment;
 use crate::config::{Config, USER_FILE};
 use crate::model::Result;
+use crate::project::Environment;
 
 pub fn notice(env: &Environment) -> String {
     let file = match &env.config_dir {

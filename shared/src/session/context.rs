@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::PastSession;
 use super::state::CONTEXT;
-use crate::Project;
 use crate::model::{Host, Time};
+use crate::project::Project;
 
 /// A transcript lags, so its first few readings are expected to find nothing.
 const MISSES: u8 = 5;

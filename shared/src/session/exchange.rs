@@ -6,9 +6,10 @@ use std::{fs, io};
 use serde::{Deserialize, Serialize};
 
 use super::{Memory, as_lines, state};
+use crate::disk;
 use crate::model::text::count;
 use crate::model::{Error, Host, Result, SessionId, Time};
-use crate::{Project, disk};
+use crate::project::Project;
 
 pub(super) const FILE: &str = "exchange.jsonl";
 const VERSION: u32 = 1;

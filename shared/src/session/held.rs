@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Memory;
 use super::state::held_by;
-use crate::Project;
 use crate::model::{Result, SessionId, Time, Track};
+use crate::project::Project;
 
 const REMEMBERED: usize = 20;
 

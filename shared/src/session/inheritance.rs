@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::state::{INHERITANCE, RESUMED};
 use super::{Exchange, Memory};
-use crate::Project;
 use crate::model::{RepoPath, Result, SessionId};
+use crate::project::Project;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Inheritance {

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{Memory, PastSession};
 use crate::checks::outdates;
+use crate::disk;
 use crate::git::Repo;
 use crate::model::{Check, Host, ObjectId, RepoPath, Result, SessionId, Time};
-use crate::{Project, disk};
+use crate::project::Project;
 
 pub(super) const FILE: &str = "journal.jsonl";
 /// Of a longer journal only the end is read, which holds some thousands of records.

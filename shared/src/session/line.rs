@@ -11,8 +11,8 @@ use super::inheritance::Inherited;
 use super::{
     Activity, Baseline, CutOff, Deed, Entry, Hold, Inheritance, JournalRecord, Participant, unsaved,
 };
-use crate::Project;
 use crate::model::{Check, Header, Outcome, RepoPath, SessionId, Time};
+use crate::project::Project;
 
 /// With nothing uncommitted, a line of work is news only for this long.
 const NEWS: TimeDelta = TimeDelta::days(7);

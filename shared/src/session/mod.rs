@@ -58,8 +58,9 @@ pub use shown::Shown;
 pub use touched::{left_alone, touched};
 
 use self::state::{File, Mark};
+use crate::disk;
 use crate::model::{Error, Result, SessionId};
-use crate::{Project, disk};
+use crate::project::Project;
 
 /// A folder of small JSON files: a session's, or its worktree's.
 #[derive(Clone, Debug)]

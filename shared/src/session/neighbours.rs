@@ -9,9 +9,10 @@ use super::brevity::is_short;
 use super::participant::STILL_RUNNING;
 use super::state::{self, AT_THE_STOP, BASELINE, File, Mark};
 use super::{Baseline, Memory, Participant};
+use crate::disk;
 use crate::git::Repo;
 use crate::model::{Host, ObjectId, RepoPath, Result, SessionId, Time};
-use crate::{Project, disk};
+use crate::project::Project;
 
 /// A session that has uncommitted edits in some files, and may still be running.
 pub struct Neighbour {

@@ -10,8 +10,8 @@ use super::inheritance::Inherited;
 use super::past::sessions_in;
 use super::state::{COMPACTED, ENDED, INHERITANCE, RESUMED, STARTED};
 use super::{Entry, Exchange, Failure, Hold, Inheritance, Memory, PastSession, Said};
-use crate::Project;
 use crate::model::{Host, RepoPath, SessionId, Time};
+use crate::project::Project;
 
 /// A session that did something this lately may be open in another terminal.
 pub(super) const STILL_RUNNING: TimeDelta = TimeDelta::minutes(10);

@@ -12,8 +12,9 @@ use chrono::{DateTime, Local};
 use super::journal::{self, Deed, JournalRecord};
 use super::state::{ACTIVE, File, Mark};
 use super::{Memory, exchange};
+use crate::disk;
 use crate::model::{Error, Host, RepoPath, Result, SessionId, Time};
-use crate::{Project, disk};
+use crate::project::Project;
 
 /// Only this many are read, so that hundreds of old ones cost next to nothing.
 const NEWEST: usize = 30;

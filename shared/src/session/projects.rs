@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use super::Memory;
 use super::state::{self, MACHINE, ROOT, Root};
+use crate::disk;
 use crate::model::{Error, Result};
-use crate::{Environment, Project, disk};
+use crate::project::{Environment, Project};
 
 fn list(env: &Environment) -> Result<Memory> {
     Ok(Memory { folder: env.state_folder()?.join("projects-v1") })

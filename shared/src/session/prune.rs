@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use super::state::{INHERITANCE, PRUNED};
 use super::{Memory, past, projects};
+use crate::disk;
 use crate::model::Result;
-use crate::{Project, disk};
+use crate::project::Project;
 
 const DAY: Duration = Duration::from_secs(86_400);
 const KEPT_DAYS: u32 = 30;

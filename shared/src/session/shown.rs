@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::state::{File, shown_to};
 use super::{Memory, Participant};
-use crate::Project;
 use crate::model::{Result, SessionId, Time, Track};
+use crate::project::Project;
 
 const REMEMBERED: usize = 20;
 

@@ -3,8 +3,8 @@
 use super::authorship::Whose;
 use super::state::BASELINE;
 use super::{Baseline, Hold, JournalRecord, Line, Memory, PastSession};
-use crate::Project;
 use crate::model::{RepoPath, Result};
+use crate::project::Project;
 
 /// For whoever has no session id, that is all that is uncommitted.
 pub fn touched(project: &Project) -> Result<Vec<RepoPath>> {

@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::authorship::Whose;
 use super::state::{AT_THE_STOP, BASELINE};
 use super::{Baseline, Memory, Participant, PastSession};
-use crate::Project;
 use crate::git::Repo;
 use crate::model::{RepoPath, SessionId, Time};
+use crate::project::Project;
 
 /// How many of the latest sessions' baselines are compared with the work tree.
 const SESSIONS: usize = 10;

@@ -2,9 +2,9 @@
 
 use super::imports::WithImports;
 use super::{Store, files, github, log, next};
-use crate::Project;
 use crate::config::{PROJECT_FILE, has_opt_in_line};
 use crate::model::{Error, Result, StoreKind};
+use crate::project::Project;
 
 /// The stores whose notes are files of the project, each with how to see a sign of it there.
 const LOCAL: [(StoreKind, FindSign); 3] =

@@ -7,7 +7,8 @@ use super::{Listing, Progress, Store, Tracks, delete, keep_copy, lineage, worktr
 use crate::model::text::slug;
 use crate::model::{Error, Header, Location, Note, Place, Result, StoreKind};
 use crate::note::format::checkpoint;
-use crate::{Project, disk, links};
+use crate::project::Project;
+use crate::{disk, links};
 
 const FOLDER: &str = StoreKind::FILES_FOLDER;
 

@@ -5,9 +5,10 @@
 use std::path::PathBuf;
 
 use super::{Listing, Progress, Store, Tracks, delete};
+use crate::disk;
 use crate::model::{Error, Header, Location, Note, Place, Result, Track};
 use crate::note::format::checkpoint;
-use crate::{Project, disk};
+use crate::project::Project;
 
 const PREFIX: &str = "imported-";
 

@@ -11,7 +11,8 @@ use super::{
 use crate::model::{Error, Header, Location, Note, Place, Result, StoreKind};
 use crate::note::format::log::{self, Entry};
 use crate::note::validate;
-use crate::{Project, disk, links};
+use crate::project::Project;
+use crate::{disk, links};
 
 const FILE: &str = StoreKind::LOG_FILE;
 

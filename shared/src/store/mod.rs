@@ -14,8 +14,9 @@ use chrono::{DateTime, Local};
 
 pub use self::choice::{issues, meant, open, refuse_a_split, within_reach};
 pub use self::github::issue_number;
+use crate::disk;
 use crate::model::{Error, Header, Note, Place, Result, Time, Track};
-use crate::{Project, disk};
+use crate::project::Project;
 
 /// What a write has done so far. It outlives a failure, so that the user can be told.
 #[derive(Debug, Default)]

@@ -14,7 +14,8 @@ use crate::model::text::{fingerprint, mark};
 use crate::model::{Error, Header, Note, Place, RepoPath, Result, StoreKind, Time};
 use crate::note::format::next;
 use crate::note::markdown::normalise;
-use crate::{Project, disk, links};
+use crate::project::Project;
+use crate::{disk, links};
 
 const FILE: &str = StoreKind::NEXT_FILE;
 

@@ -4,10 +4,10 @@ use super::fit::{Block, fit};
 use super::recovery::Recovery;
 use super::without_note::of_what_was_said;
 use super::{Briefing, DATA};
-use crate::Project;
 use crate::model::text::{clip, count, some_of};
 use crate::ops::Notes;
 use crate::ops::reminders::last_issue;
+use crate::project::Project;
 use crate::session::{Inheritance, Line};
 
 /// A repository in that folder that has an open note or unsaved work.

@@ -2,9 +2,9 @@
 
 use super::fit::{Block, fit};
 use super::{Briefer, Briefing, DATA, journal, one};
-use crate::Project;
 use crate::model::{Note, Result};
 use crate::note::steps::Agenda;
+use crate::project::Project;
 use crate::session::state::CONTEXT;
 use crate::session::{JournalRecord, Memory, Participant};
 

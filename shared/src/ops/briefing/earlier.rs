@@ -4,10 +4,10 @@ use super::dialogue::{Dialogue, Replies};
 use super::journal;
 use super::quoting::Room;
 use super::recovery::{LINES, facts};
-use crate::Project;
 use crate::logging::go_on_without;
 use crate::model::{Check, Header};
 use crate::ops::Notes;
+use crate::project::Project;
 use crate::session::{Inheritance, Line, Participant, Said};
 
 const RESUME_CHARS: usize = 8000;

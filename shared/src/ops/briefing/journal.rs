@@ -1,11 +1,10 @@
 //! What the journal adds to a briefing.
 
 use super::fit::Block;
-use crate::Project;
-use crate::drift::WorkTree;
 use crate::model::text::{clip, count, some_of};
 use crate::model::{Check, Outcome, RepoPath};
 use crate::ops::results::Freshness;
+use crate::project::Project;
 use crate::session::{Activity, JournalRecord};
 
 fn check_line(project: &Project, check: &Check) -> String {

@@ -1,11 +1,11 @@
 //! Tells a session of uncommitted work that has gone, and that nobody has been told of.
 
 use super::fit::Block;
-use crate::Project;
 use crate::keep::Asking;
 use crate::model::text::{clip, count};
 use crate::model::{RepoPath, Verdict};
 use crate::ops::losses::{account, audience, missed};
+use crate::project::Project;
 
 pub const ASK_FIRST: &str =
     "Uncommitted work has gone: tell the user, and restore it only if they say so.";

@@ -28,11 +28,12 @@ pub use self::quoting::quoted_line;
 use self::recovery::Recovery;
 use self::surroundings::Surroundings;
 use super::Notes;
+use crate::drift;
 pub use crate::model::text::DATA;
 use crate::model::text::clip;
 use crate::model::{Note, Result, Time, Verdict};
+use crate::project::Project;
 use crate::session::{Inheritance, Line, Participant};
-use crate::{Project, drift};
 
 /// What has been found out about the notes that are briefed.
 #[derive(Default)]

@@ -5,10 +5,9 @@ use super::dialogue::{Dialogue, Replies};
 use super::fit::{Block, framed};
 use super::quoting::{Room, defused_line};
 use super::{DATA, journal};
-use crate::Project;
-use crate::drift::WorkTree;
 use crate::model::text::{clip, count};
 use crate::model::{Check, Header};
+use crate::project::Project;
 use crate::session::excerpt::{end_of, without_its_middle};
 use crate::session::{Activity, CutOff, Inheritance, Line, Participant};
 

@@ -5,10 +5,10 @@ use super::lost::{ASK_FIRST, Untold};
 use super::recovery::Recovery;
 use super::surroundings::Surroundings;
 use super::{Briefer, Briefing, DATA, quoted_line};
-use crate::Project;
 use crate::model::Result;
 use crate::model::text::shell_word;
 use crate::ops::reminders::last_issue;
+use crate::project::Project;
 use crate::session::Line;
 
 fn recovered(project: &Project) -> Recovery {

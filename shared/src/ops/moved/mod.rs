@@ -6,10 +6,10 @@ use std::collections::BTreeSet;
 
 pub use words::{after_a_commit, after_an_edit};
 
-use crate::Project;
 use crate::drift::{self, Fate, Fates, WorkTree};
 use crate::git::{Crossing, Repo, Step};
 use crate::model::{Content, RepoPath, Result, SessionId};
+use crate::project::Project;
 use crate::session::state::POSITION;
 use crate::session::{Bearings, Memory, Position};
 

@@ -6,7 +6,8 @@ use super::api::Api;
 use crate::config::PROJECT_FILE;
 use crate::model::text::{clip, some_of};
 use crate::model::{Error, Result};
-use crate::{Project, process};
+use crate::process;
+use crate::project::Project;
 
 const PUBLIC: &str = "github.com";
 

@@ -1,0 +1,27 @@
+use crate::model::Result;
+use clap::Args;
+use serde_json::json;
+
+use super::report;
+use crate::cli::flags::Global;
+use crate::cli::output;
+
+/// Name the note that `resume` would take
+#[derive(Args)]
+#[command(after_help = "Example:\n  handoff current --json")]
+pub struct Current;
+
+impl Current {
+    pub fn run(self, global: &Global) -> Result<()> {
+        global.with_notes(|_, notes| {
+            let header = notes.current()?;
+            match global.json {
+                true => output::json(&report::note_json(&header, json!({}))),
+                false => {
+                    output::text(&format!("{}\n{}", header.location, report::summary(&header)))
+                }
+            }
+            Ok(())
+        })
+    }
+}

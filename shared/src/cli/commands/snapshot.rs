@@ -1,0 +1,24 @@
+use std::path::PathBuf;
+
+use crate::model::Result;
+use crate::ops;
+use clap::Args;
+
+use crate::cli::flags::Global;
+use crate::cli::output;
+
+/// Print the snapshot that a note saved now would have, as JSON
+#[derive(Args)]
+#[command(after_help = "Example:\n  handoff snapshot --relevant src/lex.rs")]
+pub struct Snapshot {
+    /// A file or folder to record even if it is unchanged
+    #[arg(long, value_name = "PATH")]
+    relevant: Vec<PathBuf>,
+}
+
+impl Snapshot {
+    pub fn run(self, global: &Global) -> Result<()> {
+        output::json(&ops::snapshot(&global.project()?, &self.relevant)?);
+        Ok(())
+    }
+}

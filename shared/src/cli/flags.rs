@@ -1,0 +1,189 @@
+//! The flags that several subcommands share.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::approval::Unasked;
+use crate::cli::output;
+use crate::install::Bundled;
+use crate::model::{Audience, Detail, Host, Result, StoreKind, Track};
+use crate::ops::{Notes, Options, Progress, Scope};
+use crate::project::{Environment, Project};
+use crate::runner;
+
+#[derive(Args)]
+#[command(next_help_heading = "Common options")]
+pub struct Global {
+    /// The track, which is one task's series of notes, in kebab-case [default: this branch's]
+    #[arg(long, global = true)]
+    pub track: Option<String>,
+    /// Where notes are kept [default: the one the project uses]
+    #[arg(long, global = true, ignore_case = true, value_parser = one_of::<StoreKind>(StoreKind::WORDS))]
+    pub store: Option<StoreKind>,
+    /// Use the github store, in this repository
+    #[arg(long, global = true, value_name = "[HOST/]OWNER/NAME")]
+    pub repo: Option<String>,
+    /// Run as if started in this folder
+    #[arg(short = 'C', global = true, value_name = "DIR")]
+    pub dir: Option<PathBuf>,
+    /// Print JSON, for programs
+    #[arg(long, global = true)]
+    pub json: bool,
+    #[arg(skip)]
+    pub caller: Caller,
+    #[arg(skip)]
+    pub bundled: Bundled,
+}
+
+/// Who has run the command.
+#[derive(Clone, Default)]
+pub enum Caller {
+    #[default]
+    Person,
+    /// An agent whose host has had the chance to ask the user.
+    Agent,
+    UnaskedAgent(Unasked),
+}
+
+pub fn one_of<T>(words: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: FromStr<Err = String> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(words).try_map(|word| word.parse())
+}
+
+impl Global {
+    pub fn environment(&self) -> Environment {
+        let mut env = runner::environment();
+        env.cwd = self.dir.clone().unwrap_or(env.cwd);
+        if let Caller::UnaskedAgent(unasked) = &self.caller {
+            env.unasked = Some(unasked.clone());
+        }
+        env
+    }
+
+    pub fn project(&self) -> Result<Project> {
+        Project::open(self.environment())
+    }
+
+    pub fn scope(&self) -> Scope {
+        let mut scope = Scope::default();
+        match self.track.as_deref().map(Track::from_str) {
+            Some(Ok(track)) => scope.track = Some(track),
+            _ => scope.track_as_spelled.clone_from(&self.track),
+        }
+        scope.store = self.store;
+        scope.repo.clone_from(&self.repo);
+        scope
+    }
+
+    /// Runs `work` on the project's notes, then reports whatever was passed over.
+    pub fn with_notes<T>(&self, work: impl FnOnce(&Project, &Notes) -> Result<T>) -> Result<T> {
+        self.with_scope(self.scope(), work)
+    }
+
+    pub fn with_scope<T>(
+        &self,
+        scope: Scope,
+        work: impl FnOnce(&Project, &Notes) -> Result<T>,
+    ) -> Result<T> {
+        let project = self.project()?;
+        let notes = Notes::open(&project, scope)?;
+        let result = work(&project, &notes);
+        for warning in project.warnings().iter() {
+            output::warning(warning);
+        }
+        result
+    }
+
+    /// The same for a write, whose steps are printed whether or not it gets to the end.
+    pub fn write<T>(
+        &self,
+        dry_run: bool,
+        work: impl FnOnce(&Notes, &mut Progress) -> Result<T>,
+    ) -> Result<T> {
+        self.with_notes(|_, notes| {
+            let mut progress = Progress::default();
+            progress.dry_run = dry_run;
+            let result = work(notes, &mut progress);
+            let print = if self.json { output::aside } else { output::text };
+            for text in progress.unwritten.iter().chain(&progress.steps) {
+                print(text);
+            }
+            result
+        })
+    }
+
+    /// The flags that a follow-up command needs in order to mean the same store.
+    pub fn store_words(&self) -> Vec<String> {
+        let mut words = Vec::new();
+        if let Some(store) = self.store {
+            words.extend(["--store".into(), store.to_string()]);
+        }
+        if let Some(repo) = &self.repo {
+            words.extend(["--repo".into(), repo.clone()]);
+        }
+        if let Some(Ok(dir)) = self.dir.as_ref().map(std::path::absolute) {
+            words.extend(["-C".into(), dir.display().to_string()]);
+        }
+        words
+    }
+}
+
+/// What `draft` and `save` both take.
+#[derive(Args)]
+pub struct NoteFlags {
+    /// A full note, which also has blockers, learnings, files, evidence and rejected alternatives
+    #[arg(long, conflicts_with = "compact")]
+    full: bool,
+    /// A short note: only the objective, state, blockers and next actions
+    #[arg(long)]
+    compact: bool,
+    /// Who will read the note [default: self]
+    #[arg(long = "for", value_name = "AUDIENCE", value_parser = one_of::<Audience>(Audience::WORDS))]
+    audience: Option<Audience>,
+    /// The agent that will read the note [default: auto, the one running]
+    #[arg(long, value_name = "HOST", value_parser = PossibleValuesParser::new(["auto"].iter().chain(Host::WORDS)))]
+    target: Option<String>,
+    /// Append the working set's uncommitted patch
+    #[arg(long)]
+    pub include_diff: bool,
+    /// Write a new file here instead of saving to the store
+    #[arg(long, value_name = "PATH")]
+    pub output: Option<PathBuf>,
+}
+
+impl NoteFlags {
+    pub fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.detail = match (self.full, self.compact) {
+            (true, _) => Detail::Full,
+            (_, true) => Detail::Compact,
+            _ => Detail::Operational,
+        };
+        options.audience = self.audience.unwrap_or_default();
+        options.target = self.target.as_ref().and_then(|host| host.parse().ok());
+        options
+    }
+
+    pub fn as_words(&self) -> Vec<String> {
+        let switches = [
+            ("--full", self.full),
+            ("--compact", self.compact),
+            ("--include-diff", self.include_diff),
+        ];
+        let valued = [
+            ("--for", self.audience.map(|audience| audience.to_string())),
+            ("--target", self.target.clone()),
+            ("--output", self.output.as_ref().map(|path| path.display().to_string())),
+        ];
+        let mut words = Vec::from_iter(switches.iter().filter(|it| it.1).map(|it| it.0.into()));
+        for (flag, value) in valued {
+            words.extend(value.into_iter().flat_map(|value| [flag.into(), value]));
+        }
+        words
+    }
+}
