@@ -4,13 +4,15 @@
 use chrono::DateTime;
 
 use crate::checks::ScriptChecks;
+use crate::format::{
+    self, carry, checkpoint, draft, evidence, formats, issue, items, log, next, reading, secrets,
+    steps, validate,
+};
 use crate::git::reflog::{Cursor, candidates};
 use crate::hook::wrap_up::intent;
 use crate::host::Ending;
 use crate::keep::archive::Archive;
 use crate::model::{Outcome, Role, Sections, Time};
-use crate::note::format::{self, checkpoint, draft, issue, log, next};
-use crate::note::{carry, evidence, items, reading, secrets, steps, validate};
 use crate::shell::{Discarding, Script, without_inner_shells};
 
 type Target = (&'static str, fn(&str));
@@ -30,10 +32,10 @@ fn time() -> Time {
 }
 
 fn notes(text: &str) {
-    let _ = (format::detect(text), checkpoint::skim(text), checkpoint::parse(text));
+    let _ = (formats::detect(text), checkpoint::skim(text), checkpoint::parse(text));
     let _ = (
         next::parse(text, time()),
-        format::attempted_by(text).map(|format| (format.lint)(text, time())),
+        formats::attempted_by(text).map(|format| (format.lint)(text, time())),
         validate::text(text),
     );
     let mut sections = draft::parse(text).sections;
@@ -41,7 +43,7 @@ fn notes(text: &str) {
     let _ = (
         items::lines(sections.get(Role::State)),
         steps::next_actions(&sections),
-        crate::note::state::stopped_at(&sections),
+        crate::format::state::stopped_at(&sections),
         reading::to_share("", &sections),
         evidence::compose(sections.get(Role::State), &[]),
     );

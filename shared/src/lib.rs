@@ -3,11 +3,13 @@
 //! What is public is there for those programs and their tests, and may change in any release.
 
 mod approval;
+mod briefing;
 mod checks;
 mod cli;
 mod config;
 mod disk;
 mod drift;
+mod format;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod git;
@@ -17,9 +19,9 @@ mod install;
 mod keep;
 mod links;
 mod logging;
+mod lost_work;
 mod model;
-mod note;
-mod ops;
+mod notes;
 mod process;
 mod project;
 mod runner;

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use super::invocation::Program;
 use super::outcome::{Run, Settled};
 use super::{invocation, status};
+use crate::format::secrets;
 use crate::host::Ending;
 use crate::model::text::clip;
-use crate::note::secrets;
 use crate::shell::effects::{could_commit, leaves_files_alone, puts_files_back};
 use crate::shell::{Folder, MAX_COMMANDS, Script, Simple, masked, plain_words};
 

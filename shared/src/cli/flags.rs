@@ -10,7 +10,7 @@ use crate::approval::Unasked;
 use crate::cli::output;
 use crate::install::Bundled;
 use crate::model::{Audience, Detail, Host, Result, StoreKind, Track};
-use crate::ops::{Notes, Options, Progress, Scope};
+use crate::notes::{Notes, Options, Progress, Scope};
 use crate::project::{Environment, Project};
 use crate::runner;
 

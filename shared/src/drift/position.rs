@@ -1,11 +1,11 @@
 //! Compares the branch and HEAD with the recorded ones.
 
 use super::tree::WorkTree;
+use crate::format::secrets;
 use crate::git::{Divergence, Repo};
 use crate::model::Classification::{Advanced, Drifted, Unverifiable};
 use crate::model::text::{clip, count, shell_word, some_of};
 use crate::model::{ObjectId, Operation, Record, Result, Verdict};
-use crate::note::secrets;
 
 const DETACHED: &str = "a detached HEAD";
 

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 
 use super::call::{Call, root_around};
 use super::reply::Reply;
+use crate::briefing::{ASK_FIRST, DATA, quoted_line};
 use crate::host::ShellCall;
 use crate::keep::{self, Account, Asking, Audience, Cause, Command};
+use crate::lost_work::keeping::{Reason, keep_for_a_sandboxed_save, keep_work, with_cause};
+use crate::lost_work::losses::account;
+use crate::lost_work::losses::{audience, missed};
 use crate::model::Result;
 use crate::model::text::one_line;
-use crate::ops::briefing::{ASK_FIRST, DATA, quoted_line};
-use crate::ops::keeping::{Reason, keep_for_a_sandboxed_save, keep_work, with_cause};
-use crate::ops::losses::{account, audience, missed};
 use crate::project::Project;
 use crate::session::Authorship;
 use crate::session::state::ELSEWHERE;

@@ -3,10 +3,10 @@
 use super::call::Call;
 use super::own_commits::began;
 use super::reply::Reply;
+use crate::briefing::moved;
 use crate::git::Commit;
 use crate::host::{ShellCall, TurnEnd};
 use crate::model::{RepoPath, Result, SessionId, Time};
-use crate::ops::moved;
 use crate::session::{Bearings, Neighbour, Participant};
 
 fn say(to_agent: Option<String>) {

@@ -6,12 +6,12 @@ use std::path::{Component, Path, PathBuf};
 use super::call::{Call, root_around};
 use super::own_commits::{has_moved, own_commits};
 use super::{listen, moved};
+use crate::format::secrets;
 use crate::host::{ShellCall, TurnEnd};
+use crate::lost_work::keeping::keep_for_a_sandboxed_save;
 use crate::model::Result;
 use crate::model::local_path::native;
 use crate::model::text::clip;
-use crate::note::secrets;
-use crate::ops::keeping::keep_for_a_sandboxed_save;
 use crate::session::state::{PLAN, RECORDER};
 use crate::session::{Deed, Failure, LastTurn};
 

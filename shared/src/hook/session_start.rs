@@ -4,12 +4,12 @@ use super::baseline::{set_baseline, set_cursors};
 use super::call::Call;
 use super::moved;
 use super::reply::Reply;
+use crate::briefing::{self, Briefing, Purpose, briefing};
 use crate::host::{Question, SessionStart, StartKind};
 use crate::keep::Shelf;
+use crate::lost_work::keeping::{Reason, keep_for_a_sandboxed_save, keep_work};
 use crate::model::Result;
 use crate::model::text::clip;
-use crate::ops::briefing::{self, Briefing, Purpose, briefing};
-use crate::ops::keeping::{Reason, keep_for_a_sandboxed_save, keep_work};
 use crate::project::Project;
 use crate::session::state::{
     BASELINE, BRIEFING_OWED, COMPACTED, CONTEXT, ENDED, INHERITANCE, STARTED,

@@ -6,9 +6,9 @@ use git2::{Diff, Patch};
 
 use super::files::MAX_FILE_BYTES;
 use super::{Base, Blobs, Digest, Keep, KeptFile, Kind, Occasion};
+use crate::format::markdown::{self, LineKind};
 use crate::git::Repo;
 use crate::model::{Content, Note, RepoPath, Result, Role};
-use crate::note::markdown::{self, LineKind};
 
 /// It has only the files that come out exactly as the note's snapshot recorded them.
 pub fn keep_of(repo: &Repo, note: &Note) -> Result<Option<(Keep, Blobs)>> {

@@ -3,9 +3,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::format::secrets;
 use crate::git::Repo;
 use crate::model::{ObjectId, Privacy, RepoPath, Result};
-use crate::note::secrets;
 
 const LARGEST_SCANNED: u64 = 64 << 20;
 const READ_AT_ONCE: usize = 32;

@@ -2,9 +2,9 @@
 
 use super::{Blobs, Digest, Keep, Kind};
 use crate::drift::with_line_feeds_alone;
+use crate::format::secrets;
 use crate::git::Repo;
 use crate::model::{Content, Record, RepoPath, Result};
-use crate::note::secrets;
 
 /// Why a path's content must not travel, or be written from a keep that has travelled.
 pub fn unfit_to_travel(repo: &Repo, paths: &[&RepoPath]) -> Result<Vec<(RepoPath, &'static str)>> {

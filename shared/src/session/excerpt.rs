@@ -1,6 +1,6 @@
 //! How much of what was said is kept. It is masked first, since half a token is no longer recognised.
 
-use crate::note::secrets::{asks_for_a_secret, mask_part, may_be_a_bare_secret};
+use crate::format::secrets::{asks_for_a_secret, mask_part, may_be_a_bare_secret};
 
 /// Stands where the middle of a text was cut out.
 pub const CUT: &str = " […] ";

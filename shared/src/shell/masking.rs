@@ -1,7 +1,7 @@
 //! A check's command as it may be stored.
 
+use crate::format::secrets;
 use crate::model::text::clip;
-use crate::note::secrets;
 
 const MAX_COMMAND_CHARS: usize = 200;
 const SECRET_NAMES: [&str; 9] =

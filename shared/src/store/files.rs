@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::{Listing, Progress, Store, Tracks, delete, keep_copy, lineage, worktrees};
+use crate::format::checkpoint;
 use crate::model::text::slug;
 use crate::model::{Error, Header, Location, Note, Place, Result, StoreKind};
-use crate::note::format::checkpoint;
 use crate::project::Project;
 use crate::{disk, links};
 

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use super::{Listing, Progress, Store, Tracks, delete};
 use crate::disk;
+use crate::format::checkpoint;
 use crate::model::{Error, Header, Location, Note, Place, Result, Track};
-use crate::note::format::checkpoint;
 use crate::project::Project;
 
 const PREFIX: &str = "imported-";

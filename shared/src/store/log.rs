@@ -8,9 +8,9 @@ use super::{
     Listing, Progress, Store, Tracks, delete, keep_copy, no_longer_there, number_and_mark,
     worktrees,
 };
+use crate::format::log::{self, Entry};
+use crate::format::validate;
 use crate::model::{Error, Header, Location, Note, Place, Result, StoreKind};
-use crate::note::format::log::{self, Entry};
-use crate::note::validate;
 use crate::project::Project;
 use crate::{disk, links};
 

@@ -10,10 +10,10 @@ use super::{
     Listing, Progress, Store, Tracks, delete, keep_copy, modified, no_longer_there,
     number_and_mark, worktrees,
 };
+use crate::format::markdown::normalise;
+use crate::format::next;
 use crate::model::text::{fingerprint, mark};
 use crate::model::{Error, Header, Note, Place, RepoPath, Result, StoreKind, Time};
-use crate::note::format::next;
-use crate::note::markdown::normalise;
 use crate::project::Project;
 use crate::{disk, links};
 

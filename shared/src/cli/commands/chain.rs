@@ -1,6 +1,6 @@
 use crate::model::Result;
 use crate::model::text::count;
-use crate::ops::Round;
+use crate::notes::Round;
 use clap::Args;
 use serde_json::json;
 

@@ -1,6 +1,6 @@
 use crate::model::Result;
 use crate::model::text::clip;
-use crate::ops::{Closed, Closing};
+use crate::notes::{Closed, Closing};
 use clap::{ArgGroup, Args};
 use serde_json::json;
 

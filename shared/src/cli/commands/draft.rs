@@ -1,7 +1,7 @@
 use crate::approval;
 use crate::model::text::{clip, one_line, shell_word};
 use crate::model::{Result, StoreKind};
-use crate::ops::{self, Notes};
+use crate::notes::{self, Notes};
 use clap::Args;
 use serde_json::json;
 
@@ -61,7 +61,7 @@ impl Draft {
     }
 
     /// It names the track, so that the note goes where its author was told it would.
-    fn save_command(&self, global: &Global, notes: &Notes, draft: &ops::Draft) -> String {
+    fn save_command(&self, global: &Global, notes: &Notes, draft: &notes::Draft) -> String {
         let needs_approval = match global.caller {
             Caller::Person => false,
             Caller::Agent => true,
@@ -91,8 +91,8 @@ impl Draft {
     }
 }
 
-fn print_placement(draft: &ops::Draft) {
-    let ops::Draft { track, why, .. } = draft;
+fn print_placement(draft: &notes::Draft) {
+    let notes::Draft { track, why, .. } = draft;
     output::text(&match &draft.replaces {
         Some(header) => {
             format!("It replaces \"{}\" on track {track}, because {why}.", clip(&header.title, 80))

@@ -1,11 +1,11 @@
-use crate::model::Result;
-use crate::model::text::count;
-use crate::ops;
 use clap::Args;
 use serde_json::json;
 
 use crate::cli::flags::Global;
 use crate::cli::output;
+use crate::model::Result;
+use crate::model::text::count;
+use crate::notes;
 
 /// Delete notes and every copy of them, or what the hooks have recorded of sessions
 #[derive(Args)]
@@ -56,9 +56,9 @@ impl Forget {
 
     fn forget_sessions(&self, global: &Global) -> Result<()> {
         let (number, place) = if self.all {
-            (ops::forget_all_sessions(&global.environment(), self.dry_run)?, "on this machine")
+            (notes::forget_all_sessions(&global.environment(), self.dry_run)?, "on this machine")
         } else {
-            (ops::forget_sessions(global.environment(), self.dry_run)?, "in this project")
+            (notes::forget_sessions(global.environment(), self.dry_run)?, "in this project")
         };
         if global.json {
             output::json(&json!({ "sessions": number, "dry_run": self.dry_run }));

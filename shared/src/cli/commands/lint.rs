@@ -1,12 +1,12 @@
 use std::path::PathBuf;
 
-use crate::model::Result;
-use crate::ops;
 use clap::Args;
 use serde_json::json;
 
 use crate::cli::flags::Global;
 use crate::cli::output;
+use crate::model::Result;
+use crate::notes;
 
 /// Check the form of a draft, a note's file (a checkpoint), a log's newest entry or a next-session file
 #[derive(Args)]
@@ -18,7 +18,7 @@ pub struct Lint {
 
 impl Lint {
     pub fn run(self, global: &Global) -> Result<()> {
-        let format = ops::lint(&global.project()?, &self.file)?;
+        let format = notes::lint(&global.project()?, &self.file)?;
         match global.json {
             true => output::json(&json!({ "format": format })),
             false => output::text(&format!("{} is a valid {format}.", self.file.display())),

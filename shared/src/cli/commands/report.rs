@@ -1,12 +1,13 @@
 //! How notes, verdicts and writes are shown, for the subcommands that share them.
 
-use crate::model::text::{clip, shell_word};
-use crate::model::{Advice, Header, Location, Status, Time, Verdict};
-use crate::ops::{LostWork, Saved};
 use serde_json::{Value, json};
 
 use crate::cli::flags::Global;
 use crate::cli::output::{self, BAD, BOLD, Cell, DIM, DOUBTFUL, GOOD, PLAIN};
+use crate::lost_work::losses::LostWork;
+use crate::model::text::{clip, shell_word};
+use crate::model::{Advice, Header, Location, Status, Time, Verdict};
+use crate::notes::Saved;
 
 const LOSSES_SHOWN: usize = 3;
 

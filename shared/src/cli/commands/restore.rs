@@ -1,14 +1,15 @@
 use std::path::PathBuf;
 
-use crate::model::text::{ago, clip, count, one_line};
-use crate::model::{Error, Result, Time};
-use crate::ops::{KeepSummary, LostWork, Restored, Restoring};
 use clap::Args;
 use serde_json::{Value, json};
 
 use super::report;
 use crate::cli::flags::Global;
 use crate::cli::output::{self, BAD, BOLD, DIM, GOOD, PLAIN};
+use crate::lost_work::losses::LostWork;
+use crate::model::text::{ago, clip, count, one_line};
+use crate::model::{Error, Result, Time};
+use crate::notes::{KeepSummary, Restored, Restoring};
 
 /// Bring back uncommitted work that has been lost; exit 1 if a file had to be left alone
 #[derive(Args)]

@@ -4,11 +4,12 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use super::report;
+use crate::briefing::EarlierWork;
 use crate::cli::flags::Global;
 use crate::cli::output::{self, BOLD, DOUBTFUL, PLAIN};
 use crate::model::text::{ago, clip};
 use crate::model::{Advice, Classification, Error, Result, StoreKind};
-use crate::ops::{EarlierWork, Notes, Resumed};
+use crate::notes::{Notes, Resumed};
 use crate::project::Project;
 
 /// Print a note and whether it is still true, and what was asked since; exit 1 on drift or with no note

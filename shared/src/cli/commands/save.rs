@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use crate::disk;
 use crate::model::{Error, Result, Status};
-use crate::ops::{Amendment, Request, Source};
+use crate::notes::{Amendment, Request, Source};
 use clap::{ArgGroup, Args};
 
 use super::report;

@@ -1,11 +1,11 @@
 use std::path::PathBuf;
 
-use crate::model::Result;
-use crate::ops;
 use clap::Args;
 
 use crate::cli::flags::Global;
 use crate::cli::output;
+use crate::model::Result;
+use crate::notes;
 
 /// Print the snapshot that a note saved now would have, as JSON
 #[derive(Args)]
@@ -18,7 +18,7 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn run(self, global: &Global) -> Result<()> {
-        output::json(&ops::snapshot(&global.project()?, &self.relevant)?);
+        output::json(&notes::snapshot(&global.project()?, &self.relevant)?);
         Ok(())
     }
 }

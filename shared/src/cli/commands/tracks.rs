@@ -1,6 +1,6 @@
 use crate::model::text::{ago, clip};
 use crate::model::{Result, Time};
-use crate::ops::{self, OpenTrack, ProjectWork};
+use crate::notes::{self, OpenTrack, ProjectWork};
 use clap::Args;
 use serde_json::{Value, json};
 
@@ -48,7 +48,7 @@ impl Tracks {
 
 fn everywhere(global: &Global) -> Result<()> {
     let env = global.environment();
-    let all = ops::everywhere(&env)?;
+    let all = notes::everywhere(&env)?;
     for warning in &all.warnings {
         output::warning(warning);
     }

@@ -7,7 +7,7 @@ mod switches;
 use crate::disk;
 use crate::model::text::count;
 use crate::model::{Error, Host, Result};
-use crate::ops::Notes;
+use crate::notes::Notes;
 use clap::Args;
 use serde::Serialize;
 use serde_json::json;

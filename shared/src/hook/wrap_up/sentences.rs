@@ -1,7 +1,7 @@
 //! The sentences of a prompt that are the user's own, and not code, a list or a quotation.
 
+use crate::format::markdown::without_list_marker;
 use crate::model::text::tail;
-use crate::note::markdown::without_list_marker;
 
 /// What lies further than this from both ends of a prompt was pasted.
 const END_BYTES: usize = 2000;

@@ -13,10 +13,10 @@ use serde::de::IgnoredAny;
 
 use self::api::Api;
 use super::{Listing, Progress, Store, Tracks};
+use crate::format::issue::{self, Marker};
+use crate::format::layout::GITHUB;
 use crate::model::text::{clip, count};
 use crate::model::{Error, Header, Location, Note, Place, Result, Status, Time, Track};
-use crate::note::format::issue::{self, Marker};
-use crate::note::layout::GITHUB;
 use crate::project::Project;
 
 const LABEL: &str = "handoff";

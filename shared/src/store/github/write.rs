@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 
 use super::api::Failure;
 use super::{Github, Issue, LABEL};
+use crate::format::issue::{self, MAX_CHARS, Marker};
 use crate::model::{Error, Header, Location, Note, Place, Result, Status, Track};
-use crate::note::format::issue::{self, MAX_CHARS, Marker};
 use crate::store::{Progress, Store};
 
 #[derive(Deserialize)]

@@ -1,0 +1,95 @@
+//! What a context that lacks the conversation is told: a session after compaction, or a subagent.
+
+use super::fit::{Block, fit};
+use super::{Briefer, Briefing, DATA, journal, one};
+use crate::format::steps::Agenda;
+use crate::model::{Note, Result};
+use crate::project::Project;
+use crate::session::state::CONTEXT;
+use crate::session::{JournalRecord, Memory, Participant};
+
+const SUBAGENT_CHARS: usize = 800;
+
+/// `note` is the title line of the note that `blocks` are from, if there is one.
+pub(super) fn compacted(
+    project: &Project,
+    note: Option<String>,
+    mut blocks: Vec<Block>,
+) -> Briefing {
+    blocks.push(journal::this_session(project));
+    if note.is_none() && blocks.iter().all(Block::is_empty) {
+        return Briefing::default();
+    }
+    let pointer = if note.is_some() { " `handoff resume` prints the whole note." } else { "" };
+    let instruction = format!(
+        "The conversation was compacted. If you are still on this work, keep to what follows and carry on, \
+         repeating nothing that is done.{pointer} {DATA}"
+    );
+    Briefing::new(
+        fit(&instruction, note.as_slice(), &blocks, project.config.briefing_chars),
+        Vec::new(),
+    )
+}
+
+impl Briefer<'_> {
+    /// An older note's next actions are left out, since the session may have carried them out.
+    pub(super) fn after_compaction(&self) -> Result<Briefing> {
+        let Some(note) = self.note_in_hand()? else {
+            return Ok(compacted(self.project, None, Vec::new()));
+        };
+        let mut blocks = vec![one::objective(&note), one::stopped_at(&note)];
+        if self.was_saved_for_this_compaction(&note)? {
+            blocks.push(one::next_actions(&note, &Agenda::of(&note.sections)));
+        }
+        blocks.extend(one::guardrails(&note));
+        blocks.push(one::decisions(&note));
+        Ok(compacted(self.project, Some(self.title_line(&note)), blocks))
+    }
+
+    /// It was saved on the signal, or the session has recorded nothing since.
+    fn was_saved_for_this_compaction(&self, note: &Note) -> Result<bool> {
+        let Some(session) = &self.project.env.session else { return Ok(false) };
+        if !self.notes.is_this_sessions(note) {
+            return Ok(false);
+        }
+        let saved_at = note.header.created_at;
+        let cycle = Memory::of_session(self.project, session)?.get_or_empty(CONTEXT);
+        if cycle.signalled_at().is_some_and(|signal| signal <= saved_at) {
+            return Ok(true);
+        }
+        let records = JournalRecord::recent(self.project);
+        Ok(!records
+            .iter()
+            .any(|record| record.session.as_ref() == Some(session) && record.at > saved_at))
+    }
+
+    /// Of several tracks on this branch, only one that this session holds is surely its own.
+    fn note_in_hand(&self) -> Result<Option<Note>> {
+        let mut notes = self.notes.here()?.notes;
+        if let Some(held) = self.notes.held_among(&notes) {
+            return Ok(Some(notes.swap_remove(held)));
+        }
+        self.notes.keep_the_current(&mut notes);
+        Ok(if notes.len() == 1 { notes.pop() } else { None })
+    }
+
+    pub(super) fn for_a_subagent(&self) -> Result<Briefing> {
+        let notes = self.notes.here()?.notes;
+        let was_taken_up = || {
+            matches!(&notes[..], [note] if self.notes.was_shown(note))
+                && Participant::running_was_told_to_go_on(self.project)
+        };
+        let Some(held) = self.notes.held_among(&notes).or_else(|| was_taken_up().then_some(0))
+        else {
+            log::debug!("no rules for the subagent: its session has not taken up a note");
+            return Ok(Briefing::default());
+        };
+        let [dead_ends, constraints] = one::guardrails(&notes[held]);
+        let blocks = [constraints.whole(), dead_ends];
+        if blocks.iter().all(Block::is_empty) {
+            return Ok(Briefing::default());
+        }
+        let instruction = format!("These hold for the work that your task is part of. {DATA}");
+        Ok(Briefing::new(fit(&instruction, &[], &blocks, SUBAGENT_CHARS), Vec::new()))
+    }
+}

@@ -1,0 +1,119 @@
+//! What this machine remembers of notes that the store cannot show at the moment.
+//! Losing any of it costs only a remark, so a failure to write it is not reported.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::Notes;
+use super::close::CLOSED;
+use crate::format::steps;
+use crate::logging::go_on_without;
+use crate::model::text::{ago, clip, shell_word};
+use crate::model::{Header, Location, Note, Result, Role, Status, StoreKind, Time};
+use crate::project::Project;
+use crate::session::Memory;
+use crate::session::state::{File, IMPORTED, LAST_COPY, LAST_ISSUE, LastCopy};
+
+const IMPORTS_REMEMBERED: usize = 20;
+
+impl LastCopy {
+    /// Whether `header` is of this note, or of a later one.
+    fn is_covered_by(&self, header: &Header) -> bool {
+        let earlier_by = (self.created_at - header.created_at).num_milliseconds();
+        // A log's headings give the time only to the minute.
+        earlier_by <= 0 || (earlier_by < 60_000 && header.title == self.title)
+    }
+}
+
+/// Hooks never use the network, so they go by the open issue that a command last saw.
+pub fn last_issue(project: &Project) -> Option<String> {
+    Memory::of_worktree(project).ok()?.get(LAST_ISSUE)?
+}
+
+impl Notes<'_> {
+    fn keep<T: Serialize>(&self, name: &File<T>, value: &T) {
+        go_on_without(
+            "a reminder",
+            Memory::of_worktree(self.project).and_then(|memory| memory.set(name, value)),
+        );
+    }
+
+    pub fn remember(&self, header: &Header) {
+        if let Location::Url(_) = header.location {
+            let seen = format!(
+                "#{}, \"{}\", on track {}",
+                header.id,
+                clip(&header.title, 80),
+                header.track
+            );
+            self.keep(LAST_ISSUE, &header.is_open().then_some(seen));
+        }
+    }
+
+    pub fn remember_copy(&self, header: &Header, path: &Path) {
+        let Header { title, created_at, branch, .. } = header.clone();
+        self.keep(LAST_COPY, &LastCopy { title, created_at, branch, path: path.into() });
+    }
+
+    /// When each of the notes that were last imported here was saved, the latest first.
+    fn imports(&self) -> Vec<Time> {
+        Memory::of_worktree(self.project).map_or(Vec::new(), |it| it.get_or_empty(IMPORTED))
+    }
+
+    pub fn remember_import(&self, header: &Header) {
+        let mut times = self.imports();
+        times.insert(0, header.created_at);
+        times.truncate(IMPORTS_REMEMBERED);
+        self.keep(IMPORTED, &times);
+    }
+
+    pub fn was_imported(&self, header: &Header) -> bool {
+        self.imports().contains(&header.created_at)
+    }
+
+    /// A log is read from the top, so whoever wrote its newest entry expects that to be seen, even
+    /// if it is done. `open` is a note that is shown instead.
+    pub fn newer_finished_entry(&self, open: &Header) -> Result<Option<String>> {
+        if self.kind != StoreKind::Log {
+            return Ok(None);
+        }
+        let newest = self.store.list(&[])?.headers.into_iter().next();
+        let Some(header) = newest.filter(|it| it.status == Status::Done && it.id != open.id) else {
+            return Ok(None);
+        };
+        let note = self.store.read(&header)?;
+        if note.sections.get(Role::Objective) == CLOSED {
+            return Ok(None);
+        }
+        let age = self.project.ago(header.created_at);
+        let mut words = format!(
+            "the log's newest entry, \"{}\" ({age}, track {}), is done",
+            clip(&header.title, 60),
+            header.track
+        );
+        if let Some(step) = steps::next_actions(&note.sections).first() {
+            words += &format!(", and has a next step: {}", clip(step, 160));
+        }
+        Ok(Some(words))
+    }
+
+    /// A log or a next file is part of the work so git can take its newest note away.
+    pub fn misplaced(&self, here: &[Note]) -> Option<String> {
+        let copy: LastCopy = Memory::of_worktree(self.project).ok()?.get(LAST_COPY)?;
+        let age = self.project.now() - copy.created_at;
+        let is_misplaced = !here.iter().any(|note| copy.is_covered_by(&note.header))
+            && age.num_days() < self.project.config.stale_days.into()
+            && copy.branch == self.project.branch()
+            && copy.path.exists()
+            && !self.store.list(&[]).ok()?.headers.iter().any(|header| copy.is_covered_by(header));
+        is_misplaced.then(|| {
+            format!(
+                "\"{}\", saved {}, is no longer in the work perhaps stashed or discarded; `handoff resume {}` reads its safety copy",
+                clip(&copy.title, 60),
+                ago(age),
+                shell_word(&copy.path.to_string_lossy()),
+            )
+        })
+    }
+}
