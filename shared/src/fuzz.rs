@@ -5,8 +5,8 @@ use chrono::DateTime;
 
 use crate::checks::ScriptChecks;
 use crate::format::{
-    self, carry, checkpoint, draft, evidence, formats, issue, items, log, next, reading, secrets,
-    steps, validate,
+    carry, checkpoint, draft, evidence, formats, issue, items, log, next, reading, secrets, steps,
+    validate,
 };
 use crate::git::reflog::{Cursor, candidates};
 use crate::hook::wrap_up::intent;

@@ -4,6 +4,10 @@ use super::fit::{Block, fit};
 use super::{Briefer, Briefing, DATA, journal, one};
 use crate::format::steps::Agenda;
 use crate::model::{Note, Result};
+use crate::notes::authors::is_this_sessions;
+use crate::notes::choose::{keep_the_current, notes_here};
+use crate::notes::held::held_among;
+use crate::notes::shown::was_shown;
 use crate::project::Project;
 use crate::session::state::CONTEXT;
 use crate::session::{JournalRecord, Memory, Participant};
@@ -49,7 +53,7 @@ impl Briefer<'_> {
     /// It was saved on the signal, or the session has recorded nothing since.
     fn was_saved_for_this_compaction(&self, note: &Note) -> Result<bool> {
         let Some(session) = &self.project.env.session else { return Ok(false) };
-        if !self.notes.is_this_sessions(note) {
+        if !is_this_sessions(self.project, note) {
             return Ok(false);
         }
         let saved_at = note.header.created_at;
@@ -65,21 +69,21 @@ impl Briefer<'_> {
 
     /// Of several tracks on this branch, only one that this session holds is surely its own.
     fn note_in_hand(&self) -> Result<Option<Note>> {
-        let mut notes = self.notes.here()?.notes;
-        if let Some(held) = self.notes.held_among(&notes) {
+        let mut notes = notes_here(self.notes)?.notes;
+        if let Some(held) = held_among(self.project, &notes) {
             return Ok(Some(notes.swap_remove(held)));
         }
-        self.notes.keep_the_current(&mut notes);
+        keep_the_current(self.project, &mut notes);
         Ok(if notes.len() == 1 { notes.pop() } else { None })
     }
 
     pub(super) fn for_a_subagent(&self) -> Result<Briefing> {
-        let notes = self.notes.here()?.notes;
+        let notes = notes_here(self.notes)?.notes;
         let was_taken_up = || {
-            matches!(&notes[..], [note] if self.notes.was_shown(note))
+            matches!(&notes[..], [note] if was_shown(self.project, note))
                 && Participant::running_was_told_to_go_on(self.project)
         };
-        let Some(held) = self.notes.held_among(&notes).or_else(|| was_taken_up().then_some(0))
+        let Some(held) = held_among(self.project, &notes).or_else(|| was_taken_up().then_some(0))
         else {
             log::debug!("no rules for the subagent: its session has not taken up a note");
             return Ok(Briefing::default());

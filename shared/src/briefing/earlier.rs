@@ -6,7 +6,6 @@ use super::quoting::Room;
 use super::recovery::{LINES, facts};
 use crate::logging::go_on_without;
 use crate::model::{Check, Header};
-use crate::notes::Notes;
 use crate::project::Project;
 use crate::session::{Inheritance, Line, Participant, Said};
 
@@ -33,43 +32,42 @@ pub struct EarlierWork {
     pub exchange: String,
 }
 
-impl Notes<'_> {
-    /// The lines of work since `note`, or since the last save: the unfinished ones, then the latest
-    /// few others. The running session takes them up, so what it does next continues one of them.
-    pub fn resume_earlier_work(&self, note: Option<&Header>) -> Vec<EarlierWork> {
-        self.earlier_work_and_checks(note).0
-    }
+/// The lines of work since `note`, or since the last save: the unfinished ones, then the latest
+/// few others. The running session takes them up, so what it does next continues one of them.
+pub fn resume_earlier_work(project: &Project, note: Option<&Header>) -> Vec<EarlierWork> {
+    earlier_work_and_checks(project, note).0
+}
 
-    /// The same, and the results that they tell.
-    pub fn earlier_work_and_checks(&self, note: Option<&Header>) -> (Vec<EarlierWork>, Vec<Check>) {
-        let project = self.project;
-        let mut lines = Line::all(project, note);
-        lines.retain(|line| line.is_unfinished() || line.has_words() || note.is_some());
-        if let Some(session) = Participant::running(project).filter(|_| !lines.is_empty()) {
-            // A sandbox may forbid this. The hook that sees the command then records it.
-            go_on_without(
-                "the link to earlier sessions",
-                Inheritance::of(&lines, LINES).take_up(project, &session),
-            );
-        }
-        let unfinished = lines.iter().filter(|line| line.is_unfinished()).count();
-        lines.truncate((unfinished + LINES).min(2 * LINES));
-
-        let dialogues: Vec<_> =
-            lines.iter().map(|it| Dialogue::of(&it.entries, Replies::All)).collect();
-        let mut room = Room::on_a_terminal(RESUME_CHARS);
-        let share = room.percent(OTHERS_PERCENT);
-        let reserved: Vec<_> =
-            dialogues.iter().map(|it| Room::taken_by(&it.fitted(share))).collect();
-        let mut all = Vec::new();
-        for (index, line) in lines.iter().enumerate() {
-            let own = reserved[index + 1..].iter().fold(room, |room, later| room.less(*later));
-            let exchange = dialogues[index].fitted(own);
-            room.take(&exchange);
-            all.push(EarlierWork::of(line, facts(project, line), exchange));
-        }
-        (all, lines.iter().flat_map(|line| journal::told(&line.checks, project)).collect())
+/// The same, and the results that they tell.
+pub fn earlier_work_and_checks(
+    project: &Project,
+    note: Option<&Header>,
+) -> (Vec<EarlierWork>, Vec<Check>) {
+    let mut lines = Line::all(project, note);
+    lines.retain(|line| line.is_unfinished() || line.has_words() || note.is_some());
+    if let Some(session) = Participant::running(project).filter(|_| !lines.is_empty()) {
+        // A sandbox may forbid this. The hook that sees the command then records it.
+        go_on_without(
+            "the link to earlier sessions",
+            Inheritance::of(&lines, LINES).take_up(project, &session),
+        );
     }
+    let unfinished = lines.iter().filter(|line| line.is_unfinished()).count();
+    lines.truncate((unfinished + LINES).min(2 * LINES));
+
+    let dialogues: Vec<_> =
+        lines.iter().map(|it| Dialogue::of(&it.entries, Replies::All)).collect();
+    let mut room = Room::on_a_terminal(RESUME_CHARS);
+    let share = room.percent(OTHERS_PERCENT);
+    let reserved: Vec<_> = dialogues.iter().map(|it| Room::taken_by(&it.fitted(share))).collect();
+    let mut all = Vec::new();
+    for (index, line) in lines.iter().enumerate() {
+        let own = reserved[index + 1..].iter().fold(room, |room, later| room.less(*later));
+        let exchange = dialogues[index].fitted(own);
+        room.take(&exchange);
+        all.push(EarlierWork::of(line, facts(project, line), exchange));
+    }
+    (all, lines.iter().flat_map(|line| journal::told(&line.checks, project)).collect())
 }
 
 impl EarlierWork {

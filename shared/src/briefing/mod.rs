@@ -3,7 +3,7 @@
 mod children;
 mod compacted;
 mod dialogue;
-mod earlier;
+pub mod earlier;
 mod fit;
 mod journal;
 mod lost;
@@ -18,7 +18,6 @@ mod without_note;
 use std::cell::OnceCell;
 
 pub use children::{Child, of_children};
-pub use earlier::{EarlierWork, asked_in_this_line};
 pub use recovery::what_is_left;
 
 use self::compacted::compacted;
@@ -32,6 +31,11 @@ pub use crate::model::text::DATA;
 use crate::model::text::clip;
 use crate::model::{Note, Result, Time, Verdict};
 use crate::notes::Notes;
+use crate::notes::authors::{is_this_sessions, other_author};
+use crate::notes::choose::{keep_the_current, named_or_chosen, no_note, notes_here};
+use crate::notes::results::latest_results;
+use crate::notes::shown::remember_as_shown;
+use crate::notes::verdict::verdict_of;
 use crate::project::Project;
 use crate::session::{Inheritance, Line, Participant};
 
@@ -115,24 +119,22 @@ pub fn inheritance(project: &Project) -> Inheritance {
     Inheritance::of(&Line::all(project, None), recovery::LINES)
 }
 
-impl Notes<'_> {
-    /// What a new session would be told: of the named note, else of this branch.
-    pub fn briefing(&self, name: Option<&str>) -> Result<String> {
-        let briefer = Briefer::of(self);
-        let briefing = match name {
-            None if self.scope.track.is_none() && self.store.comes_with_the_checkout() => {
-                briefer.opening(&drop, false)?
+/// What a new session would be told: of the named note, else of this branch.
+pub fn briefing_text(notes: &Notes, name: Option<&str>) -> Result<String> {
+    let briefer = Briefer::of(notes);
+    let briefing = match name {
+        None if notes.scope.track.is_none() && notes.store.comes_with_the_checkout() => {
+            briefer.opening(&drop, false)?
+        }
+        _ => {
+            let chosen = [named_or_chosen(notes, name)?];
+            if name.is_none() {
+                remember_as_shown(notes.project, &chosen);
             }
-            _ => {
-                let notes = [self.named_or_chosen(name)?];
-                if name.is_none() {
-                    self.remember_as_shown(&notes);
-                }
-                briefer.of_notes(&notes, &briefer.findings(&notes, &drop))
-            }
-        };
-        briefing.for_agent.ok_or_else(|| self.no_note())
-    }
+            briefer.of_notes(&chosen, &briefer.findings(&chosen, &drop))
+        }
+    };
+    briefing.for_agent.ok_or_else(|| no_note(notes))
 }
 
 /// Makes one briefing.
@@ -165,14 +167,14 @@ impl<'a> Briefer<'a> {
         // Git's status is still on its way, so this costs little now.
         let sessions = Participant::all(self.project);
         for (index, note) in briefed.iter().enumerate() {
-            findings.verdicts[index] = self.notes.verdict(note);
+            findings.verdicts[index] = verdict_of(self.notes, note);
             publish(self.of_notes(notes, &findings));
         }
         let note = notes.first().map(|note| &note.header);
         let lines = Line::among(self.project, sessions, note);
         findings.recovery = Recovery::of(self.project, lines, note);
         if let [note] = notes {
-            let results = self.notes.latest_results(note, &findings.recovery.checks);
+            let results = latest_results(self.project, note, &findings.recovery.checks);
             findings.checks =
                 journal::check_lines(results.iter().flatten().collect(), self.project);
         }
@@ -180,14 +182,14 @@ impl<'a> Briefer<'a> {
     }
 
     fn opening(&self, publish: &dyn Fn(Briefing), is_a_start: bool) -> Result<Briefing> {
-        let mut here = self.notes.here()?;
+        let mut here = notes_here(self.notes)?;
         let unreachable = here.notes.extract_if(.., |note| {
             note.record().is_some_and(|record| record.paths.values().any(|saved| saved.is_work()))
-                && self.notes.other_author(note).is_some()
-                && self.notes.verdict(note).is_with_its_author()
+                && other_author(self.project, note).is_some()
+                && verdict_of(self.notes, note).is_with_its_author()
         });
         let with_their_authors: Vec<_> = unreachable.map(|note| note.header.id).collect();
-        self.notes.keep_the_current(&mut here.notes);
+        keep_the_current(self.project, &mut here.notes);
         if let ([note], []) = (&here.notes[..], &with_their_authors[..]) {
             // After two machines' work is merged, a track can have an open note from each.
             let track = &note.header.track;
@@ -202,7 +204,7 @@ impl<'a> Briefer<'a> {
             briefing.for_user.extend(surroundings.cautions);
             return Ok(briefing);
         }
-        self.notes.remember_as_shown(&here.notes[..here.notes.len().min(several::BRIEFED)]);
+        remember_as_shown(self.project, &here.notes[..here.notes.len().min(several::BRIEFED)]);
         let mut findings = self.findings(&here.notes, publish);
         findings.lost = Untold::find(self.project, is_a_start, &findings.verdicts);
         findings.surroundings = Surroundings::of(self.notes, &here, &with_their_authors);
@@ -215,16 +217,16 @@ impl<'a> Briefer<'a> {
 
     /// A session that goes on has its own context, so it hears only of a note it cannot know.
     fn news(&self, since: Option<Time>) -> Result<Briefing> {
-        let mut notes = self.notes.here()?.notes;
+        let mut notes = notes_here(self.notes)?.notes;
         notes.retain(|note| {
-            !self.notes.is_this_sessions(note) && Some(note.header.created_at) > since
+            !is_this_sessions(self.project, note) && Some(note.header.created_at) > since
         });
         Ok(self.pointer("Since this session was last here, a newer note was saved", notes.first()))
     }
 
     fn after_a_switch(&self) -> Result<Briefing> {
-        let mut notes = self.notes.here()?.notes;
-        notes.retain(|note| note.header.branch.is_some() && !self.notes.is_this_sessions(note));
+        let mut notes = notes_here(self.notes)?.notes;
+        notes.retain(|note| note.header.branch.is_some() && !is_this_sessions(self.project, note));
         Ok(self.pointer("This branch has an open note", notes.first()))
     }
 

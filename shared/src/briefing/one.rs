@@ -7,6 +7,7 @@ use crate::format::steps::Agenda;
 use crate::format::{evidence, items, state};
 use crate::model::text::clip;
 use crate::model::{Advice, Note, Role, StoreKind, Verdict, Work};
+use crate::notes::authors::attribution;
 
 /// What an item is cut to, if not all fit.
 const ITEM_CHARS: usize = 300;
@@ -156,7 +157,7 @@ impl Briefer<'_> {
         };
 
         let age = project.ago(note.header.created_at);
-        let by = self.notes.attribution(note);
+        let by = attribution(self.project, note);
         let mut line = format!(
             "\"{}\"{by}, {age}{stale}: {}",
             clip(&note.header.title, 60),
@@ -189,7 +190,7 @@ impl Briefer<'_> {
         format!(
             "Note: \"{}\"{}, saved {} in {}",
             clip(&note.header.title, 80),
-            self.notes.attribution(note),
+            attribution(self.project, note),
             self.project.ago(note.header.created_at),
             clip(&note.header.id, 90)
         )

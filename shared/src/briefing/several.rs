@@ -6,6 +6,7 @@ use crate::format::reading::listed;
 use crate::format::steps;
 use crate::model::text::{clip, count, some_of};
 use crate::model::{Advice, Note, Role};
+use crate::notes::authors::attribution;
 
 pub(super) const BRIEFED: usize = 4;
 
@@ -31,7 +32,7 @@ impl Briefer<'_> {
                 "{}: \"{}\"{}, {}; {}",
                 header.track,
                 clip(&header.title, 60),
-                self.notes.attribution(note),
+                attribution(self.project, note),
                 project.ago(header.created_at),
                 verdict.headline()
             );

@@ -6,7 +6,10 @@ use crate::format::steps;
 use crate::model::Result;
 use crate::model::text::{clip, count};
 use crate::notes::Notes;
-use crate::notes::open::Open;
+use crate::notes::Open;
+use crate::notes::authors::attribution;
+use crate::notes::reminders::{misplaced_note, newer_finished_entry};
+use crate::notes::verdict::{standing_of, way_to_an_import};
 
 /// Each costs a read and, if the default branch has moved, some git calls.
 const OTHERS_NAMED: usize = 3;
@@ -37,11 +40,11 @@ impl Surroundings {
             surroundings.cautions.push(format!("passed over {}", clip(&error.cause, 200)));
         }
         surroundings.cautions.extend_from_slice(&here.listing.cautions);
-        surroundings.cautions.extend(notes.misplaced(&here.notes));
+        surroundings.cautions.extend(misplaced_note(notes, &here.notes));
 
         if let Some(open) = here.listing.headers.first() {
             surroundings.finished_entry =
-                surroundings.or_a_caution(notes.newer_finished_entry(open));
+                surroundings.or_a_caution(newer_finished_entry(notes, open));
             surroundings.cautions.extend(surroundings.finished_entry.clone());
         }
 
@@ -60,8 +63,8 @@ impl Surroundings {
             }
             let track = &header.track;
             let age = project.ago(header.created_at);
-            let way = surroundings.or_a_caution(notes.way_to_an_import(&note));
-            names.push(match (notes.standing(&note), way) {
+            let way = surroundings.or_a_caution(way_to_an_import(notes.project, &note));
+            names.push(match (standing_of(notes.project, &note), way) {
                 (Standing::Landed, _) => {
                     surroundings.is_news = true;
                     let step = steps::next_actions(&note.sections).into_iter().next();
@@ -77,7 +80,7 @@ impl Surroundings {
                 _ if with_their_authors.contains(&header.id) => format!(
                     "{track} (\"{}\"{}, {age}; its uncommitted work is still with them)",
                     clip(&header.title, 60),
-                    notes.attribution(&note),
+                    attribution(notes.project, &note),
                 ),
                 (Standing::BranchGone, _) => format!("{track} (its branch is gone)"),
                 (Standing::Open, _) => format!("{track} ({age})"),

@@ -7,6 +7,7 @@ use super::surroundings::Surroundings;
 use super::{Briefer, Briefing, DATA, quoted_line};
 use crate::model::Result;
 use crate::model::text::shell_word;
+use crate::notes::choose::hand_written_file;
 use crate::notes::reminders::last_issue;
 use crate::project::Project;
 use crate::session::Line;
@@ -107,7 +108,7 @@ impl Briefer<'_> {
     }
 
     fn of_a_hand_written_file(&self) -> Result<Briefing> {
-        let Some(file) = self.notes.hand_written_file() else { return Ok(Briefing::default()) };
+        let Some(file) = hand_written_file(self.project) else { return Ok(Briefing::default()) };
         if !self.notes.store.list(&[])?.headers.is_empty() {
             return Ok(Briefing::default());
         }

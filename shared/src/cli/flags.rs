@@ -4,15 +4,16 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::approval::Unasked;
 use crate::cli::output;
 use crate::install::Bundled;
-use crate::model::{Audience, Detail, Host, Result, StoreKind, Track};
-use crate::notes::{Notes, Options, Progress, Scope};
+use crate::model::{Result, StoreKind, Track};
+use crate::notes::request::one_of;
+use crate::notes::{Notes, Scope};
 use crate::project::{Environment, Project};
 use crate::runner;
+use crate::store::Progress;
 
 #[derive(Args)]
 #[command(next_help_heading = "Common options")]
@@ -46,13 +47,6 @@ pub enum Caller {
     /// An agent whose host has had the chance to ask the user.
     Agent,
     UnaskedAgent(Unasked),
-}
-
-pub fn one_of<T>(words: &'static [&'static str]) -> impl TypedValueParser<Value = T>
-where
-    T: FromStr<Err = String> + Clone + Send + Sync + 'static,
-{
-    PossibleValuesParser::new(words).try_map(|word| word.parse())
 }
 
 impl Global {
@@ -128,61 +122,6 @@ impl Global {
         }
         if let Some(Ok(dir)) = self.dir.as_ref().map(std::path::absolute) {
             words.extend(["-C".into(), dir.display().to_string()]);
-        }
-        words
-    }
-}
-
-/// What `draft` and `save` both take.
-#[derive(Args)]
-pub struct NoteFlags {
-    /// A full note, which also has blockers, learnings, files, evidence and rejected alternatives
-    #[arg(long, conflicts_with = "compact")]
-    full: bool,
-    /// A short note: only the objective, state, blockers and next actions
-    #[arg(long)]
-    compact: bool,
-    /// Who will read the note [default: self]
-    #[arg(long = "for", value_name = "AUDIENCE", value_parser = one_of::<Audience>(Audience::WORDS))]
-    audience: Option<Audience>,
-    /// The agent that will read the note [default: auto, the one running]
-    #[arg(long, value_name = "HOST", value_parser = PossibleValuesParser::new(["auto"].iter().chain(Host::WORDS)))]
-    target: Option<String>,
-    /// Append the working set's uncommitted patch
-    #[arg(long)]
-    pub include_diff: bool,
-    /// Write a new file here instead of saving to the store
-    #[arg(long, value_name = "PATH")]
-    pub output: Option<PathBuf>,
-}
-
-impl NoteFlags {
-    pub fn options(&self) -> Options {
-        let mut options = Options::default();
-        options.detail = match (self.full, self.compact) {
-            (true, _) => Detail::Full,
-            (_, true) => Detail::Compact,
-            _ => Detail::Operational,
-        };
-        options.audience = self.audience.unwrap_or_default();
-        options.target = self.target.as_ref().and_then(|host| host.parse().ok());
-        options
-    }
-
-    pub fn as_words(&self) -> Vec<String> {
-        let switches = [
-            ("--full", self.full),
-            ("--compact", self.compact),
-            ("--include-diff", self.include_diff),
-        ];
-        let valued = [
-            ("--for", self.audience.map(|audience| audience.to_string())),
-            ("--target", self.target.clone()),
-            ("--output", self.output.as_ref().map(|path| path.display().to_string())),
-        ];
-        let mut words = Vec::from_iter(switches.iter().filter(|it| it.1).map(|it| it.0.into()));
-        for (flag, value) in valued {
-            words.extend(value.into_iter().flat_map(|value| [flag.into(), value]));
         }
         words
     }

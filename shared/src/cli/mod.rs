@@ -2,9 +2,13 @@
 
 mod commands;
 mod doctor;
+mod draft_facts;
 mod entry;
+mod everywhere;
 mod flags;
 mod help;
 pub mod output;
+mod restoring;
+mod resuming;
 
 pub use entry::run_command;

@@ -101,6 +101,9 @@ pub(super) fn moved_on(state: &str, done: &[String]) -> String {
     blocks.join("\n\n")
 }
 
+/// All that a closing round says.
+pub const CLOSED: &str = "Closed with `handoff close`; the previous round has the details.";
+
 #[cfg(test)]
 mod tests {
     use rstest::rstest;

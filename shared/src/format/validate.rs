@@ -90,3 +90,21 @@ pub fn content(title: &str, sections: &Sections, status: Status) -> Result<()> {
     }
     Ok(())
 }
+
+/// A file is taken as it is, so it may be far longer than a note that is being written.
+const MAX_FILE_BYTES: usize = 1 << 20;
+
+/// For text that is taken in as it was written.
+pub fn adopted(text: &str) -> Result<()> {
+    if !text.contains(char::is_alphanumeric) {
+        return Err(Error::declined("it is empty", "Write the note first."));
+    }
+    if text.len() > MAX_FILE_BYTES {
+        return Err(Error::declined(
+            "it is over the limit of 1 MiB",
+            "Adopt a file with only its current part.",
+        ));
+    }
+    no_conflict(text)?;
+    secrets::refuse(text)
+}

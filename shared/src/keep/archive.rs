@@ -139,3 +139,10 @@ fn after_the_version(bytes: &[u8]) -> Result<&[u8]> {
         _ => Err(refusal("it has been altered, perhaps by converting its line endings")),
     }
 }
+
+pub fn over_the_limit(what: &str) -> Error {
+    Error::declined(
+        format!("{what} over the limit of 256 MiB"),
+        "Push the commits, so that the export need not carry them.",
+    )
+}

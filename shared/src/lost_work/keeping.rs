@@ -2,12 +2,11 @@
 
 use std::time::SystemTime;
 
-use crate::keep::{self, Blobs, Cause, Keep, NoteMark, Occasion, Shelf, Taking, appendix};
-use crate::logging::go_on_without;
-use crate::model::{Error, Note, RepoPath, Result};
-use crate::notes::Notes;
+use crate::keep;
+use crate::keep::{Cause, NoteMark, Occasion, Taking};
+use crate::model::{Error, RepoPath, Result};
 use crate::project::Project;
-use crate::session::state::{KEEP_OWED, KEEP_OWED_NAME, Owed};
+use crate::session::state::{KEEP_OWED_NAME, Owed};
 use crate::session::{self, Authorship, Memory};
 
 /// Why a keep is made.
@@ -85,70 +84,4 @@ pub fn keep_for_a_sandboxed_save(project: &Project) -> Result<()> {
     }
     keep_work(project, Reason::Save(&NoteMark { saved_at: note, name }))?;
     std::fs::remove_file(&path).map_err(Error::io("delete", &path))
-}
-
-impl Notes<'_> {
-    /// A failure costs the keep, and never the note.
-    pub fn keep_for(&self, note: &Note) {
-        let mark = NoteMark::of(&note.header);
-        match keep_work(self.project, Reason::Save(&mark)) {
-            Ok(left_out) if left_out.is_empty() => {}
-            Ok(left_out) => self
-                .project
-                .warn(format!("not kept for `handoff restore`: {}", left_out.join("; "))),
-            Err(error) => {
-                let owed = Owed { note: mark.saved_at, name: mark.name };
-                let is_owed = Memory::in_the_drafts(self.project)
-                    .and_then(|it| it.set(KEEP_OWED, &owed))
-                    .is_ok();
-                let then = if is_owed { "; the next hook will try" } else { "" };
-                self.project
-                    .warn(format!("the uncommitted files were not kept ({}){then}", error.cause));
-            }
-        }
-    }
-
-    /// If this fails, the keep of a closed note only stays longer than it need.
-    pub fn release_keep(&self, note: &Note) {
-        if let Some(repo) = &self.project.repo {
-            go_on_without(
-                "releasing the note's keep",
-                Shelf::of(repo).release(&NoteMark::of(&note.header)),
-            );
-        }
-    }
-
-    /// A note's uncommitted work: from its keep, or else from its Diff Appendix.
-    pub fn kept_for(&self, note: &Note) -> Result<Option<Kept>> {
-        let Some(repo) = &self.project.repo else { return Ok(None) };
-        let shelf = Shelf::of(repo);
-        if let Some(label) = shelf.of_note(&NoteMark::of(&note.header))?.first() {
-            return Ok(Some(Kept {
-                id: Some(label.id.clone()),
-                keep: shelf.read(label)?,
-                blobs: Blobs::new(),
-            }));
-        }
-        Ok(appendix::keep_of(repo, note)?.map(|(keep, blobs)| Kept { id: None, keep, blobs }))
-    }
-}
-
-pub struct Kept {
-    /// `None` if it is on no shelf.
-    pub id: Option<String>,
-    pub keep: Keep,
-    /// Its bytes, as far as they have been read or are on no shelf.
-    pub blobs: Blobs,
-}
-
-impl Kept {
-    /// With all of its bytes that are not damaged.
-    pub fn loaded(mut self, shelf: &Shelf) -> Self {
-        self.blobs.extend(shelf.blobs_of(&self.keep));
-        self
-    }
-
-    pub fn versions(&self) -> Vec<keep::Version> {
-        keep::Version::all_in(self.id.as_deref().unwrap_or_default(), &self.keep)
-    }
 }

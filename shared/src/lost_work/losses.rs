@@ -1,16 +1,10 @@
 //! What was lost, as commands and hooks ask for it and say it. All of it comes from `keep::account`.
 
-use std::collections::BTreeMap;
-
-use super::keeping::{Kept, with_cause};
-use crate::drift::Source;
-use crate::git::Repo;
-use crate::keep::{
-    self, Account, Asking, Audience, Gravity, Holder, Lost, Shelf, State, Trace, Version,
-};
+use super::keeping::with_cause;
+use crate::keep;
+use crate::keep::{Account, Asking, Audience, Gravity, Lost, State};
 use crate::model::text::{ago, clip, some_of};
-use crate::model::{Note, RepoPath, Result, Time};
-use crate::notes::{Notes, Progress};
+use crate::model::{RepoPath, Result, Time};
 use crate::project::Project;
 
 /// Uncommitted work that went at one time, and is in no file, commit or stash.
@@ -110,131 +104,23 @@ pub fn missed(account: &Account, but_for: &[RepoPath]) -> Vec<LostWork> {
     )
 }
 
-/// The version of a note's path that `restore` would take, and where it is.
-pub struct NoteVersion {
-    pub version: Version,
-    pub state: State,
+/// Every loss in this worktree that is still remembered, the newest first.
+pub fn all_losses(project: &Project) -> Result<Vec<LostWork>> {
+    Ok(LostWork::of(&whole_account(project)?.lost))
 }
 
-impl Notes<'_> {
-    /// Every loss in this worktree that is still remembered, the newest first.
-    pub fn losses(&self) -> Result<Vec<LostWork>> {
-        Ok(LostWork::of(&self.whole_account()?.lost))
-    }
+/// The losses that were not meant, and that `verdict` does not speak of.
+pub fn losses_beside(
+    project: &Project,
+    verdict: Option<&crate::model::Verdict>,
+) -> Result<Vec<LostWork>> {
+    Ok(missed(&whole_account(project)?, verdict.map_or(&[], |verdict| &verdict.lost)))
+}
 
-    /// The losses that were not meant, and that `verdict` does not speak of.
-    pub fn losses_beside(&self, verdict: Option<&crate::model::Verdict>) -> Result<Vec<LostWork>> {
-        Ok(missed(&self.whole_account()?, verdict.map_or(&[], |verdict| &verdict.lost)))
+pub fn whole_account(project: &Project) -> Result<Account> {
+    let account = account(project, Asking::ForEverything)?;
+    for damaged in &account.damage {
+        project.warn(format!("{damaged} is damaged; `handoff restore --list` shows the keeps"));
     }
-
-    pub fn whole_account(&self) -> Result<Account> {
-        let account = account(self.project, Asking::ForEverything)?;
-        for damaged in &account.damage {
-            self.project
-                .warn(format!("{damaged} is damaged; `handoff restore --list` shows the keeps"));
-        }
-        Ok(account)
-    }
-
-    /// Closing a note whose work has been discarded says that this was meant.
-    pub fn accept_losses_of(&self, note: &Note, progress: &mut Progress) {
-        let (Some(repo), Some(record)) = (&self.project.repo, note.record()) else { return };
-        let accepted = self.not_its_own(note).and_then(|others| {
-            let own = record.without(&others);
-            let is_its_own = |version: &Version| {
-                version.origin.branch == note.header.branch
-                    && (own.paths.get(&version.path).is_some_and(|it| it.dirty || it.relevant)
-                        || (own.touched.contains(&version.path) && !others.contains(&version.path)))
-            };
-            with_cause(self.project, |cause| keep::accept(repo, cause, &is_its_own))
-        });
-        match accepted {
-            Ok(paths) if paths.is_empty() => {}
-            Ok(paths) => progress.steps.push(format!(
-                "The lost changes to {} now count as discarded; `handoff restore --path PATH` still brings them back.",
-                some_of(paths, 5)
-            )),
-            Err(error) => self.project.warn(format!("its lost work is still offered: {}", error.cause)),
-        }
-    }
-
-    /// A note whose list is damaged may still have its work in the ledger.
-    pub fn kept_or_warned_of(&self, note: &Note) -> Option<Kept> {
-        self.kept_for(note).unwrap_or_else(|error| {
-            self.project.warn(error.cause);
-            None
-        })
-    }
-
-    /// What is not in its file, of a note's uncommitted work and of what that has grown into since.
-    pub fn versions_for(
-        &self,
-        repo: &Repo,
-        note: &Note,
-        kept: Option<&Kept>,
-        account: &Account,
-    ) -> Result<BTreeMap<RepoPath, NoteVersion>> {
-        let mut found = BTreeMap::new();
-        if let Some(kept) = kept {
-            let (shelf, mut versions) = (Shelf::of(repo), kept.versions());
-            let others = self.not_its_own(note)?;
-            versions.retain(|version| !others.contains(&version.path));
-            let traces = keep::traces(repo, &Vec::from_iter(&versions), &kept.blobs)?;
-            for (version, trace) in versions.into_iter().zip(traces) {
-                let state = match trace {
-                    Trace::Here => continue,
-                    Trace::Held(holder) => State::Elsewhere(holder),
-                    _ if kept.id.is_none() || shelf.has_whole(&version.file.kind) => State::Kept,
-                    _ => State::Damaged,
-                };
-                found.insert(version.path.clone(), NoteVersion { version, state });
-            }
-        }
-        let held = account.held.iter().map(|(it, holder)| (it, State::Elsewhere(holder.clone())));
-        let mut later: Vec<_> =
-            account.lost.iter().map(|it| (&it.version, it.state.clone())).chain(held).collect();
-        later.retain(|(version, _)| {
-            let is_the_notes = found.contains_key(&version.path) || kept.is_none();
-            is_the_notes
-                && version.origin.at >= note.header.created_at
-                && version.origin.branch == note.header.branch
-        });
-        later.sort_by_key(|(version, _)| version.origin.at);
-        for (version, state) in later {
-            let is_better_as_it_is = state == State::Damaged && found.contains_key(&version.path);
-            if !is_better_as_it_is {
-                found.insert(version.path.clone(), NoteVersion { version: version.clone(), state });
-            }
-        }
-        Ok(found)
-    }
-
-    /// Where each of those can be had, for the note's verdict.
-    pub fn sources(&self, note: &Note) -> Result<BTreeMap<RepoPath, Source>> {
-        let Some(repo) = &self.project.repo else { return Ok(BTreeMap::new()) };
-        let kept = self.kept_or_warned_of(note);
-        if let (None, Some(author), Some(record)) = (&kept, self.other_author(note), note.record())
-        {
-            let source = Source::WithItsAuthor(clip(author, 40));
-            return Ok(record.paths.keys().map(|path| (path.clone(), source.clone())).collect());
-        }
-        let mut sources = BTreeMap::new();
-        let versions = self.versions_for(repo, note, kept.as_ref(), &self.whole_account()?)?;
-        for (path, NoteVersion { state, .. }) in versions {
-            let source = match state {
-                State::Kept => Source::Kept,
-                State::Damaged => Source::Damaged,
-                State::Elsewhere(holder) => match repo
-                    .stashes()?
-                    .iter()
-                    .find(|it| holder == Holder::Stash(it.commit.clone()))
-                {
-                    Some(stash) => Source::Stashed(stash.name.clone()),
-                    None => Source::Elsewhere(holder.in_words(repo)?),
-                },
-            };
-            sources.insert(path, source);
-        }
-        Ok(sources)
-    }
+    Ok(account)
 }

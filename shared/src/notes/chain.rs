@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use regex::{Regex, RegexBuilder};
 
 use super::Notes;
-use crate::drift::Standing;
+use super::choose::{choose_note, no_note, notes_here};
+use super::tracks::own_track;
 use crate::model::text::clip;
 use crate::model::{Error, ErrorKind, Header, Result};
 
@@ -25,21 +26,6 @@ pub struct Chain {
     pub rounds: Vec<Round>,
     /// How many rounds were looked at, matching or not.
     pub searched: usize,
-}
-
-/// A line of `handoff tracks`.
-#[derive(Debug)]
-pub struct OpenTrack {
-    /// The track's open note.
-    pub header: Header,
-    /// Whether its work has reached the default branch.
-    pub landed: bool,
-    /// Whether its branch no longer exists, with nothing to show that the work has landed.
-    pub branch_gone: bool,
-    /// Whether it is older than the `stale_days` setting.
-    pub stale: bool,
-    /// Its author's name, if that is someone else.
-    pub other_author: Option<String>,
 }
 
 fn compile(pattern: &str) -> Result<Regex> {
@@ -69,134 +55,113 @@ fn excerpt(line: &str, regex: &Regex) -> Option<String> {
     })
 }
 
-impl Notes<'_> {
-    /// The open notes, newest first.
-    pub fn tracks(&self) -> Result<Vec<OpenTrack>> {
-        let open = self.read_open(|headers| {
-            headers.iter().filter(|header| self.scope.takes_in(&header.track)).collect()
-        })?;
-        let mut tracks = Vec::new();
-        for note in open.notes {
-            let standing = self.standing(&note);
-            tracks.push(OpenTrack {
-                stale: self.project.is_stale(&note.header),
-                other_author: self.other_author(&note).map(Into::into),
-                header: note.header,
-                landed: standing == Standing::Landed,
-                branch_gone: standing == Standing::BranchGone,
-            });
-        }
-        Ok(tracks)
+/// The pattern ignores case unless it has a capital letter.
+pub fn find_rounds(notes: &Notes, limit: Option<usize>, pattern: Option<&str>) -> Result<Chain> {
+    let regex = pattern.map(compile).transpose()?;
+    match &regex {
+        Some(regex) if notes.scope.track.is_none() => search_every_track(notes, limit, regex),
+        _ => walk_chain(notes, newest_round(notes)?, limit, regex.as_ref()),
     }
+}
 
-    /// The pattern ignores case unless it has a capital letter.
-    pub fn chain(&self, limit: Option<usize>, pattern: Option<&str>) -> Result<Chain> {
-        let regex = pattern.map(compile).transpose()?;
-        match &regex {
-            Some(regex) if self.scope.track.is_none() => self.search_every_track(limit, regex),
-            _ => self.walk(self.newest_round()?, limit, regex.as_ref()),
-        }
+fn search_every_track(notes: &Notes, limit: Option<usize>, regex: &Regex) -> Result<Chain> {
+    let mut chain = Chain::default();
+    let rounds = notes.store.every_round()?;
+    if rounds.is_empty() {
+        return Err(no_note(notes));
     }
+    for header in rounds {
+        if chain.is_full(limit) {
+            break;
+        }
+        add_round(notes, &mut chain, header, Some(regex));
+    }
+    Ok(chain)
+}
 
-    fn search_every_track(&self, limit: Option<usize>, regex: &Regex) -> Result<Chain> {
-        let mut chain = Chain::default();
-        let rounds = self.store.every_round()?;
-        if rounds.is_empty() {
-            return Err(self.no_note());
-        }
-        for header in rounds {
-            if chain.is_full(limit) {
-                break;
-            }
-            self.add_round(&mut chain, header, Some(regex));
-        }
-        Ok(chain)
+/// A chain can be listed after its track is closed.
+fn newest_round(notes: &Notes) -> Result<Header> {
+    let track = notes.scope.track.clone().unwrap_or_else(|| own_track(notes));
+    if notes_here(notes)?.notes.is_empty()
+        && notes.open_on(&track)?.is_none()
+        && let Some(closed) = notes.store.last_closed(&track)?
+    {
+        return Ok(closed);
     }
+    if let Some(note) = choose_note(notes)? {
+        return Ok(note.header);
+    }
+    let mut all = notes.store.every_round()?.into_iter();
+    all.find(|header| !header.is_open() && notes.scope.track.is_none())
+        .ok_or_else(|| no_note(notes))
+}
 
-    /// A chain can be listed after its track is closed.
-    fn newest_round(&self) -> Result<Header> {
-        let track = self.scope.track.clone().unwrap_or_else(|| self.own_track());
-        if self.here()?.notes.is_empty()
-            && self.open_on(&track)?.is_none()
-            && let Some(closed) = self.store.last_closed(&track)?
-        {
-            return Ok(closed);
+/// Where a chain cannot be followed to its first round, a warning says why.
+pub fn walk_chain(
+    notes: &Notes,
+    start: Header,
+    limit: Option<usize>,
+    regex: Option<&Regex>,
+) -> Result<Chain> {
+    let listed: HashMap<_, _> =
+        notes.store.list(&[])?.headers.into_iter().map(|h| (h.id.clone(), h)).collect();
+    let mut chain = Chain::default();
+    let mut seen = HashSet::new();
+    let mut next = Some(start);
+    while let Some(header) = next.take()
+        && !chain.is_full(limit)
+    {
+        if !seen.insert(header.id.clone()) {
+            let name = header.name();
+            notes.project.warn(format!(
+                "the walk stopped at {name}, which it had already passed: the chain has a cycle"
+            ));
+            break;
         }
-        if let Some(note) = self.choose()? {
-            return Ok(note.header);
+        add_round(notes, &mut chain, header.clone(), regex);
+        if let Some(known) = header.previous.as_ref().and_then(|id| listed.get(id)) {
+            next = Some(known.clone());
+        } else if !chain.is_full(limit) {
+            next = round_before(notes, &header)?;
         }
-        let mut all = self.store.every_round()?.into_iter();
-        all.find(|header| !header.is_open() && self.scope.track.is_none())
-            .ok_or_else(|| self.no_note())
     }
+    Ok(chain)
+}
 
-    /// Where a chain cannot be followed to its first round, a warning says why.
-    pub fn walk(
-        &self,
-        start: Header,
-        limit: Option<usize>,
-        regex: Option<&Regex>,
-    ) -> Result<Chain> {
-        let listed: HashMap<_, _> =
-            self.store.list(&[])?.headers.into_iter().map(|h| (h.id.clone(), h)).collect();
-        let mut chain = Chain::default();
-        let mut seen = HashSet::new();
-        let mut next = Some(start);
-        while let Some(header) = next.take()
-            && !chain.is_full(limit)
-        {
-            if !seen.insert(header.id.clone()) {
-                let name = header.name();
-                self.project.warn(format!(
-                    "the walk stopped at {name}, which it had already passed: the chain has a cycle"
-                ));
-                break;
-            }
-            self.add_round(&mut chain, header.clone(), regex);
-            if let Some(known) = header.previous.as_ref().and_then(|id| listed.get(id)) {
-                next = Some(known.clone());
-            } else if !chain.is_full(limit) {
-                next = self.round_before(&header)?;
-            }
+/// Asks the store, which may take the network. A round that is gone ends the walk with a warning.
+fn round_before(notes: &Notes, header: &Header) -> Result<Option<Header>> {
+    let stopped = format!("the walk stopped after {}", header.name());
+    match notes.store.previous(header) {
+        Ok(previous) => Ok(previous),
+        Err(error) if error.kind == ErrorKind::Declined => {
+            notes.project.warn(format!("{stopped}, short of the first round: {}", error.cause));
+            Ok(None)
         }
-        Ok(chain)
+        Err(error) => Err(error.within(stopped)),
     }
+}
 
-    /// Asks the store, which may take the network. A round that is gone ends the walk with a warning.
-    fn round_before(&self, header: &Header) -> Result<Option<Header>> {
-        let stopped = format!("the walk stopped after {}", header.name());
-        match self.store.previous(header) {
-            Ok(previous) => Ok(previous),
-            Err(error) if error.kind == ErrorKind::Declined => {
-                self.project.warn(format!("{stopped}, short of the first round: {}", error.cause));
-                Ok(None)
-            }
-            Err(error) => Err(error.within(stopped)),
-        }
+/// With a `regex`, only a round that matches it is added.
+fn add_round(notes: &Notes, chain: &mut Chain, header: Header, regex: Option<&Regex>) {
+    chain.searched += 1;
+    let matches = regex.map_or_else(Vec::new, |regex| grep(notes, &header, regex));
+    if regex.is_none() || !matches.is_empty() {
+        chain.rounds.push(Round { header, matches });
     }
+}
 
-    /// With a `regex`, only a round that matches it is added.
-    fn add_round(&self, chain: &mut Chain, header: Header, regex: Option<&Regex>) {
-        chain.searched += 1;
-        let matches = regex.map_or_else(Vec::new, |regex| self.grep(&header, regex));
-        if regex.is_none() || !matches.is_empty() {
-            chain.rounds.push(Round { header, matches });
+/// Of a note that cannot be read, only the title is searched.
+fn grep(notes: &Notes, header: &Header, regex: &Regex) -> Vec<String> {
+    let body = match notes.store.read(header) {
+        Ok(note) => note.body,
+        Err(error) => {
+            notes.project.warn(format!("not searched: {}", error.cause));
+            String::new()
         }
+    };
+    let mut lines: Vec<_> = body.lines().collect();
+    if !body.contains(&header.title) {
+        lines.insert(0, &header.title);
     }
-
-    /// Of a note that cannot be read, only the title is searched.
-    fn grep(&self, header: &Header, regex: &Regex) -> Vec<String> {
-        let body = match self.store.read(header) {
-            Ok(note) => note.body,
-            Err(error) => {
-                self.project.warn(format!("not searched: {}", error.cause));
-                String::new()
-            }
-        };
-        let mut lines: Vec<_> = body.lines().collect();
-        if !body.contains(&header.title) {
-            lines.insert(0, &header.title);
-        }
-        lines.iter().filter_map(|line| excerpt(line, regex)).collect()
-    }
+    lines.iter().filter_map(|line| excerpt(line, regex)).collect()
 }

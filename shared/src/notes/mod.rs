@@ -1,125 +1,26 @@
-//! What the command line and the hooks both call. It is written once, above the store trait.
+//! What is done with notes, written once above the stores: choosing one, judging it, and writing the next.
 
-pub mod adopt;
 pub mod amend;
+pub mod authors;
 pub mod chain;
 pub mod choose;
-pub mod close;
 pub mod compose;
-pub mod draft;
-pub mod everywhere;
-pub mod forget;
-pub mod lint;
+pub mod held;
+pub mod kept_work;
 pub mod named;
-pub mod open;
+mod open;
 pub mod own_files;
 pub mod placement;
+mod project_notes;
 pub mod reminders;
-pub mod reopen;
-pub mod restore;
+pub mod request;
 pub mod results;
-pub mod resume;
 pub mod round;
-pub mod save;
-pub mod transfer;
+pub mod shown;
+pub mod tracks;
+pub mod verdict;
 pub mod working_set;
+pub mod write;
 
-pub use amend::Amendment;
-pub use chain::{OpenTrack, Round};
-pub use close::{Closed, Closing};
-pub use draft::Draft;
-pub use everywhere::{ProjectWork, everywhere};
-pub use forget::{forget_all_sessions, forget_sessions};
-pub use lint::lint;
-pub use restore::{KeepSummary, Restored, Restoring};
-pub use resume::Resumed;
-pub use save::{Options, Request, Saved, Source};
-pub use working_set::snapshot;
-
-use crate::disk;
-use crate::model::text::clip;
-use crate::model::{Error, Result, StoreKind, Track};
-use crate::project::Project;
-pub use crate::store::Progress;
-use crate::store::{self, Store, Tracks};
-
-/// The flags that say which notes are meant.
-#[derive(Clone, Debug, Default)]
-pub struct Scope {
-    /// The one track that is meant.
-    pub track: Option<Track>,
-    /// A track as a hand-written log spells it, such as `Lexer work`. It must exist.
-    pub track_as_spelled: Option<String>,
-    /// The store to use in place of the project's own.
-    pub store: Option<StoreKind>,
-    /// Implies the github store.
-    pub repo: Option<String>,
-    /// The store to begin if the project has none yet.
-    pub preferred: Option<StoreKind>,
-}
-
-impl Scope {
-    pub fn track_or_default(&self) -> Track {
-        self.track.clone().unwrap_or_default()
-    }
-
-    /// With no track named, every track is meant.
-    pub fn takes_in(&self, track: &Track) -> bool {
-        self.track.as_ref().is_none_or(|named| named == track)
-    }
-}
-
-/// A project's notes.
-pub struct Notes<'p> {
-    pub project: &'p Project,
-    pub scope: Scope,
-    pub kind: StoreKind,
-    pub store: Box<dyn Store + 'p>,
-}
-
-impl<'p> Notes<'p> {
-    /// Opens the store that `scope` or the project names.
-    pub fn open(project: &'p Project, mut scope: Scope) -> Result<Self> {
-        let meant = store::meant(project, scope.store, scope.repo.as_deref())?;
-        let kind = meant.or(scope.preferred).unwrap_or_default();
-        let store = store::open(project, kind, scope.repo.as_deref())?;
-        if let Some(spelled) = &scope.track_as_spelled {
-            let track = Track::from_words(spelled);
-            let has_words = spelled.contains(char::is_alphanumeric);
-            if !has_words || store.list(&[])?.headers.iter().all(|header| header.track != track) {
-                return Err(Error::declined(
-                    format!("there is no track `{}`", clip(spelled, 80)),
-                    "A new one needs a kebab-case name of at most 80 characters, such as `fix-lexer`.",
-                ));
-            }
-            scope.track = Some(track);
-        }
-        if store.tracks() == Tracks::OnlyDefault
-            && scope.track.as_ref().is_some_and(|track| *track != Track::default())
-        {
-            return Err(Error::declined(
-                format!("the {kind} store has only the track `default`"),
-                "Drop --track.",
-            ));
-        }
-        Ok(Self { project, scope, kind, store })
-    }
-
-    /// The project's notes, or `None` if reading them would take the network.
-    pub fn within_reach(project: &'p Project) -> Result<Option<Self>> {
-        let Some(kind) = store::within_reach(project)? else { return Ok(None) };
-        Self::open(project, Scope { store: Some(kind), ..Scope::default() }).map(Some)
-    }
-
-    /// The store that they are in.
-    pub fn kind(&self) -> StoreKind {
-        self.kind
-    }
-
-    /// One writer at a time, across all of a repository's worktrees.
-    pub fn lock(&self) -> Result<disk::Lock> {
-        disk::lock(
-            &self.project.repo.as_ref().map_or(self.project.root.clone(), |repo| repo.common_dir()),
-        )
-    }
-}
+pub use open::Open;
+pub use project_notes::{Notes, Scope};

@@ -3,50 +3,24 @@
 use std::path::Path;
 
 use super::Notes;
-use crate::format::{self, draft, formats, reading, validate};
+use crate::format::{draft, formats, validate};
 use crate::model::{Error, ErrorKind, Header, Note, Place, RepoPath, Result, Time};
 use crate::project::Project;
+use crate::session::Memory;
+use crate::session::state::RENUMBERED;
 use crate::{disk, store};
 
-impl Notes<'_> {
-    /// The store's own note of this name, if it has one.
-    pub fn stored(&self, name: &str) -> Result<Option<Header>> {
-        // The name may be a path from here, and the store knows its notes by their paths from the root.
-        if self.store.comes_with_the_checkout()
-            && let Some(path) = self.project.inside(Path::new(name))
-            && path.as_str() != name
-            && let Some(header) = self.store.find(path.as_str())?
-        {
-            return Ok(Some(header));
-        }
-        self.store.find(name)
+/// The store's own note of this name, if it has one.
+pub fn find_stored(notes: &Notes, name: &str) -> Result<Option<Header>> {
+    // The name may be a path from here, and the store knows its notes by their paths from the root.
+    if notes.store.comes_with_the_checkout()
+        && let Some(path) = notes.project.inside(Path::new(name))
+        && path.as_str() != name
+        && let Some(header) = notes.store.find(path.as_str())?
+    {
+        return Ok(Some(header));
     }
-
-    /// The note that was named, whether or not it is in the store, else the chosen one.
-    pub fn named_or_chosen(&self, name: Option<&str>) -> Result<Note> {
-        let Some(name) = name else { return self.choose()?.ok_or_else(|| self.no_note()) };
-        match self.stored(name)? {
-            Some(header) => self.store.read(&header),
-            None => read_any(self.project, Path::new(name)),
-        }
-    }
-
-    /// The note that `resume` would take.
-    pub fn current(&self) -> Result<Header> {
-        Ok(self.named_or_chosen(None)?.header)
-    }
-
-    /// A note's text without its snapshot.
-    pub fn show(&self, name: Option<&str>) -> Result<(Header, String)> {
-        self.named_or_chosen(name).map(|note| (note.header, note.body))
-    }
-
-    /// A note's text, fit to paste into a pull request.
-    pub fn show_plain(&self, name: Option<&str>) -> Result<(Header, String)> {
-        let note = self.named_or_chosen(name)?;
-        let text = reading::to_share(&note.header.title, &note.sections);
-        Ok((note.header, text))
-    }
+    notes.store.find(name)
 }
 
 /// The text of a file that the user named. One in the project may not be a link out of it.
@@ -64,7 +38,7 @@ pub fn read_named(project: &Project, name: &Path) -> Result<String> {
 }
 
 /// Reads a file in whichever format it is in.
-fn read_any(project: &Project, name: &Path) -> Result<Note> {
+pub fn read_any(project: &Project, name: &Path) -> Result<Note> {
     const WHAT: &str = "reading a file that is not one of this project's notes";
     let real_name = project.name_of_a_possible_note(name);
     project.require_approval(WHAT, || real_name.is_some())?;
@@ -101,4 +75,30 @@ pub fn is_named_like_a_note(path: &Path) -> bool {
     let names =
         ["HANDOFF.md", "HANDOVER.md", "NEXT_SESSION.md", "SESSION_HANDOFF.md", "NEXT_STEPS.md"];
     path.file_name().is_some_and(|own| names.iter().any(|name| own.eq_ignore_ascii_case(name)))
+}
+
+pub fn in_store(notes: &Notes, name: &str) -> Result<Header> {
+    refuse_a_shifted_number(notes, name)?;
+    find_stored(notes, name)?.ok_or_else(|| not_in_store(notes, name))
+}
+
+pub fn not_in_store(notes: &Notes, name: &str) -> Error {
+    Error::declined(
+        format!("{name} is not a note of this project's {} store", notes.kind),
+        "`handoff tracks` and `handoff chain` list the notes.",
+    )
+}
+
+/// A name with a number and no mark may come from a listing that is out of date.
+pub fn refuse_a_shifted_number(notes: &Notes, name: &str) -> Result<()> {
+    let Some(number) = notes.store.bare_number(name) else { return Ok(()) };
+    match Memory::of_worktree(notes.project).ok().and_then(|memory| memory.get(RENUMBERED)) {
+        Some(lowest) if number >= lowest => Err(Error::declined(
+            format!(
+                "{name} may no longer be the note that you mean, since forgetting one has renumbered the rest"
+            ),
+            "Give its whole name, as `handoff chain` or `handoff tracks` prints it.",
+        )),
+        _ => Ok(()),
+    }
 }

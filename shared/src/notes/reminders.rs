@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::Notes;
-use super::close::CLOSED;
+use crate::format::state::CLOSED;
 use crate::format::steps;
 use crate::logging::go_on_without;
 use crate::model::text::{ago, clip, shell_word};
@@ -31,89 +31,83 @@ pub fn last_issue(project: &Project) -> Option<String> {
     Memory::of_worktree(project).ok()?.get(LAST_ISSUE)?
 }
 
-impl Notes<'_> {
-    fn keep<T: Serialize>(&self, name: &File<T>, value: &T) {
-        go_on_without(
-            "a reminder",
-            Memory::of_worktree(self.project).and_then(|memory| memory.set(name, value)),
-        );
-    }
+fn set_reminder<T: Serialize>(project: &Project, name: &File<T>, value: &T) {
+    go_on_without(
+        "a reminder",
+        Memory::of_worktree(project).and_then(|memory| memory.set(name, value)),
+    );
+}
 
-    pub fn remember(&self, header: &Header) {
-        if let Location::Url(_) = header.location {
-            let seen = format!(
-                "#{}, \"{}\", on track {}",
-                header.id,
-                clip(&header.title, 80),
-                header.track
-            );
-            self.keep(LAST_ISSUE, &header.is_open().then_some(seen));
-        }
+pub fn remember_issue(project: &Project, header: &Header) {
+    if let Location::Url(_) = header.location {
+        let seen =
+            format!("#{}, \"{}\", on track {}", header.id, clip(&header.title, 80), header.track);
+        set_reminder(project, LAST_ISSUE, &header.is_open().then_some(seen));
     }
+}
 
-    pub fn remember_copy(&self, header: &Header, path: &Path) {
-        let Header { title, created_at, branch, .. } = header.clone();
-        self.keep(LAST_COPY, &LastCopy { title, created_at, branch, path: path.into() });
-    }
+pub fn remember_copy(project: &Project, header: &Header, path: &Path) {
+    let Header { title, created_at, branch, .. } = header.clone();
+    set_reminder(project, LAST_COPY, &LastCopy { title, created_at, branch, path: path.into() });
+}
 
-    /// When each of the notes that were last imported here was saved, the latest first.
-    fn imports(&self) -> Vec<Time> {
-        Memory::of_worktree(self.project).map_or(Vec::new(), |it| it.get_or_empty(IMPORTED))
-    }
+/// When each of the notes that were last imported here was saved, the latest first.
+fn imported_times(project: &Project) -> Vec<Time> {
+    Memory::of_worktree(project).map_or(Vec::new(), |it| it.get_or_empty(IMPORTED))
+}
 
-    pub fn remember_import(&self, header: &Header) {
-        let mut times = self.imports();
-        times.insert(0, header.created_at);
-        times.truncate(IMPORTS_REMEMBERED);
-        self.keep(IMPORTED, &times);
-    }
+pub fn remember_import(project: &Project, header: &Header) {
+    let mut times = imported_times(project);
+    times.insert(0, header.created_at);
+    times.truncate(IMPORTS_REMEMBERED);
+    set_reminder(project, IMPORTED, &times);
+}
 
-    pub fn was_imported(&self, header: &Header) -> bool {
-        self.imports().contains(&header.created_at)
-    }
+pub fn was_imported(project: &Project, header: &Header) -> bool {
+    imported_times(project).contains(&header.created_at)
+}
 
-    /// A log is read from the top, so whoever wrote its newest entry expects that to be seen, even
-    /// if it is done. `open` is a note that is shown instead.
-    pub fn newer_finished_entry(&self, open: &Header) -> Result<Option<String>> {
-        if self.kind != StoreKind::Log {
-            return Ok(None);
-        }
-        let newest = self.store.list(&[])?.headers.into_iter().next();
-        let Some(header) = newest.filter(|it| it.status == Status::Done && it.id != open.id) else {
-            return Ok(None);
-        };
-        let note = self.store.read(&header)?;
-        if note.sections.get(Role::Objective) == CLOSED {
-            return Ok(None);
-        }
-        let age = self.project.ago(header.created_at);
-        let mut words = format!(
-            "the log's newest entry, \"{}\" ({age}, track {}), is done",
-            clip(&header.title, 60),
-            header.track
-        );
-        if let Some(step) = steps::next_actions(&note.sections).first() {
-            words += &format!(", and has a next step: {}", clip(step, 160));
-        }
-        Ok(Some(words))
+/// A log is read from the top, so whoever wrote its newest entry expects that to be seen, even
+/// if it is done. `open` is a note that is shown instead.
+pub fn newer_finished_entry(notes: &Notes, open: &Header) -> Result<Option<String>> {
+    if notes.kind != StoreKind::Log {
+        return Ok(None);
     }
+    let newest = notes.store.list(&[])?.headers.into_iter().next();
+    let Some(header) = newest.filter(|it| it.status == Status::Done && it.id != open.id) else {
+        return Ok(None);
+    };
+    let note = notes.store.read(&header)?;
+    if note.sections.get(Role::Objective) == CLOSED {
+        return Ok(None);
+    }
+    let age = notes.project.ago(header.created_at);
+    let mut words = format!(
+        "the log's newest entry, \"{}\" ({age}, track {}), is done",
+        clip(&header.title, 60),
+        header.track
+    );
+    if let Some(step) = steps::next_actions(&note.sections).first() {
+        words += &format!(", and has a next step: {}", clip(step, 160));
+    }
+    Ok(Some(words))
+}
 
-    /// A log or a next file is part of the work so git can take its newest note away.
-    pub fn misplaced(&self, here: &[Note]) -> Option<String> {
-        let copy: LastCopy = Memory::of_worktree(self.project).ok()?.get(LAST_COPY)?;
-        let age = self.project.now() - copy.created_at;
-        let is_misplaced = !here.iter().any(|note| copy.is_covered_by(&note.header))
-            && age.num_days() < self.project.config.stale_days.into()
-            && copy.branch == self.project.branch()
-            && copy.path.exists()
-            && !self.store.list(&[]).ok()?.headers.iter().any(|header| copy.is_covered_by(header));
-        is_misplaced.then(|| {
-            format!(
-                "\"{}\", saved {}, is no longer in the work perhaps stashed or discarded; `handoff resume {}` reads its safety copy",
-                clip(&copy.title, 60),
-                ago(age),
-                shell_word(&copy.path.to_string_lossy()),
-            )
-        })
-    }
+/// A log or a next file is part of the work so git can take its newest note away.
+pub fn misplaced_note(notes: &Notes, here: &[Note]) -> Option<String> {
+    let copy: LastCopy = Memory::of_worktree(notes.project).ok()?.get(LAST_COPY)?;
+    let age = notes.project.now() - copy.created_at;
+    let is_misplaced = !here.iter().any(|note| copy.is_covered_by(&note.header))
+        && age.num_days() < notes.project.config.stale_days.into()
+        && copy.branch == notes.project.branch()
+        && copy.path.exists()
+        && !notes.store.list(&[]).ok()?.headers.iter().any(|header| copy.is_covered_by(header));
+    is_misplaced.then(|| {
+        format!(
+            "\"{}\", saved {}, is no longer in the work perhaps stashed or discarded; `handoff resume {}` reads its safety copy",
+            clip(&copy.title, 60),
+            ago(age),
+            shell_word(&copy.path.to_string_lossy()),
+        )
+    })
 }

@@ -1,6 +1,5 @@
 //! What a note's recorded checks are worth now.
 
-use super::Notes;
 use crate::checks::outdates;
 use crate::model::{Check, Header, Note, words};
 use crate::project::Project;
@@ -41,21 +40,19 @@ pub fn latest_result<'a>(check: &'a Check, later: &[&'a Check]) -> &'a Check {
         .fold(check, |standing, next| if outdates(next, standing) { next } else { standing })
 }
 
-impl Notes<'_> {
-    /// For each of a note's checks, the result that stands. It is `None` where that is already
-    /// given for another of them, or is among those `told` beside the note.
-    pub fn latest_results(&self, note: &Note, told: &[Check]) -> Vec<Option<Check>> {
-        if note.checks().is_empty() {
-            return Vec::new();
-        }
-        let records = JournalRecord::recent(self.project);
-        let later = later_checks(&records, &note.header);
-        let mut results = Vec::new();
-        for check in note.checks() {
-            let latest = latest_result(check, &later);
-            let is_given = told.iter().chain(results.iter().flatten()).any(|it| it == latest);
-            results.push((!is_given).then(|| latest.clone()));
-        }
-        results
+/// For each of a note's checks, the result that stands. It is `None` where that is already
+/// given for another of them, or is among those `told` beside the note.
+pub fn latest_results(project: &Project, note: &Note, told: &[Check]) -> Vec<Option<Check>> {
+    if note.checks().is_empty() {
+        return Vec::new();
     }
+    let records = JournalRecord::recent(project);
+    let later = later_checks(&records, &note.header);
+    let mut results = Vec::new();
+    for check in note.checks() {
+        let latest = latest_result(check, &later);
+        let is_given = told.iter().chain(results.iter().flatten()).any(|it| it == latest);
+        results.push((!is_given).then(|| latest.clone()));
+    }
+    results
 }

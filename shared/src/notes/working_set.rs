@@ -154,11 +154,6 @@ pub fn capture(project: &Project, relevant: &[RepoPath]) -> Result<Snapshot> {
     }
 }
 
-/// The snapshot that a note saved now would have.
-pub fn snapshot(project: &Project, relevant_flags: &[PathBuf]) -> Result<serde_json::Value> {
-    Ok(capture(project, &relevant(project, "", relevant_flags)?)?.to_json())
-}
-
 /// The uncommitted changes to the relevant files, and which of them were left out.
 pub fn diff_appendix(repo: &Repo, relevant: &[RepoPath]) -> Result<String> {
     let status = repo.status()?;

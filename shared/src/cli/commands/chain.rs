@@ -1,12 +1,12 @@
-use crate::model::Result;
-use crate::model::text::count;
-use crate::notes::Round;
 use clap::Args;
 use serde_json::json;
 
 use super::report;
 use crate::cli::flags::Global;
 use crate::cli::output;
+use crate::model::Result;
+use crate::model::text::count;
+use crate::notes::chain::{Round, find_rounds};
 
 /// List a track's rounds, newest first, or search every track
 #[derive(Args)]
@@ -27,7 +27,7 @@ fn round_json(round: &Round) -> serde_json::Value {
 impl Chain {
     pub fn run(self, global: &Global) -> Result<()> {
         global.with_notes(|_, notes| {
-            let chain = notes.chain(self.limit, self.grep.as_deref())?;
+            let chain = find_rounds(notes, self.limit, self.grep.as_deref())?;
             if global.json {
                 output::json(&chain.rounds.iter().map(round_json).collect());
                 return Ok(());

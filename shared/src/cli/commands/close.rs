@@ -1,12 +1,23 @@
-use crate::model::Result;
-use crate::model::text::clip;
-use crate::notes::{Closed, Closing};
 use clap::{ArgGroup, Args};
 use serde_json::json;
 
 use super::report;
 use crate::cli::flags::Global;
 use crate::cli::output;
+use crate::drift::Standing;
+use crate::format::state::CLOSED;
+use crate::format::steps;
+use crate::model::text::{clip, first_line};
+use crate::model::{Error, Header, Note, Result, Role, Sections, Status};
+use crate::notes::Notes;
+use crate::notes::authors::origin_here;
+use crate::notes::choose::named_or_chosen;
+use crate::notes::kept_work::{accept_losses_of, release_keep};
+use crate::notes::named::in_store;
+use crate::notes::reminders::remember_issue;
+use crate::notes::verdict::try_standing;
+use crate::project::Project;
+use crate::store::Progress;
 
 /// Retire open notes, so that no session is briefed on them; `chain` still lists them
 #[derive(Args)]
@@ -28,15 +39,11 @@ pub struct Close {
 
 impl Close {
     pub fn run(self, global: &Global) -> Result<()> {
-        let which = match self.older_than {
-            Some(days) => Closing::OlderThanDays(days),
-            None if self.landed => Closing::Landed,
-            None => Closing::One(self.file.as_deref()),
-        };
-        let closed = global.write(self.dry_run, |notes, progress| notes.retire(which, progress))?;
+        let closed =
+            global.write(self.dry_run, |notes, progress| close_notes(notes, &self, progress))?;
         if global.json {
             let objects = closed.iter().map(|closed| {
-                    let more = json!({ "status": "done", "state": "closed", "next_actions": closed.next, "dry_run": self.dry_run });
+                    let more = json!({ "status": "done", "state": "closed", "next_actions": steps::next_actions(&closed.sections), "dry_run": self.dry_run });
                     report::note_json(&closed.header, more)
                 });
             output::json(&objects.collect());
@@ -48,14 +55,77 @@ impl Close {
             });
         } else {
             let verb = if self.dry_run { "Would close" } else { "Closed" };
-            for Closed { header, next, .. } in &closed {
+            for Note { header, sections, .. } in &closed {
                 let name = header.name();
                 output::text(&format!("{verb} {name} on track {}: {}", header.track, header.title));
-                for action in next {
+                for action in &steps::next_actions(sections) {
                     output::text(&format!("  It still had to do: {}", clip(action, 300)));
                 }
             }
         }
         Ok(())
     }
+}
+
+/// Returns the notes as they were before they were closed.
+fn close_notes(notes: &Notes, which: &Close, progress: &mut Progress) -> Result<Vec<Note>> {
+    let _lock = notes.lock()?;
+    let meant = match (which.older_than, &which.file) {
+        (Some(days), _) => open_where(notes, |note| {
+            Ok((notes.project.now() - note.header.created_at).num_days() >= days.into())
+        })?,
+        _ if which.landed => {
+            open_where(notes, |note| Ok(try_standing(notes.project, note)? == Standing::Landed))?
+        }
+        (None, Some(name)) => vec![notes.store.read(&in_store(notes, name)?)?],
+        (None, None) => vec![named_or_chosen(notes, None)?],
+    };
+    for note in &meant {
+        if !note.header.is_open() {
+            let cause =
+                format!("{} is not open: it is {}", note.header.name(), note.header.status_word());
+            return Err(Error::declined(cause, "`handoff tracks` lists the open notes."));
+        }
+        let last_round =
+            notes.store.close(&note.header, closing_round(notes.project, note), progress)?;
+        if !progress.dry_run {
+            remember_issue(notes.project, &last_round);
+            // Closing by age says nothing of what anyone meant.
+            if which.older_than.is_none() {
+                accept_losses_of(notes, note, progress);
+            }
+            release_keep(notes.project, note);
+        }
+    }
+    Ok(meant)
+}
+
+fn open_where(notes: &Notes, is_meant: impl Fn(&Note) -> Result<bool>) -> Result<Vec<Note>> {
+    let mut meant = Vec::new();
+    for note in notes.read_open(|all| all.iter().collect())?.notes {
+        if notes.scope.takes_in(&note.header.track) && is_meant(&note)? {
+            meant.push(note);
+        }
+    }
+    Ok(meant)
+}
+
+/// It keeps the note's branch and snapshot, and so stays with the work it closes.
+fn closing_round(project: &Project, note: &Note) -> Note {
+    let mut header = Header {
+        track: note.header.track.clone(),
+        branch: note.header.branch.clone(),
+        status: Status::Done,
+        ..Header::new(&format!("Closed: {}", note.header.title), project.now())
+    };
+    header.follow(&note.header);
+    let mut sections = Sections::default();
+    sections.add(Role::Objective, CLOSED);
+    sections.add(Role::Repository, first_line(note.sections.get(Role::Repository)));
+    let origin = origin_here(project);
+    let mut done = Note { origin, snapshot: note.snapshot.clone(), ..Note::new(header, sections) };
+    if let Some(record) = &mut done.snapshot.record {
+        record.checks.clear();
+    }
+    done
 }

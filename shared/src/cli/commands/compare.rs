@@ -1,10 +1,13 @@
-use crate::model::Result;
 use clap::Args;
 use serde_json::json;
 
 use super::report;
 use crate::cli::flags::Global;
 use crate::cli::output;
+use crate::lost_work::losses::losses_beside;
+use crate::model::Result;
+use crate::notes::choose::named_or_chosen;
+use crate::notes::verdict::try_verdict;
 
 /// Say how the repository differs from a note, and what became of the work
 #[derive(Args)]
@@ -17,9 +20,10 @@ pub struct Compare {
 impl Compare {
     pub fn run(self, global: &Global) -> Result<()> {
         global.with_notes(|project, notes| {
-            let verdict = notes.compare(self.file.as_deref());
+            let verdict =
+                named_or_chosen(notes, self.file.as_deref()).and_then(|it| try_verdict(notes, &it));
             // With no note to compare, what is lost is still worth saying.
-            let lost = notes.losses_beside(verdict.as_ref().ok());
+            let lost = losses_beside(notes.project, verdict.as_ref().ok());
             if let (Err(_), Ok(lost), false) = (&verdict, &lost, global.json) {
                 report::losses(lost, project.now());
             }

@@ -1,13 +1,15 @@
-use crate::approval;
-use crate::model::text::{clip, one_line, shell_word};
-use crate::model::{Result, StoreKind};
-use crate::notes::{self, Notes};
 use clap::Args;
 use serde_json::json;
 
 use super::report;
-use crate::cli::flags::{Caller, Global, NoteFlags, one_of};
+use crate::approval;
+use crate::cli::draft_facts::{DraftFacts, prepare_draft};
+use crate::cli::flags::{Caller, Global};
 use crate::cli::output;
+use crate::model::text::{clip, one_line, shell_word};
+use crate::model::{Result, StoreKind};
+use crate::notes::Notes;
+use crate::notes::request::{NoteFlags, one_of};
 
 /// How many other tracks are offered.
 const OFFERED: usize = 4;
@@ -28,7 +30,7 @@ impl Draft {
         let mut scope = global.scope();
         scope.preferred = self.prefer_store;
         global.with_scope(scope, |_, notes| {
-            let draft = notes.draft(self.note.options())?;
+            let draft = prepare_draft(notes, &self.note)?;
             let command = self.save_command(global, notes, &draft);
             if global.json {
                 output::json(&json!({
@@ -36,7 +38,7 @@ impl Draft {
                     "save": command,
                     "track": (!draft.starts_a_track).then_some(&draft.track),
                     "why": draft.why,
-                    "store": notes.kind(),
+                    "store": notes.kind,
                     "replaces": draft.replaces.map(|header| report::note_json(&header, json!({}))),
                     "template": draft.template,
                 }));
@@ -45,7 +47,7 @@ impl Draft {
 
             output::text(&format!("Write the draft to:\n  {}\nThen run:\n  {command}\n", draft.path.display()));
             print_placement(&draft);
-            if notes.kind() == StoreKind::Github && self.note.output.is_none() {
+            if notes.kind == StoreKind::Github && self.note.output.is_none() {
                 output::text("Saving publishes an issue, which everyone who can read the repository can read.");
             }
             for (heading, lines) in &draft.facts {
@@ -61,14 +63,14 @@ impl Draft {
     }
 
     /// It names the track, so that the note goes where its author was told it would.
-    fn save_command(&self, global: &Global, notes: &Notes, draft: &notes::Draft) -> String {
+    fn save_command(&self, global: &Global, notes: &Notes, draft: &DraftFacts) -> String {
         let needs_approval = match global.caller {
             Caller::Person => false,
             Caller::Agent => true,
             Caller::UnaskedAgent(_) => {
                 self.note.include_diff
                     || self.note.output.is_some()
-                    || notes.kind() == StoreKind::Github
+                    || notes.kind == StoreKind::Github
             }
         };
         let mut words = vec!["handoff".into()];
@@ -84,15 +86,15 @@ impl Draft {
             words.push("--private".into());
         }
         if self.prefer_store.is_some() && global.store.is_none() {
-            words.extend(["--store".into(), notes.kind().to_string()]);
+            words.extend(["--store".into(), notes.kind.to_string()]);
         }
         words.extend(global.store_words());
         words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
     }
 }
 
-fn print_placement(draft: &notes::Draft) {
-    let notes::Draft { track, why, .. } = draft;
+fn print_placement(draft: &DraftFacts) {
+    let DraftFacts { track, why, .. } = draft;
     output::text(&match &draft.replaces {
         Some(header) => {
             format!("It replaces \"{}\" on track {track}, because {why}.", clip(&header.title, 80))

@@ -1,13 +1,23 @@
 use std::path::PathBuf;
 
-use crate::model::Result;
-use crate::model::text::{count, shell_word};
 use clap::Args;
 use serde_json::json;
 
 use super::report;
 use crate::cli::flags::Global;
 use crate::cli::output::{self, GOOD, PLAIN};
+use crate::format::{checkpoint, secrets};
+use crate::git::Repo;
+use crate::keep;
+use crate::keep::archive::{Archive, Contents, over_the_limit};
+use crate::keep::{Blobs, NoteMark, Shelf, archive, bundle, commit_scan, foreign};
+use crate::model::text::{count, shell_word, some_of};
+use crate::model::{Classification, Error, Header, Note, ObjectId, Result};
+use crate::notes::Notes;
+use crate::notes::choose::named_or_chosen;
+use crate::notes::kept_work::{Kept, kept_for};
+use crate::notes::verdict::verdict_of;
+use crate::store::Progress;
 
 /// Write one file with a note, its unpushed commits and its uncommitted work, for another machine
 #[derive(Args)]
@@ -28,9 +38,8 @@ pub struct Export {
 
 impl Export {
     pub fn run(self, global: &Global) -> Result<()> {
-        let exported = global.write(self.dry_run, |notes, progress| {
-            notes.export_to(self.file.as_deref(), &self.output, self.allow_secrets, progress)
-        })?;
+        let exported =
+            global.write(self.dry_run, |notes, progress| export_to(notes, &self, progress))?;
         let name = self.output.display().to_string();
         if global.json {
             let more = json!({ "output": name, "commits": exported.commits, "files": exported.files, "left_out": exported.left_out, "dry_run": self.dry_run });
@@ -56,4 +65,97 @@ impl Export {
         }
         Ok(())
     }
+}
+
+/// What `export` wrote.
+#[derive(Debug)]
+struct Exported {
+    /// The note that it holds.
+    header: Header,
+    /// How many unpushed commits it holds.
+    commits: usize,
+    /// How many uncommitted files it holds.
+    files: usize,
+    /// The uncommitted files that are not in it, and why.
+    left_out: Vec<String>,
+}
+
+/// Writes one new file with a note, its unpushed commits and its kept work.
+fn export_to(notes: &Notes, request: &Export, progress: &mut Progress) -> Result<Exported> {
+    let repo = notes.project.repository()?;
+    let note = named_or_chosen(notes, request.file.as_deref())?;
+    let record = note.record().ok_or_else(|| {
+        Error::declined(
+            format!("{} has no snapshot of ours", note.header.name()),
+            "Save a note first.",
+        )
+    })?;
+    let mut contents = Contents {
+        note: checkpoint::render(&note),
+        roots: Vec::new(),
+        needs: Vec::new(),
+        keep: None,
+    };
+    secrets::refuse(&contents.note).map_err(|error| error.within("the note"))?;
+    let mut exported =
+        Exported { header: note.header.clone(), commits: 0, files: 0, left_out: Vec::new() };
+    let mut bundle = Vec::new();
+    if let Some(head) = &record.head {
+        let unpushed = bundle::unpushed(repo, head)?;
+        if !request.allow_secrets {
+            refuse_secrets_in_commits(repo, head, &unpushed.needs)?;
+        }
+        contents.roots = repo.roots(head)?;
+        contents.needs = unpushed.needs;
+        exported.commits = unpushed.commits;
+        bundle = unpushed.bundle;
+    }
+    let mut blobs = Blobs::new();
+    match work_to_export(notes, repo, &note)? {
+        Some(mut kept) => {
+            let (present, _) = keep::gather(repo, notes.project.now())?;
+            if present.head != kept.keep.head || !present.has_the_same_work_as(&kept.keep) {
+                notes.project.warn("the work has changed since this note, and is exported as it was then; save a new note to export it as it is".into());
+            }
+            foreign::leave_out_what_is_private(repo, &mut kept.keep, &mut kept.blobs)?;
+            exported.files = kept.keep.files.len();
+            exported.left_out.clone_from(&kept.keep.left_out);
+            blobs = kept.blobs;
+            contents.keep = Some(kept.keep);
+        }
+        None if record.paths.values().any(|path| path.dirty) => {
+            exported
+                .left_out
+                .push("all of the note's uncommitted work (this clone has no copy)".into());
+        }
+        None => {}
+    }
+
+    let bytes = Archive { contents, bundle, blobs }.to_bytes();
+    if bytes.len() as u64 > archive::MAX_BYTES {
+        return Err(over_the_limit("the export would be"));
+    }
+    progress.write_output(&notes.project.env.cwd, &request.output, &bytes, Some(0o600))?;
+    Ok(exported)
+}
+
+/// Without a keep, the work tree will do for as long as it is as the note found it.
+fn work_to_export(notes: &Notes, repo: &Repo, note: &Note) -> Result<Option<Kept>> {
+    let has_a_keep = !Shelf::of(repo).of_note(&NoteMark::of(&note.header))?.is_empty();
+    if !has_a_keep && verdict_of(notes, note).classification == Classification::Exact {
+        let (keep, blobs) = keep::gather(repo, note.header.created_at)?;
+        return Ok(Some(Kept { id: None, keep, blobs }));
+    }
+    Ok(kept_for(notes.project, note)?.map(|kept| kept.loaded(&Shelf::of(repo))))
+}
+
+fn refuse_secrets_in_commits(repo: &Repo, head: &ObjectId, pushed: &[ObjectId]) -> Result<()> {
+    let found = commit_scan::secrets_in_unpushed(repo, head, pushed)?;
+    if found.is_empty() {
+        return Ok(());
+    }
+    Err(Error::declined(
+        format!("the unpushed commits would carry {}", some_of(found, 10)),
+        "Nothing was written. Rewrite the commits that added it, since a later deletion leaves it in them, or pass --allow-secrets.",
+    ))
 }

@@ -1,10 +1,11 @@
-use crate::model::Result;
 use clap::Args;
 use serde_json::json;
 
 use super::report;
 use crate::cli::flags::Global;
 use crate::cli::output;
+use crate::model::Result;
+use crate::store;
 
 /// Finish a github round that stopped halfway; safe to repeat
 #[derive(Args)]
@@ -23,8 +24,10 @@ pub struct Link {
 
 impl Link {
     pub fn run(self, global: &Global) -> Result<()> {
-        let header = global
-            .write(self.dry_run, |notes, progress| notes.link(self.new, self.previous, progress))?;
+        let header = global.write(self.dry_run, |notes, progress| {
+            let issues = store::issues(notes.project, notes.kind, notes.scope.repo.as_deref())?;
+            issues.link_issues(self.new, self.previous, progress)
+        })?;
         if global.json {
             output::json(&report::note_json(&header, json!({})));
         }

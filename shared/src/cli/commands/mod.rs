@@ -57,7 +57,7 @@ pub enum Command {
     Tracks(tracks::Tracks),
     Save(save::Save),
     Close(close::Close),
-    Restore(restore::Restore),
+    Restore(super::restoring::request::Restore),
     Show(show::Show),
     Chain(chain::Chain),
     Reopen(reopen::Reopen),

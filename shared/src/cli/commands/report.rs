@@ -7,7 +7,7 @@ use crate::cli::output::{self, BAD, BOLD, Cell, DIM, DOUBTFUL, GOOD, PLAIN};
 use crate::lost_work::losses::LostWork;
 use crate::model::text::{clip, shell_word};
 use crate::model::{Advice, Header, Location, Status, Time, Verdict};
-use crate::notes::Saved;
+use crate::notes::write::Saved;
 
 const LOSSES_SHOWN: usize = 3;
 

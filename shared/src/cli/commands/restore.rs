@@ -1,61 +1,33 @@
-use std::path::PathBuf;
-
-use clap::Args;
 use serde_json::{Value, json};
 
 use super::report;
 use crate::cli::flags::Global;
 use crate::cli::output::{self, BAD, BOLD, DIM, GOOD, PLAIN};
-use crate::lost_work::losses::LostWork;
+use crate::cli::restoring::request::Restore;
+use crate::cli::restoring::run::{KeepSummary, Restored, list_keeps, restore_work};
+use crate::lost_work::losses::{LostWork, all_losses};
 use crate::model::text::{ago, clip, count, one_line};
 use crate::model::{Error, Result, Time};
-use crate::notes::{KeepSummary, Restored, Restoring};
-
-/// Bring back uncommitted work that has been lost; exit 1 if a file had to be left alone
-#[derive(Args)]
-#[command(
-    after_help = "Examples:\n  handoff restore --dry-run\n  handoff restore --at 9f2c1a07be --path src/lex.rs --to /tmp/old"
-)]
-pub struct Restore {
-    /// The note whose work is wanted [default: this branch's lost work, and the newest loss]
-    file: Option<String>,
-    /// List the lost work and the kept copies, and change nothing
-    #[arg(long, conflicts_with_all = ["file", "at", "path", "to"])]
-    list: bool,
-    /// Take the copy with this id from --list, even if its files are not lost
-    #[arg(long, value_name = "ID", conflicts_with = "file")]
-    at: Option<String>,
-    /// Take the newest lost version of this file or folder; repeat it for more
-    #[arg(long, value_name = "PATH")]
-    path: Vec<PathBuf>,
-    /// Write the kept versions below this folder, and leave the work tree alone
-    #[arg(long, value_name = "DIR")]
-    to: Option<PathBuf>,
-    /// Say what would be done, and change nothing
-    #[arg(long)]
-    dry_run: bool,
-}
 
 impl Restore {
     pub fn run(self, global: &Global) -> Result<()> {
         if self.list {
             return global.with_notes(|project, notes| {
-                list(global, &notes.losses()?, &notes.keeps()?, project.now());
+                list(
+                    global,
+                    &all_losses(notes.project)?,
+                    &list_keeps(notes.project)?,
+                    project.now(),
+                );
                 Ok(())
             });
         }
-        let mut request = Restoring::default();
-        request.note = self.file;
-        request.at = self.at;
-        request.paths = self.path;
-        request.to = self.to;
-        request.dry_run = self.dry_run;
         global.with_notes(|project, notes| {
-            let restored = notes.restore(&request)?;
+            let restored = restore_work(notes, &self)?;
             if global.json {
-                output::json(&as_json(&restored, request.dry_run));
+                output::json(&as_json(&restored, self.dry_run));
             } else {
-                print(&restored, request.dry_run, project.now());
+                print(&restored, self.dry_run, project.now());
             }
             match restored.conflicts.len() {
                 0 => Ok(()),

@@ -4,12 +4,14 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use super::report;
-use crate::briefing::EarlierWork;
+use crate::briefing::earlier::{EarlierWork, resume_earlier_work};
 use crate::cli::flags::Global;
 use crate::cli::output::{self, BOLD, DOUBTFUL, PLAIN};
+use crate::cli::resuming::{Resumed, resume_if_any};
 use crate::model::text::{ago, clip};
 use crate::model::{Advice, Classification, Error, Result, StoreKind};
-use crate::notes::{Notes, Resumed};
+use crate::notes::Notes;
+use crate::notes::choose::no_note;
 use crate::project::Project;
 
 /// Print a note and whether it is still true, and what was asked since; exit 1 on drift or with no note
@@ -26,16 +28,16 @@ pub struct Resume {
 impl Resume {
     pub fn run(self, global: &Global) -> Result<ExitCode> {
         global.with_notes(|project, notes| {
-            match notes.resume_if_any(self.file.as_deref(), self.history) {
+            match resume_if_any(notes, self.file.as_deref(), self.history) {
                 Ok(Some(resumed)) => with_a_note(global, project, notes, &resumed),
                 Ok(None) if print_earlier_work(global, notes) => {
                     output::aside(&format!(
                         "That was recorded automatically: {}.",
-                        notes.no_note().cause
+                        no_note(notes).cause
                     ));
                     Ok(ExitCode::from(1))
                 }
-                Ok(None) => Err(notes.no_note()),
+                Ok(None) => Err(no_note(notes)),
                 Err(error) => {
                     if self.file.is_none() {
                         print_earlier_work(global, notes);
@@ -49,7 +51,7 @@ impl Resume {
 
 /// With no note to resume, what the hooks recorded is the next best thing. False if there is none.
 fn print_earlier_work(global: &Global, notes: &Notes) -> bool {
-    let earlier = notes.resume_earlier_work(None);
+    let earlier = resume_earlier_work(notes.project, None);
     if earlier.is_empty() {
         return false;
     }
@@ -162,7 +164,7 @@ fn print_note(project: &Project, notes: &Notes, resumed: &Resumed) {
         output::labelled("Saved:", PLAIN, &saved);
     }
     if resumed.is_amendable {
-        let publishes = if notes.kind() == StoreKind::Github {
+        let publishes = if notes.kind == StoreKind::Github {
             "; that publishes an issue, so an agent only offers it"
         } else {
             ""

@@ -1,12 +1,22 @@
 use std::path::{Path, PathBuf};
 
-use crate::disk;
-use crate::model::{Error, Result, Status};
-use crate::notes::{Amendment, Request, Source};
 use clap::{ArgGroup, Args};
 
 use super::report;
-use crate::cli::flags::{Global, NoteFlags, one_of};
+use crate::cli::flags::Global;
+use crate::disk;
+use crate::format::draft::Parsed;
+use crate::format::markdown::{list_item, normalise};
+use crate::format::{draft, validate};
+use crate::model::text::{clip, one_line, some_of};
+use crate::model::{Audience, Error, Result, Role, StoreKind};
+use crate::notes::amend::amend;
+use crate::notes::named::read_named;
+use crate::notes::request::Request;
+use crate::notes::write::{Saved, Written, write_note};
+use crate::notes::{Notes, working_set};
+use crate::project::Project;
+use crate::store::Progress;
 
 /// Check a note, add what can be measured, and store it
 #[derive(Args)]
@@ -30,35 +40,8 @@ pub struct Save {
     /// A next action; repeat it for more
     #[arg(long, value_name = "STEP", conflicts_with = "draft", num_args = 1..)]
     next: Vec<String>,
-    /// What was decided, and why; repeat it for more
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    decision: Vec<String>,
-    /// A rule that the user set; repeat it for more
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    constraint: Vec<String>,
-    /// An attempt, and why it failed; repeat it for more
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    dead_end: Vec<String>,
     #[command(flatten)]
-    note: NoteFlags,
-    /// Where the work stands [default: in-progress]
-    #[arg(long, value_parser = one_of::<Status>(Status::WORDS))]
-    status: Option<Status>,
-    /// A file or folder whose change would make the note untrue
-    #[arg(long, value_name = "PATH")]
-    relevant: Vec<PathBuf>,
-    /// Stop carrying an item forward; the answer to a question is kept as a decision
-    #[arg(long, value_name = "ID[=ANSWER]")]
-    resolve: Vec<String>,
-    /// Start a new track, named from the title, and leave the open notes as they are
-    #[arg(long, conflicts_with = "supersede")]
-    new: bool,
-    /// Replace a note that another session saved meanwhile
-    #[arg(long)]
-    supersede: bool,
-    /// Make .handoffs/ ignore itself, so that git does not take the notes in
-    #[arg(long, conflicts_with = "output")]
-    private: bool,
+    request: Request,
     /// Print the note and the steps, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -74,31 +57,19 @@ impl Save {
         if !self.done.is_empty() && !self.amend {
             return Err(Error::declined("--done marks an action of the open note", "Add --amend."));
         }
-        let mut amendment = Amendment::default();
-        amendment.done = self.done;
-        amendment.next.clone_from(&self.next);
-        amendment.title.clone_from(&self.title);
-        amendment.status = self.status;
-        let source = match self.draft {
-            Some(path) => piped(&path).transpose()?.map_or(Source::Draft(path), Source::Text),
-            None => Source::Steps { title: self.title.unwrap_or_default(), next: self.next },
-        };
-        let mut request = Request::default();
-        request.options = self.note.options();
-        request.status = self.status.unwrap_or_default();
-        request.relevant = self.relevant;
-        request.resolve = self.resolve;
-        request.decisions = self.decision;
-        request.constraints = self.constraint;
-        request.dead_ends = self.dead_end;
-        request.private = self.private;
-        request.supersede = self.supersede;
-        request.new_track = self.new;
-        request.include_diff = self.note.include_diff;
-        request.output = self.note.output;
-        let saved = global.write(self.dry_run, |notes, progress| match self.amend {
-            true => notes.amend(&amendment, &request, progress),
-            false => notes.save(&source, &request, progress),
+        let saved = global.write(self.dry_run, |notes, progress| {
+            require_approval_to_save(notes, &self.request, progress)?;
+            match self.amend {
+                true => amend(
+                    notes,
+                    self.title.as_ref(),
+                    &self.done,
+                    &self.next,
+                    &self.request,
+                    progress,
+                ),
+                false => self.save(notes, progress),
+            }
         })?;
         if self.amend && !global.json && !self.dry_run {
             report::amended(&saved);
@@ -106,5 +77,94 @@ impl Save {
             report::saved(global, &saved, self.dry_run);
         }
         Ok(())
+    }
+
+    fn save(&self, notes: &Notes, progress: &mut Progress) -> Result<Saved> {
+        let (project, request) = (notes.project, &self.request);
+        let file = self.draft.as_ref().filter(|path| *path != Path::new("-"));
+        let text = normalise(&self.text(project)?);
+        validate::flags(&request.items_by_flag())?;
+        let written = check_draft(project, &text, request).map_err(|error| match file {
+            Some(path) => error.within(path.display()),
+            None => error,
+        })?;
+        let saved = write_note(notes, written, request, progress);
+        match (file, &saved) {
+            (Some(path), Ok(_)) if !progress.dry_run => remove_draft(project, path),
+            // A draft is still on disk, but text from a pipe or from flags is nowhere else.
+            (None, Err(_)) => drop(progress.unwritten.get_or_insert(text)),
+            _ => {}
+        }
+        saved
+    }
+
+    fn text(&self, project: &Project) -> Result<String> {
+        if let Some(path) = &self.draft {
+            return piped(path).unwrap_or_else(|| {
+                let what = "reading a draft from outside .handoffs/drafts";
+                project.require_approval(what, || project.is_a_draft(path))?;
+                read_named(project, path)
+            });
+        }
+        let mut texts = Vec::from_iter(self.next.iter().map(|text| ("--next", text)));
+        texts.extend(self.title.iter().map(|text| ("--title", text)));
+        for (flag, text) in texts {
+            validate::text(text).map_err(|error| error.within(flag))?;
+        }
+        let mut text = format!(
+            "# {} #\n## Next Actions\n",
+            one_line(self.title.as_deref().unwrap_or_default())
+        );
+        for (step, number) in self.next.iter().zip(1..) {
+            text += &(list_item(&format!("{number}."), step) + "\n");
+        }
+        Ok(text)
+    }
+}
+
+fn require_approval_to_save(notes: &Notes, request: &Request, progress: &Progress) -> Result<()> {
+    let project = notes.project;
+    project.require_approval("writing a file with --output", || request.note.output.is_none())?;
+    project.require_approval("copying files' content with --include-diff", || {
+        !request.note.include_diff
+    })?;
+    project.require_approval("publishing an issue", || {
+        notes.kind != StoreKind::Github || progress.dry_run
+    })
+}
+
+fn check_draft(project: &Project, text: &str, request: &Request) -> Result<Written> {
+    validate::text(text)?;
+    let Parsed { title, sections, unplaced } = draft::parse(&project.without_local_paths(text));
+    validate::content(&title, &sections, request.status.unwrap_or_default())?;
+    let relevant =
+        working_set::relevant(project, sections.get(Role::WorkingSet), &request.relevant)?;
+    project.warnings().extend(validate::size(text.len())?);
+    project.warnings().extend(working_set::absent(project, &relevant));
+    if !unplaced.is_empty() {
+        let headings = some_of(unplaced.iter().map(|it| format!("\"{}\"", clip(it, 40))), 5);
+        project.warn(format!(
+            "the text under {headings} is saved as part of the state, which a briefing may have no room for; `handoff draft` shows the headings that are known"
+        ));
+    }
+    if request.note.audience.unwrap_or_default() != Audience::Myself
+        && sections.get(Role::Audience).is_empty()
+    {
+        project.warn(format!(
+            "a note for `{}` should have Audience Notes, and this has none",
+            request.note.audience.unwrap_or_default()
+        ));
+    }
+
+    Ok(Written { title, sections, relevant, checks: Vec::new(), at: None })
+}
+
+/// Only a file in the drafts folder is ours to remove.
+fn remove_draft(project: &Project, path: &Path) {
+    let ours = project.inside(path).filter(|path| path.is_under(".handoffs/drafts"));
+    if let Some(Err(error)) =
+        ours.map(|path| std::fs::remove_file(project.root.join(path.as_str())))
+    {
+        project.warn(format!("the draft could not be removed: {error}"));
     }
 }

@@ -1,11 +1,14 @@
-use crate::model::Result;
-use crate::model::text::printable;
 use clap::Args;
 use serde_json::json;
 
 use super::report;
+use crate::briefing::briefing_text;
 use crate::cli::flags::Global;
 use crate::cli::output;
+use crate::format::reading;
+use crate::model::text::printable;
+use crate::model::{Note, Result};
+use crate::notes::choose::named_or_chosen;
 
 /// Print a note, without comparing it
 #[derive(Args)]
@@ -25,14 +28,14 @@ impl Show {
     pub fn run(self, global: &Global) -> Result<()> {
         global.with_notes(|_, notes| {
             let (json, text) = if self.briefing {
-                let briefing = notes.briefing(self.file.as_deref())?;
+                let briefing = briefing_text(notes, self.file.as_deref())?;
                 (json!({ "briefing": briefing }), briefing)
             } else {
-                let (header, body) = if self.plain {
-                    notes.show_plain(self.file.as_deref())?
-                } else {
-                    notes.show(self.file.as_deref())?
-                };
+                let Note { header, sections, mut body, .. } =
+                    named_or_chosen(notes, self.file.as_deref())?;
+                if self.plain {
+                    body = reading::to_share(&header.title, &sections);
+                }
                 (report::note_json(&header, json!({ "body": body })), body)
             };
             if global.json {

@@ -5,7 +5,7 @@ use clap::Args;
 use crate::cli::flags::Global;
 use crate::cli::output;
 use crate::model::Result;
-use crate::notes;
+use crate::notes::working_set;
 
 /// Print the snapshot that a note saved now would have, as JSON
 #[derive(Args)]
@@ -18,7 +18,9 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn run(self, global: &Global) -> Result<()> {
-        output::json(&notes::snapshot(&global.project()?, &self.relevant)?);
+        let project = global.project()?;
+        let relevant = working_set::relevant(&project, "", &self.relevant)?;
+        output::json(&working_set::capture(&project, &relevant)?.to_json());
         Ok(())
     }
 }

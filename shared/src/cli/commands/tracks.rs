@@ -1,12 +1,13 @@
-use crate::model::text::{ago, clip};
-use crate::model::{Result, Time};
-use crate::notes::{self, OpenTrack, ProjectWork};
 use clap::Args;
 use serde_json::{Value, json};
 
 use super::report;
+use crate::cli::everywhere::ProjectWork;
 use crate::cli::flags::Global;
 use crate::cli::output::{self, BAD, BOLD, Cell, DIM, DOUBTFUL, GOOD, PLAIN};
+use crate::model::text::{ago, clip};
+use crate::model::{Result, Time};
+use crate::notes::tracks::{OpenTrack, open_tracks};
 
 /// List the open notes, with their age and whether the work has landed
 #[derive(Args)]
@@ -23,7 +24,7 @@ impl Tracks {
             return everywhere(global);
         }
         global.with_notes(|project, notes| {
-            let tracks = notes.tracks()?;
+            let tracks = open_tracks(notes)?;
             if global.json {
                 output::json(
                     &tracks.iter().map(|track| track_json(track, project.now())).collect(),
@@ -48,7 +49,7 @@ impl Tracks {
 
 fn everywhere(global: &Global) -> Result<()> {
     let env = global.environment();
-    let all = notes::everywhere(&env)?;
+    let all = crate::cli::everywhere::everywhere(&env)?;
     for warning in &all.warnings {
         output::warning(warning);
     }

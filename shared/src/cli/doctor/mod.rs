@@ -4,10 +4,6 @@ mod hosts;
 mod scratch;
 mod switches;
 
-use crate::disk;
-use crate::model::text::count;
-use crate::model::{Error, Host, Result};
-use crate::notes::Notes;
 use clap::Args;
 use serde::Serialize;
 use serde_json::json;
@@ -15,8 +11,12 @@ use serde_json::json;
 use self::scratch::Scratch;
 use crate::cli::flags::Global;
 use crate::cli::output::{self, BAD, DIM, DOUBTFUL, GOOD, PLAIN};
-use crate::install::machine;
-use crate::install::{Places, programs};
+use crate::disk;
+use crate::install::{Places, machine, programs};
+use crate::model::text::count;
+use crate::model::{Error, Host, Result};
+use crate::notes::Notes;
+use crate::notes::tracks::open_tracks;
 
 /// Check the installation, and run a whole cycle in a scratch repository
 #[derive(Args)]
@@ -150,8 +150,8 @@ fn check_store(global: &Global, findings: &mut Findings) -> Result<()> {
         );
     }
     let notes = Notes::open(&project, global.scope())?;
-    let open = notes.tracks()?.len();
-    findings.ok(format!("the {} store has {} here", notes.kind(), count(open, "open note")));
+    let open = open_tracks(&notes)?.len();
+    findings.ok(format!("the {} store has {} here", notes.kind, count(open, "open note")));
     for warning in project.warnings().drain(..) {
         findings.warn(warning, "Correct that note, or delete it with `handoff forget`.");
     }

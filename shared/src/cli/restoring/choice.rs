@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Restorer;
+use super::request::Restorer;
 use crate::keep::{
     self, Account, Blobs, Digest, Gravity, Lost, Occasion, Shelf, State, Trace, Version,
 };
-use crate::lost_work::keeping::Kept;
 use crate::model::text::clip;
 use crate::model::{Error, ErrorKind, Note, RepoPath, Result};
+use crate::notes::choose::{choose_note, named_or_chosen};
+use crate::notes::kept_work::{Kept, kept_for, kept_or_warned_of, versions_for};
+use crate::notes::verdict::verdict_of;
 
 #[derive(Default)]
 pub struct Choice {
@@ -56,12 +58,12 @@ impl Restorer<'_> {
         let Self { notes, request, paths, .. } = *self;
         if let Some(id) = &request.at {
             self.take_whole(&self.keep_named(id)?, &mut choice)?;
-        } else if request.note.is_some() || notes.scope.track.is_some() {
-            self.take_named_note(&notes.named_or_chosen(request.note.as_deref())?, &mut choice)?;
+        } else if request.file.is_some() || notes.scope.track.is_some() {
+            self.take_named_note(&named_or_chosen(notes, request.file.as_deref())?, &mut choice)?;
         } else {
-            match notes.choose() {
+            match choose_note(notes) {
                 Ok(Some(note)) => {
-                    self.take_lost_of(&note, notes.kept_or_warned_of(&note), &mut choice)?
+                    self.take_lost_of(&note, kept_or_warned_of(notes.project, &note), &mut choice)?
                 }
                 // Where several notes fit, the ledger has the work of them all.
                 Ok(None) | Err(Error { kind: ErrorKind::Declined, .. }) => {}
@@ -116,7 +118,7 @@ impl Restorer<'_> {
     }
 
     fn take_named_note(&self, note: &Note, choice: &mut Choice) -> Result<()> {
-        let kept = self.notes.kept_for(note)?.ok_or_else(|| {
+        let kept = kept_for(self.notes.project, note)?.ok_or_else(|| {
             Error::declined(
                 format!("no uncommitted work of {} is kept here", note.header.name()),
                 "`handoff restore --list` shows what is. If it is on another machine, run `handoff export` there, then `handoff import` here.",
@@ -128,7 +130,8 @@ impl Restorer<'_> {
         // What came after a note that has been closed or replaced is the next round's.
         let nothing_later = Account::default();
         let account = if note.header.is_open() { self.account } else { &nothing_later };
-        for found in self.notes.versions_for(self.repo, note, Some(&kept), account)?.into_values() {
+        for found in versions_for(self.notes, self.repo, note, Some(&kept), account)?.into_values()
+        {
             if !matches!(found.state, State::Elsewhere(_)) {
                 choice.take_from(&kept, found.version);
             }
@@ -138,7 +141,7 @@ impl Restorer<'_> {
 
     /// The paths that the note's verdict calls lost. Of an import, also those that have never been here.
     fn take_lost_of(&self, note: &Note, kept: Option<Kept>, choice: &mut Choice) -> Result<()> {
-        let lost = self.notes.verdict(note).lost;
+        let lost = verdict_of(self.notes, note).lost;
         let imported =
             kept.as_ref().filter(|it| it.id.is_some() && it.keep.occasion == Occasion::Import);
         if lost.is_empty() && imported.is_none() {
@@ -147,8 +150,7 @@ impl Restorer<'_> {
         if let Some(kept) = &kept {
             self.take_what_goes_with(kept, choice)?;
         }
-        for (path, found) in
-            self.notes.versions_for(self.repo, note, kept.as_ref(), self.account)?
+        for (path, found) in versions_for(self.notes, self.repo, note, kept.as_ref(), self.account)?
         {
             let is_wanted = lost.contains(&path)
                 || (imported.is_some() && self.has_never_been_here(&found.version, choice)?);

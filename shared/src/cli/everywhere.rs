@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::{Notes, OpenTrack, reminders};
 use crate::keep::Asking;
-use crate::lost_work::losses::account;
-use crate::lost_work::losses::{LostWork, missed};
+use crate::lost_work::losses::{LostWork, account, missed};
 use crate::model::{Result, Time};
+use crate::notes::tracks::{OpenTrack, open_tracks};
+use crate::notes::{Notes, reminders};
 use crate::project::{Environment, Project, Search};
 use crate::session::{self, Line};
 use crate::{briefing, process};
@@ -107,7 +107,7 @@ fn visit(env: &Environment, root: &Path) -> Result<Option<ProjectWork>> {
         repository: project.repo.as_ref().map_or(root.into(), |repo| repo.common_dir()),
     };
     match Notes::within_reach(&project)? {
-        Some(notes) => work.tracks = notes.tracks()?,
+        Some(notes) => work.tracks = open_tracks(&notes)?,
         None => work.last_issue = reminders::last_issue(&project),
     }
     Ok(Some(work))

@@ -1,36 +1,22 @@
 //! Brings lost work back.
 
-mod choice;
-
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 
-use self::choice::{Choice, is_asked_for};
-use super::Notes;
+use super::choice::{Choice, is_asked_for};
+use super::request::{Restore, Restorer};
 use crate::git::Repo;
-use crate::keep::restore::{self, Action, DAMAGED, Plan};
-use crate::keep::{self, Account, Base, Digest, Keep, Kind, Occasion, Shelf, State, foreign};
+use crate::keep::restore::{Action, DAMAGED, Plan};
+use crate::keep::{
+    self, Account, Base, Digest, Keep, Kind, Occasion, Shelf, State, foreign, restore,
+};
 use crate::lost_work::keeping::{Reason, keep_work};
-use crate::lost_work::losses::LostWork;
+use crate::lost_work::losses::{LostWork, whole_account};
 use crate::model::{Error, RepoPath, Result, Time};
+use crate::notes::Notes;
+use crate::project::Project;
 
 /// How many keeps are searched for what an earlier restore wrote.
 const SEARCHED: usize = 50;
-
-/// What `restore` is asked for.
-#[derive(Clone, Debug, Default)]
-pub struct Restoring {
-    /// The note whose work is wanted.
-    pub note: Option<String>,
-    /// The id of a keep, or its start.
-    pub at: Option<String>,
-    /// Only these files and folders, unless there are none.
-    pub paths: Vec<PathBuf>,
-    /// A folder to write the kept versions to, in place of the work tree.
-    pub to: Option<PathBuf>,
-    /// Say what would be done, and write nothing.
-    pub dry_run: bool,
-}
 
 /// What `restore` did, or in a dry run would do.
 #[derive(Debug, Default)]
@@ -77,53 +63,42 @@ pub struct KeepSummary {
     pub left_out: Vec<String>,
 }
 
-impl Notes<'_> {
-    /// The keeps of every worktree, newest first. A damaged one is a warning.
-    pub fn keeps(&self) -> Result<Vec<KeepSummary>> {
-        let shelf = Shelf::of(self.project.repository()?);
-        let mut all = Vec::new();
-        for label in shelf.labels()? {
-            match shelf.read(&label) {
-                Ok(keep) => all.push(KeepSummary {
-                    id: label.id,
-                    at: keep.at,
-                    occasion: keep.occasion.as_str(),
-                    branch: keep.branch,
-                    paths: keep.files.keys().map(ToString::to_string).collect(),
-                    left_out: keep.left_out,
-                }),
-                Err(error) => self.project.warn(error.cause),
-            }
+/// The keeps of every worktree, newest first. A damaged one is a warning.
+pub fn list_keeps(project: &Project) -> Result<Vec<KeepSummary>> {
+    let shelf = Shelf::of(project.repository()?);
+    let mut all = Vec::new();
+    for label in shelf.labels()? {
+        match shelf.read(&label) {
+            Ok(keep) => all.push(KeepSummary {
+                id: label.id,
+                at: keep.at,
+                occasion: keep.occasion.as_str(),
+                branch: keep.branch,
+                paths: keep.files.keys().map(ToString::to_string).collect(),
+                left_out: keep.left_out,
+            }),
+            Err(error) => project.warn(error.cause),
         }
-        Ok(all)
     }
-
-    /// Brings back uncommitted work that has been lost, and keeps what it changes first.
-    pub fn restore(&self, request: &Restoring) -> Result<Restored> {
-        let repo = self.project.repository()?;
-        let _lock = self.lock()?;
-        let mut paths = Vec::new();
-        for path in &request.paths {
-            let Some(inside) = self.project.inside(path) else {
-                return Err(Error::declined(
-                    format!("{} is outside the project", path.display()),
-                    "Name a path in it.",
-                ));
-            };
-            paths.push(inside);
-        }
-        let account = &self.whole_account()?;
-        Restorer { notes: self, repo, account, request, paths: &paths }.restore()
-    }
+    Ok(all)
 }
 
-/// One run of `restore`.
-struct Restorer<'a> {
-    notes: &'a Notes<'a>,
-    repo: &'a Repo,
-    account: &'a Account,
-    request: &'a Restoring,
-    paths: &'a [RepoPath],
+/// Brings back uncommitted work that has been lost, and keeps what it changes first.
+pub fn restore_work(notes: &Notes, request: &Restore) -> Result<Restored> {
+    let repo = notes.project.repository()?;
+    let _lock = notes.lock()?;
+    let mut paths = Vec::new();
+    for path in &request.path {
+        let Some(inside) = notes.project.inside(path) else {
+            return Err(Error::declined(
+                format!("{} is outside the project", path.display()),
+                "Name a path in it.",
+            ));
+        };
+        paths.push(inside);
+    }
+    let account = &whole_account(notes.project)?;
+    Restorer { notes, repo, account, request, paths: &paths }.restore()
 }
 
 impl Restorer<'_> {

@@ -1,0 +1,5 @@
+//! The work of `restore`.
+
+mod choice;
+pub mod request;
+pub mod run;

@@ -1,0 +1,95 @@
+//! The names of tracks, and the list of those that are open.
+
+use super::authors::other_author;
+use super::project_notes::Notes;
+use super::verdict::standing_of;
+use crate::drift::Standing;
+use crate::model::text::slug;
+use crate::model::{Error, Header, Result, Track};
+use crate::store::Tracks;
+
+const TITLE_CHARS_IN_A_TRACK: usize = 32;
+
+/// A line of `handoff tracks`.
+#[derive(Debug)]
+pub struct OpenTrack {
+    /// The track's open note.
+    pub header: Header,
+    /// Whether its work has reached the default branch.
+    pub landed: bool,
+    /// Whether its branch no longer exists, with nothing to show that the work has landed.
+    pub branch_gone: bool,
+    /// Whether it is older than the `stale_days` setting.
+    pub stale: bool,
+    /// Its author's name, if that is someone else.
+    pub other_author: Option<String>,
+}
+
+/// The open notes, newest first.
+pub fn open_tracks(notes: &Notes) -> Result<Vec<OpenTrack>> {
+    let open = notes.read_open(|headers| {
+        headers.iter().filter(|header| notes.scope.takes_in(&header.track)).collect()
+    })?;
+    let mut tracks = Vec::new();
+    for note in open.notes {
+        let standing = standing_of(notes.project, &note);
+        tracks.push(OpenTrack {
+            stale: notes.project.is_stale(&note.header),
+            other_author: other_author(notes.project, &note).map(Into::into),
+            header: note.header,
+            landed: standing == Standing::Landed,
+            branch_gone: standing == Standing::BranchGone,
+        });
+    }
+    Ok(tracks)
+}
+
+/// Where many tasks share a branch: the default one, or anywhere if the store ignores branches.
+pub fn is_on_the_trunk(notes: &Notes) -> bool {
+    own_track(notes) == Track::default()
+}
+
+/// The track that a note goes on here, if nothing says otherwise.
+pub fn own_track(notes: &Notes) -> Track {
+    let (Some(repo), Tracks::ByBranch) = (&notes.project.repo, notes.store.tracks()) else {
+        return Track::default();
+    };
+    match (repo.branch(), repo.detached_worktree()) {
+        (Some(branch), _) => notes.project.track_of(Some(&branch)),
+        (None, Some(worktree)) => Track::from_words(&format!("detached-{worktree}")),
+        (None, None) => Track::from_words("detached"),
+    }
+}
+
+/// A track that no note has ever had, named from the first words of `title`.
+pub fn new_track(notes: &Notes, title: &str) -> Result<Track> {
+    if notes.store.tracks() == Tracks::OnlyDefault {
+        return Err(Error::declined(
+            format!("the {} store has only one track, and cannot keep two notes open", notes.kind),
+            "Close the open note first, or choose another store.",
+        ));
+    }
+    let words = slug(title, usize::MAX);
+    let mut name = slug(title, TITLE_CHARS_IN_A_TRACK);
+    if name != words
+        && !words[name.len()..].starts_with('-')
+        && let Some((whole_words, _)) = name.rsplit_once('-')
+    {
+        name = whole_words.into();
+    }
+    let all = notes.store.every_round()?;
+    Ok(unused(
+        if name.is_empty() { "work" } else { &name },
+        all.iter().map(|it| &it.track).collect(),
+    ))
+}
+
+pub fn unused(name: &str, taken: Vec<&Track>) -> Track {
+    let mut track = Track::from_words(name);
+    let mut number = 1;
+    while taken.contains(&&track) {
+        number += 1;
+        track = Track::from_words(&format!("{name:.70}-{number}"));
+    }
+    track
+}

@@ -1,0 +1,109 @@
+//! Whether a note is still true.
+
+use super::kept_work::sources_of_work;
+use super::own_files::files_of_other_tasks;
+use super::project_notes::Notes;
+use super::reminders::was_imported;
+use crate::drift;
+use crate::drift::{Journalled, Lookups, Standing};
+use crate::git::Repo;
+use crate::model::text::shell_word;
+use crate::model::{Advice, NeverHere, Note, Result, Verdict};
+use crate::project::Project;
+use crate::session::JournalRecord;
+
+pub fn try_verdict(notes: &Notes, note: &Note) -> Result<Verdict> {
+    let lookups = Lookups {
+        journalled: &journalled_commits(notes.project, note),
+        restorable: &|| sources_of_work(notes, note),
+        other_tasks: &|| files_of_other_tasks(notes, note),
+    };
+    let mut verdict = drift::compare(
+        &notes.project.root,
+        notes.project.tree().ok().as_ref(),
+        &note.snapshot,
+        &lookups,
+    )?;
+    if verdict.advice == Advice::Ask
+        && let Some(way) = way_to_an_import(notes.project, note)?
+    {
+        verdict.reasons = vec![format!("it was imported; {way}")];
+        verdict.never_here = Some(NeverHere::Imported);
+    }
+    log::debug!(
+        "{}: {}, {}, so the advice is to {}",
+        note.header.id,
+        verdict.classification,
+        verdict.headline(),
+        verdict.advice
+    );
+    for reason in &verdict.reasons {
+        log::debug!("because {reason}");
+    }
+    Ok(verdict)
+}
+
+/// For when the note is worth showing even if git fails. The reason then says how it did.
+pub fn verdict_of(notes: &Notes, note: &Note) -> Verdict {
+    try_verdict(notes, note).unwrap_or_else(|error| drift::unverifiable(&error.cause))
+}
+
+pub fn try_standing(project: &Project, note: &Note) -> Result<Standing> {
+    let Some(repo) = &project.repo else { return Ok(Standing::Open) };
+    match drift::standing(repo, &note.snapshot, &journalled_commits(project, note))? {
+        // The branch of an imported note has never been here.
+        Standing::BranchGone if was_imported(project, &note.header) => Ok(Standing::Open),
+        other => Ok(other),
+    }
+}
+
+/// If it cannot be told, a warning says why and the note counts as open.
+pub fn standing_of(project: &Project, note: &Note) -> Standing {
+    try_standing(project, note).unwrap_or_else(|error| {
+        let name = note.header.name();
+        project.warn(format!("cannot tell whether {name} has landed: {}", error.cause));
+        Standing::Open
+    })
+}
+
+fn journalled_commits<'a>(project: &'a Project, note: &'a Note) -> Journalled<'a> {
+    Journalled::new(Box::new(|| match &note.header.branch {
+        Some(branch) => JournalRecord::commits_on(project, branch),
+        None => Vec::new(),
+    }))
+}
+
+/// Words on how to reach an imported note's commits, if this work tree is not there yet.
+pub fn way_to_an_import(project: &Project, note: &Note) -> Result<Option<String>> {
+    let (Some(repo), Some(record)) = (&project.repo, note.record()) else {
+        return Ok(None);
+    };
+    let Some(saved) = record.head.as_ref().filter(|_| was_imported(project, &note.header)) else {
+        return Ok(None);
+    };
+    let branch_tip = note.header.branch.as_ref().map(|it| repo.local_tip(it)).transpose()?;
+    let has_arrived = match branch_tip.flatten() {
+        Some(tip) => repo.has(saved)? && repo.is_ancestor(saved, tip)?,
+        None => repo.head()?.as_ref() == Some(saved),
+    };
+    let way = if has_arrived || !repo.has(saved)? { None } else { way_to(repo, note)? };
+    let has_files = record.paths.values().any(|saved| saved.dirty);
+    let restore = if has_files { ", and then `handoff restore`," } else { "" };
+    Ok(way.map(|command| format!("`{command}`{restore} will reach its work")))
+}
+
+/// The git command that reaches a note's commit, on its branch. If both sides have gone on, it merges them.
+pub fn way_to(repo: &Repo, note: &Note) -> Result<Option<String>> {
+    let Some(head) = note.head() else { return Ok(None) };
+    let Some(branch) = note.header.branch.as_ref().filter(|name| !name.starts_with('-')) else {
+        return Ok(Some(format!("git switch --detach {head}")));
+    };
+    let name = shell_word(branch);
+    let is_on_it = repo.branch().as_ref() == Some(branch);
+    Ok(match repo.local_tip(branch)? {
+        None => Some(format!("git switch -c {name} {head}")),
+        Some(tip) if tip == head => (!is_on_it).then(|| format!("git switch {name}")),
+        Some(_) if is_on_it => Some(format!("git merge --ff {head}")),
+        Some(_) => Some(format!("git switch {name} && git merge --ff {head}")),
+    })
+}
