@@ -7,8 +7,10 @@ mod briefing;
 mod checks;
 mod cli;
 mod config;
+mod confinement;
 mod disk;
 mod drift;
+mod environment;
 mod format;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;

@@ -11,9 +11,9 @@ use std::sync::OnceLock;
 use log::{Level, LevelFilter, Log, Metadata, Record};
 
 use crate::disk;
+use crate::environment::Environment;
 use crate::model::Time;
 use crate::model::text::clip;
-use crate::project::Environment;
 
 const ERROR_LOG_BYTES: u64 = 32 << 10;
 const DEBUG_LOG_BYTES: u64 = 1 << 20;

@@ -7,93 +7,12 @@ use std::time::Instant;
 use crate::approval::Unasked;
 use crate::config::Config;
 use crate::drift::{Hashes, WorkTree};
+use crate::environment::Environment;
 use crate::git::Repo;
 use crate::model::local_path::{self, replace_folder};
 use crate::model::text::{self, fingerprint};
 use crate::model::{Error, Header, Host, RepoPath, Result, SessionId, Time, Track};
 use crate::{disk, links};
-
-/// The file in a session's folder that says when it began.
-pub const STARTED: &str = "started.json";
-
-/// Everything that the library learns from outside. Only the runner reads it from the process.
-#[derive(Clone, Debug)]
-pub struct Environment {
-    /// The folder to work in. Set it to work in another.
-    pub cwd: PathBuf,
-    /// The user's home folder.
-    pub home: Option<PathBuf>,
-    /// Set for a command that an agent's host lets it run without asking.
-    pub unasked: Option<Unasked>,
-    pub config_dir: Option<PathBuf>,
-    pub state_dir: Option<PathBuf>,
-    pub host: Host,
-    pub session: Option<SessionId>,
-    /// False in a run that nobody is watching, such as `claude -p`.
-    pub attended: bool,
-    /// The host that gh uses when it is told of none.
-    pub gh_host: Option<String>,
-    pub clock: fn() -> Time,
-    /// For the variables that only a host's dialect knows of.
-    pub variable: crate::host::Variables,
-}
-
-impl Environment {
-    /// Where the hooks write down what went wrong.
-    pub fn error_log(&self) -> Option<PathBuf> {
-        self.state_dir.as_deref().map(Self::error_log_in)
-    }
-
-    pub fn error_log_in(state_dir: &Path) -> PathBuf {
-        state_dir.join("handoff").join("errors.log")
-    }
-
-    /// The present time, to the millisecond.
-    pub fn now(&self) -> Time {
-        (self.clock)()
-    }
-
-    /// Where the hooks keep what they record.
-    pub fn state_folder(&self) -> Result<PathBuf> {
-        match &self.state_dir {
-            Some(state) => Ok(state.join("handoff")),
-            None => Err(Error::failed("there is no home folder", "Set HOME.")),
-        }
-    }
-
-    /// The name under which the worktree at `root` is filed.
-    pub fn key_of(root: &Path) -> String {
-        fingerprint(root.as_os_str().as_encoded_bytes())
-    }
-
-    pub fn all_sessions_folder(&self) -> Result<PathBuf> {
-        Ok(self.state_folder()?.join("sessions-v1"))
-    }
-
-    pub fn sessions_folder(&self, root: &Path) -> Result<PathBuf> {
-        Ok(self.all_sessions_folder()?.join(Self::key_of(root)))
-    }
-
-    /// The repository around `inner` in which the running session began, if it began in one.
-    /// A session that has wandered into a submodule is still at work on its own project.
-    fn home_around(&self, inner: &Repo, deadline: Option<Instant>) -> Option<Repo> {
-        if self.session.is_none() || self.began_in(&inner.root) || inner.is_linked_worktree() {
-            return None;
-        }
-        let mut outer = Repo::discover(inner.root.parent()?, deadline)?;
-        while !self.began_in(&outer.root) {
-            outer = Repo::discover(outer.root.parent()?, deadline)?;
-        }
-        Some(outer)
-    }
-
-    pub fn began_in(&self, root: &Path) -> bool {
-        match (&self.session, self.sessions_folder(root)) {
-            (Some(session), Ok(folder)) => folder.join(session.as_str()).join(STARTED).exists(),
-            _ => false,
-        }
-    }
-}
 
 /// Which repository a folder belongs to, where one lies inside another.
 #[derive(Clone, Copy)]

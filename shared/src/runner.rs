@@ -12,12 +12,13 @@ use std::{env, panic, process, thread};
 use chrono::{Local, SubsecRound};
 use log::{debug, warn};
 
+use crate::environment::Environment;
 use crate::hook::input::{bad_input, read_object};
 use crate::hook::{Program, Reply};
 use crate::host::{Listener, Payload};
 use crate::logging::Logger;
 use crate::model::{Host, Result, SessionId, Time};
-use crate::project::{Environment, Project, Search};
+use crate::project::{Project, Search};
 use crate::{hook, watchdog};
 
 /// Git is given up on early enough for a hook to still say what it knows.

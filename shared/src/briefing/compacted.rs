@@ -1,7 +1,8 @@
 //! What a context that lacks the conversation is told: a session after compaction, or a subagent.
 
+use super::briefer::Briefer;
 use super::fit::{Block, fit};
-use super::{Briefer, Briefing, DATA, journal, one};
+use super::{Briefing, DATA, journal, note_text, one};
 use crate::format::steps::Agenda;
 use crate::model::{Note, Result};
 use crate::notes::authors::is_this_sessions;
@@ -41,12 +42,12 @@ impl Briefer<'_> {
         let Some(note) = self.note_in_hand()? else {
             return Ok(compacted(self.project, None, Vec::new()));
         };
-        let mut blocks = vec![one::objective(&note), one::stopped_at(&note)];
+        let mut blocks = vec![note_text::objective(&note), note_text::stopped_at(&note)];
         if self.was_saved_for_this_compaction(&note)? {
-            blocks.push(one::next_actions(&note, &Agenda::of(&note.sections)));
+            blocks.push(note_text::next_actions(&note, &Agenda::of(&note.sections)));
         }
-        blocks.extend(one::guardrails(&note));
-        blocks.push(one::decisions(&note));
+        blocks.extend(note_text::guardrails(&note));
+        blocks.push(note_text::decisions(&note));
         Ok(compacted(self.project, Some(self.title_line(&note)), blocks))
     }
 
@@ -88,7 +89,7 @@ impl Briefer<'_> {
             log::debug!("no rules for the subagent: its session has not taken up a note");
             return Ok(Briefing::default());
         };
-        let [dead_ends, constraints] = one::guardrails(&notes[held]);
+        let [dead_ends, constraints] = note_text::guardrails(&notes[held]);
         let blocks = [constraints.whole(), dead_ends];
         if blocks.iter().all(Block::is_empty) {
             return Ok(Briefing::default());

@@ -2,8 +2,7 @@
 
 use super::fit::Block;
 use crate::keep::Asking;
-use crate::lost_work::losses::account;
-use crate::lost_work::losses::{audience, missed};
+use crate::lost_work::losses::{account, audience, missed};
 use crate::model::text::{clip, count};
 use crate::model::{RepoPath, Verdict};
 use crate::project::Project;

@@ -1,5 +1,6 @@
 //! What a session is told when it starts.
 
+mod briefer;
 mod children;
 mod compacted;
 mod dialogue;
@@ -8,237 +9,20 @@ mod fit;
 mod journal;
 mod lost;
 pub mod moved;
+mod note_text;
 mod one;
+mod opening;
 mod quoting;
 mod recovery;
 mod several;
 mod surroundings;
 mod without_note;
 
-use std::cell::OnceCell;
-
+pub use briefer::Briefing;
 pub use children::{Child, of_children};
+pub use opening::{Purpose, briefing, briefing_text, inheritance};
 pub use recovery::what_is_left;
 
-use self::compacted::compacted;
 pub use self::lost::ASK_FIRST;
-use self::lost::Untold;
 pub use self::quoting::quoted_line;
-use self::recovery::Recovery;
-use self::surroundings::Surroundings;
-use crate::drift;
 pub use crate::model::text::DATA;
-use crate::model::text::clip;
-use crate::model::{Note, Result, Time, Verdict};
-use crate::notes::Notes;
-use crate::notes::authors::{is_this_sessions, other_author};
-use crate::notes::choose::{keep_the_current, named_or_chosen, no_note, notes_here};
-use crate::notes::results::latest_results;
-use crate::notes::shown::remember_as_shown;
-use crate::notes::verdict::verdict_of;
-use crate::project::Project;
-use crate::session::{Inheritance, Line, Participant};
-
-/// What has been found out about the notes that are briefed.
-#[derive(Default)]
-struct Findings {
-    verdicts: Vec<Verdict>,
-    checks: Vec<String>,
-    recovery: Recovery,
-    lost: Untold,
-    surroundings: Surroundings,
-}
-
-impl Findings {
-    /// What the user is told besides the notes themselves.
-    fn for_user(&self) -> impl Iterator<Item = String> {
-        self.lost.for_user.clone().into_iter().chain(self.recovery.for_user.clone())
-    }
-
-    /// What the agent is told to do about lost work, if there is any.
-    fn on_lost_work(&self) -> String {
-        let is_lost =
-            !self.lost.is_empty() || self.verdicts.iter().any(Verdict::has_restorable_loss);
-        if is_lost { format!("{ASK_FIRST} ") } else { String::new() }
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Briefing {
-    pub for_agent: Option<String>,
-    /// Parts of the one line that the user sees.
-    pub for_user: Vec<String>,
-    /// The lines of work that the session may go on with, if they were looked for.
-    pub inheritance: Option<Inheritance>,
-}
-
-impl Briefing {
-    fn new(for_agent: String, for_user: Vec<String>) -> Self {
-        Self { for_agent: Some(for_agent), for_user, inheritance: None }
-    }
-}
-
-/// Why the session is being briefed.
-#[derive(Clone, Copy, Debug)]
-pub enum Purpose {
-    Fresh,
-    /// It already knows of everything up to this time.
-    Continued(Option<Time>),
-    Compacted,
-    SwitchedBranch,
-    Subagent,
-}
-
-/// `publish` is given ever fuller briefings, so that there is one to print whenever time runs out.
-pub fn briefing(
-    project: &Project,
-    purpose: Purpose,
-    publish: &dyn Fn(Briefing),
-) -> Result<Briefing> {
-    let Some(notes) = Notes::within_reach(project)? else {
-        return Ok(match purpose {
-            Purpose::Fresh => without_note::without_network(project),
-            Purpose::Compacted => compacted(project, None, Vec::new()),
-            Purpose::Continued(_) | Purpose::SwitchedBranch | Purpose::Subagent => {
-                Briefing::default()
-            }
-        });
-    };
-    let briefer = Briefer::of(&notes);
-    match purpose {
-        Purpose::Fresh => briefer.opening(publish, true),
-        Purpose::Continued(since) => briefer.news(since),
-        Purpose::Compacted => briefer.after_compaction(),
-        Purpose::SwitchedBranch => briefer.after_a_switch(),
-        Purpose::Subagent => briefer.for_a_subagent(),
-    }
-}
-
-/// The lines of work that a session may go on with, for one that gets no briefing on them.
-pub fn inheritance(project: &Project) -> Inheritance {
-    Inheritance::of(&Line::all(project, None), recovery::LINES)
-}
-
-/// What a new session would be told: of the named note, else of this branch.
-pub fn briefing_text(notes: &Notes, name: Option<&str>) -> Result<String> {
-    let briefer = Briefer::of(notes);
-    let briefing = match name {
-        None if notes.scope.track.is_none() && notes.store.comes_with_the_checkout() => {
-            briefer.opening(&drop, false)?
-        }
-        _ => {
-            let chosen = [named_or_chosen(notes, name)?];
-            if name.is_none() {
-                remember_as_shown(notes.project, &chosen);
-            }
-            briefer.of_notes(&chosen, &briefer.findings(&chosen, &drop))
-        }
-    };
-    briefing.for_agent.ok_or_else(|| no_note(notes))
-}
-
-/// Makes one briefing.
-struct Briefer<'a> {
-    notes: &'a Notes<'a>,
-    project: &'a Project,
-    /// A briefing is put together several times as more is found out, and its note is read once.
-    text: OnceCell<one::NoteText>,
-}
-
-impl<'a> Briefer<'a> {
-    fn of(notes: &'a Notes<'a>) -> Self {
-        Self { notes, project: notes.project, text: OnceCell::new() }
-    }
-
-    fn of_notes(&self, notes: &[Note], findings: &Findings) -> Briefing {
-        match notes {
-            [note] => self.of_note(note, findings),
-            several => self.of_several(several, findings),
-        }
-    }
-
-    /// The note comes first, then its verdict, then what the journal adds.
-    fn findings(&self, notes: &[Note], publish: &dyn Fn(Briefing)) -> Findings {
-        let briefed = &notes[..notes.len().min(several::BRIEFED)];
-        let not_yet = drift::unverifiable("there was no time to compare it; `handoff resume` does");
-        let mut findings =
-            Findings { verdicts: vec![not_yet; briefed.len()], ..Findings::default() };
-        publish(self.of_notes(notes, &findings));
-        // Git's status is still on its way, so this costs little now.
-        let sessions = Participant::all(self.project);
-        for (index, note) in briefed.iter().enumerate() {
-            findings.verdicts[index] = verdict_of(self.notes, note);
-            publish(self.of_notes(notes, &findings));
-        }
-        let note = notes.first().map(|note| &note.header);
-        let lines = Line::among(self.project, sessions, note);
-        findings.recovery = Recovery::of(self.project, lines, note);
-        if let [note] = notes {
-            let results = latest_results(self.project, note, &findings.recovery.checks);
-            findings.checks =
-                journal::check_lines(results.iter().flatten().collect(), self.project);
-        }
-        findings
-    }
-
-    fn opening(&self, publish: &dyn Fn(Briefing), is_a_start: bool) -> Result<Briefing> {
-        let mut here = notes_here(self.notes)?;
-        let unreachable = here.notes.extract_if(.., |note| {
-            note.record().is_some_and(|record| record.paths.values().any(|saved| saved.is_work()))
-                && other_author(self.project, note).is_some()
-                && verdict_of(self.notes, note).is_with_its_author()
-        });
-        let with_their_authors: Vec<_> = unreachable.map(|note| note.header.id).collect();
-        keep_the_current(self.project, &mut here.notes);
-        if let ([note], []) = (&here.notes[..], &with_their_authors[..]) {
-            // After two machines' work is merged, a track can have an open note from each.
-            let track = &note.header.track;
-            if here.listing.headers.iter().filter(|header| header.track == *track).count() > 1 {
-                here.notes = self.notes.read_open_on(track)?.notes;
-            }
-        }
-        if here.notes.is_empty() {
-            let surroundings = Surroundings::of(self.notes, &here, &with_their_authors);
-            let mut briefing =
-                self.without_note(&surroundings, Untold::find(self.project, is_a_start, &[]))?;
-            briefing.for_user.extend(surroundings.cautions);
-            return Ok(briefing);
-        }
-        remember_as_shown(self.project, &here.notes[..here.notes.len().min(several::BRIEFED)]);
-        let mut findings = self.findings(&here.notes, publish);
-        findings.lost = Untold::find(self.project, is_a_start, &findings.verdicts);
-        findings.surroundings = Surroundings::of(self.notes, &here, &with_their_authors);
-        let mut briefing = self.of_notes(&here.notes, &findings);
-        briefing.for_user.extend(findings.surroundings.cautions);
-        briefing.inheritance = Some(findings.recovery.inheritance);
-        publish(briefing.clone());
-        Ok(briefing)
-    }
-
-    /// A session that goes on has its own context, so it hears only of a note it cannot know.
-    fn news(&self, since: Option<Time>) -> Result<Briefing> {
-        let mut notes = notes_here(self.notes)?.notes;
-        notes.retain(|note| {
-            !is_this_sessions(self.project, note) && Some(note.header.created_at) > since
-        });
-        Ok(self.pointer("Since this session was last here, a newer note was saved", notes.first()))
-    }
-
-    fn after_a_switch(&self) -> Result<Briefing> {
-        let mut notes = notes_here(self.notes)?.notes;
-        notes.retain(|note| note.header.branch.is_some() && !is_this_sessions(self.project, note));
-        Ok(self.pointer("This branch has an open note", notes.first()))
-    }
-
-    /// One line that says that a note exists.
-    fn pointer(&self, news: &str, note: Option<&Note>) -> Briefing {
-        let Some(Note { header, .. }) = note else { return Briefing::default() };
-        let age = self.project.ago(header.created_at);
-        let which = format!("\"{}\", {age}, on track {}", clip(&header.title, 60), header.track);
-        let for_agent = format!(
-            "[handoff:briefing] {news}: {}. If it bears on the work, `handoff resume` prints it. {DATA}",
-            quoted_line(&which)
-        );
-        Briefing::new(for_agent, vec![format!("{}: {which}", news.to_lowercase())])
-    }
-}

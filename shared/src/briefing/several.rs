@@ -1,7 +1,8 @@
 //! The briefing on several notes, as there are when tasks take turns on one branch.
 
+use super::briefer::{Briefer, Findings};
 use super::fit::{Block, fit};
-use super::{Briefer, Briefing, DATA, Findings};
+use super::{Briefing, DATA};
 use crate::format::reading::listed;
 use crate::format::steps;
 use crate::model::text::{clip, count, some_of};

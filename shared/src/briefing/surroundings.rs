@@ -5,11 +5,10 @@ use crate::drift::Standing;
 use crate::format::steps;
 use crate::model::Result;
 use crate::model::text::{clip, count};
-use crate::notes::Notes;
-use crate::notes::Open;
 use crate::notes::authors::attribution;
 use crate::notes::reminders::{misplaced_note, newer_finished_entry};
 use crate::notes::verdict::{standing_of, way_to_an_import};
+use crate::notes::{Notes, Open};
 
 /// Each costs a read and, if the default branch has moved, some git calls.
 const OTHERS_NAMED: usize = 3;

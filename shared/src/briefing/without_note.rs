@@ -1,10 +1,11 @@
 //! The briefing where this branch has no note, or where the notes cannot be reached.
 
+use super::briefer::Briefer;
 use super::fit::fit;
 use super::lost::{ASK_FIRST, Untold};
 use super::recovery::Recovery;
 use super::surroundings::Surroundings;
-use super::{Briefer, Briefing, DATA, quoted_line};
+use super::{Briefing, DATA, quoted_line};
 use crate::model::Result;
 use crate::model::text::shell_word;
 use crate::notes::choose::hand_written_file;

@@ -4,12 +4,13 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use crate::environment::Environment;
 use crate::keep::Asking;
 use crate::lost_work::losses::{LostWork, account, missed};
 use crate::model::{Result, Time};
 use crate::notes::tracks::{OpenTrack, open_tracks};
 use crate::notes::{Notes, reminders};
-use crate::project::{Environment, Project, Search};
+use crate::project::{Project, Search};
 use crate::session::{self, Line};
 use crate::{briefing, process};
 

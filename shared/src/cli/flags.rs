@@ -7,11 +7,12 @@ use clap::Args;
 
 use crate::approval::Unasked;
 use crate::cli::output;
+use crate::environment::Environment;
 use crate::install::Bundled;
 use crate::model::{Result, StoreKind, Track};
 use crate::notes::request::one_of;
 use crate::notes::{Notes, Scope};
-use crate::project::{Environment, Project};
+use crate::project::Project;
 use crate::runner;
 use crate::store::Progress;
 

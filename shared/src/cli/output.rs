@@ -6,10 +6,11 @@ use std::process::ExitCode;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::model::text::{CLOSE, DATA, OPEN, defused, one_line, printable};
-use crate::model::{Error, ErrorKind};
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
+
+use crate::model::text::{CLOSE, DATA, OPEN, defused, one_line, printable};
+use crate::model::{Error, ErrorKind};
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();

@@ -9,12 +9,14 @@ use std::collections::BTreeSet;
 
 use super::arrival::Landing;
 use super::built_upon::Foundation;
-use super::fate::{Fate, Fates, Search};
+use super::fate::{Fate, Fates};
 use super::landed::landing;
+use super::lookups::Restorable;
 use super::position::{Ancestry, is_gone, operation, position};
 use super::records::{PathRecords, path_records, with_committed};
+use super::search::Search;
 use super::tree::{WorkTree, in_commit};
-use super::{Lookups, Restorable, reasons, unlisted};
+use super::{Lookups, reasons, unlisted};
 use crate::model::Classification::{Drifted, Exact, Unverifiable};
 use crate::model::{
     Advice, Content, ObjectId, PathRecord, Record, RepoPath, Result, Verdict, Work,

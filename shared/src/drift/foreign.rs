@@ -3,8 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use super::NAMED;
-use super::position::{Ancestry, operation, position};
+use super::position::{Ancestry, NAMED, operation, position};
 use super::tree::{WorkTree, is_opaque, on_disk};
 use crate::model::Classification::{Drifted, Exact, Unverifiable};
 use crate::model::text::{sha256, shell_word, some_of};

@@ -10,10 +10,12 @@ mod foreign;
 mod landed;
 mod last_tip;
 mod lines;
+mod lookups;
 mod loss;
 mod position;
 mod reasons;
 mod records;
+mod search;
 mod survival;
 mod telling;
 mod tree;
@@ -28,15 +30,13 @@ pub use classify::fates;
 pub use fate::{Fate, Fates};
 pub use last_tip::Journalled;
 pub use lines::with_line_feeds_alone;
+pub use lookups::{Lookups, Source};
 pub use survival::{Share, TextChange};
 pub use tree::{Hashes, WorkTree};
 
 use crate::git::Repo;
 use crate::model::text::clip;
 use crate::model::{Classification, Record, RepoPath, Result, Snapshot, Verdict};
-
-/// How many paths a reason names.
-const NAMED: usize = 5;
 
 pub fn capture(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Snapshot> {
     let mut snapshot = capture::capture(tree, relevant)?;
@@ -56,30 +56,6 @@ pub fn has_landed(repo: &Repo, record: &Record) -> Result<bool> {
     let no_journal = Journalled::new(Box::new(Vec::new));
     Ok(landed::landing(repo, record, &no_journal)? == Landing::Landed
         && landed::landing_at(repo, record, &record.default_tips, &no_journal)? != Landing::Landed)
-}
-
-/// Where a note's uncommitted version of a path can be had, now that it is not in the file.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Source {
-    Kept,
-    /// Words such as "on branch lexer".
-    Elsewhere(String),
-    /// In the stash of this name, perhaps with later edits.
-    Stashed(String),
-    Damaged,
-    /// With the note's author, who has this name. It has never been here.
-    WithItsAuthor(String),
-}
-
-/// Gives the source of each path that has one. It is called only if some work is lost.
-pub type Restorable<'a> = &'a dyn Fn() -> Result<BTreeMap<RepoPath, Source>>;
-
-/// What a comparison may need to know from outside the repository. Each is asked only if it matters.
-pub struct Lookups<'a, 'j> {
-    pub journalled: &'a Journalled<'j>,
-    pub restorable: Restorable<'a>,
-    /// Gives the files that are known to be other tasks'.
-    pub other_tasks: &'a dyn Fn() -> Result<BTreeSet<RepoPath>>,
 }
 
 /// Whether `now` has every telling line of the change from `old` to `new`.

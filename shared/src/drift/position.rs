@@ -7,6 +7,9 @@ use crate::model::Classification::{Advanced, Drifted, Unverifiable};
 use crate::model::text::{clip, count, shell_word, some_of};
 use crate::model::{ObjectId, Operation, Record, Result, Verdict};
 
+/// How many paths a reason names.
+pub(super) const NAMED: usize = 5;
+
 const DETACHED: &str = "a detached HEAD";
 
 /// How HEAD relates to the recorded one.

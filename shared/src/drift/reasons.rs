@@ -3,9 +3,11 @@
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
+use super::Source;
 use super::fate::{Fate, Fates};
+use super::lookups::Restorable;
+use super::position::NAMED;
 use super::tree::WorkTree;
-use super::{NAMED, Restorable, Source};
 use crate::git::Change;
 use crate::model::Classification::{Drifted, Exact, Unverifiable};
 use crate::model::text::{shell_word, some_of};

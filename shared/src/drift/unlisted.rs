@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::NAMED;
-use super::position::Ancestry;
+use super::position::{Ancestry, NAMED};
 use super::tree::{WorkTree, on_disk};
 use crate::git::Change;
 use crate::model::Classification::{Drifted, Unverifiable};

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use chrono::SecondsFormat;
 use serde_json::{Map, Value, json};
 
-use super::formats::Format;
+use super::file_format::Format;
 use super::meta::json_line;
 use crate::format::layout::FILES;
 use crate::format::split::{Spelling, split};

@@ -6,6 +6,7 @@ pub mod checkpoint;
 mod dates;
 pub mod draft;
 pub mod evidence;
+mod file_format;
 pub mod formats;
 pub mod issue;
 pub mod items;

@@ -3,7 +3,7 @@
 use chrono::SecondsFormat;
 use serde_json::json;
 
-use super::formats::Format;
+use super::file_format::Format;
 use super::meta::{Meta, json_line};
 use crate::format::layout::{Layout, NEXT, NEXT_RUSSIAN};
 use crate::format::markdown::{self, field, normalise, table_head, table_row, with_endings_of};

@@ -10,7 +10,7 @@ use std::path::Path;
 
 use git2::{ObjectType, Odb, Oid};
 
-use super::Blob;
+use super::blob::Blob;
 use crate::model::{ObjectId, RepoPath};
 
 pub(super) struct Database(Odb<'static>);

@@ -1,5 +1,7 @@
 //! The only code that runs git or reads `.git`. It never writes the index and never fetches.
 
+mod answers;
+mod blob;
 mod bulk;
 mod changes;
 mod commit;
@@ -20,15 +22,15 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 use std::{fs, io, thread};
 
+pub use answers::{Change, Stash, Status};
+pub use blob::{Blob, GITLINK, SYMLINK};
 pub use changes::Step;
 pub use commit::Commit;
 pub use history::{Crossing, Divergence};
 use log::debug;
 pub use merge::merge;
-pub use objects::{Blob, GITLINK, SYMLINK};
-pub use refs::Stash;
-pub use status::{Change, Status};
 
+use self::answers::{Refs, Settings};
 use crate::model::text::clip;
 use crate::model::{Error, RepoPath, Result};
 use crate::process;
@@ -71,8 +73,8 @@ pub struct Repo {
 #[derive(Debug, Default)]
 struct Known {
     status: OnceLock<Result<Status>>,
-    refs: OnceLock<Result<refs::Refs>>,
-    settings: OnceLock<Result<remote::Settings>>,
+    refs: OnceLock<Result<Refs>>,
+    settings: OnceLock<Result<Settings>>,
     in_the_files: OnceLock<[Option<String>; 2]>,
     stashes: OnceLock<Result<Vec<Stash>>>,
     database: OnceLock<Option<database::Database>>,

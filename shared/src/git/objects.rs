@@ -6,25 +6,9 @@ use std::time::Instant;
 use sha2::{Digest, Sha256};
 
 use super::Repo;
+use super::blob::Blob;
 use super::database::Database;
 use crate::model::{Error, ObjectId, RepoPath, Result};
-
-pub const SYMLINK: u32 = 0o120_000;
-pub const GITLINK: u32 = 0o160_000;
-const TREE: u32 = 0o040_000;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Blob {
-    pub mode: u32,
-    pub id: ObjectId,
-}
-
-impl Blob {
-    pub(super) fn parse(mode: &str, id: &str) -> Option<Self> {
-        let mode = u32::from_str_radix(mode, 8).ok().filter(|mode| ![0, TREE].contains(mode))?;
-        Some(Self { mode, id: ObjectId::from_git(id)? })
-    }
-}
 
 /// Reads a line of `ls-tree`: `MODE TYPE ID`, a tab, and the path.
 fn tree_entry(line: &str) -> Option<(RepoPath, Blob)> {

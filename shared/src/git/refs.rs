@@ -4,20 +4,13 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::answers::{Refs, Stash};
 use super::{Repo, cached};
 use crate::disk;
 use crate::model::{ObjectId, Operation, Result};
 
 /// What HEAD holds in a reftable repository, where the real value is in the tables.
 const REFTABLE_STUB: &str = "refs/heads/.invalid";
-
-#[derive(Debug, Default)]
-pub(super) struct Refs {
-    local: BTreeMap<String, ObjectId>,
-    /// Only the branches of `origin` that could be its default.
-    origin: BTreeMap<String, ObjectId>,
-    default: Option<String>,
-}
 
 impl Refs {
     /// Each line has a ref's name, its commit, and the ref that it stands for if it is symbolic.
@@ -42,14 +35,6 @@ impl Refs {
         }
         refs
     }
-}
-
-#[derive(Clone, Debug)]
-pub struct Stash {
-    pub name: String,
-    pub commit: ObjectId,
-    pub parent: ObjectId,
-    pub untracked: Option<ObjectId>,
 }
 
 impl Stash {

@@ -2,17 +2,9 @@
 
 use git2::Config;
 
+use super::answers::Settings;
 use super::{Repo, cached};
 use crate::model::Result;
-
-#[derive(Debug, Default)]
-pub(super) struct Settings {
-    /// Name and normalised address.
-    remotes: Vec<(String, String)>,
-    ignores_modes: bool,
-    checks_out_crlf: bool,
-    user_name: Option<String>,
-}
 
 impl Repo {
     fn settings(&self) -> Result<&Settings> {

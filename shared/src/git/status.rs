@@ -2,41 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use super::answers::{Change, Status};
 use super::{Blob, Repo, bulk, cached};
 use crate::model::{ObjectId, Privacy, RepoPath, Result, StatusLine};
 use crate::{disk, process};
 
 const TRACKED: &str = "status --porcelain=v2 -z -uno --branch --no-ahead-behind --no-renames --ignore-submodules=none";
 const UNTRACKED: &str = "ls-files -z --others --exclude-standard";
-
-#[derive(Debug, Default)]
-pub struct Status {
-    pub head: Option<ObjectId>,
-    /// Every path that git reports, less the handoff files.
-    pub changes: BTreeMap<RepoPath, Change>,
-    /// The folders whose untracked files are too many to be among `changes`, and how many each has.
-    pub bulk: BTreeMap<String, usize>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Change {
-    pub in_head: Option<Blob>,
-    pub in_index: Option<Blob>,
-    /// The mode that `git add` would store; `None` for an untracked or deleted file.
-    pub mode: Option<u32>,
-    /// Whether the file on disk may differ from the index.
-    pub unstaged: bool,
-    pub untracked: bool,
-    /// Whether this is a submodule with uncommitted changes of its own.
-    pub dirty_inside: bool,
-}
-
-impl Change {
-    /// Whether git has never been told of the file.
-    pub fn is_new(&self) -> bool {
-        self.untracked && self.in_head.is_none()
-    }
-}
 
 impl Repo {
     pub fn status(&self) -> Result<&Status> {

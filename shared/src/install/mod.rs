@@ -13,8 +13,7 @@ pub mod skills;
 mod target;
 pub mod wiring;
 
+pub use bundled::Bundled;
 pub use plan::Plan;
 pub use settings::Settings;
-
-pub use bundled::Bundled;
 pub use target::{Client, Places, Scope, Target, clients, host_parser};

@@ -3,13 +3,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::disk;
-use crate::model::{Error, Result};
-
 use serde_json::{Value, json};
 
 use super::{Scope, Settings, Target};
 use crate::cli::output::{self, BAD, GOOD, PLAIN};
+use crate::disk;
+use crate::model::{Error, Result};
 
 struct Change {
     path: PathBuf,

@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::host::Layout;
-
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::Value;
@@ -12,9 +10,10 @@ use super::bundled::Bundled;
 use super::settings::Settings;
 use super::{machine, wiring};
 use crate::disk;
-use crate::host::{HOOKS, Platform};
+use crate::environment::Environment;
+use crate::host::{HOOKS, Layout, Platform};
 use crate::model::{Error, Host, Result};
-use crate::project::{Environment, Project};
+use crate::project::Project;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Scope {

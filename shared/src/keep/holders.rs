@@ -4,7 +4,7 @@ use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::files::{self, MAX_FILE_BYTES};
-use super::trace::Tracer;
+use super::tracer::Tracer;
 use super::watch::{Holder, Version};
 use super::{Base, Kind};
 use crate::drift::{Share, TextChange, with_line_feeds_alone};

@@ -7,7 +7,8 @@ use chrono::TimeDelta;
 
 use super::loss::{Gravity, Loss};
 use super::shelf::MAIN_WORKTREE;
-use super::trace::{Trace, Tracer};
+use super::trace::Trace;
+use super::tracer::Tracer;
 use super::watch::{Away, Holder, Version, Watch};
 use super::{Base, Digest, Kind, Shelf};
 use crate::disk;

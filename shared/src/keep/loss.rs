@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::Shelf;
-use super::prune::delete;
-use super::shelf::write;
+use super::shelf::{delete, write};
 use super::watch::Version;
 use crate::disk;
 use crate::model::{Result, Time};

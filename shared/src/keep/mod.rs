@@ -19,6 +19,7 @@ pub mod restore;
 mod shelf;
 mod take;
 mod trace;
+mod tracer;
 mod watch;
 
 pub use account::{

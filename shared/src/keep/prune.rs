@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::shelf::{RELEASED, write};
+use super::shelf::{RELEASED, delete, on_disk, write};
 use super::watch::Version;
 use super::{Digest, Keep, Label, NoteMark, Shelf};
 use crate::disk;
@@ -26,22 +26,8 @@ const TOLD_LOSSES: usize = 100;
 const USED: &str = "used";
 const PRUNED: &str = "pruned";
 
-/// Even a small file takes a whole block.
-pub(super) fn on_disk(bytes: u64) -> u64 {
-    bytes.next_multiple_of(4096)
-}
-
 fn size_of(path: &Path) -> u64 {
     path.metadata().map_or(0, |about| on_disk(about.len()))
-}
-
-pub(super) fn delete(path: &Path) -> Result<()> {
-    match fs::remove_file(path) {
-        Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
-            Err(Error::io("delete", path)(error))
-        }
-        _ => Ok(()),
-    }
 }
 
 impl Label {

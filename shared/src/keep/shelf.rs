@@ -159,7 +159,7 @@ impl Shelf {
         note: Option<&NoteMark>,
     ) -> Result<Label> {
         let json = serde_json::json!(keep).to_string().into_bytes();
-        self.make_room(super::prune::on_disk(json.len() as u64), keep, note.is_some())?;
+        self.make_room(on_disk(json.len() as u64), keep, note.is_some())?;
         self.add_blobs(keep, blobs, note.is_some())?;
         let id = sha256(&json)[..ID_DIGITS].to_owned();
         let note = note.map(|note| note.saved_at.timestamp_millis());
@@ -177,7 +177,7 @@ impl Shelf {
     pub(super) fn add_blobs(&self, keep: &Keep, blobs: &Blobs, is_a_notes: bool) -> Result<()> {
         let new: Vec<_> = blobs.iter().filter(|(digest, _)| self.blob(digest).is_none()).collect();
         if !new.is_empty() {
-            let sizes = new.iter().map(|(_, bytes)| super::prune::on_disk(bytes.len() as u64));
+            let sizes = new.iter().map(|(_, bytes)| on_disk(bytes.len() as u64));
             self.make_room(sizes.sum(), keep, is_a_notes)?;
         }
         for (digest, bytes) in new {
@@ -209,4 +209,18 @@ pub(super) fn write(path: &Path, bytes: &[u8], sync: bool) -> Result<()> {
     let wait = if sync { disk::Wait::ForTheDisk } else { disk::Wait::No };
     let staged = disk::stage(path.with_file_name(STAGED), bytes, None, wait);
     staged.and_then(|staged| Ok(staged.persist(path)?)).map_err(Error::io("write", path))
+}
+
+/// Even a small file takes a whole block.
+pub(super) fn on_disk(bytes: u64) -> u64 {
+    bytes.next_multiple_of(4096)
+}
+
+pub(super) fn delete(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
+            Err(Error::io("delete", path)(error))
+        }
+        _ => Ok(()),
+    }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::files::{self, MAX_FILE_BYTES};
 use super::holders::{Sought, find_holders};
+use super::tracer::Tracer;
 use super::watch::{Holder, Version};
 use super::{Base, Blobs, Kind, Shelf};
 use crate::drift::{Share, TextChange};
@@ -20,18 +21,6 @@ pub enum Trace {
     Gone,
 }
 
-pub struct Tracer<'a> {
-    pub repo: &'a Repo,
-    pub shelf: &'a Shelf,
-    pub share: Share,
-    /// Whether the versions are of a worktree that has been removed, and not of this one.
-    pub is_removed: bool,
-    /// Whether they were seen to go, so that other work in their places was not made out of them.
-    pub were_lost: bool,
-    /// Bytes that are on no shelf.
-    pub blobs: &'a Blobs,
-}
-
 /// A version that its file no longer is, with what is there now.
 struct Differing<'a> {
     index: usize,
@@ -39,13 +28,7 @@ struct Differing<'a> {
     now: Kind,
 }
 
-impl<'a> Tracer<'a> {
-    /// For versions of this worktree whose bytes are on the shelf.
-    pub fn new(repo: &'a Repo, shelf: &'a Shelf, share: Share) -> Self {
-        static NONE: Blobs = Blobs::new();
-        Self { repo, shelf, share, is_removed: false, were_lost: false, blobs: &NONE }
-    }
-
+impl Tracer<'_> {
     /// One for each version, in order. Git is asked only about those that have changed.
     pub fn traces(&self, versions: &[&Version]) -> Result<Vec<Trace>> {
         let mut traces = vec![Trace::Here; versions.len()];
@@ -91,23 +74,6 @@ impl<'a> Tracer<'a> {
         Ok(traces)
     }
 
-    /// `None` if the file has grown too large to read.
-    pub(super) fn present(&self, path: &RepoPath) -> Result<Option<(Kind, Vec<u8>)>> {
-        if self.is_removed {
-            return Ok(Some((Kind::Absent, Vec::new())));
-        }
-        if files::metadata(&self.repo.root, path).is_some_and(|it| it.len() > MAX_FILE_BYTES) {
-            return Ok(None);
-        }
-        files::read(&self.repo.root, path).map(Some)
-    }
-
-    /// `None` for a deletion, and if the copy is damaged.
-    pub(super) fn bytes_of(&self, version: &Version) -> Option<Vec<u8>> {
-        let digest = version.file.kind.digest()?;
-        self.blobs.get(digest).cloned().or_else(|| self.shelf.blob(digest))
-    }
-
     /// What HEAD has for each of those files that has no uncommitted change.
     fn blobs_in_head(&self, files: &[Differing]) -> Result<BTreeMap<RepoPath, Blob>> {
         let status = self.repo.status()?;
@@ -120,20 +86,6 @@ impl<'a> Tracer<'a> {
             }
             None => Ok(BTreeMap::new()),
         }
-    }
-
-    /// The text that each version is a change to. One that git no longer has is left out.
-    pub(super) fn bases_of(&self, versions: &[&Version]) -> Result<BTreeMap<RepoPath, Vec<u8>>> {
-        let mut committed: Vec<(&RepoPath, &ObjectId)> = Vec::new();
-        let mut bases = BTreeMap::new();
-        for version in versions {
-            match &version.file.base {
-                Base::Committed { id, .. } => committed.push((&version.path, id)),
-                Base::Kept(_) => drop(bases.insert(version.path.clone(), Vec::new())),
-            }
-        }
-        bases.extend(self.repo.texts_as_checked_out(&committed, MAX_FILE_BYTES)?);
-        Ok(bases)
     }
 
     /// `in_head` is the file's blob if the file is clean.

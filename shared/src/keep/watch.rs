@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::shelf::write;
+use super::shelf::{delete, write};
 use super::{Keep, KeptFile, Label, Occasion, Shelf, files};
 use crate::disk;
 use crate::git::Repo;
@@ -183,7 +183,7 @@ impl Shelf {
     pub(super) fn set_watch(&self, worktree: &str, watch: &Watch) -> Result<()> {
         let path = self.watch_path(worktree);
         if watch.versions().next().is_none() {
-            return super::prune::delete(&path);
+            return delete(&path);
         }
         disk::create_private_folder(&self.folder.join("watched"))?;
         write(&path, serde_json::json!(Stored { v: 1, watch }).to_string().as_bytes(), false)

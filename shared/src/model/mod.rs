@@ -9,24 +9,24 @@ pub mod local_path;
 mod note;
 mod private_files;
 mod snapshot;
+mod store_kind;
 pub mod text;
+mod time;
 mod verdict;
 mod words;
 
 pub use check::{Check, Outcome, TreeState};
 pub use edit::{Edit, LineId};
 pub use error::{Error, ErrorKind, Result};
-pub use host::Host;
-pub use host::stored_host;
-pub use ids::Track;
-pub use ids::{ObjectId, RepoPath, SessionId};
-pub use note::{Audience, Detail, Header, Location, Status, StoreKind, Time};
-pub use note::{Note, Origin, Place, Role, Sections};
+pub use host::{Host, stored_host};
+pub use ids::{ObjectId, RepoPath, SessionId, Track};
+pub use note::{Audience, Detail, Header, Location, Note, Origin, Place, Role, Sections, Status};
 pub use private_files::Privacy;
 pub use snapshot::{
     CommonKeys, Content, FileRecord, GitKeys, Operation, PathRecord, Record, Snapshot, StatusLine,
     UnlistedPaths,
 };
-pub use verdict::NeverHere;
-pub use verdict::{Advice, Classification, Verdict, Work};
+pub use store_kind::StoreKind;
+pub use time::Time;
+pub use verdict::{Advice, Classification, NeverHere, Verdict, Work};
 pub(crate) use words::words;

@@ -3,7 +3,8 @@
 use crate::model::text::clip;
 use crate::model::{Error, Result, StoreKind, Track};
 use crate::project::Project;
-use crate::store::{Store, Tracks};
+use crate::store::Tracks;
+use crate::store::Store;
 use crate::{disk, store};
 
 /// The flags that say which notes are meant.

@@ -3,8 +3,8 @@
 use super::Memory;
 use super::state::TOLD_OF_PROMPTS;
 use crate::config::{Config, USER_FILE};
+use crate::environment::Environment;
 use crate::model::Result;
-use crate::project::Environment;
 
 pub fn notice(env: &Environment) -> String {
     let file = match &env.config_dir {

@@ -8,9 +8,10 @@ use serde_json::Value;
 use super::state::{self, LAST_COPY};
 use super::{Exchange, Memory, projects};
 use crate::disk;
+use crate::environment::Environment;
 use crate::git::Repo;
 use crate::model::{Error, Result, Track};
-use crate::project::{Environment, Project};
+use crate::project::Project;
 
 /// The state folders of this repository's worktrees, this one's first.
 fn own_worktrees(project: &Project) -> Result<Vec<PathBuf>> {

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use super::Memory;
 use super::state::{self, MACHINE, ROOT, Root};
 use crate::disk;
+use crate::environment::Environment;
 use crate::model::{Error, Result};
-use crate::project::{Environment, Project};
+use crate::project::Project;
 
 fn list(env: &Environment) -> Result<Memory> {
     Ok(Memory { folder: env.state_folder()?.join("projects-v1") })

@@ -34,7 +34,7 @@ pub(super) fn one_of_many<T>(name: String) -> File<T> {
 // In a session's folder, beside its journal and its exchange.
 
 /// When the session first began, however often it has been resumed since.
-pub const STARTED: &File<Time> = &named(crate::project::STARTED);
+pub const STARTED: &File<Time> = &named(crate::environment::STARTED);
 pub const ENDED: &File<Time> = &named("ended.json");
 pub const BASELINE: &File<Baseline> = &named("baseline.json");
 /// What was uncommitted when it last finished a turn.

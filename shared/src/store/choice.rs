@@ -1,7 +1,8 @@
 //! Which store a project uses. This is the one place that lists them.
 
 use super::imports::WithImports;
-use super::{Store, files, github, log, next};
+use super::interface::Store;
+use super::{files, github, log, next};
 use crate::config::{PROJECT_FILE, has_opt_in_line};
 use crate::model::{Error, Result, StoreKind};
 use crate::project::Project;

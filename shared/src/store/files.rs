@@ -3,7 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::{Listing, Progress, Store, Tracks, delete, keep_copy, lineage, worktrees};
+use super::interface::{Listing, Store};
+use super::local::worktrees;
+use super::progress::{Progress, delete, keep_copy};
+use super::{Tracks, lineage};
 use crate::format::checkpoint;
 use crate::model::text::slug;
 use crate::model::{Error, Header, Location, Note, Place, Result, StoreKind};

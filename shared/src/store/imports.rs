@@ -4,7 +4,10 @@
 
 use std::path::PathBuf;
 
-use super::{Listing, Progress, Store, Tracks, delete};
+use super::Tracks;
+use super::interface::{Listing, Store};
+use super::local::no_longer_there;
+use super::progress::{Progress, delete};
 use crate::disk;
 use crate::format::checkpoint;
 use crate::model::{Error, Header, Location, Note, Place, Result, Track};
@@ -126,7 +129,7 @@ impl<S: Store> Store for WithImports<'_, S> {
         }
         match self.imports()?.into_iter().find(|note| note.header.id == header.id) {
             Some(note) => Ok(Note { header: header.clone(), ..note }),
-            None => Err(super::no_longer_there(&header.id)),
+            None => Err(no_longer_there(&header.id)),
         }
     }
 

@@ -4,10 +4,10 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::{
-    Listing, Progress, Store, Tracks, delete, keep_copy, no_longer_there, number_and_mark,
-    worktrees,
-};
+use super::Tracks;
+use super::interface::{Listing, Store};
+use super::local::{no_longer_there, number_and_mark, worktrees};
+use super::progress::{Progress, delete, keep_copy};
 use crate::format::log::{self, Entry};
 use crate::format::validate;
 use crate::model::{Error, Header, Location, Note, Place, Result, StoreKind};

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use chrono::DateTime;
 
-use super::{
-    Listing, Progress, Store, Tracks, delete, keep_copy, modified, no_longer_there,
-    number_and_mark, worktrees,
-};
+use super::Tracks;
+use super::interface::{Listing, Store};
+use super::local::{modified, no_longer_there, number_and_mark, worktrees};
+use super::progress::{Progress, delete, keep_copy};
 use crate::format::markdown::normalise;
 use crate::format::next;
 use crate::model::text::{fingerprint, mark};

@@ -1,70 +1,19 @@
 //! What others have done to the repository between two turns of a session.
 
+mod news;
 mod words;
 
 use std::collections::BTreeSet;
 
 pub use words::{after_a_commit, after_an_edit};
 
+use self::news::{News, stashed_among};
 use crate::drift::{self, Fate, Fates, WorkTree};
 use crate::git::{Crossing, Repo, Step};
 use crate::model::{Content, RepoPath, Result, SessionId};
 use crate::project::Project;
 use crate::session::state::POSITION;
 use crate::session::{Bearings, Memory, Position};
-
-struct News {
-    then: Position,
-    now: Position,
-    /// The default branch, if the session's work has reached it.
-    landed_on: Option<String>,
-    /// Its files whose committed content is not as it was, and not as it left them either.
-    changed: Vec<RepoPath>,
-    /// The commits that did that.
-    commits: Crossing,
-    /// What became of its work, for each file that is not as it left it.
-    fates: Fates,
-    /// Its files whose work has gone into a stash.
-    stashed: BTreeSet<RepoPath>,
-    /// The commands that had passed, on content that has changed since.
-    stale: Vec<String>,
-}
-
-impl News {
-    fn has_switched(&self) -> bool {
-        self.then.branch != self.now.branch
-    }
-
-    fn is_worth_telling(&self) -> bool {
-        self.has_switched()
-            || self.then.operation != self.now.operation
-            || self.landed_on.is_some()
-            || !self.commits.gained.is_empty()
-            || !self.commits.lost.is_empty()
-            || !self.stashed.is_empty()
-    }
-
-    /// So that none of it is told again.
-    fn note_in(&self, bearings: &mut Bearings) {
-        bearings.told.has_landed |= self.landed_on.is_some();
-        bearings.told.stashed = stashed_among(&self.fates);
-        bearings.passed.retain(|check| !self.stale.contains(&check.command));
-        if !self.commits.gained.is_empty() {
-            bearings.told.changed.extend(self.changed.iter().cloned());
-        }
-        for fate in self.fates.values() {
-            if let Fate::CarriedBy(_, to) | Fate::RenamedBy(_, to) = fate {
-                bearings.add_files(vec![to.clone()]);
-                bearings.told.changed.insert(to.clone());
-            }
-        }
-    }
-}
-
-fn stashed_among(fates: &Fates) -> BTreeSet<RepoPath> {
-    let stashed = fates.iter().filter(|(_, fate)| matches!(fate, Fate::Stashed(_)));
-    stashed.map(|(path, _)| path.clone()).collect()
-}
 
 /// Whether anything can have moved. It starts no process, and is all that most prompts cost.
 pub fn may_have_news(project: &Project, repo: &Repo, memory: &Memory) -> bool {

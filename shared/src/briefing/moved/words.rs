@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::News;
+use super::news::News;
 use crate::briefing::{DATA, quoted_line};
 use crate::drift::Fate;
 use crate::format::secrets;

@@ -1,9 +1,8 @@
-use crate::model::Result;
 use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 
-use super::Cli;
 use crate::cli::output;
+use crate::model::Result;
 
 /// Print a completion script for a shell
 #[derive(Args)]
@@ -15,9 +14,9 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, mut command: clap::Command) -> Result<()> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "handoff", &mut script);
+        clap_complete::generate(self.shell, &mut command, "handoff", &mut script);
         output::text(String::from_utf8_lossy(&script).trim_end());
         Ok(())
     }

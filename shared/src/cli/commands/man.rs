@@ -1,8 +1,7 @@
-use crate::model::{Error, Result};
 use clap::{Args, CommandFactory};
 
-use super::Cli;
 use crate::cli::output;
+use crate::model::{Error, Result};
 
 /// Print the manual page
 #[derive(Args)]
@@ -10,8 +9,8 @@ use crate::cli::output;
 pub struct Man;
 
 impl Man {
-    pub fn run(self) -> Result<()> {
-        let page = page().map_err(|error| {
+    pub fn run(self, command: &clap::Command) -> Result<()> {
+        let page = page(command).map_err(|error| {
             Error::failed(format!("cannot render the page: {error}"), "Use --help.")
         })?;
         output::text(page.trim_end());
@@ -20,8 +19,7 @@ impl Man {
 }
 
 /// One page for everything, with a section for each subcommand.
-fn page() -> std::io::Result<String> {
-    let command = Cli::command();
+fn page(command: &clap::Command) -> std::io::Result<String> {
     let main = clap_mangen::Man::new(command.clone());
     let mut roff = Vec::new();
     main.render_title(&mut roff)?;

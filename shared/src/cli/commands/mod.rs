@@ -25,10 +25,10 @@ mod uninstall;
 
 use std::process::ExitCode;
 
-use crate::model::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::cli::flags::Global;
+use crate::model::Result;
 
 /// Handoff notes for coding agents, checked against the repository
 #[derive(Parser)]
@@ -120,8 +120,8 @@ impl Command {
             Self::Install(command) => command.run(global),
             Self::Uninstall(command) => command.run(global),
             Self::Doctor(command) => command.run(global),
-            Self::Completions(command) => command.run(),
-            Self::Man(command) => command.run(),
+            Self::Completions(command) => command.run(Cli::command()),
+            Self::Man(command) => command.run(&Cli::command()),
         };
         done.map(|()| ExitCode::SUCCESS)
     }

@@ -2,9 +2,9 @@ use clap::Args;
 
 use crate::cli::flags::Global;
 use crate::cli::output;
+use crate::environment::Environment;
 use crate::install::{self, Plan, Scope, Target, programs, skills, wiring};
 use crate::model::{Host, Result};
-use crate::project::Environment;
 
 /// Remove the hooks, rules and skills that `install` added; notes are never touched
 #[derive(Args)]

@@ -3,16 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use crate::Platform;
-use crate::model::text::count;
 use serde_json::Value;
 
-use super::Findings;
+use super::findings::Findings;
 use super::scratch::Scratch;
-use crate::install::machine;
+use crate::Platform;
 use crate::install::skills::{self, State};
 use crate::install::wiring::{Wire, wires_in};
-use crate::install::{self, Places, Scope, Target};
+use crate::install::{self, Places, Scope, Target, machine};
+use crate::model::text::count;
 
 /// For each event and hook, the places that wire it.
 type Sources = BTreeMap<(String, &'static str), Vec<String>>;

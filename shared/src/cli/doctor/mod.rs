@@ -1,5 +1,6 @@
 //! Checks everything that handoff relies on, and says how to fix what is wrong.
 
+mod findings;
 mod hosts;
 mod scratch;
 mod switches;
@@ -8,6 +9,7 @@ use clap::Args;
 use serde::Serialize;
 use serde_json::json;
 
+use self::findings::{Finding, Findings, Level};
 use self::scratch::Scratch;
 use crate::cli::flags::Global;
 use crate::cli::output::{self, BAD, DIM, DOUBTFUL, GOOD, PLAIN};
@@ -22,42 +24,6 @@ use crate::notes::tracks::open_tracks;
 #[derive(Args)]
 #[command(after_help = "Example:\n  handoff doctor")]
 pub struct Doctor;
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Level {
-    Ok,
-    Warning,
-    Broken,
-}
-
-#[derive(Serialize)]
-struct Finding {
-    level: Level,
-    what: String,
-    fix: Option<String>,
-}
-
-#[derive(Default)]
-struct Findings(Vec<Finding>);
-
-impl Findings {
-    fn ok(&mut self, what: String) {
-        self.0.push(Finding { level: Level::Ok, what, fix: None });
-    }
-
-    fn warn(&mut self, what: String, fix: impl Into<String>) {
-        self.0.push(Finding { level: Level::Warning, what, fix: Some(fix.into()) });
-    }
-
-    fn broken(&mut self, what: String, fix: impl Into<String>) {
-        self.0.push(Finding { level: Level::Broken, what, fix: Some(fix.into()) });
-    }
-
-    fn require<T>(&mut self, result: Result<T>) -> Option<T> {
-        result.map_err(|error| self.broken(error.cause, error.hint)).ok()
-    }
-}
 
 impl Doctor {
     pub fn run(self, global: &Global) -> Result<()> {

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use crate::disk;
-use crate::model::text::count;
-use crate::model::{Error, Host, Result};
 use serde_json::Value;
 
-use super::Findings;
+use super::findings::Findings;
+use crate::disk;
 use crate::install::wiring::Wire;
 use crate::install::{Places, Scope, Target, json};
+use crate::model::text::count;
+use crate::model::{Error, Host, Result};
 
 pub(super) fn check(target: &Target, wires: &[Wire], places: &Places, findings: &mut Findings) {
     // The one that counts most comes first.

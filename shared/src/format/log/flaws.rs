@@ -3,7 +3,7 @@
 use chrono::NaiveDate;
 use chrono::format::{Parsed, StrftimeItems};
 
-use super::{Entry, entries, unreadable};
+use super::entry::{Entry, entries, unreadable};
 use crate::format::dates;
 use crate::format::markdown::{self, Line, LineKind};
 use crate::model::text::clip;

@@ -2,6 +2,7 @@
 
 mod key_block;
 mod names;
+mod placeholder;
 mod typed;
 mod values;
 
@@ -11,6 +12,7 @@ use std::sync::OnceLock;
 use regex_lite::Regex;
 pub use typed::{asks_for_a_secret, mask_part, may_be_a_bare_secret};
 
+use self::placeholder::is_no_placeholder;
 use crate::model::{Error, Result};
 
 struct Rule {
@@ -104,15 +106,6 @@ static RULES: [Rule; 23] = [
     Rule::new("a key or token", &["secret", "key", "token", "bearer"], is_key,
         r#"(?i)(?:(?:secret|token|(?:api|access|secret|private|signing|encryption)[ _-]?key(?:_base)?)["'`*]{0,2}[ \t]*[=:][ \t*]*["'`]?|bearer )([\w/+.=-]{20,})"#).before(a_value),
 ];
-
-fn is_no_placeholder(value: &str) -> bool {
-    let lower = value.to_lowercase();
-    let stand_ins = ["redacted", "placeholder", "changeme", "your_", "your-", "...", "…", "***"];
-    !(value.starts_with(['$', '<', '{', '%', '[', '('])
-        || stand_ins.iter().any(|word| lower.contains(word))
-        || lower.trim_start_matches('x').is_empty()
-        || matches!(&*lower, "password" | "pass" | "pwd" | "secret" | "token"))
-}
 
 /// In `https://host:8080/a@b`, what follows the colon is a port and a path.
 fn is_no_port(value: &str) -> bool {

@@ -3,8 +3,8 @@
 
 use std::ops::Range;
 
-use super::is_no_placeholder;
 use super::names::{self, Name, Secrecy};
+use super::placeholder::is_no_placeholder;
 use crate::model::text::first_line;
 
 /// What joins a name to its value.

@@ -12,7 +12,9 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use self::api::Api;
-use super::{Listing, Progress, Store, Tracks};
+use super::Tracks;
+use super::interface::{Listing, Store};
+use super::progress::Progress;
 use crate::format::issue::{self, Marker};
 use crate::format::layout::GITHUB;
 use crate::model::text::{clip, count};

@@ -1,0 +1,63 @@
+//! Reads what is needed in order to tell what has become of kept versions.
+
+use std::collections::BTreeMap;
+
+use super::files;
+use super::files::MAX_FILE_BYTES;
+use super::manifest::{Base, Blobs, Kind};
+use super::shelf::Shelf;
+use super::watch::Version;
+use crate::drift::Share;
+use crate::git::Repo;
+use crate::model::{ObjectId, RepoPath, Result};
+
+pub struct Tracer<'a> {
+    pub repo: &'a Repo,
+    pub shelf: &'a Shelf,
+    pub share: Share,
+    /// Whether the versions are of a worktree that has been removed, and not of this one.
+    pub is_removed: bool,
+    /// Whether they were seen to go, so that other work in their places was not made out of them.
+    pub were_lost: bool,
+    /// Bytes that are on no shelf.
+    pub blobs: &'a Blobs,
+}
+
+impl<'a> Tracer<'a> {
+    /// For versions of this worktree whose bytes are on the shelf.
+    pub fn new(repo: &'a Repo, shelf: &'a Shelf, share: Share) -> Self {
+        static NONE: Blobs = Blobs::new();
+        Self { repo, shelf, share, is_removed: false, were_lost: false, blobs: &NONE }
+    }
+
+    /// `None` if the file has grown too large to read.
+    pub(super) fn present(&self, path: &RepoPath) -> Result<Option<(Kind, Vec<u8>)>> {
+        if self.is_removed {
+            return Ok(Some((Kind::Absent, Vec::new())));
+        }
+        if files::metadata(&self.repo.root, path).is_some_and(|it| it.len() > MAX_FILE_BYTES) {
+            return Ok(None);
+        }
+        files::read(&self.repo.root, path).map(Some)
+    }
+
+    /// `None` for a deletion, and if the copy is damaged.
+    pub(super) fn bytes_of(&self, version: &Version) -> Option<Vec<u8>> {
+        let digest = version.file.kind.digest()?;
+        self.blobs.get(digest).cloned().or_else(|| self.shelf.blob(digest))
+    }
+
+    /// The text that each version is a change to. One that git no longer has is left out.
+    pub(super) fn bases_of(&self, versions: &[&Version]) -> Result<BTreeMap<RepoPath, Vec<u8>>> {
+        let mut committed: Vec<(&RepoPath, &ObjectId)> = Vec::new();
+        let mut bases = BTreeMap::new();
+        for version in versions {
+            match &version.file.base {
+                Base::Committed { id, .. } => committed.push((&version.path, id)),
+                Base::Kept(_) => drop(bases.insert(version.path.clone(), Vec::new())),
+            }
+        }
+        bases.extend(self.repo.texts_as_checked_out(&committed, MAX_FILE_BYTES)?);
+        Ok(bases)
+    }
+}
