@@ -6,10 +6,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::git::Repo;
 use crate::model::text::shell_word;
-use crate::model::{Error, RepoPath, Result};
-use crate::project::Project;
+use crate::model::{Error, Result};
 
 /// Accepted only before the verb, so that the host asks the user about the command.
 pub const FLAG: &str = "--with-approval";

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use crate::approval::Unasked;
+use crate::context::Context;
 use crate::git::Repo;
 use crate::model::{RepoPath, Result};
-use crate::project::Project;
 
-impl Project {
+impl Context {
     /// Refuses `what` to an agent whose host has not asked, unless it `is_harmless`.
     pub fn require_approval(&self, what: &str, is_harmless: impl FnOnce() -> bool) -> Result<()> {
         match &self.env.unasked {

@@ -13,7 +13,7 @@ use crate::hook::wrap_up::intent;
 use crate::host::Ending;
 use crate::keep::archive::Archive;
 use crate::model::{Outcome, Role, Sections, Time};
-use crate::shell::{Discarding, Script, without_inner_shells};
+use crate::shell::{Discards, Script, without_inner_shells};
 
 type Target = (&'static str, fn(&str));
 
@@ -81,7 +81,7 @@ fn reflog(text: &str) {
 }
 
 fn commands(text: &str) {
-    let discarding = Discarding::of(&Script::parse(text, None));
+    let discarding = Discards::find_in(&Script::parse(text, None));
     assert!(discarding.shown.is_some() || discarding.targets.is_empty(), "a target of no command");
     let (line, output) = text.split_once("\n\n").unwrap_or((text, text));
     let line = without_inner_shells(line);

@@ -84,7 +84,7 @@ fn append(path: &Path, max_bytes: u64, line: &str) {
 }
 
 /// For a write that only a convenience depends on, and that a sandbox may well forbid.
-pub fn go_on_without<T>(what: &str, result: crate::model::Result<T>) {
+pub fn log_and_ignore<T>(what: &str, result: crate::model::Result<T>) {
     if let Err(error) = result {
         log::debug!("going on without {what}: {}", error.cause);
     }

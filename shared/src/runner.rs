@@ -12,13 +12,13 @@ use std::{env, panic, process, thread};
 use chrono::{Local, SubsecRound};
 use log::{debug, warn};
 
+use crate::context::{Context, Search};
 use crate::environment::Environment;
 use crate::hook::input::{bad_input, read_object};
 use crate::hook::{Program, Reply};
 use crate::host::{Listener, Payload};
 use crate::logging::Logger;
 use crate::model::{Host, Result, SessionId, Time};
-use crate::project::{Project, Search};
 use crate::{hook, watchdog};
 
 /// Git is given up on early enough for a hook to still say what it knows.
@@ -187,15 +187,15 @@ fn handle_input(started: Instant, program: &Program) -> Result<()> {
         session: Some(session.clone()),
         ..environment_in(payload.host)
     };
-    let project =
-        match Project::open_leniently(env, Search::ForTheSession, Some(started + GIT_DEADLINE)) {
+    let context =
+        match Context::open_leniently(env, Search::ForTheSession, Some(started + GIT_DEADLINE)) {
             Err(_) if !cwd.is_dir() => {
                 debug!("{} has gone, as a removed worktree has", cwd.display());
                 return Ok(());
             }
             opened => opened?,
         };
-    program.handle(&project, &payload.event(program.usual, project.env.home.as_deref()), &session)
+    program.handle(&context, &payload.event(program.usual, context.env.home.as_deref()), &session)
 }
 
 fn host_flag() -> Result<Host, String> {

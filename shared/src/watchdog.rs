@@ -8,12 +8,12 @@ use std::thread;
 /// Input of this size is dealt with in milliseconds, whatever it holds.
 pub const SMALL_BYTES: u64 = 64 << 10;
 
-type Watch = Box<dyn FnOnce() + Send>;
+type Timer = Box<dyn FnOnce() + Send>;
 
-static ASLEEP: Mutex<Option<Watch>> = Mutex::new(None);
+static ASLEEP: Mutex<Option<Timer>> = Mutex::new(None);
 
 /// `watch` gets a thread of its own at the first `wake`.
-pub fn post(watch: Watch) {
+pub fn post(watch: Timer) {
     *ASLEEP.lock().unwrap_or_else(PoisonError::into_inner) = Some(watch);
 }
 

@@ -6,10 +6,10 @@ use super::lost::{ASK_FIRST, Untold};
 use super::note_text::NoteText;
 use super::recovery::Recovery;
 use super::surroundings::Surroundings;
+use crate::context::Context;
 use crate::model::Verdict;
 use crate::notes::Notes;
-use crate::project::Project;
-use crate::session::Inheritance;
+use crate::session::BriefedWork;
 
 /// What has been found out about the notes that are briefed.
 #[derive(Default)]
@@ -41,7 +41,7 @@ pub struct Briefing {
     /// Parts of the one line that the user sees.
     pub for_user: Vec<String>,
     /// The lines of work that the session may go on with, if they were looked for.
-    pub inheritance: Option<Inheritance>,
+    pub inheritance: Option<BriefedWork>,
 }
 
 impl Briefing {
@@ -53,13 +53,13 @@ impl Briefing {
 /// Makes one briefing.
 pub(super) struct Briefer<'a> {
     pub(super) notes: &'a Notes<'a>,
-    pub(super) project: &'a Project,
+    pub(super) context: &'a Context,
     /// A briefing is put together several times as more is found out, and its note is read once.
     pub(super) text: OnceCell<NoteText>,
 }
 
 impl<'a> Briefer<'a> {
-    pub(super) fn of(notes: &'a Notes<'a>) -> Self {
-        Self { notes, project: notes.project, text: OnceCell::new() }
+    pub(super) fn new(notes: &'a Notes<'a>) -> Self {
+        Self { notes, context: notes.context, text: OnceCell::new() }
     }
 }

@@ -4,11 +4,11 @@ use super::fit::{Block, fit};
 use super::recovery::Recovery;
 use super::without_note::of_what_was_said;
 use super::{Briefing, DATA};
+use crate::context::Context;
 use crate::model::text::{clip, count, some_of};
 use crate::notes::Notes;
 use crate::notes::reminders::last_issue;
-use crate::project::Project;
-use crate::session::{Inheritance, Line};
+use crate::session::{BriefedWork, LineOfWork};
 
 /// A repository in that folder that has an open note or unsaved work.
 pub struct Child {
@@ -18,28 +18,28 @@ pub struct Child {
 
 impl Child {
     /// The repository's line in the briefing, if it has one, and what a session may go on with there.
-    pub fn of(project: &Project) -> (Option<Self>, Inheritance) {
+    pub fn of(context: &Context) -> (Option<Self>, BriefedWork) {
         let mut parts = Vec::new();
-        match newest_note(project) {
+        match newest_note(context) {
             Ok(note) => parts.extend(note),
             Err(error) => parts.push(format!("its notes cannot be read: {}", error.cause)),
         }
-        let recovery = Recovery::of(project, Line::all(project, None), None);
+        let recovery = Recovery::gather(context, LineOfWork::all(context, None), None);
         parts.extend(recovery.for_user);
-        let name = project.root.file_name().filter(|_| !parts.is_empty());
+        let name = context.root.file_name().filter(|_| !parts.is_empty());
         let child =
             name.map(|it| Self { name: clip(&it.to_string_lossy(), 60), what: parts.join("; ") });
         (child, recovery.inheritance)
     }
 }
 
-fn newest_note(project: &Project) -> crate::model::Result<Option<String>> {
-    let Some(notes) = Notes::within_reach(project)? else {
-        return Ok(last_issue(project).map(|issue| format!("last seen {issue}")));
+fn newest_note(context: &Context) -> crate::model::Result<Option<String>> {
+    let Some(notes) = Notes::within_reach(context)? else {
+        return Ok(last_issue(context).map(|issue| format!("last seen {issue}")));
     };
     let open = notes.read_open(|all| all.iter().take(1).collect())?;
     let Some(note) = open.notes.first() else { return Ok(None) };
-    let age = project.ago(note.header.created_at);
+    let age = context.ago(note.header.created_at);
     let mut words = format!("\"{}\", {age}", clip(&note.header.title, 60));
     if let others @ 1.. = open.listing.headers.len() - 1 {
         words += &format!(", and {}", count(others, "more open note"));
@@ -47,7 +47,7 @@ fn newest_note(project: &Project) -> crate::model::Result<Option<String>> {
     Ok(Some(words))
 }
 
-pub fn of_children(folder: &Project, children: &[Child]) -> Briefing {
+pub fn of_children(folder: &Context, children: &[Child]) -> Briefing {
     if children.is_empty() {
         return of_what_was_said(folder);
     }

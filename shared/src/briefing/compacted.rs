@@ -2,26 +2,26 @@
 
 use super::briefer::Briefer;
 use super::fit::{Block, fit};
-use super::{Briefing, DATA, journal, note_text, one};
+use super::{Briefing, DATA, journal, note_text};
+use crate::context::Context;
 use crate::format::steps::Agenda;
 use crate::model::{Note, Result};
 use crate::notes::authors::is_this_sessions;
 use crate::notes::choose::{keep_the_current, notes_here};
 use crate::notes::held::held_among;
 use crate::notes::shown::was_shown;
-use crate::project::Project;
 use crate::session::state::CONTEXT;
-use crate::session::{JournalRecord, Memory, Participant};
+use crate::session::{JournalRecord, Session, StateDir};
 
 const SUBAGENT_CHARS: usize = 800;
 
 /// `note` is the title line of the note that `blocks` are from, if there is one.
 pub(super) fn compacted(
-    project: &Project,
+    context: &Context,
     note: Option<String>,
     mut blocks: Vec<Block>,
 ) -> Briefing {
-    blocks.push(journal::this_session(project));
+    blocks.push(journal::this_session(context));
     if note.is_none() && blocks.iter().all(Block::is_empty) {
         return Briefing::default();
     }
@@ -31,7 +31,7 @@ pub(super) fn compacted(
          repeating nothing that is done.{pointer} {DATA}"
     );
     Briefing::new(
-        fit(&instruction, note.as_slice(), &blocks, project.config.briefing_chars),
+        fit(&instruction, note.as_slice(), &blocks, context.config.briefing_chars),
         Vec::new(),
     )
 }
@@ -40,29 +40,29 @@ impl Briefer<'_> {
     /// An older note's next actions are left out, since the session may have carried them out.
     pub(super) fn after_compaction(&self) -> Result<Briefing> {
         let Some(note) = self.note_in_hand()? else {
-            return Ok(compacted(self.project, None, Vec::new()));
+            return Ok(compacted(self.context, None, Vec::new()));
         };
         let mut blocks = vec![note_text::objective(&note), note_text::stopped_at(&note)];
         if self.was_saved_for_this_compaction(&note)? {
-            blocks.push(note_text::next_actions(&note, &Agenda::of(&note.sections)));
+            blocks.push(note_text::next_actions(&note, &Agenda::parse(&note.sections)));
         }
         blocks.extend(note_text::guardrails(&note));
         blocks.push(note_text::decisions(&note));
-        Ok(compacted(self.project, Some(self.title_line(&note)), blocks))
+        Ok(compacted(self.context, Some(self.title_line(&note)), blocks))
     }
 
     /// It was saved on the signal, or the session has recorded nothing since.
     fn was_saved_for_this_compaction(&self, note: &Note) -> Result<bool> {
-        let Some(session) = &self.project.env.session else { return Ok(false) };
-        if !is_this_sessions(self.project, note) {
+        let Some(session) = &self.context.env.session else { return Ok(false) };
+        if !is_this_sessions(self.context, note) {
             return Ok(false);
         }
         let saved_at = note.header.created_at;
-        let cycle = Memory::of_session(self.project, session)?.get_or_empty(CONTEXT);
+        let cycle = StateDir::of_session(self.context, session)?.get_or_empty(CONTEXT);
         if cycle.signalled_at().is_some_and(|signal| signal <= saved_at) {
             return Ok(true);
         }
-        let records = JournalRecord::recent(self.project);
+        let records = JournalRecord::recent(self.context);
         Ok(!records
             .iter()
             .any(|record| record.session.as_ref() == Some(session) && record.at > saved_at))
@@ -71,20 +71,20 @@ impl Briefer<'_> {
     /// Of several tracks on this branch, only one that this session holds is surely its own.
     fn note_in_hand(&self) -> Result<Option<Note>> {
         let mut notes = notes_here(self.notes)?.notes;
-        if let Some(held) = held_among(self.project, &notes) {
+        if let Some(held) = held_among(self.context, &notes) {
             return Ok(Some(notes.swap_remove(held)));
         }
-        keep_the_current(self.project, &mut notes);
+        keep_the_current(self.context, &mut notes);
         Ok(if notes.len() == 1 { notes.pop() } else { None })
     }
 
     pub(super) fn for_a_subagent(&self) -> Result<Briefing> {
         let notes = notes_here(self.notes)?.notes;
         let was_taken_up = || {
-            matches!(&notes[..], [note] if was_shown(self.project, note))
-                && Participant::running_was_told_to_go_on(self.project)
+            matches!(&notes[..], [note] if was_shown(self.context, note))
+                && Session::running_was_told_to_go_on(self.context)
         };
-        let Some(held) = held_among(self.project, &notes).or_else(|| was_taken_up().then_some(0))
+        let Some(held) = held_among(self.context, &notes).or_else(|| was_taken_up().then_some(0))
         else {
             log::debug!("no rules for the subagent: its session has not taken up a note");
             return Ok(Briefing::default());

@@ -1,9 +1,9 @@
 //! Chooses what to show of an exchange, in the room that there is.
 
-use super::quoting::{Room, defused_lines};
+use super::quoting::{Budget, defused_lines};
 use crate::model::text::count;
-use crate::session::brevity::{answers, is_short};
 use crate::session::excerpt::{end_of, without_its_middle};
+use crate::session::short_prompts::{answers, is_short};
 use crate::session::{Entry, Said};
 
 /// How many of the last requests are shown before any other.
@@ -53,7 +53,7 @@ pub(super) struct Dialogue {
 type Lengths = Vec<usize>;
 
 impl Dialogue {
-    pub fn of(entries: &[Entry], replies: Replies) -> Self {
+    pub fn new(entries: &[Entry], replies: Replies) -> Self {
         let turns = turns(entries);
         let (users, agents): (Vec<_>, Vec<_>) = (0..turns.len())
             .filter(|at| !turns[*at].text.is_empty())
@@ -90,7 +90,7 @@ impl Dialogue {
     }
 
     /// A list, oldest first, that marks where something was left out.
-    pub fn fitted(&self, room: Room) -> String {
+    pub fn fitted(&self, room: Budget) -> String {
         let mut lengths = vec![0; self.turns.len()];
         let mut chief = Vec::new();
         for turns in &self.chief {
@@ -122,7 +122,7 @@ impl Dialogue {
         turns: &[usize],
         chars: usize,
         lengths: &mut Lengths,
-        room: Room,
+        room: Budget,
     ) -> bool {
         let mut wanted = lengths.clone();
         for &at in turns {
@@ -136,7 +136,7 @@ impl Dialogue {
     }
 
     /// Shows as much of these turns as fits. The short ones are whole first.
-    fn grow(&self, turns: &[usize], lengths: &mut Lengths, room: Room) {
+    fn grow(&self, turns: &[usize], lengths: &mut Lengths, room: Budget) {
         if self.try_to_show(turns, LONGEST, lengths, room) {
             return;
         }
@@ -246,8 +246,8 @@ mod tests {
         let requests = (1..=9).map(|n| {
             Said::Request(format!("Request {n}, which is a long enough one to stand alone."))
         });
-        let dialogue = Dialogue::of(&entries(requests), Replies::AndTheLast);
-        let shown = dialogue.fitted(Room::in_a_hook(340));
+        let dialogue = Dialogue::new(&entries(requests), Replies::AndTheLast);
+        let shown = dialogue.fitted(Budget::in_a_hook(340));
         assert_eq!(
             shown.replace(", which is a long enough one to stand alone.", ""),
             "- User: Request 1\n- […] 4 requests left out\n- User: Request 6\n- User: Request 7\n\
@@ -276,8 +276,8 @@ mod tests {
             chars in 300..9000_usize,
         ) {
             let asked: usize = said.iter().map(Said::times_the_user_spoke).sum();
-            let room = Room::in_a_hook(chars);
-            let shown = Dialogue::of(&entries(said), Replies::AndTheLast).fitted(room);
+            let room = Budget::in_a_hook(chars);
+            let shown = Dialogue::new(&entries(said), Replies::AndTheLast).fitted(room);
             prop_assert!(room.holds(&shown) && !shown.contains("</handoff-note>"));
             let mut accounted = 0;
             for line in shown.lines() {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::dialogue::Dialogue;
-use super::quoting::{CLOSE, OPEN, Room, defused_line};
+use super::quoting::{Budget, CLOSE, OPEN, defused_line};
 use crate::model::text::{clip, count};
 
 /// The lengths that are tried, in turn, for an item that has to be shown.
@@ -93,10 +93,10 @@ impl Block {
     }
 
     /// Its exchange under its heading, as far as that fits.
-    fn dialogue_in(&self, room: Room) -> Option<String> {
+    fn dialogue_in(&self, room: Budget) -> Option<String> {
         let (dialogue, _) = self.said.as_ref()?;
         let heading = format!("{}:\n", self.heading);
-        let list = dialogue.fitted(room.less(Room::taken_by(&heading)));
+        let list = dialogue.fitted(room.less(Budget::taken_by(&heading)));
         (!list.is_empty()).then(|| heading + &list)
     }
 }
@@ -137,10 +137,10 @@ pub(super) fn fit_with_an_ending(
     let top: String = top.iter().map(|line| defused_line(line) + "\n").collect();
     let mut shown = vec![Vec::new(); blocks.len()];
     let frame = framed(instruction, &top) + std::cmp::max_by_key(if_whole, if_not, |it| it.len());
-    let mut room = Room::in_a_hook(budget).less(Room::taken_by(&frame));
+    let mut room = Budget::in_a_hook(budget).less(Budget::taken_by(&frame));
     let all_fits = all_fits(blocks, room);
     if !all_fits {
-        room = room.less(Room::taken_by(&left_out(blocks, &shown)));
+        room = room.less(Budget::taken_by(&left_out(blocks, &shown)));
     }
     for (block, shown) in blocks.iter().zip(&mut shown) {
         if all_fits {
@@ -180,7 +180,7 @@ pub(super) fn fit_with_an_ending(
     }
     // The exchanges get whatever is left.
     for (block, shown) in blocks.iter().zip(&mut shown).filter(|(it, _)| it.said.is_some()) {
-        room = room.plus(Room::taken_by(&shown.concat()));
+        room = room.plus(Budget::taken_by(&shown.concat()));
         *shown = Vec::from_iter(block.dialogue_in(room).filter(|text| room.take(text)));
     }
     let mut notes_blocks = blocks.iter().zip(&shown).filter(|(block, _)| block.is_of_the_note);
@@ -190,7 +190,7 @@ pub(super) fn fit_with_an_ending(
 }
 
 /// Whether every item fits uncut, and still leaves the exchanges their shares.
-fn all_fits(blocks: &[Block], mut room: Room) -> bool {
+fn all_fits(blocks: &[Block], mut room: Budget) -> bool {
     let whole = room;
     blocks.iter().all(|block| match &block.said {
         Some((_, percent)) => {

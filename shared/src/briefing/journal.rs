@@ -1,18 +1,18 @@
 //! What the journal adds to a briefing.
 
 use super::fit::Block;
+use crate::context::Context;
 use crate::model::text::{clip, count, some_of};
 use crate::model::{Check, Outcome, RepoPath};
 use crate::notes::results::Freshness;
-use crate::project::Project;
 use crate::session::{Activity, JournalRecord};
 
-fn check_line(project: &Project, check: &Check) -> String {
+fn check_line(context: &Context, check: &Check) -> String {
     format!(
         "`{}`: {}; {}",
         clip(&check.command, 100),
         check.result(),
-        Freshness::of(project, check)
+        Freshness::of(context, check)
     )
 }
 
@@ -20,7 +20,7 @@ pub(super) fn lines<'a>(
     files: impl IntoIterator<Item = &'a RepoPath>,
     commits: &[String],
     checks: Vec<&Check>,
-    project: &Project,
+    context: &Context,
 ) -> Vec<String> {
     let mut lines = Vec::new();
     let files = some_of(files.into_iter().map(|path| clip(path.as_str(), 60)), 6);
@@ -31,41 +31,42 @@ pub(super) fn lines<'a>(
         let commits = commits.iter().map(|commit| clip(commit, 60));
         lines.push(format!("Committed: {}", some_of(commits, 3)));
     }
-    lines.extend(check_lines(checks, project));
+    lines.extend(check_lines(checks, context));
     lines
 }
 
 /// Failures come first, as they are what the next session most needs. A result that is neither a
 /// failure nor a current pass only needs running again, so it is just counted.
-pub(super) fn check_lines(mut checks: Vec<&Check>, project: &Project) -> Vec<String> {
+pub(super) fn check_lines(mut checks: Vec<&Check>, context: &Context) -> Vec<String> {
     let all = checks.len();
-    checks.retain(|check| is_worth_telling(check, project));
+    checks.retain(|check| is_worth_telling(check, context));
     checks.sort_by_key(|check| check.outcome != Outcome::Failed);
     let mut lines: Vec<_> =
-        checks.iter().take(12).map(|check| check_line(project, check)).collect();
+        checks.iter().take(12).map(|check| check_line(context, check)).collect();
     if let others @ 1.. = all - checks.len() {
         lines.push(format!("{} stale or with no known outcome", count(others, "check")));
     }
     lines
 }
 
-fn is_worth_telling(check: &Check, project: &Project) -> bool {
+fn is_worth_telling(check: &Check, context: &Context) -> bool {
     match check.outcome {
         Outcome::Failed => true,
-        Outcome::Passed => Freshness::of(project, check) == Freshness::Current,
+        Outcome::Passed => Freshness::of(context, check) == Freshness::Current,
         Outcome::Unknown => false,
     }
 }
 
 /// Those of `checks` that get a line of their own.
-pub(super) fn told(checks: &[Check], project: &Project) -> Vec<Check> {
-    checks.iter().filter(|check| is_worth_telling(check, project)).cloned().collect()
+pub(super) fn told(checks: &[Check], context: &Context) -> Vec<Check> {
+    checks.iter().filter(|check| is_worth_telling(check, context)).cloned().collect()
 }
 
-pub(super) fn this_session(project: &Project) -> Block {
-    let records = JournalRecord::recent(project);
-    let own = Activity::of(records.iter().filter(|record| record.session == project.env.session));
+pub(super) fn this_session(context: &Context) -> Block {
+    let records = JournalRecord::recent(context);
+    let own =
+        Activity::sum_up(records.iter().filter(|record| record.session == context.env.session));
     let checks = own.checks.iter().map(|(_, check)| *check).collect();
-    let lines = lines(own.files.iter().copied(), &own.commits, checks, project);
+    let lines = lines(own.files.iter().copied(), &own.commits, checks, context);
     Block::new("This session so far, recorded automatically", "record", lines).share(5)
 }

@@ -1,11 +1,11 @@
 //! Tells a session of uncommitted work that has gone, and that nobody has been told of.
 
 use super::fit::Block;
-use crate::keep::Asking;
+use crate::context::Context;
+use crate::keep::LossQuery;
 use crate::lost_work::losses::{account, audience, missed};
 use crate::model::text::{clip, count};
 use crate::model::{RepoPath, Verdict};
-use crate::project::Project;
 
 pub const ASK_FIRST: &str =
     "Uncommitted work has gone: tell the user, and restore it only if they say so.";
@@ -19,11 +19,11 @@ pub(super) struct Untold {
 
 impl Untold {
     /// With `is_a_start`, it counts as told. What `verdicts` say already is left to them.
-    pub fn find(project: &Project, is_a_start: bool, verdicts: &[Verdict]) -> Self {
-        let asking =
-            if is_a_start { Asking::ToTell(audience(project)) } else { Asking::WhatIsUntold };
+    pub fn find(context: &Context, is_a_start: bool, verdicts: &[Verdict]) -> Self {
+        let query =
+            if is_a_start { LossQuery::ToTell(audience(context)) } else { LossQuery::WhatIsUntold };
         let in_verdicts: Vec<RepoPath> = verdicts.iter().flat_map(|it| it.lost.clone()).collect();
-        let losses = match account(project, asking) {
+        let losses = match account(context, query) {
             Ok(account) => missed(&account, &in_verdicts),
             Err(error) => {
                 let words =
@@ -40,7 +40,7 @@ impl Untold {
                     newest.remedy()
                 )
             }),
-            lines: losses.iter().map(|loss| loss.in_words(project.now())).collect(),
+            lines: losses.iter().map(|loss| loss.in_words(context.now())).collect(),
         }
     }
 

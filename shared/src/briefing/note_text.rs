@@ -81,8 +81,8 @@ pub(super) struct NoteText {
 }
 
 impl NoteText {
-    pub(super) fn of(note: &Note) -> Self {
-        let agenda = Agenda::of(&note.sections);
+    pub(super) fn new(note: &Note) -> Self {
+        let agenda = Agenda::parse(&note.sections);
         let mut main = vec![
             objective(note),
             stopped_at(note),

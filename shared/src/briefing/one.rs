@@ -4,9 +4,6 @@ use super::briefer::{Briefer, Findings};
 use super::fit::{Block, Endings, fit_with_an_ending};
 use super::note_text::{ITEM_CHARS, NoteText, is_hand_written};
 use super::{Briefing, DATA};
-use crate::format::reading::listed;
-use crate::format::steps::Agenda;
-use crate::format::{evidence, items, state};
 use crate::model::text::clip;
 use crate::model::{Advice, Note, Role, StoreKind, Verdict, Work};
 use crate::notes::authors::attribution;
@@ -25,14 +22,14 @@ const READ_IT_WHOLE: &str = "It was written by hand, and what follows is only wh
 
 impl Briefer<'_> {
     pub(super) fn of_note(&self, note: &Note, findings: &Findings) -> Briefing {
-        let project = self.project;
+        let context = self.context;
         let Findings { verdicts, checks, recovery, surroundings, lost } = findings;
         let verdict = &verdicts[0];
-        let is_stale = project.is_stale(&note.header);
+        let is_stale = context.is_stale(&note.header);
         let mut instruction = format!(
             "An earlier session left a note. {}{} {}",
             findings.on_lost_work(),
-            what_to_do(verdict, is_stale, project.env.attended),
+            what_to_do(verdict, is_stale, context.env.attended),
             recovery.beside_a_note()
         );
         if is_hand_written(note) {
@@ -48,12 +45,12 @@ impl Briefer<'_> {
         let stale = if is_stale { " (stale)" } else { "" };
         let top = [self.title_line(note) + stale, format!("State: {}", verdict.headline())];
 
-        let text = self.text.get_or_init(|| NoteText::of(note));
+        let text = self.text.get_or_init(|| NoteText::new(note));
         let reasons = verdict.reasons.iter().map(|reason| clip(reason, ITEM_CHARS));
         let mut blocks =
             vec![surroundings.cautions_block(), lost.block(), Block::new("Why", "reason", reasons)];
         blocks.extend_from_slice(&text.main);
-        blocks.extend(recovery.blocks(project));
+        blocks.extend(recovery.blocks(context));
         blocks.push(Block::new("Recorded checks", "check", checks.clone()));
         blocks.extend_from_slice(&text.lesser);
         blocks.push(surroundings.others_block());
@@ -65,8 +62,8 @@ impl Briefer<'_> {
             ["\nThat is all of the note but its diff, which `handoff resume` prints.", ENDINGS[1]]
         };
 
-        let age = project.ago(note.header.created_at);
-        let by = attribution(self.project, note);
+        let age = context.ago(note.header.created_at);
+        let by = attribution(self.context, note);
         let mut line = format!(
             "\"{}\"{by}, {age}{stale}: {}",
             clip(&note.header.title, 60),
@@ -90,7 +87,7 @@ impl Briefer<'_> {
             None => {}
         }
         Briefing::new(
-            fit_with_an_ending(&instruction, &top, &blocks, project.config.briefing_chars, endings),
+            fit_with_an_ending(&instruction, &top, &blocks, context.config.briefing_chars, endings),
             std::iter::once(line).chain(findings.for_user()).collect(),
         )
     }
@@ -99,8 +96,8 @@ impl Briefer<'_> {
         format!(
             "Note: \"{}\"{}, saved {} in {}",
             clip(&note.header.title, 80),
-            attribution(self.project, note),
-            self.project.ago(note.header.created_at),
+            attribution(self.context, note),
+            self.context.ago(note.header.created_at),
             clip(&note.header.id, 90)
         )
     }

@@ -7,6 +7,7 @@ use super::quoting::quoted_line;
 use super::recovery::Recovery;
 use super::surroundings::Surroundings;
 use super::{journal, recovery, several, without_note};
+use crate::context::Context;
 use crate::drift;
 use crate::model::text::{DATA, clip};
 use crate::model::{Note, Result, Time};
@@ -16,8 +17,7 @@ use crate::notes::choose::{keep_the_current, named_or_chosen, no_note, notes_her
 use crate::notes::results::latest_results;
 use crate::notes::shown::remember_as_shown;
 use crate::notes::verdict::verdict_of;
-use crate::project::Project;
-use crate::session::{Inheritance, Line, Participant};
+use crate::session::{BriefedWork, LineOfWork, Session};
 
 /// Why the session is being briefed.
 #[derive(Clone, Copy, Debug)]
@@ -32,20 +32,20 @@ pub enum Purpose {
 
 /// `publish` is given ever fuller briefings, so that there is one to print whenever time runs out.
 pub fn briefing(
-    project: &Project,
+    context: &Context,
     purpose: Purpose,
     publish: &dyn Fn(Briefing),
 ) -> Result<Briefing> {
-    let Some(notes) = Notes::within_reach(project)? else {
+    let Some(notes) = Notes::within_reach(context)? else {
         return Ok(match purpose {
-            Purpose::Fresh => without_note::without_network(project),
-            Purpose::Compacted => compacted(project, None, Vec::new()),
+            Purpose::Fresh => without_note::without_network(context),
+            Purpose::Compacted => compacted(context, None, Vec::new()),
             Purpose::Continued(_) | Purpose::SwitchedBranch | Purpose::Subagent => {
                 Briefing::default()
             }
         });
     };
-    let briefer = Briefer::of(&notes);
+    let briefer = Briefer::new(&notes);
     match purpose {
         Purpose::Fresh => briefer.opening(publish, true),
         Purpose::Continued(since) => briefer.news(since),
@@ -56,13 +56,13 @@ pub fn briefing(
 }
 
 /// The lines of work that a session may go on with, for one that gets no briefing on them.
-pub fn inheritance(project: &Project) -> Inheritance {
-    Inheritance::of(&Line::all(project, None), recovery::LINES)
+pub fn inheritance(context: &Context) -> BriefedWork {
+    BriefedWork::of(&LineOfWork::all(context, None), recovery::LINES)
 }
 
 /// What a new session would be told: of the named note, else of this branch.
 pub fn briefing_text(notes: &Notes, name: Option<&str>) -> Result<String> {
-    let briefer = Briefer::of(notes);
+    let briefer = Briefer::new(notes);
     let briefing = match name {
         None if notes.scope.track.is_none() && notes.store.comes_with_the_checkout() => {
             briefer.opening(&drop, false)?
@@ -70,7 +70,7 @@ pub fn briefing_text(notes: &Notes, name: Option<&str>) -> Result<String> {
         _ => {
             let chosen = [named_or_chosen(notes, name)?];
             if name.is_none() {
-                remember_as_shown(notes.project, &chosen);
+                remember_as_shown(notes.context, &chosen);
             }
             briefer.of_notes(&chosen, &briefer.findings(&chosen, &drop))
         }
@@ -94,18 +94,18 @@ impl Briefer<'_> {
             Findings { verdicts: vec![not_yet; briefed.len()], ..Findings::default() };
         publish(self.of_notes(notes, &findings));
         // Git's status is still on its way, so this costs little now.
-        let sessions = Participant::all(self.project);
+        let sessions = Session::all(self.context);
         for (index, note) in briefed.iter().enumerate() {
             findings.verdicts[index] = verdict_of(self.notes, note);
             publish(self.of_notes(notes, &findings));
         }
         let note = notes.first().map(|note| &note.header);
-        let lines = Line::among(self.project, sessions, note);
-        findings.recovery = Recovery::of(self.project, lines, note);
+        let lines = LineOfWork::among(self.context, sessions, note);
+        findings.recovery = Recovery::gather(self.context, lines, note);
         if let [note] = notes {
-            let results = latest_results(self.project, note, &findings.recovery.checks);
+            let results = latest_results(self.context, note, &findings.recovery.checks);
             findings.checks =
-                journal::check_lines(results.iter().flatten().collect(), self.project);
+                journal::check_lines(results.iter().flatten().collect(), self.context);
         }
         findings
     }
@@ -114,11 +114,11 @@ impl Briefer<'_> {
         let mut here = notes_here(self.notes)?;
         let unreachable = here.notes.extract_if(.., |note| {
             note.record().is_some_and(|record| record.paths.values().any(|saved| saved.is_work()))
-                && other_author(self.project, note).is_some()
+                && other_author(self.context, note).is_some()
                 && verdict_of(self.notes, note).is_with_its_author()
         });
         let with_their_authors: Vec<_> = unreachable.map(|note| note.header.id).collect();
-        keep_the_current(self.project, &mut here.notes);
+        keep_the_current(self.context, &mut here.notes);
         if let ([note], []) = (&here.notes[..], &with_their_authors[..]) {
             // After two machines' work is merged, a track can have an open note from each.
             let track = &note.header.track;
@@ -127,16 +127,16 @@ impl Briefer<'_> {
             }
         }
         if here.notes.is_empty() {
-            let surroundings = Surroundings::of(self.notes, &here, &with_their_authors);
+            let surroundings = Surroundings::gather(self.notes, &here, &with_their_authors);
             let mut briefing =
-                self.without_note(&surroundings, Untold::find(self.project, is_a_start, &[]))?;
+                self.without_note(&surroundings, Untold::find(self.context, is_a_start, &[]))?;
             briefing.for_user.extend(surroundings.cautions);
             return Ok(briefing);
         }
-        remember_as_shown(self.project, &here.notes[..here.notes.len().min(several::BRIEFED)]);
+        remember_as_shown(self.context, &here.notes[..here.notes.len().min(several::BRIEFED)]);
         let mut findings = self.findings(&here.notes, publish);
-        findings.lost = Untold::find(self.project, is_a_start, &findings.verdicts);
-        findings.surroundings = Surroundings::of(self.notes, &here, &with_their_authors);
+        findings.lost = Untold::find(self.context, is_a_start, &findings.verdicts);
+        findings.surroundings = Surroundings::gather(self.notes, &here, &with_their_authors);
         let mut briefing = self.of_notes(&here.notes, &findings);
         briefing.for_user.extend(findings.surroundings.cautions);
         briefing.inheritance = Some(findings.recovery.inheritance);
@@ -148,21 +148,21 @@ impl Briefer<'_> {
     fn news(&self, since: Option<Time>) -> Result<Briefing> {
         let mut notes = notes_here(self.notes)?.notes;
         notes.retain(|note| {
-            !is_this_sessions(self.project, note) && Some(note.header.created_at) > since
+            !is_this_sessions(self.context, note) && Some(note.header.created_at) > since
         });
         Ok(self.pointer("Since this session was last here, a newer note was saved", notes.first()))
     }
 
     fn after_a_switch(&self) -> Result<Briefing> {
         let mut notes = notes_here(self.notes)?.notes;
-        notes.retain(|note| note.header.branch.is_some() && !is_this_sessions(self.project, note));
+        notes.retain(|note| note.header.branch.is_some() && !is_this_sessions(self.context, note));
         Ok(self.pointer("This branch has an open note", notes.first()))
     }
 
     /// One line that says that a note exists.
     fn pointer(&self, news: &str, note: Option<&Note>) -> Briefing {
         let Some(Note { header, .. }) = note else { return Briefing::default() };
-        let age = self.project.ago(header.created_at);
+        let age = self.context.ago(header.created_at);
         let which = format!("\"{}\", {age}, on track {}", clip(&header.title, 60), header.track);
         let for_agent = format!(
             "[handoff:briefing] {news}: {}. If it bears on the work, `handoff resume` prints it. {DATA}",

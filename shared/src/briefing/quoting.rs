@@ -21,12 +21,12 @@ pub(super) fn defused_lines(text: &str) -> String {
 
 /// An amount of text. Hosts count UTF-16 units or bytes, so both are kept.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Room {
+pub(super) struct Budget {
     units: usize,
     bytes: usize,
 }
 
-impl Room {
+impl Budget {
     /// For a briefing. Codex drops a context of over 10,000 bytes.
     pub fn in_a_hook(chars: usize) -> Self {
         Self { units: chars, bytes: 9500 }

@@ -3,13 +3,13 @@
 
 use super::dialogue::{Dialogue, Replies};
 use super::fit::{Block, framed};
-use super::quoting::{Room, defused_line};
+use super::quoting::{Budget, defused_line};
 use super::{DATA, journal};
+use crate::context::Context;
 use crate::model::text::{clip, count};
 use crate::model::{Check, Header};
-use crate::project::Project;
 use crate::session::excerpt::{end_of, without_its_middle};
-use crate::session::{Activity, CutOff, Inheritance, Line, Participant};
+use crate::session::{Activity, BriefedWork, CutOff, LineOfWork, Session};
 
 /// How many unfinished lines are told in full, and how many finished ones `resume` adds.
 pub(super) const LINES: usize = 3;
@@ -22,7 +22,7 @@ const ON_FINISHED_WORK: &str = "Do not mention this unasked. If the user refers 
     says to go on, run `handoff resume`.";
 
 /// One line of work as it is told.
-struct Account {
+struct WorkSummary {
     facts: Vec<String>,
     dialogue: Dialogue,
     /// Whether it is other work than the note's, which the note was saved beside.
@@ -32,23 +32,23 @@ struct Account {
 #[derive(Default)]
 pub struct Recovery {
     /// The lines that are told in full: unfinished work, then what has been done since the note.
-    accounts: Vec<Account>,
+    accounts: Vec<WorkSummary>,
     /// One line on each unfinished line of work past those.
     further: Vec<String>,
     /// The latest finished line that is not told in full.
-    glimpsed: Option<Line>,
+    glimpsed: Option<LineOfWork>,
     unfinished: usize,
     has_a_note: bool,
     /// A few words for the user, if there is anything that they may have forgotten.
     pub for_user: Option<String>,
-    pub inheritance: Inheritance,
+    pub inheritance: BriefedWork,
     /// The results that the accounts tell.
     pub checks: Vec<Check>,
 }
 
 impl Recovery {
     /// `note` is the one that is briefed with these lines of work.
-    pub fn of(project: &Project, lines: Vec<Line>, note: Option<&Header>) -> Self {
+    pub fn gather(context: &Context, lines: Vec<LineOfWork>, note: Option<&Header>) -> Self {
         for line in &lines {
             log::debug!(
                 "the work of session {} is {}: {}, {}, its last turn {}",
@@ -59,22 +59,22 @@ impl Recovery {
                 if line.latest().cut_off().is_some() { "cut off" } else { "ended" },
             );
         }
-        let inheritance = Inheritance::of(&lines, LINES);
+        let inheritance = BriefedWork::of(&lines, LINES);
         let (mut told, finished): (Vec<_>, Vec<_>) =
-            lines.into_iter().partition(Line::is_unfinished);
+            lines.into_iter().partition(LineOfWork::is_unfinished);
         let unfinished = told.len();
         let further = told.split_off(unfinished.min(LINES));
         let (since_the_note, mut others): (Vec<_>, Vec<_>) =
-            finished.into_iter().partition(|line| note.is_some() && outdates_a_note(project, line));
-        told.extend(Line::merged(since_the_note));
+            finished.into_iter().partition(|line| note.is_some() && outdates_a_note(context, line));
+        told.extend(LineOfWork::merged(since_the_note));
         // A script has no user who could refer to earlier work, and its own runs are no one's news.
-        others.retain(|line| project.env.attended && line.was_attended() && line.has_words());
+        others.retain(|line| context.env.attended && line.was_attended() && line.has_words());
         let first = told.first().filter(|line| line.is_unfinished() || line.has_commits());
         Self {
-            for_user: first.map(|line| in_short(project, line, unfinished.saturating_sub(1))),
-            accounts: told.iter().map(|line| Account::of(project, line, note)).collect(),
-            checks: told.iter().flat_map(|line| journal::told(&line.checks, project)).collect(),
-            further: further.iter().map(|line| in_short(project, line, 0)).collect(),
+            for_user: first.map(|line| in_short(context, line, unfinished.saturating_sub(1))),
+            accounts: told.iter().map(|line| WorkSummary::new(context, line, note)).collect(),
+            checks: told.iter().flat_map(|line| journal::told(&line.checks, context)).collect(),
+            further: further.iter().map(|line| in_short(context, line, 0)).collect(),
             glimpsed: others
                 .into_iter()
                 .next()
@@ -86,10 +86,10 @@ impl Recovery {
     }
 
     /// What the agent is told to do, where there is no note to tell it.
-    pub(super) fn instruction(&self, project: &Project) -> Option<String> {
+    pub(super) fn instruction(&self, context: &Context) -> Option<String> {
         let what_to_do = match self.unfinished {
             0 => return None,
-            _ if !project.env.attended => {
+            _ if !context.env.attended => {
                 "If your task is to go on, finish what was asked, keeping to the rules and corrections in it. Otherwise leave it alone."
             }
             _ if !self.has_words() => {
@@ -124,7 +124,7 @@ impl Recovery {
         self.accounts.iter().any(|account| !account.dialogue.is_empty())
     }
 
-    pub(super) fn blocks(&self, project: &Project) -> Vec<Block> {
+    pub(super) fn blocks(&self, context: &Context) -> Vec<Block> {
         let mut blocks = Vec::new();
         for (index, account) in self.accounts.iter().enumerate() {
             // The note comes first if there is one, and otherwise the first line's own words.
@@ -148,7 +148,7 @@ impl Recovery {
         }
         blocks.push(Block::new("Also unfinished", "session", self.further.clone()));
         if let Some(line) = &self.glimpsed {
-            blocks.push(glimpse(project, line, Room::in_a_hook(GLIMPSE_CHARS)));
+            blocks.push(glimpse(context, line, Budget::in_a_hook(GLIMPSE_CHARS)));
         }
         blocks
     }
@@ -163,34 +163,34 @@ impl Recovery {
     }
 
     /// The whole briefing, where the last session finished its turn and left nothing uncommitted.
-    pub(super) fn short_form(&self, project: &Project) -> Option<String> {
+    pub(super) fn short_form(&self, context: &Context) -> Option<String> {
         let line = self.glimpsed.as_ref()?;
         let instruction = format!("{ON_FINISHED_WORK} {DATA}");
         let room =
-            Room::in_a_hook(SHORT_FORM_CHARS).less(Room::taken_by(&framed(&instruction, "")));
-        Some(framed(&instruction, &glimpse(project, line, room).whole_text()))
+            Budget::in_a_hook(SHORT_FORM_CHARS).less(Budget::taken_by(&framed(&instruction, "")));
+        Some(framed(&instruction, &glimpse(context, line, room).whole_text()))
     }
 }
 
-fn outdates_a_note(project: &Project, line: &Line) -> bool {
-    let branch = project.branch_hint();
+fn outdates_a_note(context: &Context, line: &LineOfWork) -> bool {
+    let branch = context.branch_hint();
     let is_here = line.branch().is_none_or(|there| Some(there) == branch.as_deref());
     line.has_commits() || (is_here && (line.follows_a_note || line.has_changed_something()))
 }
 
-impl Account {
-    fn of(project: &Project, line: &Line, note: Option<&Header>) -> Self {
-        let dialogue = Dialogue::of(&line.entries, Replies::AndTheLast);
+impl WorkSummary {
+    fn new(context: &Context, line: &LineOfWork, note: Option<&Header>) -> Self {
+        let dialogue = Dialogue::new(&line.entries, Replies::AndTheLast);
         let predates_the_note = note.is_some_and(|note| line.last_active() < note.created_at);
-        Self { facts: facts(project, line), dialogue, predates_the_note }
+        Self { facts: facts(context, line), dialogue, predates_the_note }
     }
 }
 
 /// What was measured of a line of work, as opposed to what was said.
-pub(super) fn facts(project: &Project, line: &Line) -> Vec<String> {
+pub(super) fn facts(context: &Context, line: &LineOfWork) -> Vec<String> {
     let latest = line.latest();
-    let may_be_running = line.is_unfinished() && latest.may_be_running(project.now());
-    let mut first = format!("Last activity {}", when_and_where(project, line));
+    let may_be_running = line.is_unfinished() && latest.may_be_running(context.now());
+    let mut first = format!("Last activity {}", when_and_where(context, line));
     if may_be_running {
         first += ", so it may still be running";
     }
@@ -210,18 +210,18 @@ pub(super) fn facts(project: &Project, line: &Line) -> Vec<String> {
     }));
     let plan = line.sessions.iter().rev().find_map(plan_of);
     facts.extend(plan.map(|path| format!("Its approved plan is {}", path.display())));
-    let commits = Activity::of(line.records.iter()).commits;
-    facts.extend(journal::lines(&line.files, &commits, line.checks.iter().collect(), project));
+    let commits = Activity::sum_up(line.records.iter()).commits;
+    facts.extend(journal::lines(&line.files, &commits, line.checks.iter().collect(), context));
     facts
 }
 
-fn plan_of(session: &Participant) -> Option<std::path::PathBuf> {
+fn plan_of(session: &Session) -> Option<std::path::PathBuf> {
     session.work.as_ref()?.plan()
 }
 
-fn when_and_where(project: &Project, line: &Line) -> String {
-    let when = project.ago(line.last_active());
-    let here = project.branch_hint();
+fn when_and_where(context: &Context, line: &LineOfWork) -> String {
+    let when = context.ago(line.last_active());
+    let here = context.branch_hint();
     match line.branch() {
         Some(branch) if Some(branch) != here.as_deref() => {
             format!("{when}, on branch {}", clip(branch, 40))
@@ -239,13 +239,13 @@ fn in_words(cut_off: &CutOff) -> &'static str {
 }
 
 /// Such as "2 uncommitted files, 1 failing check".
-pub fn what_is_left(lines: &[Line]) -> String {
+pub fn what_is_left(lines: &[LineOfWork]) -> String {
     let cut_off = lines.iter().find_map(|line| line.cut_off.as_ref());
     let mut left = Vec::from_iter(cut_off.map(|cut_off| in_words(cut_off).to_owned()));
-    let commits = Activity::of(lines.iter().flat_map(|line| &line.records)).commits;
+    let commits = Activity::sum_up(lines.iter().flat_map(|line| &line.records)).commits;
     for (number, noun) in [
         (lines.iter().map(|line| line.files.len()).sum(), "uncommitted file"),
-        (lines.iter().map(Line::failing).sum(), "failing check"),
+        (lines.iter().map(LineOfWork::failing).sum(), "failing check"),
         (commits.len(), "commit"),
     ] {
         if number > 0 {
@@ -256,11 +256,11 @@ pub fn what_is_left(lines: &[Line]) -> String {
 }
 
 /// `more` is how many other lines are unfinished.
-fn in_short(project: &Project, line: &Line, more: usize) -> String {
-    let age = project.ago(line.last_active());
+fn in_short(context: &Context, line: &LineOfWork, more: usize) -> String {
+    let age = context.ago(line.last_active());
     let left = what_is_left(std::slice::from_ref(line));
     let mut words = format!("a session {age} left work with no note ({left})");
-    if line.latest().may_be_running(project.now()) {
+    if line.latest().may_be_running(context.now()) {
         words += ", and may still be running";
     }
     if let Some(purpose) = line.purpose() {
@@ -273,8 +273,8 @@ fn in_short(project: &Project, line: &Line, more: usize) -> String {
 }
 
 /// When a finished line of work was, how it began and how it ended.
-fn glimpse(project: &Project, line: &Line, room: Room) -> Block {
-    let heading = format!("The last session, {}", defused_line(&when_and_where(project, line)));
+fn glimpse(context: &Context, line: &LineOfWork, room: Budget) -> Block {
+    let heading = format!("The last session, {}", defused_line(&when_and_where(context, line)));
     let purpose = line.purpose();
     let last = line.entries.iter().rev().find_map(|entry| entry.said.request());
     let reply = line.entries.last().and_then(|entry| entry.said.reply());

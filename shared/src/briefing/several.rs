@@ -14,8 +14,8 @@ pub(super) const BRIEFED: usize = 4;
 impl Briefer<'_> {
     pub(super) fn of_several(&self, notes: &[Note], findings: &Findings) -> Briefing {
         let Findings { verdicts, recovery, surroundings, lost, .. } = findings;
-        let project = self.project;
-        let choose = if project.env.attended {
+        let context = self.context;
+        let choose = if context.env.attended {
             "If the user has said which to pick up, or their request is plainly one of them, run `handoff resume --track TRACK`; otherwise name them briefly and ask."
         } else {
             "If your task is one of them, run `handoff resume --track TRACK`."
@@ -33,8 +33,8 @@ impl Briefer<'_> {
                 "{}: \"{}\"{}, {}; {}",
                 header.track,
                 clip(&header.title, 60),
-                attribution(self.project, note),
-                project.ago(header.created_at),
+                attribution(self.context, note),
+                context.ago(header.created_at),
                 verdict.headline()
             );
             if notes.iter().filter(|other| other.header.track == header.track).count() > 1 {
@@ -71,13 +71,13 @@ impl Briefer<'_> {
         let mut blocks =
             vec![surroundings.cautions_block(), Block::new("Open notes", "note", lines).whole()];
         blocks.push(lost.block());
-        blocks.extend(recovery.blocks(project));
+        blocks.extend(recovery.blocks(context));
         blocks.push(Block::new("Their constraints", "constraint", constraints));
         blocks.push(surroundings.others_block());
         let titles = notes.iter().map(|note| format!("\"{}\"", clip(&note.header.title, 40)));
         let line = format!("{}: {}", count(notes.len(), "open note"), some_of(titles, BRIEFED));
         Briefing::new(
-            fit(&instruction, &[], &blocks, project.config.briefing_chars),
+            fit(&instruction, &[], &blocks, context.config.briefing_chars),
             std::iter::once(line).chain(findings.for_user()).collect(),
         )
     }

@@ -31,7 +31,7 @@ pub(super) struct Surroundings {
 
 impl Surroundings {
     /// `here` has the notes that are briefed, and `with_their_authors` the ids of this branch's that are not.
-    pub fn of(notes: &Notes, here: &Open, with_their_authors: &[String]) -> Self {
+    pub fn gather(notes: &Notes, here: &Open, with_their_authors: &[String]) -> Self {
         let mut surroundings = Self::default();
         if let Some(error) = here.listing.unreadable.last()
             && here.listing.newest_is_unreadable
@@ -47,13 +47,13 @@ impl Surroundings {
             surroundings.cautions.extend(surroundings.finished_entry.clone());
         }
 
-        let project = notes.project;
+        let context = notes.context;
         let headers = here.listing.headers.iter();
         let others = headers.filter(|header| {
             with_their_authors.contains(&header.id)
                 || here.notes.iter().all(|note| note.header.track != header.track)
         });
-        let (stale, fresh): (Vec<_>, Vec<_>) = others.partition(|header| project.is_stale(header));
+        let (stale, fresh): (Vec<_>, Vec<_>) = others.partition(|header| context.is_stale(header));
         let mut names = Vec::new();
         for header in fresh.iter().take(4 * OTHERS_NAMED) {
             let Ok(note) = notes.store.read(header) else { continue };
@@ -61,9 +61,9 @@ impl Surroundings {
                 continue;
             }
             let track = &header.track;
-            let age = project.ago(header.created_at);
-            let way = surroundings.or_a_caution(way_to_an_import(notes.project, &note));
-            names.push(match (standing_of(notes.project, &note), way) {
+            let age = context.ago(header.created_at);
+            let way = surroundings.or_a_caution(way_to_an_import(notes.context, &note));
+            names.push(match (standing_of(notes.context, &note), way) {
                 (Standing::Landed, _) => {
                     surroundings.is_news = true;
                     let step = steps::next_actions(&note.sections).into_iter().next();
@@ -79,7 +79,7 @@ impl Surroundings {
                 _ if with_their_authors.contains(&header.id) => format!(
                     "{track} (\"{}\"{}, {age}; its uncommitted work is still with them)",
                     clip(&header.title, 60),
-                    attribution(notes.project, &note),
+                    attribution(notes.context, &note),
                 ),
                 (Standing::BranchGone, _) => format!("{track} (its branch is gone)"),
                 (Standing::Open, _) => format!("{track} ({age})"),

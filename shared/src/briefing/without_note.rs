@@ -6,42 +6,42 @@ use super::lost::{ASK_FIRST, Untold};
 use super::recovery::Recovery;
 use super::surroundings::Surroundings;
 use super::{Briefing, DATA, quoted_line};
+use crate::context::Context;
 use crate::model::Result;
 use crate::model::text::shell_word;
 use crate::notes::choose::hand_written_file;
 use crate::notes::reminders::last_issue;
-use crate::project::Project;
-use crate::session::Line;
+use crate::session::LineOfWork;
 
-fn recovered(project: &Project) -> Recovery {
-    Recovery::of(project, Line::all(project, None), None)
+fn recovered(context: &Context) -> Recovery {
+    Recovery::gather(context, LineOfWork::all(context, None), None)
 }
 
 /// For a store that only the network can read.
-pub(super) fn without_network(project: &Project) -> Briefing {
+pub(super) fn without_network(context: &Context) -> Briefing {
     let mut top = "No open issue has been seen on this machine.".to_owned();
     let mut for_user = Vec::new();
-    if let Some(seen) = last_issue(project) {
+    if let Some(seen) = last_issue(context) {
         top = format!("Last seen here: {seen}");
-        let skill = project.env.host.skill();
+        let skill = context.env.host.skill();
         for_user.push(format!("last seen {seen}; {skill} resume fetches the current issue"));
     }
-    let lost = Untold::find(project, true, &[]);
+    let lost = Untold::find(context, true, &[]);
     let on_lost_work = if lost.is_empty() { "" } else { ASK_FIRST };
     let instruction = format!(
         "This project keeps its handoff notes in GitHub issues. If the user wants to pick up earlier \
          work, run `handoff resume` for the current one; otherwise ignore this. {DATA} {on_lost_work}"
     );
-    let recovery = recovered(project);
-    let blocks: Vec<_> = std::iter::once(lost.block()).chain(recovery.blocks(project)).collect();
+    let recovery = recovered(context);
+    let blocks: Vec<_> = std::iter::once(lost.block()).chain(recovery.blocks(context)).collect();
     for_user.extend(lost.for_user.into_iter().chain(recovery.for_user));
     let for_agent =
-        Some(fit(instruction.trim_end(), &[top], &blocks, project.config.briefing_chars));
+        Some(fit(instruction.trim_end(), &[top], &blocks, context.config.briefing_chars));
     Briefing { for_agent, for_user, inheritance: Some(recovery.inheritance) }
 }
 
 /// For a folder that is no repository, and so has nothing to tell but what was said in it.
-pub(super) fn of_what_was_said(folder: &Project) -> Briefing {
+pub(super) fn of_what_was_said(folder: &Context) -> Briefing {
     let recovery = recovered(folder);
     let for_agent = match recovery.instruction(folder) {
         Some(instruction) => {
@@ -60,14 +60,14 @@ impl Briefer<'_> {
         surroundings: &Surroundings,
         lost: Untold,
     ) -> Result<Briefing> {
-        let project = self.project;
-        let recovery = recovered(project);
+        let context = self.context;
+        let recovery = recovered(context);
         let mut instructions = Vec::from_iter((!lost.is_empty()).then(|| ASK_FIRST.to_owned()));
-        instructions.extend(recovery.instruction(project));
+        instructions.extend(recovery.instruction(context));
         if instructions.is_empty() {
             if let Some(mut briefing) = self.passing_remark(surroundings)? {
                 let parts = Vec::from_iter(
-                    briefing.for_agent.into_iter().chain(recovery.short_form(project)),
+                    briefing.for_agent.into_iter().chain(recovery.short_form(context)),
                 );
                 briefing.for_agent = (!parts.is_empty()).then(|| parts.join("\n"));
                 briefing.for_user.extend(lost.for_user);
@@ -83,10 +83,10 @@ impl Briefer<'_> {
         }
         let mut blocks = vec![surroundings.cautions_block()];
         blocks.push(lost.block());
-        blocks.extend(recovery.blocks(project));
+        blocks.extend(recovery.blocks(context));
         blocks.push(surroundings.others_block());
         let instruction = format!("{} {}{DATA}", instructions.join(" "), recovery.on_the_glimpse());
-        let for_agent = Some(fit(&instruction, &[], &blocks, project.config.briefing_chars));
+        let for_agent = Some(fit(&instruction, &[], &blocks, context.config.briefing_chars));
         Ok(Briefing { for_agent, for_user, inheritance: Some(recovery.inheritance) })
     }
 
@@ -109,7 +109,7 @@ impl Briefer<'_> {
     }
 
     fn of_a_hand_written_file(&self) -> Result<Briefing> {
-        let Some(file) = hand_written_file(self.project) else { return Ok(Briefing::default()) };
+        let Some(file) = hand_written_file(self.context) else { return Ok(Briefing::default()) };
         if !self.notes.store.list(&[])?.headers.is_empty() {
             return Ok(Briefing::default());
         }

@@ -1,6 +1,6 @@
 //! Reads a check's outcome from its runner's own lines. There is no guessing at other text.
 
-use super::invocation::{Program, program};
+use super::invocation::{Checker, program};
 use super::pattern::matches;
 use super::runners::{RUNNERS, Runner, TASK_RUNNER};
 use crate::shell::split;
@@ -65,7 +65,7 @@ fn may_fit_a_passing_task(pattern: &str) -> bool {
     starts.iter().any(|start| pattern.starts_with(start)) && !pattern.contains("error")
 }
 
-impl Program {
+impl Checker {
     fn patterns(self, kind: Patterns) -> impl Iterator<Item = &'static str> {
         let (own, task_runner) = match self {
             Self::Runner(runner) => (std::slice::from_ref(runner), None),
@@ -96,9 +96,9 @@ impl Program {
 
 /// Some output, as it bears on one of the checks that wrote it.
 pub(super) struct Reading<'a> {
-    pub program: Program,
+    pub program: Checker,
     /// The other checks whose output is among the lines. A line belongs to one check or to none.
-    pub others: Vec<Program>,
+    pub others: Vec<Checker>,
     pub lines: &'a [String],
 }
 
@@ -159,7 +159,7 @@ impl Reading<'_> {
         };
         let mut after = self.lines[last + 1..].iter();
         let is_the_end = match program {
-            Program::Runner(_) if !is_alone => !after.any(|line| program.is(BEGINS, line)),
+            Checker::Runner(_) if !is_alone => !after.any(|line| program.is(BEGINS, line)),
             _ => after.all(|line| {
                 program.is(TRAILING, without_task_name(line))
                     || program.is(TRAILING, line)
@@ -174,15 +174,15 @@ impl Reading<'_> {
     /// Whether a runner that says nothing when it passes has said nothing.
     pub fn is_silent_success(&self) -> bool {
         match self.program {
-            Program::Runner(runner) => {
+            Checker::Runner(runner) => {
                 runner.is_silent && self.lines.iter().all(|line| self.program.is(TRAILING, line))
             }
             // A package manager prints the script that it is about to run.
-            Program::Task => {
+            Checker::Task => {
                 let script = self.lines.last().and_then(|line| line.strip_prefix(['$', '>']));
                 let commands = script.map(split).unwrap_or_default();
                 let is_silent = commands.iter().all(|command| {
-                    matches!(program(&command.words, &[]), Some(Program::Runner(it)) if it.is_silent)
+                    matches!(program(&command.words, &[]), Some(Checker::Runner(it)) if it.is_silent)
                 });
                 is_silent && !commands.is_empty() && self.others.is_empty()
             }

@@ -1,18 +1,18 @@
 //! Tells apart the output of checks that ran one after another, with no `echo` between them.
 
 use super::closing::{BEGINS, CLOSING_FAILURE, FAILED, PASSED, TRAILING};
-use super::invocation::Program;
+use super::invocation::Checker;
 
 /// How many of `lines` are the output of `first`, if that is certain. `later` all ran after it,
 /// and the end of each one's output is among the lines.
-pub(super) fn length_of(first: Program, later: &[Program], lines: &[String]) -> Option<usize> {
-    let Program::Runner(runner) = first else { return None };
-    let (twins, others): (Vec<Program>, Vec<Program>) = later
+pub(super) fn length_of(first: Checker, later: &[Checker], lines: &[String]) -> Option<usize> {
+    let Checker::Runner(runner) = first else { return None };
+    let (twins, others): (Vec<Checker>, Vec<Checker>) = later
         .iter()
-        .partition(|it| matches!(it, Program::Runner(other) if std::ptr::eq(*other, runner)));
+        .partition(|it| matches!(it, Checker::Runner(other) if std::ptr::eq(*other, runner)));
     let is_a_later_ones = |line: &String| {
         others.iter().any(|other| match other {
-            Program::Runner(_) if other.is(BEGINS, line) => !first.is(BEGINS, line),
+            Checker::Runner(_) if other.is(BEGINS, line) => !first.is(BEGINS, line),
             _ => other.could_print(line) && !first.could_print(line) && !first.is(BEGINS, line),
         })
     };

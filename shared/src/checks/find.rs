@@ -2,20 +2,20 @@
 
 use std::path::PathBuf;
 
-use super::invocation::Program;
+use super::invocation::Checker;
 use super::outcome::{Run, Settled};
 use super::{invocation, status};
 use crate::format::secrets;
 use crate::host::Ending;
 use crate::model::text::clip;
 use crate::shell::effects::{could_commit, leaves_files_alone, puts_files_back};
-use crate::shell::{Folder, MAX_COMMANDS, Script, Simple, masked, plain_words};
+use crate::shell::{Folder, MAX_COMMANDS, Script, SimpleCommand, masked, plain_words};
 
 const MAX_CHECKS: usize = 8;
 const MAX_SUMMARY_CHARS: usize = 140;
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct Found {
+pub struct FoundCheck {
     /// Without assignments, redirections or secrets.
     pub command: String,
     /// Where it ran, from where the line began. `None` if that cannot be told.
@@ -32,9 +32,9 @@ pub struct Found {
 /// The checks among a line's commands.
 pub struct ScriptChecks<'a> {
     script: &'a Script<'a>,
-    commands: &'a [Simple<'a>],
+    commands: &'a [SimpleCommand<'a>],
     /// Each check, by its index among the commands.
-    checks: Vec<(usize, Program)>,
+    checks: Vec<(usize, Checker)>,
 }
 
 impl<'a> ScriptChecks<'a> {
@@ -59,12 +59,12 @@ impl<'a> ScriptChecks<'a> {
     /// Whether the line could make a commit, which a known runner does not.
     pub fn could_commit(&self) -> bool {
         (0..self.commands.len()).any(|index| {
-            !matches!(self.program_at(index), Some(Program::Runner(_)))
+            !matches!(self.program_at(index), Some(Checker::Runner(_)))
                 && could_commit(&self.commands[index])
         })
     }
 
-    pub fn settle(&self, ending: &Ending) -> Vec<Found> {
+    pub fn settle(&self, ending: &Ending) -> Vec<FoundCheck> {
         let run = Run::new(self.commands, &self.checks, ending);
         let mut found = Vec::new();
         for (index, program) in self.checks.iter().copied() {
@@ -75,7 +75,7 @@ impl<'a> ScriptChecks<'a> {
             log::debug!("check `{}`: {}", masked(words), run.explain(index, program, &result));
             let mut later = index + 1..self.commands.len();
             let folder = &self.script.folders[index];
-            found.push(Found {
+            found.push(FoundCheck {
                 command: masked(words),
                 folder: folder.is_certain.then(|| folder.path.clone()),
                 aimed_at: Folder::START
@@ -102,7 +102,7 @@ impl<'a> ScriptChecks<'a> {
             && checks.any(|at| (at..=status::pipeline_end(self.commands, at)).contains(&index))
     }
 
-    fn program_at(&self, index: usize) -> Option<Program> {
+    fn program_at(&self, index: usize) -> Option<Checker> {
         self.checks.iter().find(|(at, _)| *at == index).map(|(_, program)| *program)
     }
 }

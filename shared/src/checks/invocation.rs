@@ -9,7 +9,7 @@ const CHECK_NAMES: &[&str] = &[
 ];
 
 #[derive(Clone, Copy)]
-pub(super) enum Program {
+pub(super) enum Checker {
     Runner(&'static Runner),
     /// A script or task that is named like a check, and that may call any runner.
     Task,
@@ -59,7 +59,7 @@ fn is_called_by(command: &str, name: &str, operands: &[&str], words: &[&str]) ->
 }
 
 /// The check that a command runs, if it runs one.
-pub(super) fn program(words: &[&str], extra_checks: &[String]) -> Option<Program> {
+pub(super) fn program(words: &[&str], extra_checks: &[String]) -> Option<Checker> {
     innermost(words, extra_checks).map(|(_, program)| program)
 }
 
@@ -67,7 +67,7 @@ pub(super) fn program(words: &[&str], extra_checks: &[String]) -> Option<Program
 pub(super) fn innermost<'a, 'w>(
     words: &'a [&'w str],
     extra_checks: &[String],
-) -> Option<(&'a [&'w str], Program)> {
+) -> Option<(&'a [&'w str], Checker)> {
     if words.iter().any(|word| word.starts_with('-') && INERT.contains(word)) {
         return None;
     }
@@ -77,7 +77,7 @@ pub(super) fn innermost<'a, 'w>(
             return Some((inner, program));
         }
         if extra_checks.iter().any(|command| starts_like(inner, command)) {
-            return Some((inner, Program::Task));
+            return Some((inner, Checker::Task));
         }
         inner = plain_words(launched_by(inner)?);
     }
@@ -91,7 +91,7 @@ fn starts_like(words: &[&str], command: &str) -> bool {
     !wanted.is_empty() && given.take(wanted.len()).eq(wanted)
 }
 
-fn bare_program(words: &[&str]) -> Option<Program> {
+fn bare_program(words: &[&str]) -> Option<Checker> {
     let (first, rest) = words.split_first()?;
     let name = program_name(first);
     let operands = operands(name, rest);
@@ -101,7 +101,7 @@ fn bare_program(words: &[&str]) -> Option<Program> {
     for runner in RUNNERS {
         if runner.commands.iter().any(|command| is_called_by(command, name, &operands, rest)) {
             let is_inert = rest.iter().any(|word| runner.inert.contains(word));
-            return (!is_inert).then_some(Program::Runner(runner));
+            return (!is_inert).then_some(Checker::Runner(runner));
         }
     }
     let is_task = match (name, &operands[..]) {
@@ -134,7 +134,7 @@ fn bare_program(words: &[&str]) -> Option<Program> {
         }
         _ => first.contains('/') && is_a_check_script(first),
     };
-    is_task.then_some(Program::Task)
+    is_task.then_some(Checker::Task)
 }
 
 /// The value of an option such as `make -C`.

@@ -15,5 +15,5 @@ mod status;
 mod tests;
 mod view;
 
-pub use find::{Found, ScriptChecks};
+pub use find::{FoundCheck, ScriptChecks};
 pub use scope::outdates;

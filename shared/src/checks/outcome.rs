@@ -4,15 +4,15 @@ use std::ops::Range;
 
 use super::closing::{Reading, plain_lines};
 use super::cutting;
-use super::invocation::Program;
+use super::invocation::Checker;
 use super::status::{
     by_exit_status, is_in_a_loop, is_needed_for, is_set_up, is_sure_to_run, may_be_skipped,
     pipeline_end,
 };
-use super::view::{Sections, Shown, echoed, shown};
+use super::view::{OutputSections, Visibility, echoed, shown};
 use crate::host::Ending;
 use crate::model::Outcome;
-use crate::shell::{Join, Simple, plain_words, program_name};
+use crate::shell::{Join, SimpleCommand, plain_words, program_name};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Settled {
@@ -23,34 +23,37 @@ pub struct Settled {
 }
 
 pub(super) struct Run<'a> {
-    commands: &'a [Simple<'a>],
-    checks: &'a [(usize, Program)],
+    commands: &'a [SimpleCommand<'a>],
+    checks: &'a [(usize, Checker)],
     ending: &'a Ending,
     lines: Vec<String>,
-    sections: Sections,
+    sections: OutputSections,
 }
 
 impl<'a> Run<'a> {
     /// `checks` has the index of each command that is one.
     pub fn new(
-        commands: &'a [Simple<'a>],
-        checks: &'a [(usize, Program)],
+        commands: &'a [SimpleCommand<'a>],
+        checks: &'a [(usize, Checker)],
         ending: &'a Ending,
     ) -> Self {
         let lines = plain_lines(&ending.output);
         let sections = if ending.is_out_of_order {
-            Sections::whole(commands, &lines)
+            OutputSections::whole(commands, &lines)
         } else {
-            Sections::of(commands, &lines)
+            OutputSections::split(commands, &lines)
         };
         Self { commands, checks, ending, lines, sections }
     }
 
-    pub fn settle(&self, index: usize, program: Program) -> Settled {
+    pub fn settle(&self, index: usize, program: Checker) -> Settled {
         let (shown, shown_at) = shown(self.commands, index);
-        let reading =
-            if shown == Shown::Nothing { None } else { self.reading(index, program, shown_at) };
-        let has_a_telling_status = !matches!(program, Program::Runner(it) if it.always_succeeds);
+        let reading = if shown == Visibility::Nothing {
+            None
+        } else {
+            self.reading(index, program, shown_at)
+        };
+        let has_a_telling_status = !matches!(program, Checker::Runner(it) if it.always_succeeds);
         let succeeded = self
             .ending
             .succeeded
@@ -77,7 +80,7 @@ impl<'a> Run<'a> {
     }
 
     /// Why a check was settled as it was, for the log.
-    pub fn explain(&self, index: usize, program: Program, settled: &Settled) -> String {
+    pub fn explain(&self, index: usize, program: Checker, settled: &Settled) -> String {
         let (shown, shown_at) = shown(self.commands, index);
         if settled.outcome != Outcome::Unknown {
             return format!(
@@ -93,8 +96,8 @@ impl<'a> Run<'a> {
         let output = match (shown, self.reading(index, program, shown_at)) {
             _ if is_in_a_loop(self.commands, index) => "it is in a loop or a block",
             _ if self.ending.lacks_its_end => "its output was cut, or it had not ended",
-            (Shown::Nothing, _) => "its output is not shown",
-            (Shown::Part | Shown::Start, _) => {
+            (Visibility::Nothing, _) => "its output is not shown",
+            (Visibility::Part | Visibility::Start, _) => {
                 "only a part of its output is shown, as through `grep`, `head` or `2>/dev/null`, with no line of failure"
             }
             (_, None) => "another command's output is mixed with its own",
@@ -107,18 +110,19 @@ impl<'a> Run<'a> {
     }
 
     fn has_its_own_status(&self, index: usize) -> bool {
-        let runs_no_program = |command: &Simple| is_set_up(command) || echoed(command).is_some();
+        let runs_no_program =
+            |command: &SimpleCommand| is_set_up(command) || echoed(command).is_some();
         !self.ending.may_be_an_earlier_programs
             || self.commands[..index].iter().all(runs_no_program)
     }
 
     /// `None` if the lines may be any run's, as a file's text or a condition's output may be.
-    fn reading(&self, index: usize, program: Program, shown_at: usize) -> Option<Reading<'_>> {
+    fn reading(&self, index: usize, program: Checker, shown_at: usize) -> Option<Reading<'_>> {
         let (neighbours, lines) = self.sections.around(shown_at);
         let mut sharing = Vec::new();
         for &(check, program) in self.checks {
             let (shown, shown_at) = shown(self.commands, check);
-            if shown != Shown::Nothing && neighbours.contains(&shown_at) {
+            if shown != Visibility::Nothing && neighbours.contains(&shown_at) {
                 sharing.push((check, program));
             }
         }
@@ -126,7 +130,7 @@ impl<'a> Run<'a> {
             let starts_a_pipeline = at == 0 || self.commands[at - 1].join != Join::Pipe;
             let is_ours = pipeline_end(self.commands, at) == shown_at;
             // Any command may print a file's name, which is all that such a runner says.
-            let may_seem_its_own = matches!(program, Program::Runner(it) if it.always_succeeds)
+            let may_seem_its_own = matches!(program, Checker::Runner(it) if it.always_succeeds)
                 && !is_set_up(&self.commands[at])
                 && echoed(&self.commands[at]).is_none()
                 && self.checks.iter().all(|(check, _)| *check != at);
@@ -148,13 +152,13 @@ impl<'a> Run<'a> {
     fn narrowed<'c>(
         &self,
         index: usize,
-        mut checks: &'c [(usize, Program)],
+        mut checks: &'c [(usize, Checker)],
         mut lines: Range<usize>,
-    ) -> (&'c [(usize, Program)], Range<usize>) {
+    ) -> (&'c [(usize, Checker)], Range<usize>) {
         let is_in_order = !self.ending.is_out_of_order
             && !self.ending.lacks_its_end
             && checks.iter().all(|(at, _)| {
-                self.must_have_run(*at) && shown(self.commands, *at).0 >= Shown::Start
+                self.must_have_run(*at) && shown(self.commands, *at).0 >= Visibility::Start
             });
         while is_in_order
             && let [(at, first), later @ ..] = checks
@@ -216,7 +220,13 @@ impl<'a> Run<'a> {
         rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
     }
 
-    fn by_output(&self, index: usize, reading: &Reading, shown: Shown, shown_at: usize) -> Outcome {
+    fn by_output(
+        &self,
+        index: usize,
+        reading: &Reading,
+        shown: Visibility,
+        shown_at: usize,
+    ) -> Outcome {
         if reading.failure().is_some() {
             return Outcome::Failed;
         }
@@ -230,13 +240,13 @@ impl<'a> Run<'a> {
         let may_be_stopped = words.iter().any(|word| program_name(word) == "timeout");
         // `head` hides nothing of no output, but may hide what follows a task's own first lines.
         let has_all_of_a_silence = match reading.program {
-            Program::Runner(_) => shown >= Shown::Start,
-            Program::Task => shown == Shown::End,
+            Checker::Runner(_) => shown >= Visibility::Start,
+            Checker::Task => shown == Visibility::End,
         };
         let is_silent =
             has_all_of_a_silence && self.must_have_run(index) && reading.is_silent_success();
-        let has_ended_well = shown == Shown::End && reading.ends_in_success(is_alone);
-        let has_many_ends = matches!(reading.program, Program::Task)
+        let has_ended_well = shown == Visibility::End && reading.ends_in_success(is_alone);
+        let has_many_ends = matches!(reading.program, Checker::Task)
             || words.iter().any(|word| matches!(*word, "go" | "cargo"));
         if (is_silent && !may_be_stopped) || (has_ended_well && !(may_be_stopped && has_many_ends))
         {
@@ -255,7 +265,7 @@ impl<'a> Run<'a> {
     }
 }
 
-fn prints_a_file(command: &Simple) -> bool {
+fn prints_a_file(command: &SimpleCommand) -> bool {
     let words = plain_words(&command.words);
     let name = words.first().map(|word| program_name(word));
     command.output_file.is_none()
@@ -263,7 +273,7 @@ fn prints_a_file(command: &Simple) -> bool {
 }
 
 /// As in `if ! pytest a; then pytest b; fi`, where what seems to be the check's may be all the condition's.
-fn is_a_condition_with_output(command: &Simple) -> bool {
+fn is_a_condition_with_output(command: &SimpleCommand) -> bool {
     match plain_words(&command.words) {
         ["if" | "elif" | "while" | "until", "[" | "[[" | "test", ..] => false,
         words => matches!(words, ["if" | "elif" | "while" | "until" | "!", ..]),

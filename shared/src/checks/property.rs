@@ -9,14 +9,14 @@ use crate::model::Outcome;
 use crate::shell::{Script, powershell, without_inner_shells};
 
 #[derive(Clone, Debug)]
-enum Line {
+enum LineOfWork {
     Check,
     /// Another program, which succeeds or not.
     Other(bool),
     Echo,
     Exit,
-    Joined(Box<Line>, &'static str, Box<Line>),
-    Within(Construct, Box<Line>),
+    Joined(Box<LineOfWork>, &'static str, Box<LineOfWork>),
+    Within(Construct, Box<LineOfWork>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -48,16 +48,16 @@ struct Shell {
 }
 
 impl Shell {
-    fn text(&self, line: &Line) -> String {
+    fn text(&self, line: &LineOfWork) -> String {
         let (construct, inner) = match line {
-            Line::Check => return self.check.into(),
-            Line::Other(succeeds) => return format!("./step {succeeds}"),
-            Line::Echo => return "echo ok".into(),
-            Line::Exit => return "exit 0".into(),
-            Line::Joined(first, join, second) => {
+            LineOfWork::Check => return self.check.into(),
+            LineOfWork::Other(succeeds) => return format!("./step {succeeds}"),
+            LineOfWork::Echo => return "echo ok".into(),
+            LineOfWork::Exit => return "exit 0".into(),
+            LineOfWork::Joined(first, join, second) => {
                 return format!("{} {join} {}", self.text(first), self.text(second));
             }
-            Line::Within(construct, inner) => (construct, self.text(inner)),
+            LineOfWork::Within(construct, inner) => (construct, self.text(inner)),
         };
         match (construct, self.is_powershell) {
             (Construct::Tail, false) => format!("({inner}) 2>&1 | tail"),
@@ -81,7 +81,7 @@ impl Shell {
     }
 
     /// `&&` and `||` bind to the left, and more tightly than `;`.
-    fn run(&mut self, line: &Line) -> bool {
+    fn run(&mut self, line: &LineOfWork) -> bool {
         let mut steps = Vec::new();
         flatten(line, ";", &mut steps);
         let mut status = true;
@@ -93,13 +93,13 @@ impl Shell {
         status || self.has_exited
     }
 
-    fn step(&mut self, line: &Line) -> bool {
+    fn step(&mut self, line: &LineOfWork) -> bool {
         match line {
-            Line::Check if self.runner == Runner::IsMissing => {
+            LineOfWork::Check if self.runner == Runner::IsMissing => {
                 self.output.push("command not found");
                 false
             }
-            Line::Check => {
+            LineOfWork::Check => {
                 self.has_run = true;
                 self.output.extend(match (self.check, self.runner) {
                     ("tsc", Runner::Passes) => None,
@@ -109,20 +109,20 @@ impl Shell {
                 });
                 *self.last_program.insert(self.runner == Runner::Passes)
             }
-            Line::Other(succeeds) => *self.last_program.insert(*succeeds),
-            Line::Echo => {
+            LineOfWork::Other(succeeds) => *self.last_program.insert(*succeeds),
+            LineOfWork::Echo => {
                 self.output.push("ok");
                 true
             }
-            Line::Exit => {
+            LineOfWork::Exit => {
                 (self.has_exited, self.last_program) = (true, Some(true));
                 true
             }
-            Line::Within(
+            LineOfWork::Within(
                 Construct::If(false) | Construct::Loop(0) | Construct::UncalledFunction,
                 _,
             ) => true,
-            Line::Within(construct, inner) => {
+            LineOfWork::Within(construct, inner) => {
                 let status = self.run(inner);
                 if matches!(construct, Construct::Tail | Construct::InnerShell)
                     && !self.is_powershell
@@ -131,14 +131,18 @@ impl Shell {
                 }
                 status || matches!(construct, Construct::Tail)
             }
-            Line::Joined(..) => self.run(line),
+            LineOfWork::Joined(..) => self.run(line),
         }
     }
 }
 
-fn flatten<'a>(line: &'a Line, join: &'static str, steps: &mut Vec<(&'static str, &'a Line)>) {
+fn flatten<'a>(
+    line: &'a LineOfWork,
+    join: &'static str,
+    steps: &mut Vec<(&'static str, &'a LineOfWork)>,
+) {
     match line {
-        Line::Joined(first, between, second) => {
+        LineOfWork::Joined(first, between, second) => {
             flatten(first, join, steps);
             flatten(second, between, steps);
         }
@@ -146,7 +150,7 @@ fn flatten<'a>(line: &'a Line, join: &'static str, steps: &mut Vec<(&'static str
     }
 }
 
-fn lines() -> impl Strategy<Value = Line> {
+fn lines() -> impl Strategy<Value = LineOfWork> {
     use Construct::*;
     let constructs = vec![
         Tail,
@@ -159,15 +163,15 @@ fn lines() -> impl Strategy<Value = Line> {
         Loop(1),
         UncalledFunction,
     ];
-    Just(Line::Check).prop_recursive(5, 16, 2, move |inner| {
-        let other = prop::sample::select(vec![Line::Other(true), Line::Other(false), Line::Echo, Line::Exit]);
+    Just(LineOfWork::Check).prop_recursive(5, 16, 2, move |inner| {
+        let other = prop::sample::select(vec![LineOfWork::Other(true), LineOfWork::Other(false), LineOfWork::Echo, LineOfWork::Exit]);
         let join = prop::sample::select(vec![";", "&&", "&&", "||"]);
         prop_oneof![
             2 => (inner.clone(), join, other, any::<bool>()).prop_map(|(inner, join, other, is_first)| {
                 let (first, second) = if is_first { (inner, other) } else { (other, inner) };
-                Line::Joined(first.into(), join, second.into())
+                LineOfWork::Joined(first.into(), join, second.into())
             }),
-            1 => (prop::sample::select(constructs.clone()), inner).prop_map(|(it, inner)| Line::Within(it, inner.into())),
+            1 => (prop::sample::select(constructs.clone()), inner).prop_map(|(it, inner)| LineOfWork::Within(it, inner.into())),
         ]
     })
 }

@@ -1,6 +1,6 @@
 //! Whether one run of a check says all that an earlier one did.
 
-use super::invocation::{Program, innermost};
+use super::invocation::{Checker, innermost};
 use crate::model::{Check, Outcome};
 use crate::shell::{program_name, split};
 
@@ -24,7 +24,7 @@ const PACKAGE: &[&str] = &["-p", "--package"];
 
 /// A command, taken apart into what it runs and how much of it.
 #[derive(Default)]
-struct Scope {
+struct CheckScope {
     folder: String,
     /// The program, its verbs, and each option that is not known to be harmless.
     runs: Vec<String>,
@@ -35,8 +35,8 @@ struct Scope {
     has_every_package: bool,
 }
 
-impl Scope {
-    fn of(command: &str) -> Option<Self> {
+impl CheckScope {
+    fn parse(command: &str) -> Option<Self> {
         let commands = split(command);
         let (last, before) = commands.split_last()?;
         let (words, program) = innermost(&last.words, &[])?;
@@ -66,20 +66,20 @@ impl Scope {
     }
 
     /// Whether a word is a verb, a goal or an option's value, as opposed to a part of the tests.
-    fn takes_as_part_of_the_job(&self, word: &str, program: Program) -> bool {
+    fn takes_as_part_of_the_job(&self, word: &str, program: Checker) -> bool {
         let last = self.runs.last().map_or("", String::as_str);
         let may_be_a_value = last.starts_with('-') && !last.contains(['=']) && !word.contains('/');
         may_be_a_value
             || match (program, self.runs[0].as_str()) {
                 (_, "mvn" | "gradle") => true,
-                (Program::Runner(runner), _) => {
+                (Checker::Runner(runner), _) => {
                     let mut verbs = runner.commands.iter().flat_map(|it| it.split(' '));
                     self.targets.is_empty() && verbs.any(|verb| verb == word)
                 }
-                (Program::Task, "npm" | "pnpm" | "yarn" | "bun") => {
+                (Checker::Task, "npm" | "pnpm" | "yarn" | "bun") => {
                     self.runs.len() == 1 || last == "run"
                 }
-                (Program::Task, _) => true,
+                (Checker::Task, _) => true,
             }
     }
 
@@ -130,7 +130,7 @@ pub fn outdates(later: &Check, earlier: &Check) -> bool {
 }
 
 fn is_as_wide(later: &str, earlier: &str) -> bool {
-    match (Scope::of(later), Scope::of(earlier)) {
+    match (CheckScope::parse(later), CheckScope::parse(earlier)) {
         (Some(later), Some(earlier)) => later.takes_in(&earlier),
         _ => false,
     }

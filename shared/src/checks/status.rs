@@ -1,26 +1,26 @@
 //! What a command line's exit status proves about one of its commands.
 
 use crate::model::Outcome;
-use crate::shell::{Join, Simple, plain_words};
+use crate::shell::{Join, SimpleCommand, plain_words};
 
-pub(super) fn is_set_up(command: &Simple) -> bool {
+pub(super) fn is_set_up(command: &SimpleCommand) -> bool {
     matches!(plain_words(&command.words), [] | ["cd", ..])
 }
 
 /// The index of the last command of the pipeline that the one at `index` is in.
-pub(super) fn pipeline_end(commands: &[Simple], index: usize) -> usize {
+pub(super) fn pipeline_end(commands: &[SimpleCommand], index: usize) -> usize {
     let mut later = index..commands.len();
     later.find(|at| commands[*at].join != Join::Pipe).unwrap_or(commands.len() - 1)
 }
 
-fn any_runs(commands: &[Simple], programs: &[&str]) -> bool {
+fn any_runs(commands: &[SimpleCommand], programs: &[&str]) -> bool {
     commands.iter().any(|command| {
         plain_words(&command.words).first().is_some_and(|name| programs.contains(name))
     })
 }
 
 /// Whether the command at `index` may have been skipped even though the line succeeded.
-pub(super) fn may_be_skipped(commands: &[Simple], index: usize) -> bool {
+pub(super) fn may_be_skipped(commands: &[SimpleCommand], index: usize) -> bool {
     let before = &commands[..index];
     let jumps =
         ["exit", "return", "exec", "if", "case", "for", "while", "until", "select", "function"];
@@ -30,7 +30,7 @@ pub(super) fn may_be_skipped(commands: &[Simple], index: usize) -> bool {
 }
 
 /// Whether it may run several times, so that no one run speaks for the others.
-pub(super) fn is_in_a_loop(commands: &[Simple], index: usize) -> bool {
+pub(super) fn is_in_a_loop(commands: &[SimpleCommand], index: usize) -> bool {
     let count = |words| {
         commands[..index].iter().filter(|it| any_runs(std::slice::from_ref(it), words)).count()
     };
@@ -38,7 +38,7 @@ pub(super) fn is_in_a_loop(commands: &[Simple], index: usize) -> bool {
 }
 
 /// Whether nothing before the command at `index` can have kept it from running.
-pub(super) fn is_sure_to_run(commands: &[Simple], index: usize) -> bool {
+pub(super) fn is_sure_to_run(commands: &[SimpleCommand], index: usize) -> bool {
     let before = &commands[..index];
     let start =
         before.iter().rposition(|command| command.join == Join::Then).map_or(0, |at| at + 1);
@@ -60,7 +60,7 @@ pub(super) fn is_sure_to_run(commands: &[Simple], index: usize) -> bool {
 
 /// `succeeded` is `None` when the host reported no exit status for the line.
 pub(super) fn by_exit_status(
-    commands: &[Simple],
+    commands: &[SimpleCommand],
     index: usize,
     succeeded: Option<bool>,
 ) -> Outcome {
@@ -84,7 +84,7 @@ pub(super) fn by_exit_status(
 }
 
 /// Whether the command at `later` can run only if the one at `index` has passed.
-pub(super) fn is_needed_for(commands: &[Simple], index: usize, later: usize) -> bool {
+pub(super) fn is_needed_for(commands: &[SimpleCommand], index: usize, later: usize) -> bool {
     commands[index].join == Join::And
         && !may_be_skipped(commands, index)
         && commands[index..later]

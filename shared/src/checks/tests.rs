@@ -171,7 +171,7 @@ fn a_folder_that_may_not_have_been_entered_is_unknown(
     assert_eq!(find(line, Some(true), &[])[0].folder, folder.map(Into::into));
 }
 
-fn find(line: &str, succeeded: Option<bool>, extra_checks: &[String]) -> Vec<Found> {
+fn find(line: &str, succeeded: Option<bool>, extra_checks: &[String]) -> Vec<FoundCheck> {
     let line = without_inner_shells(line);
     ScriptChecks::find(&Script::parse(&line, None), extra_checks)
         .settle(&Ending { succeeded, ..Ending::default() })
@@ -192,7 +192,9 @@ fn only_files_that_are_put_back_make_a_run_one_on_other_files(
 /// Each check's outcome, and its summary if it has one.
 fn read(line: &str, ending: &Ending) -> Vec<String> {
     let mut results = Vec::new();
-    for Found { result, .. } in ScriptChecks::find(&Script::parse(line, None), &[]).settle(ending) {
+    for FoundCheck { result, .. } in
+        ScriptChecks::find(&Script::parse(line, None), &[]).settle(ending)
+    {
         results.push(match result.summary {
             Some(summary) => format!("{}: {summary}", result.outcome),
             None => result.outcome.to_string(),

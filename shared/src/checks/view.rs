@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::status::pipeline_end;
-use crate::shell::{Join, Simple, plain_words, program_name};
+use crate::shell::{Join, SimpleCommand, plain_words, program_name};
 
 /// How much of what a check printed reaches the line's output, from least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Shown {
+pub(super) enum Visibility {
     Nothing,
     /// Some of its lines, as through `grep`.
     Part,
@@ -18,35 +18,35 @@ pub(super) enum Shown {
 }
 
 /// How much of a check's output is shown, and the index of the command that shows it.
-pub(super) fn shown(commands: &[Simple], index: usize) -> (Shown, usize) {
+pub(super) fn shown(commands: &[SimpleCommand], index: usize) -> (Visibility, usize) {
     let mut end = pipeline_end(commands, index);
     let mut shown = through(&commands[index + 1..=end]);
     if commands[end].join == Join::Background {
-        return (Shown::Nothing, end);
+        return (Visibility::Nothing, end);
     }
     if let Some(file) = commands[end].output_file {
         // As in `make test > log; tail log`.
         let reader = (end + 1..commands.len()).find(|at| commands[*at].words[1..].contains(&file));
-        let Some(reader) = reader else { return (Shown::Nothing, end) };
+        let Some(reader) = reader else { return (Visibility::Nothing, end) };
         end = pipeline_end(commands, reader);
         shown = shown.min(through(&commands[reader..=end]));
     }
     if commands[index].hides_errors {
-        shown = shown.min(Shown::Part);
+        shown = shown.min(Visibility::Part);
     }
     (shown, end)
 }
 
-fn through(filters: &[Simple]) -> Shown {
-    let mut shown = Shown::End;
+fn through(filters: &[SimpleCommand]) -> Visibility {
+    let mut shown = Visibility::End;
     for filter in filters {
         let words = plain_words(&filter.words);
         let passed_on = match words.first().map(|word| program_name(word)) {
-            Some("tail" | "tee" | "cat") => Shown::End,
-            Some("head") => Shown::Start,
-            Some("grep" | "egrep" | "rg") if words.contains(&"-o") => Shown::Nothing,
-            Some("grep" | "egrep" | "rg" | "sort" | "uniq" | "cut") => Shown::Part,
-            _ => Shown::Nothing,
+            Some("tail" | "tee" | "cat") => Visibility::End,
+            Some("head") => Visibility::Start,
+            Some("grep" | "egrep" | "rg") if words.contains(&"-o") => Visibility::Nothing,
+            Some("grep" | "egrep" | "rg" | "sort" | "uniq" | "cut") => Visibility::Part,
+            _ => Visibility::Nothing,
         };
         shown = shown.min(passed_on);
     }
@@ -54,7 +54,7 @@ fn through(filters: &[Simple]) -> Shown {
 }
 
 /// The text that an `echo` prints, up to its first variable.
-pub(super) fn echoed(command: &Simple) -> Option<String> {
+pub(super) fn echoed(command: &SimpleCommand) -> Option<String> {
     let ["echo", words @ ..] = &command.words[..] else { return None };
     if command.join == Join::Pipe || command.output_file.is_some() {
         return None;
@@ -65,15 +65,15 @@ pub(super) fn echoed(command: &Simple) -> Option<String> {
 }
 
 /// The output of a line, cut at the lines that its own `echo` commands printed.
-pub(super) struct Sections {
+pub(super) struct OutputSections {
     /// The index of each `echo` that was seen to print, and of its line.
     echoes: Vec<(usize, usize)>,
     commands: usize,
     lines: usize,
 }
 
-impl Sections {
-    pub fn of(commands: &[Simple], lines: &[String]) -> Self {
+impl OutputSections {
+    pub fn split(commands: &[SimpleCommand], lines: &[String]) -> Self {
         let mut echoes: Vec<(usize, usize)> = Vec::new();
         for (index, command) in commands.iter().enumerate() {
             let Some(text) = echoed(command) else { continue };
@@ -90,7 +90,7 @@ impl Sections {
             let Some(first) = fitting.next() else { continue };
             // A line that is there more often than it was echoed may be a check's own. One that is
             // there less often may be any of the echoes', unless each needs the one before it.
-            let is_alike = |other: &&Simple| echoed(other) == echoed(command);
+            let is_alike = |other: &&SimpleCommand| echoed(other) == echoed(command);
             let (times, repeats) =
                 (fitting.count(), commands[index + 1..].iter().filter(is_alike).count());
             let is_one_chain = commands.iter().all(|it| !it.is_fallback)
@@ -106,7 +106,7 @@ impl Sections {
         Self { echoes, commands: commands.len(), lines: lines.len() }
     }
 
-    pub fn whole(commands: &[Simple], lines: &[String]) -> Self {
+    pub fn whole(commands: &[SimpleCommand], lines: &[String]) -> Self {
         Self { echoes: Vec::new(), commands: commands.len(), lines: lines.len() }
     }
 

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::context::Context;
 use crate::format::{carry, steps, template};
 use crate::model::text::{clip, some_of};
 use crate::model::{Header, Note, Result, Role, StoreKind, Track};
@@ -10,9 +11,8 @@ use crate::notes::compose::{position_in_words, standing_checks, this_round};
 use crate::notes::placement::place_note;
 use crate::notes::request::NoteFlags;
 use crate::notes::results::Freshness;
-use crate::project::Project;
 use crate::session::{Activity, JournalRecord};
-use crate::store::Tracks;
+use crate::store::TrackRule;
 use crate::{disk, session, store};
 
 const FILES_NAMED: usize = 8;
@@ -42,13 +42,13 @@ pub struct DraftFacts {
 
 /// Gathers what is known for a new note. It writes nothing but the folder for drafts.
 pub fn prepare_draft(notes: &Notes, flags: &NoteFlags) -> Result<DraftFacts> {
-    store::refuse_a_split(notes.project, notes.kind)?;
+    store::refuse_a_split(notes.context, notes.kind)?;
     let placement = place_note(notes, &[])?;
     let open = match &placement.track {
         Some(track) => notes.open_on(track)?,
         None => None,
     };
-    let active = active_tasks(notes.project)?;
+    let active = active_tasks(notes.context)?;
     let template =
         template::template(flags.detail(), flags.audience.unwrap_or_default(), !active.is_empty());
     let mut facts = measured_facts(notes, placement.track.as_ref(), open.as_ref())?;
@@ -57,7 +57,7 @@ pub fn prepare_draft(notes: &Notes, flags: &NoteFlags) -> Result<DraftFacts> {
     }
     facts.push((
         "The user has said (keep each rule that still holds)",
-        crate::briefing::earlier::asked_in_this_line(notes.project),
+        crate::briefing::earlier::asked_in_this_line(notes.context),
     ));
     let parked = notes.store.parked()?;
     let parked = parked.lines().filter(|line| !line.is_empty());
@@ -67,12 +67,12 @@ pub fn prepare_draft(notes: &Notes, flags: &NoteFlags) -> Result<DraftFacts> {
     facts.push(("Active in .tasks/STATUS.md", active));
     facts.retain(|(_, lines)| !lines.is_empty());
 
-    let name = format!("{}-{}.md", notes.project.now().format("%Y%m%d-%H%M%S"), std::process::id());
-    let mut path = notes.project.create_drafts_folder()?.join(name);
+    let name = format!("{}-{}.md", notes.context.now().format("%Y%m%d-%H%M%S"), std::process::id());
+    let mut path = notes.context.create_drafts_folder()?.join(name);
     // A folder's name that is not UTF-8 cannot be printed, so the way there is given instead.
     if path.to_str().is_none()
-        && let Ok(below) = notes.project.env.cwd.strip_prefix(&notes.project.root)
-        && let Ok(inside) = path.strip_prefix(&notes.project.root)
+        && let Ok(below) = notes.context.env.cwd.strip_prefix(&notes.context.root)
+        && let Ok(inside) = path.strip_prefix(&notes.context.root)
     {
         path = below.iter().map(|_| "..").collect::<PathBuf>().join(inside);
     }
@@ -83,10 +83,10 @@ pub fn prepare_draft(notes: &Notes, flags: &NoteFlags) -> Result<DraftFacts> {
         track: placement.track.unwrap_or_default(),
         why: placement.why,
         replaces: open.map(|note| note.header),
-        others: (notes.store.tracks() != Tracks::OnlyDefault).then_some(others),
+        others: (notes.store.tracks() != TrackRule::OnlyDefault).then_some(others),
         facts,
         is_private: notes.kind == StoreKind::Files
-            && notes.project.config.share.is_none()
+            && notes.context.config.share.is_none()
             && notes.store.list(&[])?.headers.is_empty(),
         template,
     })
@@ -97,27 +97,27 @@ fn measured_facts(
     track: Option<&Track>,
     open: Option<&Note>,
 ) -> Result<Vec<(&'static str, Vec<String>)>> {
-    let project = notes.project;
+    let context = notes.context;
     let previous = match (open, track) {
         (Some(note), _) => Some(note.header.clone()),
         (None, Some(track)) => notes.store.last_closed(track)?,
         (None, None) => None,
     };
     let round = this_round(notes, previous.as_ref());
-    let records = JournalRecord::recent(project);
-    let activity = Activity::of(records.iter().filter(|record| round.has(record)));
+    let records = JournalRecord::recent(context);
+    let activity = Activity::sum_up(records.iter().filter(|record| round.has(record)));
     let mut checks = Vec::new();
-    for check in standing_checks(notes.project, &records, &round) {
-        let age = project.ago(check.ran_at);
-        let freshness = Freshness::of(notes.project, &check);
+    for check in standing_checks(notes.context, &records, &round) {
+        let age = context.ago(check.ran_at);
+        let freshness = Freshness::of(notes.context, &check);
         checks.push(format!("`{}`: {}, {age}, {freshness}", check.command, check.result()));
     }
     // If git fails, the line on the repository says so.
-    let status = project.repo.as_ref().and_then(|repo| repo.status().ok());
+    let status = context.repo.as_ref().and_then(|repo| repo.status().ok());
     let dirty = status.into_iter().flat_map(|status| status.changes.keys());
     let mut edited: Vec<_> = activity.files.into_iter().cloned().collect();
-    if project.env.session.is_some() {
-        let touched = session::touched(project).into_iter().flatten();
+    if context.env.session.is_some() {
+        let touched = session::touched(context).into_iter().flatten();
         edited
             .extend(touched.filter(|path| status.is_some_and(|it| it.changes.contains_key(path))));
         edited.sort();
@@ -125,7 +125,7 @@ fn measured_facts(
     }
     let dirty = dirty.filter(|path| !edited.contains(path)).collect::<Vec<_>>();
     Ok(vec![
-        ("Repository", vec![position_in_words(notes.project).unwrap_or_else(|error| error.cause)]),
+        ("Repository", vec![position_in_words(notes.context).unwrap_or_else(|error| error.cause)]),
         ("Edited in this round", one_line_of(&edited)),
         ("Other uncommitted files", one_line_of(dirty)),
         (
@@ -136,10 +136,10 @@ fn measured_facts(
     ])
 }
 
-fn active_tasks(project: &Project) -> Result<Vec<String>> {
-    let path = disk::any_case(&project.root.join(".tasks"), "STATUS.md");
-    let board = project.read(&path).unwrap_or_else(|error| {
-        project.warn(format!("passed over {error}"));
+fn active_tasks(context: &Context) -> Result<Vec<String>> {
+    let path = disk::any_case(&context.root.join(".tasks"), "STATUS.md");
+    let board = context.read(&path).unwrap_or_else(|error| {
+        context.warn(format!("passed over {error}"));
         None
     });
     let lines = board.iter().flat_map(|board| board.lines());

@@ -4,14 +4,14 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use crate::context::{Context, Search};
 use crate::environment::Environment;
-use crate::keep::Asking;
+use crate::keep::LossQuery;
 use crate::lost_work::losses::{LostWork, account, missed};
 use crate::model::{Result, Time};
 use crate::notes::tracks::{OpenTrack, open_tracks};
 use crate::notes::{Notes, reminders};
-use crate::project::{Project, Search};
-use crate::session::{self, Line};
+use crate::session::{self, LineOfWork};
 use crate::{briefing, process};
 
 /// What is open in one project.
@@ -91,25 +91,25 @@ impl ProjectWork {
 /// `None` for a project that the running agent has not been allowed to see.
 fn visit(env: &Environment, root: &Path) -> Result<Option<ProjectWork>> {
     let env = Environment { cwd: root.into(), ..env.clone() };
-    let project = Project::open_leniently(env, Search::Nearest, None)?;
-    if !project.is_within_reach() {
+    let context = Context::open_leniently(env, Search::Nearest, None)?;
+    if !context.is_within_reach() {
         return Ok(None);
     }
-    let mut lines = Line::all(&project, None);
-    lines.retain(Line::is_unfinished);
-    let last_active = lines.iter().map(Line::last_active).max();
+    let mut lines = LineOfWork::all(&context, None);
+    lines.retain(LineOfWork::is_unfinished);
+    let last_active = lines.iter().map(LineOfWork::last_active).max();
     let mut work = ProjectWork {
         root: root.into(),
         tracks: Vec::new(),
         unsaved: last_active.map(|time| (time, briefing::what_is_left(&lines))),
-        requests: lines.iter().filter_map(Line::purpose).map(Into::into).collect(),
-        lost: missed(&account(&project, Asking::ForEverything)?, &[]),
+        requests: lines.iter().filter_map(LineOfWork::purpose).map(Into::into).collect(),
+        lost: missed(&account(&context, LossQuery::ForEverything)?, &[]),
         last_issue: None,
-        repository: project.repo.as_ref().map_or(root.into(), |repo| repo.common_dir()),
+        repository: context.repo.as_ref().map_or(root.into(), |repo| repo.common_dir()),
     };
-    match Notes::within_reach(&project)? {
+    match Notes::within_reach(&context)? {
         Some(notes) => work.tracks = open_tracks(&notes)?,
-        None => work.last_issue = reminders::last_issue(&project),
+        None => work.last_issue = reminders::last_issue(&context),
     }
     Ok(Some(work))
 }

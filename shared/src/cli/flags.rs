@@ -7,12 +7,12 @@ use clap::Args;
 
 use crate::approval::Unasked;
 use crate::cli::output;
+use crate::context::Context;
 use crate::environment::Environment;
 use crate::install::Bundled;
 use crate::model::{Result, StoreKind, Track};
 use crate::notes::request::one_of;
 use crate::notes::{Notes, Scope};
-use crate::project::Project;
 use crate::runner;
 use crate::store::Progress;
 
@@ -60,8 +60,8 @@ impl Global {
         env
     }
 
-    pub fn project(&self) -> Result<Project> {
-        Project::open(self.environment())
+    pub fn context(&self) -> Result<Context> {
+        Context::open(self.environment())
     }
 
     pub fn scope(&self) -> Scope {
@@ -76,19 +76,19 @@ impl Global {
     }
 
     /// Runs `work` on the project's notes, then reports whatever was passed over.
-    pub fn with_notes<T>(&self, work: impl FnOnce(&Project, &Notes) -> Result<T>) -> Result<T> {
+    pub fn with_notes<T>(&self, work: impl FnOnce(&Context, &Notes) -> Result<T>) -> Result<T> {
         self.with_scope(self.scope(), work)
     }
 
     pub fn with_scope<T>(
         &self,
         scope: Scope,
-        work: impl FnOnce(&Project, &Notes) -> Result<T>,
+        work: impl FnOnce(&Context, &Notes) -> Result<T>,
     ) -> Result<T> {
-        let project = self.project()?;
-        let notes = Notes::open(&project, scope)?;
-        let result = work(&project, &notes);
-        for warning in project.warnings().iter() {
+        let context = self.context()?;
+        let notes = Notes::open(&context, scope)?;
+        let result = work(&context, &notes);
+        for warning in context.warnings().iter() {
             output::warning(warning);
         }
         result

@@ -1,9 +1,10 @@
 //! Gathers what `resume` prints of a note.
 
 use crate::briefing::earlier::{EarlierWork, earlier_work_and_checks};
+use crate::context::Context;
 use crate::format::steps::Agenda;
 use crate::format::{evidence, reading, steps};
-use crate::logging::go_on_without;
+use crate::logging::log_and_ignore;
 use crate::model::{Check, Header, Note, Result, Role, Verdict};
 use crate::notes::Notes;
 use crate::notes::authors::attribution;
@@ -14,7 +15,6 @@ use crate::notes::reminders::newer_finished_entry;
 use crate::notes::results::{Freshness, latest_results};
 use crate::notes::shown::remember_as_shown;
 use crate::notes::verdict::verdict_of;
-use crate::project::Project;
 use crate::session;
 use crate::session::Hold;
 
@@ -42,20 +42,20 @@ pub struct Resumed {
 }
 
 /// A note's `body` and `text`, as [`Resumed`] has them.
-fn with_latest_results(project: &Project, note: &Note, told: &[Check]) -> (String, String) {
-    let results = latest_results(project, note, told);
+fn with_latest_results(context: &Context, note: &Note, told: &[Check]) -> (String, String) {
+    let results = latest_results(context, note, told);
     let brought_up_to_date = |text: &str| {
         let mut text = text.to_owned();
         for (check, latest) in note.checks().iter().zip(&results) {
             text = evidence::update(&text, check, latest.as_ref());
             if let Some(latest) = latest {
-                text = evidence::mark(&text, latest, Freshness::of(project, latest).as_str());
+                text = evidence::mark(&text, latest, Freshness::of(context, latest).as_str());
             }
         }
         text
     };
     let body = brought_up_to_date(&note.body);
-    let agenda = Agenda::of(&note.sections).as_a_numbered_list();
+    let agenda = Agenda::parse(&note.sections).as_a_numbered_list();
     let text = if note.snapshot.is_taken() {
         let mut sections = note.sections.clone();
         let evidence = brought_up_to_date(sections.get(Role::Evidence));
@@ -80,26 +80,26 @@ fn is_open_in_the_store(notes: &Notes, name: Option<&str>, note: &Note) -> Resul
 /// Reads and compares a note, whose track the session takes up. `None` if none is named or open.
 pub fn resume_if_any(notes: &Notes, name: Option<&str>, history: usize) -> Result<Option<Resumed>> {
     // Where the state folder cannot be written, only a renamed project's recovery is lost.
-    go_on_without("the list of projects", session::check_in(notes.project));
+    log_and_ignore("the list of projects", session::check_in(notes.context));
     let note =
         if name.is_some() { Some(named_or_chosen(notes, name)?) } else { choose_note(notes)? };
     let Some(note) = note else { return Ok(None) };
     let is_current = is_open_in_the_store(notes, name, &note)?;
-    if is_current && let Err(error) = Hold::take(notes.project, &note.header.track, false) {
+    if is_current && let Err(error) = Hold::take(notes.context, &note.header.track, false) {
         let track = &note.header.track;
-        notes.project.warn(format!("{}, so pass `--track {track}` when you save", error.cause));
+        notes.context.warn(format!("{}, so pass `--track {track}` when you save", error.cause));
     }
     let (mut since, mut told) = (Vec::new(), Vec::new());
     if is_current {
-        remember_as_shown(notes.project, std::slice::from_ref(&note));
-        (since, told) = earlier_work_and_checks(notes.project, Some(&note.header));
+        remember_as_shown(notes.context, std::slice::from_ref(&note));
+        (since, told) = earlier_work_and_checks(notes.context, Some(&note.header));
     }
     if name.is_none()
         && let Some(remark) = newer_finished_entry(notes, &note.header)?
     {
-        notes.project.warn(remark);
+        notes.context.warn(remark);
     }
-    let (body, text) = with_latest_results(notes.project, &note, &told);
+    let (body, text) = with_latest_results(notes.context, &note, &told);
     let earlier = match history {
         0 => Vec::new(),
         _ => walk_chain(notes, note.header.clone(), Some(history.saturating_add(1)), None)?.rounds,
@@ -111,7 +111,7 @@ pub fn resume_if_any(notes: &Notes, name: Option<&str>, history: usize) -> Resul
         next: steps::next_actions(&note.sections),
         body,
         text,
-        attribution: attribution(notes.project, &note),
+        attribution: attribution(notes.context, &note),
         history: earlier.into_iter().skip(1).map(|round| round.header).collect(),
         header: note.header,
     }))

@@ -5,7 +5,7 @@ use std::num::Wrapping;
 
 use super::lines::Texts;
 use super::records::PathRecords;
-use super::tree::{Version, in_commit};
+use super::tree::{FileVersion, in_commit};
 use crate::git::{Repo, Step};
 use crate::model::{Content, ObjectId, PathRecord, RepoPath, Result};
 
@@ -89,9 +89,9 @@ struct History<'a> {
     saved: &'a PathRecord,
     steps: &'a [Step],
     /// The version before the first step, then the one after each.
-    versions: Vec<Version>,
-    at_base: &'a Version,
-    at_tip: &'a Version,
+    versions: Vec<FileVersion>,
+    at_base: &'a FileVersion,
+    at_tip: &'a FileVersion,
 }
 
 impl<'a> History<'a> {
@@ -99,19 +99,19 @@ impl<'a> History<'a> {
         path: &'a RepoPath,
         saved: &'a PathRecord,
         steps: &'a [Step],
-        at_base: &'a Version,
-        at_tip: &'a Version,
+        at_base: &'a FileVersion,
+        at_tip: &'a FileVersion,
     ) -> Self {
-        let mut versions = vec![Version::of(steps.first().and_then(|step| step.old.as_ref()))];
-        versions.extend(steps.iter().map(Version::after));
+        let mut versions = vec![FileVersion::of(steps.first().and_then(|step| step.old.as_ref()))];
+        versions.extend(steps.iter().map(FileVersion::after));
         Self { path, saved, steps, versions, at_base, at_tip }
     }
 
-    fn latest(&self) -> &Version {
+    fn latest(&self) -> &FileVersion {
         &self.versions[self.steps.len()]
     }
 
-    fn versions_to_read(&self) -> impl Iterator<Item = &Version> {
+    fn versions_to_read(&self) -> impl Iterator<Item = &FileVersion> {
         let oldest = self.versions.iter().take(READ_AT_EACH_END);
         let newest = self.versions.iter().rev().take(READ_AT_EACH_END);
         oldest.chain(newest).chain([self.at_base, self.at_tip])
@@ -193,7 +193,12 @@ impl<'a> History<'a> {
     }
 
     /// Whether merging the work into `target` gives `result`. `None` on a conflict.
-    fn merge_gives(&self, texts: &Texts, target: &Version, result: &Version) -> Option<bool> {
+    fn merge_gives(
+        &self,
+        texts: &Texts,
+        target: &FileVersion,
+        result: &FileVersion,
+    ) -> Option<bool> {
         let merged = texts.merged(self.at_base, self.at_tip, target)?;
         Some(merged == *texts.bytes(result)?)
     }
@@ -267,7 +272,12 @@ impl<'a> History<'a> {
         }
     }
 
-    fn is_renamed(&self, repo: &Repo, commit: Option<&ObjectId>, after: &Version) -> Result<bool> {
+    fn is_renamed(
+        &self,
+        repo: &Repo,
+        commit: Option<&ObjectId>,
+        after: &FileVersion,
+    ) -> Result<bool> {
         match commit {
             Some(commit) if after.content == Content::Absent => {
                 Ok(repo.renamed_to(commit, self.path)?.is_some())

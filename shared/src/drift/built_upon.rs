@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::lines::Texts;
 use super::records::PathRecords;
 use super::telling::Lines;
-use super::tree::{Version, Versions, in_commit};
+use super::tree::{FileVersion, FileVersions, in_commit};
 use crate::git::Repo;
 use crate::model::{Content, Edit, ObjectId, PathRecord, Record, RepoPath, Result};
 
@@ -27,7 +27,7 @@ struct PathWork {
     committed: Edit,
     uncommitted: Edit,
     /// The versions that later commits gave the path, oldest first.
-    later: Vec<Version>,
+    later: Vec<FileVersion>,
     /// Whether one of those is the uncommitted version itself.
     was_committed: bool,
 }
@@ -68,7 +68,7 @@ impl<'a> Foundation<'a> {
                 work.committed = old.edit_to(new);
             }
             for step in later.remove(path).into_iter().flatten() {
-                work.later.push(Version::after(&step));
+                work.later.push(FileVersion::after(&step));
             }
             if saved[path].dirty {
                 work.read_uncommitted(repo, &saved[path], head_lines.as_ref())?;
@@ -80,7 +80,7 @@ impl<'a> Foundation<'a> {
     }
 
     /// The paths whose work `now` has built upon. None has, unless some of the work survives.
-    pub fn built_upon(&self, now: &Versions) -> Result<BTreeSet<RepoPath>> {
+    pub fn built_upon(&self, now: &FileVersions) -> Result<BTreeSet<RepoPath>> {
         let lines = self.lines_in(now)?;
         let mut paths = BTreeSet::new();
         if !self.survives_in(&lines) {
@@ -98,7 +98,7 @@ impl<'a> Foundation<'a> {
 
     /// The paths that have every line of their work. Once history is rewritten, nothing less
     /// shows that no commit was dropped on the way.
-    pub fn wholly_in(&self, now: &Versions) -> Result<BTreeSet<RepoPath>> {
+    pub fn wholly_in(&self, now: &FileVersions) -> Result<BTreeSet<RepoPath>> {
         let mut paths = BTreeSet::new();
         for (path, here) in self.lines_in(now)? {
             let work = &self.paths[path];
@@ -117,7 +117,7 @@ impl<'a> Foundation<'a> {
 
     /// Whether every uncommitted version reached `tip`, and the branch did not take the work back.
     /// Review may have reworded every line of it, so no line need survive.
-    pub fn is_held_at(&self, tip: &Versions) -> Result<bool> {
+    pub fn is_held_at(&self, tip: &FileVersions) -> Result<bool> {
         let lines = self.lines_in(tip)?;
         let no_lines = Lines::default();
         let mut is_taken_back = false;
@@ -138,7 +138,7 @@ impl<'a> Foundation<'a> {
     }
 
     /// Whether the work had telling lines, and `now` has none of them.
-    pub fn is_undone_in(&self, now: &Versions) -> Result<bool> {
+    pub fn is_undone_in(&self, now: &FileVersions) -> Result<bool> {
         let has_lines =
             self.paths.values().any(|work| work.committed.size() + work.uncommitted.size() > 0);
         Ok(has_lines && !self.survives_in(&self.lines_in(now)?))
@@ -154,7 +154,7 @@ impl<'a> Foundation<'a> {
     }
 
     /// Leaves out the versions that cannot be read, since they show nothing either way.
-    fn lines_in(&self, now: &Versions) -> Result<BTreeMap<&'a RepoPath, Lines>> {
+    fn lines_in(&self, now: &FileVersions) -> Result<BTreeMap<&'a RepoPath, Lines>> {
         let texts = Texts::load(self.repo, now.values())?;
         let mut lines = BTreeMap::new();
         for path in self.paths.keys() {
@@ -218,8 +218,8 @@ fn before_the_work(
     repo: &Repo,
     record: &Record,
     saved: &PathRecords,
-    at_head: &Versions,
-) -> Result<Versions> {
+    at_head: &FileVersions,
+) -> Result<FileVersions> {
     let Some(head) = record.head.as_ref().filter(|head| record.base.as_ref() == Some(head)) else {
         return in_commit(repo, record.base.as_ref(), &saved.keys().collect::<Vec<_>>());
     };
@@ -231,7 +231,7 @@ fn before_the_work(
         }
     }
     for (path, step) in repo.last_changes(head, &relied_on)? {
-        before.insert(path, Version::of(step.old.as_ref()));
+        before.insert(path, FileVersion::of(step.old.as_ref()));
     }
     Ok(before)
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::foreign::{file_record, is_marked_sensitive};
 use super::lines::Texts;
 use super::records::{PathRecords, path_records};
-use super::tree::{MAX_HASHED_BYTES, Versions, WorkTree, in_commit, on_disk};
+use super::tree::{FileVersions, MAX_HASHED_BYTES, WorkTree, in_commit, on_disk};
 use crate::git::{Change, Repo};
 use crate::model::text::sha256;
 use crate::model::{
@@ -225,8 +225,8 @@ fn is_folder(repo: &Repo, path: &RepoPath) -> bool {
 fn sample_uncommitted_lines(
     repo: &Repo,
     records: &mut PathRecords,
-    at_head: &Versions,
-    here: &Versions,
+    at_head: &FileVersions,
+    here: &FileVersions,
 ) -> Result<()> {
     let mut dirty = Vec::new();
     for (path, record) in records {

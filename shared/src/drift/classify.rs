@@ -14,7 +14,7 @@ use super::landed::landing;
 use super::lookups::Restorable;
 use super::position::{Ancestry, is_gone, operation, position};
 use super::records::{PathRecords, path_records, with_committed};
-use super::search::Search;
+use super::search::FateSearch;
 use super::tree::{WorkTree, in_commit};
 use super::{Lookups, reasons, unlisted};
 use crate::model::Classification::{Drifted, Exact, Unverifiable};
@@ -160,7 +160,7 @@ impl Comparison<'_> {
             // Later commits may well have changed what the branch had committed.
             sought.retain(|_, saved| is_watched(saved));
         }
-        Search::new(self.tree, self.record, own_base.as_ref(), &work).fates_of(sought)
+        FateSearch::new(self.tree, self.record, own_base.as_ref(), &work).fates_of(sought)
     }
 
     /// The commit after which the note's own commits begin, if this clone has it.

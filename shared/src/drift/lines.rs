@@ -8,7 +8,7 @@ use std::num::Wrapping;
 use git2::{DiffOptions, Patch};
 
 use super::telling::{Lines, line_sum};
-use super::tree::{MAX_HASHED_BYTES, Source, Version};
+use super::tree::{BytesAt, FileVersion, MAX_HASHED_BYTES};
 use crate::git::{Repo, merge};
 use crate::model::text::sha256;
 use crate::model::{Content, ObjectId, Result};
@@ -17,10 +17,13 @@ use crate::model::{Content, ObjectId, Result};
 pub(super) struct Texts(BTreeMap<ObjectId, Vec<u8>>);
 
 impl Texts {
-    pub fn load<'a>(repo: &Repo, versions: impl IntoIterator<Item = &'a Version>) -> Result<Self> {
+    pub fn load<'a>(
+        repo: &Repo,
+        versions: impl IntoIterator<Item = &'a FileVersion>,
+    ) -> Result<Self> {
         let mut ids = Vec::new();
         for version in versions {
-            if let Source::Object(id) = &version.source {
+            if let BytesAt::Object(id) = &version.source {
                 ids.push(id);
             }
         }
@@ -28,34 +31,39 @@ impl Texts {
     }
 
     /// With line feeds alone.
-    pub fn bytes(&self, version: &Version) -> Option<Cow<'_, [u8]>> {
+    pub fn bytes(&self, version: &FileVersion) -> Option<Cow<'_, [u8]>> {
         let bytes: Cow<[u8]> = match &version.source {
-            Source::Nowhere => (version.content == Content::Absent).then(Cow::default)?,
-            Source::Private(_) => return None,
-            Source::Object(id) => self.0.get(id)?.into(),
-            Source::File(file) => fs::read(file).ok()?.into(),
+            BytesAt::Nowhere => (version.content == Content::Absent).then(Cow::default)?,
+            BytesAt::Private(_) => return None,
+            BytesAt::Object(id) => self.0.get(id)?.into(),
+            BytesAt::File(file) => fs::read(file).ok()?.into(),
         };
         // A file on disk may have CRLF where its blob has LF.
         Some(if bytes.contains(&b'\r') { with_line_feeds_alone(&bytes).into() } else { bytes })
     }
 
     /// `None` if the version cannot be read, being sensitive, huge or not in this clone.
-    pub fn lines(&self, version: &Version) -> Option<Lines> {
+    pub fn lines(&self, version: &FileVersion) -> Option<Lines> {
         Some(Lines::of(&self.bytes(version)?))
     }
 
-    pub fn sum(&self, version: &Version) -> Option<Wrapping<u64>> {
+    pub fn sum(&self, version: &FileVersion) -> Option<Wrapping<u64>> {
         Some(line_sum(&self.bytes(version)?))
     }
 
     /// How far a change moves the sum, in the form that a snapshot stores.
-    pub fn shift(&self, old: &Version, new: &Version) -> Option<String> {
+    pub fn shift(&self, old: &FileVersion, new: &FileVersion) -> Option<String> {
         let shift = self.sum(new)? - self.sum(old)?;
         (shift.0 != 0).then(|| format!("{shift:x}"))
     }
 
     /// `other` with the change from `old` to `new`. `None` if they conflict, or cannot be read.
-    pub fn merged(&self, old: &Version, new: &Version, other: &Version) -> Option<Vec<u8>> {
+    pub fn merged(
+        &self,
+        old: &FileVersion,
+        new: &FileVersion,
+        other: &FileVersion,
+    ) -> Option<Vec<u8>> {
         let old = self.bytes(old)?;
         let new = self.bytes(new)?;
         // A change of mode alone would seem to be merged into anything.
@@ -66,7 +74,7 @@ impl Texts {
     }
 
     /// `None` where nothing changed, or where the change has no lines, as in a binary file.
-    pub fn change(&self, old: &Version, new: &Version) -> Option<String> {
+    pub fn change(&self, old: &FileVersion, new: &FileVersion) -> Option<String> {
         let before = self.bytes(old)?;
         let after = self.bytes(new)?;
         let ChangedLines { removed, added } = ChangedLines::between(&before, &after).ok()?;
@@ -122,7 +130,7 @@ pub fn with_line_feeds_alone(bytes: &[u8]) -> Vec<u8> {
 }
 
 /// Git's mode for the version, or 0 if it is no blob.
-fn mode(version: &Version) -> u32 {
+fn mode(version: &FileVersion) -> u32 {
     match version.content {
         Content::Blob { mode, .. } => mode,
         _ => 0,

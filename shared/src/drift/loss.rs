@@ -2,7 +2,7 @@
 
 use super::fate::{Fate, Fates};
 use super::records::PathRecords;
-use super::tree::{Version, WorkTree};
+use super::tree::{FileVersion, WorkTree};
 use crate::git::Step;
 use crate::model::{Content, ObjectId, PathRecord, Record, Result};
 
@@ -44,7 +44,7 @@ pub(super) fn losses(
         let now = &here[path].content;
         let last_step = later_steps.get(path).and_then(|steps| steps.last());
         let by_commit = last_step
-            .filter(|step| Version::after(step).content == *now)
+            .filter(|step| FileVersion::after(step).content == *now)
             .and_then(|step| step.commit.clone());
         let fate = match (by_commit, now) {
             (Some(commit), Content::Absent) if index < RENAMES_SOUGHT => {
@@ -69,6 +69,6 @@ pub(super) fn losses(
 }
 
 fn was_earlier(content: &Content, saved: &PathRecord, steps: Option<&Vec<Step>>) -> bool {
-    let mut replaced = steps.into_iter().flatten().map(|step| Version::of(step.old.as_ref()));
+    let mut replaced = steps.into_iter().flatten().map(|step| FileVersion::of(step.old.as_ref()));
     saved.earlier.contains(content) || replaced.any(|old| old.content == *content)
 }

@@ -21,7 +21,7 @@ mod telling;
 mod tree;
 mod unlisted;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use arrival::Landing;

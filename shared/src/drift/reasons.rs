@@ -15,7 +15,7 @@ use crate::model::{Content, Error, NeverHere, ObjectId, Record, RepoPath, Result
 
 /// Where the saved version of a path can be had.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-enum Saved {
+enum SavedWork {
     Committed,
     Uncommitted(Source),
     Nowhere,
@@ -44,29 +44,29 @@ pub(super) fn explain(
             let is_lost = matches!(fate, Fate::Absent | Fate::Reverted | Fate::Changed);
             let was_dirty = saved.is_some_and(|saved| saved.dirty);
             let version = if !is_lost || (!was_dirty && has_its_commits) {
-                Saved::Committed
+                SavedWork::Committed
             } else {
                 match restorable.as_ref().map(|sources| sources.get(path)) {
-                    Ok(Some(source)) => Saved::Uncommitted(source.clone()),
-                    _ if !was_dirty => Saved::Committed,
-                    Ok(None) => Saved::Nowhere,
-                    Err(error) => Saved::Unknown(error.cause.clone()),
+                    Ok(Some(source)) => SavedWork::Uncommitted(source.clone()),
+                    _ if !was_dirty => SavedWork::Committed,
+                    Ok(None) => SavedWork::Nowhere,
+                    Err(error) => SavedWork::Unknown(error.cause.clone()),
                 }
             };
-            if let Saved::Uncommitted(Source::WithItsAuthor(_)) = version {
+            if let SavedWork::Uncommitted(Source::WithItsAuthor(_)) = version {
                 verdict.never_here = Some(NeverHere::WithItsAuthor);
                 groups.entry((Fate::Absent, version)).or_default().push(path);
                 continue;
             }
             let (fate, version) = match version {
-                Saved::Uncommitted(Source::Stashed(name)) => {
-                    (Fate::Stashed(name), Saved::Committed)
+                SavedWork::Uncommitted(Source::Stashed(name)) => {
+                    (Fate::Stashed(name), SavedWork::Committed)
                 }
                 other => (fate.clone(), other),
             };
             verdict.work = verdict.work.max(fate.work());
-            verdict.restorable |= version == Saved::Uncommitted(Source::Kept);
-            if matches!(version, Saved::Uncommitted(Source::Kept | Source::Damaged)) {
+            verdict.restorable |= version == SavedWork::Uncommitted(Source::Kept);
+            if matches!(version, SavedWork::Uncommitted(Source::Kept | Source::Damaged)) {
                 verdict.lost.push(path.clone());
             }
             groups.entry((fate, version)).or_default().push(path);
@@ -81,23 +81,23 @@ pub(super) fn explain(
     verdict.reasons.splice(..0, reasons);
 }
 
-fn reason(fate: &Fate, paths: &[&RepoPath], version: &Saved, saved_at: &str) -> Option<String> {
+fn reason(fate: &Fate, paths: &[&RepoPath], version: &SavedWork, saved_at: &str) -> Option<String> {
     let is = if paths.len() == 1 { "is" } else { "are" };
     let has = if paths.len() == 1 { "has" } else { "have" };
     let paths = some_of(paths, NAMED);
     let remedy = match version {
-        Saved::Uncommitted(Source::WithItsAuthor(name)) => {
+        SavedWork::Uncommitted(Source::WithItsAuthor(name)) => {
             return Some(format!(
                 "{name}'s work on {paths} has not come to this clone; run `handoff export` where the note was written, then `handoff import` here"
             ));
         }
-        Saved::Committed => format!("`git restore --source {saved_at} PATH` brings the saved version back"),
-        Saved::Uncommitted(Source::Kept) => "the saved version is kept, and `handoff restore` brings it back".into(),
-        Saved::Uncommitted(Source::Stashed(name)) => format!("the saved version is in {name}"),
-        Saved::Uncommitted(Source::Elsewhere(place)) => format!("the saved version is {place}"),
-        Saved::Uncommitted(Source::Damaged) => "the saved version was kept, but the copy is damaged".into(),
-        Saved::Unknown(cause) => format!("whether the saved version is kept could not be told: {cause}"),
-        Saved::Nowhere => {
+        SavedWork::Committed => format!("`git restore --source {saved_at} PATH` brings the saved version back"),
+        SavedWork::Uncommitted(Source::Kept) => "the saved version is kept, and `handoff restore` brings it back".into(),
+        SavedWork::Uncommitted(Source::Stashed(name)) => format!("the saved version is in {name}"),
+        SavedWork::Uncommitted(Source::Elsewhere(place)) => format!("the saved version is {place}"),
+        SavedWork::Uncommitted(Source::Damaged) => "the saved version was kept, but the copy is damaged".into(),
+        SavedWork::Unknown(cause) => format!("whether the saved version is kept could not be told: {cause}"),
+        SavedWork::Nowhere => {
             "the saved version was uncommitted, and no copy is kept here; if the note was written elsewhere, run `handoff export` there, then `handoff import` here".into()
         }
     };
@@ -120,13 +120,13 @@ fn reason(fate: &Fate, paths: &[&RepoPath], version: &Saved, saved_at: &str) -> 
         Fate::UndoneBy(commit) => {
             format!("commit {0} undid the work on {paths}; `git show {0}` says why", commit.short())
         }
-        Fate::Changed if *version == Saved::Uncommitted(Source::Kept) => format!(
+        Fate::Changed if *version == SavedWork::Uncommitted(Source::Kept) => format!(
             "{paths} {has} changed since the note; its uncommitted version is kept, and `handoff restore` merges that back in unless the two conflict"
         ),
-        Fate::Changed if *version == Saved::Nowhere => format!(
+        Fate::Changed if *version == SavedWork::Nowhere => format!(
             "{paths} {has} changed since the note, which recorded an uncommitted version; read what is there now"
         ),
-        Fate::Changed if *version != Saved::Committed => {
+        Fate::Changed if *version != SavedWork::Committed => {
             format!("{paths} {has} changed since the note; {remedy}")
         }
         Fate::Changed => {

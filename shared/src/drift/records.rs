@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::lines::Texts;
-use super::tree::{Version, Versions, after, in_commit};
+use super::tree::{FileVersion, FileVersions, after, in_commit};
 use crate::git::Repo;
 use crate::model::{Content, ObjectId, PathRecord, Record, RepoPath, Result};
 
@@ -17,7 +17,7 @@ pub(super) fn path_records(
     repo: &Repo,
     base: Option<&ObjectId>,
     head: Option<&ObjectId>,
-    saved: &Versions,
+    saved: &FileVersions,
 ) -> Result<PathRecords> {
     let paths: Vec<_> = saved.keys().collect();
     let at_base = in_commit(repo, base, &paths)?;
@@ -35,7 +35,7 @@ pub(super) fn path_records(
         let old = &at_base[path];
         let mut record = PathRecord { content: version.content.clone(), ..PathRecord::default() };
         for step in steps.get(path).into_iter().flatten() {
-            let between = Version::after(step).content;
+            let between = FileVersion::after(step).content;
             if between != version.content {
                 record.earlier.push(between);
             }
@@ -50,7 +50,7 @@ pub(super) fn path_records(
             // For a committed version, git has what is needed to work this out again.
             let last_step = steps.get(path).and_then(|steps| steps.last());
             let is_committed =
-                last_step.is_some_and(|step| Version::after(step).content == version.content);
+                last_step.is_some_and(|step| FileVersion::after(step).content == version.content);
             if !is_committed && old.content != Content::Absent {
                 record.shift = texts.shift(old, version);
             }

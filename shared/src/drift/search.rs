@@ -1,27 +1,25 @@
 //! Looks for work that is not simply where it was left: here, on its branch, or in a stash.
 
-use std::collections::BTreeMap;
-
 use super::built_upon::Foundation;
 use super::fate::{Fate, Fates};
 use super::lines::Texts;
 use super::position::is_on;
 use super::records::PathRecords;
-use super::tree::{Hashes, Versions, WorkTree, after, in_commit};
+use super::tree::{FileVersions, Hashes, WorkTree, after, in_commit};
 use crate::git::Repo;
-use crate::model::{Content, ObjectId, Operation, Record, RepoPath, Result, Work};
+use crate::model::{Content, ObjectId, Operation, Record, RepoPath, Result};
 
 /// How many stashes are compared by their lines, which takes some git calls for each.
 const STASHES_BY_LINES: usize = 3;
 
 /// Somewhere that the work might be.
-struct Place {
-    versions: Versions,
+struct Site {
+    versions: FileVersions,
     /// The commit that it is, or that it sits on.
     commit: Option<ObjectId>,
 }
 
-pub(super) struct Search<'a> {
+pub(super) struct FateSearch<'a> {
     tree: &'a WorkTree<'a>,
     repo: &'a Repo,
     record: &'a Record,
@@ -33,7 +31,7 @@ pub(super) struct Search<'a> {
     found: Fates,
 }
 
-impl<'a> Search<'a> {
+impl<'a> FateSearch<'a> {
     pub fn new(
         tree: &'a WorkTree<'a>,
         record: &'a Record,
@@ -70,9 +68,9 @@ impl<'a> Search<'a> {
         Ok(self.found)
     }
 
-    fn in_work_tree(&self, tree: &WorkTree) -> Result<Place> {
+    fn in_work_tree(&self, tree: &WorkTree) -> Result<Site> {
         let versions = tree.versions(&self.saved.keys().collect::<Vec<_>>())?;
-        Ok(Place { versions, commit: tree.status()?.head.clone() })
+        Ok(Site { versions, commit: tree.status()?.head.clone() })
     }
 
     fn paths(&self) -> Vec<&RepoPath> {
@@ -85,7 +83,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn descends_from_the_note(&self, place: &Place) -> Result<bool> {
+    fn descends_from_the_note(&self, place: &Site) -> Result<bool> {
         match (&self.record.head, &place.commit) {
             (Some(head), Some(commit)) => self.repo.is_ancestor(head, commit),
             (head, _) => Ok(head.is_none()),
@@ -93,8 +91,8 @@ impl<'a> Search<'a> {
     }
 
     /// What a place's own changes are measured against. Empty if that cannot be told.
-    fn base_of(&self, place: &Place) -> Result<Versions> {
-        let Some(commit) = &place.commit else { return Ok(Versions::new()) };
+    fn base_of(&self, place: &Site) -> Result<FileVersions> {
+        let Some(commit) = &place.commit else { return Ok(FileVersions::new()) };
         let base = if self.record.on_side_branch() {
             let mut known = self.repo.tips(self.record.default_branch.as_deref())?;
             if let Some(base) = &self.record.base
@@ -113,17 +111,17 @@ impl<'a> Search<'a> {
         };
         match base {
             Some(base) => in_commit(self.repo, Some(&base), &self.paths()),
-            None => Ok(Versions::new()),
+            None => Ok(FileVersions::new()),
         }
     }
 
     /// Settles every path that `place` holds.
-    fn visit(&mut self, place: &Place, exactly: &Fate, by_lines: &Fate) -> Result<()> {
+    fn visit(&mut self, place: &Site, exactly: &Fate, by_lines: &Fate) -> Result<()> {
         self.visit_exactly(place, exactly)?;
         self.visit_by_lines(place, by_lines)
     }
 
-    fn visit_exactly(&mut self, place: &Place, fate: &Fate) -> Result<()> {
+    fn visit_exactly(&mut self, place: &Site, fate: &Fate) -> Result<()> {
         for (path, version) in &place.versions {
             if let Some(saved) = self.sought.get(path)
                 && version.is(saved, self.repo)?
@@ -134,7 +132,7 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    fn visit_by_lines(&mut self, place: &Place, fate: &Fate) -> Result<()> {
+    fn visit_by_lines(&mut self, place: &Site, fate: &Fate) -> Result<()> {
         if self.sought.is_empty() {
             return Ok(());
         }
@@ -161,7 +159,7 @@ impl<'a> Search<'a> {
     }
 
     /// Settles the paths that were edited further, unless that took them back to an earlier version.
-    fn visit_as_built_upon(&mut self, mut here: Place, losses: &Fates) -> Result<()> {
+    fn visit_as_built_upon(&mut self, mut here: Site, losses: &Fates) -> Result<()> {
         let mut candidates = Fates::new();
         for (path, loss) in losses {
             match loss {
@@ -180,7 +178,7 @@ impl<'a> Search<'a> {
         self.settle_if_built_upon(&here, &candidates)
     }
 
-    fn settle_if_built_upon(&mut self, place: &Place, candidates: &Fates) -> Result<()> {
+    fn settle_if_built_upon(&mut self, place: &Site, candidates: &Fates) -> Result<()> {
         let has_the_history = match &self.record.head {
             Some(head) => self.own_base.is_some() && self.repo.has(head)?,
             None => true,
@@ -209,7 +207,7 @@ impl<'a> Search<'a> {
         if let Some(tip) = self.repo.tips(Some(branch))?.into_iter().next() {
             let versions =
                 in_commit(self.repo, Some(&tip), &self.saved.keys().collect::<Vec<_>>())?;
-            let place = Place { versions, commit: Some(tip) };
+            let place = Site { versions, commit: Some(tip) };
             self.visit_elsewhere(&place, &Fate::OnBranch(branch.into()))?;
         }
         if !self.sought.is_empty()
@@ -221,7 +219,7 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    fn visit_elsewhere(&mut self, place: &Place, fate: &Fate) -> Result<()> {
+    fn visit_elsewhere(&mut self, place: &Site, fate: &Fate) -> Result<()> {
         self.visit(place, fate, fate)?;
         let mut candidates = Fates::new();
         for (path, saved) in &self.sought {
@@ -246,7 +244,7 @@ impl<'a> Search<'a> {
         let mut places = Vec::new();
         for (stash, changes) in stashes.iter().cloned().zip(changes) {
             if !changes.is_empty() {
-                let place = Place { versions: after(changes), commit: Some(stash.parent) };
+                let place = Site { versions: after(changes), commit: Some(stash.parent) };
                 places.push((place, Fate::Stashed(stash.name)));
             }
         }

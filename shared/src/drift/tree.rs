@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::disk;
-use crate::git::{Blob, Change, GITLINK, Repo, SYMLINK, Status, Step};
+use crate::git::{Blob, Change, GITLINK, GitStatus, Repo, SYMLINK, Step};
 use crate::model::text::sha256;
 use crate::model::{Content, Error, ObjectId, PathRecord, RepoPath, Result, TreeState};
 
@@ -14,14 +14,14 @@ use crate::model::{Content, Error, ObjectId, PathRecord, RepoPath, Result, TreeS
 pub(super) const MAX_HASHED_BYTES: u64 = 8 << 20;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Version {
+pub(super) struct FileVersion {
     pub content: Content,
-    pub source: Source,
+    pub source: BytesAt,
 }
 
 /// Where a version's bytes can be read.
 #[derive(Clone, Debug, Default)]
-pub(super) enum Source {
+pub(super) enum BytesAt {
     #[default]
     Nowhere,
     Object(ObjectId),
@@ -30,15 +30,15 @@ pub(super) enum Source {
     Private(PathBuf),
 }
 
-pub(super) type Versions = BTreeMap<RepoPath, Version>;
+pub(super) type FileVersions = BTreeMap<RepoPath, FileVersion>;
 
-impl Version {
+impl FileVersion {
     /// No blob is a path that is absent.
     pub fn of(blob: Option<&Blob>) -> Self {
         let Some(blob) = blob else { return Self::default() };
         Self {
             content: Content::blob(blob.mode, &blob.id),
-            source: Source::Object(blob.id.clone()),
+            source: BytesAt::Object(blob.id.clone()),
         }
     }
 
@@ -49,14 +49,14 @@ impl Version {
     /// Whether this is the saved content, which may be known only by its size.
     pub fn is(&self, saved: &PathRecord, repo: &Repo) -> Result<bool> {
         Ok(match (&saved.content, &self.source) {
-            (Content::Size(size), Source::Object(id)) => {
+            (Content::Size(size), BytesAt::Object(id)) => {
                 !saved.earlier.contains(&self.content) && repo.size_of(id)? == Some(*size)
             }
             // A file may have been private when the note was saved and not be now, or the reverse.
-            (Content::Size(size), Source::File(file)) => {
+            (Content::Size(size), BytesAt::File(file)) => {
                 file.metadata().map_err(Error::io("read", file))?.len() == *size
             }
-            (Content::Blob { mode, .. }, Source::Private(file)) => {
+            (Content::Blob { mode, .. }, BytesAt::Private(file)) => {
                 let bytes = fs::read(file).map_err(Error::io("read", file))?;
                 Content::blob(*mode, &repo.hash_bytes(&bytes)?) == saved.content
             }
@@ -70,17 +70,17 @@ pub(super) fn in_commit(
     repo: &Repo,
     commit: Option<&ObjectId>,
     paths: &[&RepoPath],
-) -> Result<Versions> {
+) -> Result<FileVersions> {
     let blobs = match commit {
         Some(commit) => repo.blobs_in(commit, paths)?,
         None => BTreeMap::new(),
     };
-    Ok(paths.iter().map(|path| ((*path).clone(), Version::of(blobs.get(path)))).collect())
+    Ok(paths.iter().map(|path| ((*path).clone(), FileVersion::of(blobs.get(path)))).collect())
 }
 
 /// The versions that some changes leave behind.
-pub(super) fn after(changes: impl IntoIterator<Item = (RepoPath, Step)>) -> Versions {
-    changes.into_iter().map(|(path, step)| (path, Version::after(&step))).collect()
+pub(super) fn after(changes: impl IntoIterator<Item = (RepoPath, Step)>) -> FileVersions {
+    changes.into_iter().map(|(path, step)| (path, FileVersion::after(&step))).collect()
 }
 
 /// The metadata of a path, unless it is missing or a link on the way leads out of `root`.
@@ -92,7 +92,7 @@ pub(super) fn on_disk(root: &Path, path: &RepoPath) -> Option<(PathBuf, fs::Meta
 
 /// What is known of a work tree's files, so that each is hashed at most once in a run.
 #[derive(Debug, Default)]
-pub struct Hashes(Mutex<Versions>);
+pub struct Hashes(Mutex<FileVersions>);
 
 /// A work tree at one moment.
 #[derive(Clone, Copy)]
@@ -106,29 +106,29 @@ impl<'r> WorkTree<'r> {
         Self { repo, hashes }
     }
 
-    fn known(&self) -> MutexGuard<'r, Versions> {
+    fn known(&self) -> MutexGuard<'r, FileVersions> {
         self.hashes.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn status(&self) -> Result<&'r Status> {
+    pub(super) fn status(&self) -> Result<&'r GitStatus> {
         self.repo.status()
     }
 
     /// Settles a changed file without a process, if its plain bytes are the expected blob.
     pub(super) fn settle_if_it_has(&self, path: &RepoPath, expected: &Content) -> Result<()> {
         if let Some(change) = self.status()?.changes.get(path).filter(|change| change.unstaged)
-            && let Found::File(mode, file) = self.look(path, Some(change))?
+            && let OnDisk::File(mode, file) = self.look(path, Some(change))?
             && let Ok(bytes) = fs::read(&file)
             && Content::blob(mode, &self.repo.hash_bytes(&bytes)?) == *expected
         {
-            let version = Version { content: expected.clone(), source: Source::File(file) };
+            let version = FileVersion { content: expected.clone(), source: BytesAt::File(file) };
             self.known().insert(path.clone(), version);
         }
         Ok(())
     }
 
     /// What `git add` would store for each of `paths`.
-    pub(super) fn versions(&self, paths: &[&RepoPath]) -> Result<Versions> {
+    pub(super) fn versions(&self, paths: &[&RepoPath]) -> Result<FileVersions> {
         let mut known = self.known();
         let unknown = paths.iter().copied().filter(|path| !known.contains_key(path)).collect();
         known.extend(self.find_out(unknown)?);
@@ -136,33 +136,34 @@ impl<'r> WorkTree<'r> {
     }
 
     /// A version for every one of `paths`. Only the files that git's status cannot vouch for are hashed.
-    fn find_out(&self, paths: BTreeSet<&RepoPath>) -> Result<Versions> {
+    fn find_out(&self, paths: BTreeSet<&RepoPath>) -> Result<FileVersions> {
         let status = self.status()?;
         let unlisted: Vec<_> =
             paths.iter().copied().filter(|path| !status.changes.contains_key(path)).collect();
         let committed = in_commit(self.repo, status.head.as_ref(), &unlisted)?;
-        let mut versions = Versions::new();
+        let mut versions = FileVersions::new();
         let mut to_hash = Vec::new();
         for path in paths {
             let change = status.changes.get(path);
             let found = match (change, committed.get(path)) {
                 (Some(change), _) if !change.unstaged && self.opaque_size(path)?.is_none() => {
-                    Found::Known(Version::of(change.in_index.as_ref()))
+                    OnDisk::Known(FileVersion::of(change.in_index.as_ref()))
                 }
                 (None, Some(clean)) if clean.content != Content::Absent => {
-                    Found::Known(clean.clone())
+                    OnDisk::Known(clean.clone())
                 }
                 // What is neither listed nor committed may still be there, ignored.
                 _ => self.look(path, change)?,
             };
             match found {
-                Found::Known(version) => drop(versions.insert(path.clone(), version)),
-                Found::File(mode, file) => to_hash.push((path, mode, file)),
+                OnDisk::Known(version) => drop(versions.insert(path.clone(), version)),
+                OnDisk::File(mode, file) => to_hash.push((path, mode, file)),
             }
         }
         let ids = self.hash(&to_hash.iter().map(|(path, ..)| *path).collect::<Vec<_>>())?;
         for ((path, mode, file), id) in to_hash.into_iter().zip(ids) {
-            let version = Version { content: Content::blob(mode, &id), source: Source::File(file) };
+            let version =
+                FileVersion { content: Content::blob(mode, &id), source: BytesAt::File(file) };
             versions.insert(path.clone(), version);
         }
         Ok(versions)
@@ -200,31 +201,34 @@ impl<'r> WorkTree<'r> {
     }
 
     /// What is on the disk at `path`. `change` is what git's status says of it, if anything.
-    fn look(&self, path: &RepoPath, change: Option<&Change>) -> Result<Found> {
+    fn look(&self, path: &RepoPath, change: Option<&Change>) -> Result<OnDisk> {
         let Some((file, metadata)) = on_disk(&self.repo.root, path) else {
-            return Ok(Found::without_bytes(Content::Absent));
+            return Ok(OnDisk::without_bytes(Content::Absent));
         };
         if let Ok(target) = fs::read_link(&file) {
             let id = self.repo.hash_bytes(target.as_os_str().as_encoded_bytes())?;
-            return Ok(Found::pointer(SYMLINK, Some(id)));
+            return Ok(OnDisk::pointer(SYMLINK, Some(id)));
         }
         if !metadata.is_file() {
             let submodules_head = self.repo.other(&file).and_then(|inner| inner.head().ok()?);
-            return Ok(Found::pointer(GITLINK, submodules_head));
+            return Ok(OnDisk::pointer(GITLINK, submodules_head));
         }
         let size = Content::Size(metadata.len());
         if metadata.len() > MAX_HASHED_BYTES || fs::File::open(&file).is_err() {
-            return Ok(Found::without_bytes(size));
+            return Ok(OnDisk::without_bytes(size));
         }
         if is_opaque(path, &metadata, self.repo.is_private(path)?) {
-            return Ok(Found::Known(Version { content: size, source: Source::Private(file) }));
+            return Ok(OnDisk::Known(FileVersion {
+                content: size,
+                source: BytesAt::Private(file),
+            }));
         }
         let mode = match change.and_then(|change| change.mode) {
             Some(mode) => mode,
             None if is_executable(&metadata) && self.repo.tracks_modes()? => 0o100_755,
             None => 0o100_644,
         };
-        Ok(Found::File(mode, file))
+        Ok(OnDisk::File(mode, file))
     }
 
     /// The paths whose content here is not what it is in `commit`, with their content here.
@@ -242,7 +246,7 @@ impl<'r> WorkTree<'r> {
             .filter(|(path, change)| with_new || !change.is_new() || committed.contains_key(path));
         let mut here = self.versions(&listed.map(|(path, _)| path).collect::<Vec<_>>())?;
         for (path, step) in &committed {
-            here.entry(path.clone()).or_insert_with(|| Version::after(step));
+            here.entry(path.clone()).or_insert_with(|| FileVersion::after(step));
         }
         let mut delta = BTreeMap::new();
         for (path, version) in here {
@@ -250,7 +254,7 @@ impl<'r> WorkTree<'r> {
                 Some(step) => step.old.as_ref(),
                 None => status.changes.get(&path).and_then(|change| change.in_head.as_ref()),
             };
-            if version.content != Version::of(in_the_commit).content {
+            if version.content != FileVersion::of(in_the_commit).content {
                 delta.insert(path, version.content);
             }
         }
@@ -289,15 +293,15 @@ impl<'r> WorkTree<'r> {
     }
 }
 
-enum Found {
-    Known(Version),
+enum OnDisk {
+    Known(FileVersion),
     /// A plain file, with the mode that it would be given, that has yet to be hashed.
     File(u32, PathBuf),
 }
 
-impl Found {
+impl OnDisk {
     fn without_bytes(content: Content) -> Self {
-        Self::Known(Version { content, source: Source::Nowhere })
+        Self::Known(FileVersion { content, source: BytesAt::Nowhere })
     }
 
     /// A link or a submodule. With no id, as for a plain folder, git would store nothing.

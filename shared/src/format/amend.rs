@@ -1,7 +1,7 @@
 //! The text of a round that is made from the one before it and a few changes.
 
 use super::reading::is_boilerplate;
-use super::steps::{Action, Agenda};
+use super::steps::{Agenda, NextAction};
 use super::{carry, evidence, state};
 use crate::model::text::count;
 use crate::model::{Error, Note, Result, Role, Sections};
@@ -19,7 +19,7 @@ pub struct Amended {
 
 /// `done` counts from 1. `has_moved` says that the files are no longer as the note found them.
 pub fn amended(note: &Note, done: &[usize], next: &[String], has_moved: bool) -> Result<Amended> {
-    let mut agenda = Agenda::of(&note.sections);
+    let mut agenda = Agenda::parse(&note.sections);
     let total = agenda.actions.len();
     if let Some(number) = done.iter().find(|number| !(1..=total).contains(number)) {
         return Err(Error::declined(
@@ -35,7 +35,7 @@ pub fn amended(note: &Note, done: &[usize], next: &[String], has_moved: bool) ->
             agenda.actions.push(action);
         }
     }
-    for action in next.iter().map(|text| Action::new(text)) {
+    for action in next.iter().map(|text| NextAction::new(text)) {
         if agenda.actions.iter().all(|other| other.line != action.line) {
             agenda.actions.push(action);
         }

@@ -60,14 +60,14 @@ pub fn render(note: &Note) -> String {
         Some(record) if record.rest.as_ref().is_some_and(|rest| rest.dirty > 0) => "dirty",
         Some(_) => "clean",
     };
-    let project = note.snapshot.common.as_ref().map_or("", |common| &common.project_identity);
+    let context = note.snapshot.common.as_ref().map_or("", |common| &common.project_identity);
     let previous = header.previous.as_deref().and_then(|id| id.rsplit('/').next());
     let mut fields = vec![
         ("schema_version", SCHEMA_VERSION.to_string()),
         ("created_at", quoted(header.created_at.to_rfc3339_opts(SecondsFormat::Millis, false))),
         ("audience", origin.audience.to_string()),
         ("detail", origin.detail.to_string()),
-        ("project", quoted(project)),
+        ("project", quoted(context)),
         ("source_host", origin.source_host.as_first_released().to_string()),
         ("target_host", origin.target_host.as_first_released().to_string()),
         ("branch", quoted(&header.branch)),

@@ -2,7 +2,6 @@
 
 use super::file_format::Format;
 use super::{checkpoint, log, next};
-use crate::model::{Note, Result, Time};
 
 /// The format that `text` is in, going by its content alone.
 pub fn detect(text: &str) -> Option<&'static Format> {

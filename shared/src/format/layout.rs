@@ -4,7 +4,7 @@ use super::{markdown, roles};
 use crate::model::Role::{self, *};
 use crate::model::Sections;
 
-pub struct Layout {
+pub struct SectionLayout {
     /// The level of the sections' headings.
     pub(super) level: usize,
     /// What an empty section says. With none, it is left out.
@@ -15,7 +15,7 @@ pub struct Layout {
 
 pub(super) const NONE_RECORDED: &str = "None recorded.";
 
-pub const FILES: Layout = Layout {
+pub const FILES: SectionLayout = SectionLayout {
     level: 2,
     empty: Some(NONE_RECORDED),
     sections: &[
@@ -36,7 +36,7 @@ pub const FILES: Layout = Layout {
 };
 
 /// What follows the entry's three opening lines and its `**State in one line:**`.
-pub const LOG: Layout = Layout {
+pub const LOG: SectionLayout = SectionLayout {
     level: 3,
     empty: None,
     sections: &[
@@ -53,7 +53,7 @@ pub const LOG: Layout = Layout {
 const UNDER_OPEN_TRACKS: &[Role] =
     &[Directive, Objective, Next, Ordering, WorkingSet, Evidence, Verify, Audience, Diff];
 
-pub const NEXT: Layout = Layout {
+pub const NEXT: SectionLayout = SectionLayout {
     level: 2,
     empty: Some("(none this round)"),
     sections: &[
@@ -65,7 +65,7 @@ pub const NEXT: Layout = Layout {
     ],
 };
 
-pub const NEXT_RUSSIAN: Layout = Layout {
+pub const NEXT_RUSSIAN: SectionLayout = SectionLayout {
     level: 2,
     empty: Some("(нет на этом раунде)"),
     sections: &[
@@ -77,7 +77,7 @@ pub const NEXT_RUSSIAN: Layout = Layout {
     ],
 };
 
-pub const GITHUB: Layout = Layout {
+pub const GITHUB: SectionLayout = SectionLayout {
     level: 2,
     empty: Some(NONE_RECORDED),
     sections: &[
@@ -92,7 +92,7 @@ pub const GITHUB: Layout = Layout {
     ],
 };
 
-impl Layout {
+impl SectionLayout {
     pub fn render(&self, sections: &Sections) -> String {
         let hashes = "#".repeat(self.level);
         let mut text = String::new();

@@ -13,14 +13,14 @@ pub enum LineKind {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Line<'a> {
+pub struct MarkdownLine<'a> {
     pub offset: usize,
     /// Without the line ending.
     pub text: &'a str,
     pub kind: LineKind,
 }
 
-impl<'a> Line<'a> {
+impl<'a> MarkdownLine<'a> {
     /// The level and text of a `#` heading.
     pub fn heading(&self) -> Option<(usize, &'a str)> {
         let text = self.text.trim_start_matches(' ');
@@ -61,14 +61,14 @@ pub fn with_endings_of(model: &str, text: &str) -> String {
     if crlf { text.replace('\n', "\r\n") } else { text.into() }
 }
 
-pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
+pub fn lines(text: &str) -> impl Iterator<Item = MarkdownLine<'_>> {
     let mut offset = if text.starts_with('\u{feff}') { 3 } else { 0 };
     let mut quoted_until = 0;
     // Remembering which openers found no closer keeps the scan linear.
     let mut unclosed: Vec<&str> = Vec::new();
     text[offset..].split_inclusive('\n').map(move |raw| {
         let mut line =
-            Line { offset, text: raw.trim_end_matches(['\n', '\r']), kind: LineKind::Text };
+            MarkdownLine { offset, text: raw.trim_end_matches(['\n', '\r']), kind: LineKind::Text };
         offset += raw.len();
         if line.offset < quoted_until {
             line.kind = LineKind::Quoted;

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::file_format::Format;
 use super::meta::{Meta, json_line};
-use crate::format::layout::{Layout, NEXT, NEXT_RUSSIAN};
+use crate::format::layout::{NEXT, NEXT_RUSSIAN, SectionLayout};
 use crate::format::markdown::{self, field, normalise, table_head, table_row, with_endings_of};
 use crate::format::split::{Headings, Spelling, split};
 use crate::format::{dates, items, roles, steps, validate};
@@ -17,7 +17,7 @@ const TITLE: &str = "Next session handoff";
 const METADATA_LINES: usize = 20;
 
 /// The layout, and the columns of its table, in the language that `text` uses.
-fn language(text: &str) -> (&'static Layout, [&'static str; 3]) {
+fn language(text: &str) -> (&'static SectionLayout, [&'static str; 3]) {
     if NEXT_RUSSIAN.missing_from(text).len() < NEXT.missing_from(text).len() {
         (&NEXT_RUSSIAN, ["Трек", "Готовность", "Entry-point"])
     } else {

@@ -26,7 +26,7 @@ const TO_SHARE: &Order = &[
 
 /// Its actions have the numbers that `--done` takes.
 pub fn to_resume(sections: &Sections) -> String {
-    let agenda = Agenda::of(sections);
+    let agenda = Agenda::parse(sections);
     let mut sections = sections.clone();
     sections.set(Role::Next, &agenda.as_a_numbered_list());
     sections.add(Role::Ordering, &agenda.remarks);

@@ -1,7 +1,7 @@
 //! Sorts Markdown into roles by its headings. Text under a heading we do not know is kept.
 
-use super::layout::Layout;
-use super::markdown::{self, Line, LineKind};
+use super::layout::SectionLayout;
+use super::markdown::{self, LineKind, MarkdownLine};
 use super::outdated::outdated_steps;
 use super::roles;
 use crate::model::{Role, Sections};
@@ -19,7 +19,7 @@ pub(super) enum Labels {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Spelling {
     /// Its headings outrank the common ones: in an issue, "State" is the repository's.
-    pub layout: Option<&'static Layout>,
+    pub layout: Option<&'static SectionLayout>,
     pub labels: Labels,
     /// Whether the first top-level heading is the title.
     pub titled: bool,
@@ -70,7 +70,11 @@ impl Spelling {
     }
 
     /// A heading underlined with `===`, or a role's heading underlined with `---`.
-    fn underlined<'a>(&self, line: &Line<'a>, next: Option<&Line>) -> Option<(usize, &'a str)> {
+    fn underlined<'a>(
+        &self,
+        line: &MarkdownLine<'a>,
+        next: Option<&MarkdownLine>,
+    ) -> Option<(usize, &'a str)> {
         let rule = next?.text.trim();
         let text = line.text.trim();
         if rule.len() < 3 || text.is_empty() || line.kind == LineKind::Quoted {
@@ -153,7 +157,7 @@ impl Splitter {
         }
     }
 
-    fn push(&mut self, line: &Line) {
+    fn push(&mut self, line: &MarkdownLine) {
         // Once sections are reordered, a later fence could close this one, so it is escaped.
         if let LineKind::Unclosed(column) = line.kind {
             self.body.extend([&line.text[..column], "\\", &line.text[column..], "\n"]);

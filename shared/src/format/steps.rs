@@ -10,7 +10,7 @@ const MAX_FLAT_ITEMS: usize = 12;
 
 /// A step that is still to be taken.
 #[derive(Clone, Debug)]
-pub struct Action {
+pub struct NextAction {
     /// On one line, and without its nested points.
     pub line: String,
     /// All of it, with later lines indented by two spaces.
@@ -19,7 +19,7 @@ pub struct Action {
     lead: Option<String>,
 }
 
-impl Action {
+impl NextAction {
     pub(super) fn new(text: &str) -> Self {
         let markdown = markdown::as_prose(text);
         Self { line: markdown.clone(), markdown, lead: None }
@@ -49,11 +49,11 @@ impl Action {
 pub struct Agenda {
     /// What is written between them and is part of none.
     pub remarks: String,
-    pub actions: Vec<Action>,
+    pub actions: Vec<NextAction>,
 }
 
 impl Agenda {
-    pub fn of(sections: &Sections) -> Self {
+    pub fn parse(sections: &Sections) -> Self {
         let section = items::beginning(sections.get(Role::Next));
         if let Some(agenda) = Self::by_headings(section, |_, heading| is_numbered(heading)) {
             return agenda;
@@ -65,7 +65,7 @@ impl Agenda {
         {
             return agenda;
         }
-        let mut actions: Vec<_> = found.iter().map(Action::of_an_item).collect();
+        let mut actions: Vec<_> = found.iter().map(NextAction::of_an_item).collect();
         actions.retain(|action| {
             !is_finished(&action.markdown)
                 && !action.lead.as_deref().is_some_and(is_finished)
@@ -98,7 +98,8 @@ impl Agenda {
             return None;
         }
         steps.retain(|(title, _)| !is_finished(title));
-        let actions = steps.iter().map(|(title, text)| Action::of_a_heading(title, text)).collect();
+        let actions =
+            steps.iter().map(|(title, text)| NextAction::of_a_heading(title, text)).collect();
         Some(Self { remarks: remarks.trim().into(), actions })
     }
 
@@ -106,7 +107,7 @@ impl Agenda {
     pub fn in_full(&self) -> Vec<String> {
         let mut last_lead = &None;
         let mut texts = Vec::new();
-        for Action { markdown, lead, .. } in &self.actions {
+        for NextAction { markdown, lead, .. } in &self.actions {
             texts.push(match lead {
                 Some(words) if lead != last_lead => format!("{words}: {markdown}"),
                 _ => markdown.clone(),
@@ -129,7 +130,7 @@ impl Agenda {
 
 /// The steps still to be taken, each on one line and without its nested points.
 pub fn next_actions(sections: &Sections) -> Vec<String> {
-    Agenda::of(sections).actions.into_iter().map(|action| action.line).collect()
+    Agenda::parse(sections).actions.into_iter().map(|action| action.line).collect()
 }
 
 fn is_numbered(heading: &str) -> bool {

@@ -6,7 +6,7 @@ use super::blob::Blob;
 use crate::model::{ObjectId, RepoPath};
 
 #[derive(Debug, Default)]
-pub struct Status {
+pub struct GitStatus {
     pub head: Option<ObjectId>,
     /// Every path that git reports, less the handoff files.
     pub changes: BTreeMap<RepoPath, Change>,
@@ -51,7 +51,7 @@ pub struct Stash {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Settings {
+pub(super) struct GitSettings {
     /// Name and normalised address.
     pub(super) remotes: Vec<(String, String)>,
     pub(super) ignores_modes: bool,

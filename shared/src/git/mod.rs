@@ -22,7 +22,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 use std::{fs, io, thread};
 
-pub use answers::{Change, Stash, Status};
+pub use answers::{Change, GitStatus, Stash};
 pub use blob::{Blob, GITLINK, SYMLINK};
 pub use changes::Step;
 pub use commit::Commit;
@@ -30,13 +30,13 @@ pub use history::{Crossing, Divergence};
 use log::debug;
 pub use merge::merge;
 
-use self::answers::{Refs, Settings};
+use self::answers::{GitSettings, Refs};
 use crate::model::text::clip;
 use crate::model::{Error, RepoPath, Result};
 use crate::process;
 
 /// How long the command line waits for one git call. After one such wait it asks no more.
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Few enough for any system's command line.
 const PATHS_A_CALL: usize = 128;
@@ -72,9 +72,9 @@ pub struct Repo {
 
 #[derive(Debug, Default)]
 struct Known {
-    status: OnceLock<Result<Status>>,
+    status: OnceLock<Result<GitStatus>>,
     refs: OnceLock<Result<Refs>>,
-    settings: OnceLock<Result<Settings>>,
+    settings: OnceLock<Result<GitSettings>>,
     in_the_files: OnceLock<[Option<String>; 2]>,
     stashes: OnceLock<Result<Vec<Stash>>>,
     database: OnceLock<Option<database::Database>>,
@@ -194,7 +194,7 @@ impl Repo {
         for name in UNSET {
             git.env_remove(name);
         }
-        let deadline = self.deadline.get().copied().unwrap_or_else(|| Instant::now() + PATIENCE);
+        let deadline = self.deadline.get().copied().unwrap_or_else(|| Instant::now() + TIMEOUT);
         let run = if self.is_for_a_hook { process::run_as_a_group } else { process::run };
         run(&mut git, input, deadline).map_err(|error| match error.kind() {
             io::ErrorKind::TimedOut => {

@@ -42,7 +42,7 @@ impl Cursor {
 
     /// When HEAD had last moved, in seconds since 1970, if there is a reflog.
     pub fn last_move(&self) -> Option<i64> {
-        Some(Entry::parse(self.last.as_deref()?)?.time)
+        Some(ReflogEntry::parse(self.last.as_deref()?)?.time)
     }
 
     fn is_at(&self, line: &str) -> bool {
@@ -51,7 +51,7 @@ impl Cursor {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct Entry<'a> {
+pub struct ReflogEntry<'a> {
     old: Option<ObjectId>,
     new: ObjectId,
     time: i64,
@@ -59,7 +59,7 @@ pub struct Entry<'a> {
     subject: &'a str,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> ReflogEntry<'a> {
     pub fn parse(line: &'a str) -> Option<Self> {
         let (about, message) = line.split_once('\t').unwrap_or((line, ""));
         let (action, subject) =
@@ -110,9 +110,10 @@ impl<'a> Entry<'a> {
 }
 
 /// The entries after `cursor` that may be new commits, oldest first.
-pub fn candidates<'a>(log: &'a str, cursor: &Cursor, rebasing: bool) -> Vec<Entry<'a>> {
+pub fn candidates<'a>(log: &'a str, cursor: &Cursor, rebasing: bool) -> Vec<ReflogEntry<'a>> {
     let anchored = log.lines().rev().any(|line| cursor.is_at(line));
-    let fresh = log.lines().rev().take_while(|line| !cursor.is_at(line)).filter_map(Entry::parse);
+    let fresh =
+        log.lines().rev().take_while(|line| !cursor.is_at(line)).filter_map(ReflogEntry::parse);
     let mut in_rebase = rebasing;
     let mut found = Vec::new();
     for entry in fresh.take_while(|entry| anchored || entry.time >= cursor.time) {
@@ -193,7 +194,7 @@ impl Repo {
         }
         let departure = format!("moving from {branch} to ");
         let mut found = Vec::new();
-        for entry in logs.iter().flat_map(|log| log.lines()).filter_map(Entry::parse) {
+        for entry in logs.iter().flat_map(|log| log.lines()).filter_map(ReflogEntry::parse) {
             if entry.action == "checkout" && entry.subject.starts_with(&departure) {
                 found.extend(entry.old.map(|tip| (entry.time, tip)));
             }

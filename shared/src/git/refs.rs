@@ -1,6 +1,5 @@
 //! Branches, stashes, worktrees and operations in progress.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 

@@ -2,16 +2,16 @@
 
 use git2::Config;
 
-use super::answers::Settings;
+use super::answers::GitSettings;
 use super::{Repo, cached};
 use crate::model::Result;
 
 impl Repo {
-    fn settings(&self) -> Result<&Settings> {
+    fn settings(&self) -> Result<&GitSettings> {
         cached(&self.known.settings, || {
             let keys = r"^(remote\..*\.url|core\.filemode|core\.autocrlf|user\.name)$";
             let text = self.answer(&["config", "-z", "--get-regexp", keys])?.unwrap_or_default();
-            let mut settings = Settings::default();
+            let mut settings = GitSettings::default();
             for (key, value) in text.split('\0').filter_map(|entry| entry.split_once('\n')) {
                 match key.strip_prefix("remote.").and_then(|key| key.strip_suffix(".url")) {
                     Some(name) => {

@@ -1,8 +1,6 @@
 //! What `git status` says: the paths that differ between HEAD, the index and the work tree.
 
-use std::collections::BTreeMap;
-
-use super::answers::{Change, Status};
+use super::answers::{Change, GitStatus};
 use super::{Blob, Repo, bulk, cached};
 use crate::model::{ObjectId, Privacy, RepoPath, Result, StatusLine};
 use crate::{disk, process};
@@ -11,7 +9,7 @@ const TRACKED: &str = "status --porcelain=v2 -z -uno --branch --no-ahead-behind 
 const UNTRACKED: &str = "ls-files -z --others --exclude-standard";
 
 impl Repo {
-    pub fn status(&self) -> Result<&Status> {
+    pub fn status(&self) -> Result<&GitStatus> {
         cached(&self.known.status, || {
             // One `git status` would look for new files only after it had checked the others.
             let calls = [TRACKED, UNTRACKED].map(|call| Vec::from_iter(call.split(' ')));
@@ -85,10 +83,10 @@ fn mode(octal: &str) -> Option<u32> {
     u32::from_str_radix(octal, 8).ok().filter(|mode| *mode != 0)
 }
 
-fn parse(tracked: &str, untracked: &str) -> Status {
+fn parse(tracked: &str, untracked: &str) -> GitStatus {
     let untracked = untracked.split_terminator('\0').filter(|path| !path.starts_with(".handoffs/"));
     let (untracked, bulk) = bulk::sum_up(untracked.collect());
-    let mut status = Status { bulk, ..Status::default() };
+    let mut status = GitStatus { bulk, ..GitStatus::default() };
     for path in untracked.into_iter().filter_map(changed_path) {
         status
             .changes

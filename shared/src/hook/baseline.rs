@@ -11,13 +11,13 @@ pub(super) fn record_start(call: &Call) -> Result<()> {
 }
 
 pub(super) fn set_baseline(call: &Call, cursor: Cursor) -> Result<()> {
-    call.memory.set_baseline(&Baseline::take(call.repo()?, cursor, call.project.now()))
+    call.state_dir.set_baseline(&Baseline::take(call.repo()?, cursor, call.context.now()))
 }
 
 pub(super) fn set_cursors(call: &Call) -> Result<Cursor> {
-    let cursor = call.repo()?.cursor(call.project.now().timestamp())?;
+    let cursor = call.repo()?.cursor(call.context.now().timestamp())?;
     for name in [DETECTOR, DETECTOR_IN_SUBAGENTS, RECORDER] {
-        call.memory.set(name, &cursor)?;
+        call.state_dir.set(name, &cursor)?;
     }
     call.is_new_to_the_branch()?;
     Ok(cursor)

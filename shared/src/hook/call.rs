@@ -2,34 +2,34 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::context::Context;
 use crate::git::Repo;
 use crate::host::Event;
 use crate::model::{Result, SessionId};
-use crate::project::Project;
-use crate::session::Memory;
+use crate::session::StateDir;
 use crate::session::state::once_for;
 
 /// One call of a hook, in a project where the hooks are on.
 pub struct Call<'a> {
-    pub project: &'a Project,
+    pub context: &'a Context,
     pub event: &'a Event<'a>,
     pub session: &'a SessionId,
-    pub memory: Memory,
+    pub state_dir: StateDir,
 }
 
 impl<'a> Call<'a> {
-    pub fn new(project: &'a Project, event: &'a Event, session: &'a SessionId) -> Result<Self> {
-        Ok(Self { project, event, session, memory: Memory::of_session(project, session)? })
+    pub fn new(context: &'a Context, event: &'a Event, session: &'a SessionId) -> Result<Self> {
+        Ok(Self { context, event, session, state_dir: StateDir::of_session(context, session)? })
     }
 
     pub fn repo(&self) -> Result<&'a Repo> {
-        self.project.repository()
+        self.context.repository()
     }
 
     /// True once for each branch that the session is on.
     pub fn is_new_to_the_branch(&self) -> Result<bool> {
         match self.repo()?.branch() {
-            Some(branch) => self.memory.claim(&once_for("branch", &branch)),
+            Some(branch) => self.state_dir.claim(&once_for("branch", &branch)),
             None => Ok(false),
         }
     }
@@ -37,7 +37,7 @@ impl<'a> Call<'a> {
     /// Whether another copy of `hook` has already been given this very event.
     pub fn is_a_repeat(&self, hook: &str) -> Result<bool> {
         let Some(mark) = self.event.repeat_mark else { return Ok(false) };
-        Ok(!self.memory.claim(&once_for(hook, mark))?)
+        Ok(!self.state_dir.claim(&once_for(hook, mark))?)
     }
 
     /// Does `work` in the repository at `root`, which is usually the session's own, if that is
@@ -47,11 +47,11 @@ impl<'a> Call<'a> {
         root: &Path,
         work: impl FnOnce(&Call) -> Result<T>,
     ) -> Result<T> {
-        if root == self.project.root && self.project.repo.is_some() {
+        if root == self.context.root && self.context.repo.is_some() {
             return work(self);
         }
         if root.join(".git").exists() {
-            let other = self.project.at(root)?;
+            let other = self.context.at(root)?;
             if other.repo.is_some() && other.config.hooks_active(&other.root) {
                 return work(&Call::new(&other, self.event, self.session)?);
             }
@@ -62,8 +62,8 @@ impl<'a> Call<'a> {
     /// Records work in the repository at `root`, which from then on is kept at the session's stops.
     pub fn record_in(&self, root: &Path, work: impl FnOnce(&Call) -> Result<()>) -> Result<()> {
         self.within(root, |there| {
-            if root != self.project.root {
-                self.memory.note_elsewhere(root)?;
+            if root != self.context.root {
+                self.state_dir.note_elsewhere(root)?;
             }
             work(there)
         })

@@ -54,10 +54,10 @@ pub(super) fn signal_new_commits(call: &Call, shell: &ShellCall) -> Result<()> {
     }
     let commits = own_commits(call, shell, DETECTOR)?;
     if !commits.is_empty() {
-        let mut tally = call.memory.get_or_empty(TALLY);
-        let last_save = Baseline::of_last_save(call.project).map(|save| save.taken_at);
-        judge(&mut tally, &commits, last_save, &call.project.config).say();
-        call.memory.set(TALLY, &tally)?;
+        let mut tally = call.state_dir.get_or_empty(TALLY);
+        let last_save = Baseline::of_last_save(call.context).map(|save| save.taken_at);
+        judge(&mut tally, &commits, last_save, &call.context.config).say();
+        call.state_dir.set(TALLY, &tally)?;
     }
     if call.is_new_to_the_branch()? {
         reader::ask(call, Question::NoteOfTheBranch)?;

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::call::Call;
 use super::reply::Reply;
+use crate::context::Context;
 use crate::host::{
     Answered, CommandReport, Event, Happening, Moment, Question, SessionStart, ShellCall, TurnEnd,
 };
 use crate::model::{Result, SessionId};
-use crate::project::Project;
 
 pub struct Program {
     pub name: &'static str,
@@ -86,9 +86,9 @@ impl On {
 }
 
 impl Program {
-    pub fn handle(&self, project: &Project, event: &Event, session: &SessionId) -> Result<()> {
-        let config = &project.config;
-        if project.repo.is_some() && !config.hooks_active(&project.root) {
+    pub fn handle(&self, context: &Context, event: &Event, session: &SessionId) -> Result<()> {
+        let config = &context.config;
+        if context.repo.is_some() && !config.hooks_active(&context.root) {
             // Otherwise the user would not know why the hooks have gone quiet.
             if config.enabled && config.is_paused && matches!(event.happening, Happening::Start(_))
             {
@@ -96,9 +96,9 @@ impl Program {
             }
             return Ok(());
         }
-        let call = Call::new(project, event, session)?;
+        let call = Call::new(context, event, session)?;
         for (needs, handler) in self.handlers {
-            if (*needs == Needs::AnyFolder || project.repo.is_some())
+            if (*needs == Needs::AnyFolder || context.repo.is_some())
                 && let Err(error) = handler.handle(&call)
             {
                 log::warn!("{}", error.cause);

@@ -18,7 +18,7 @@ const SECONDS_WITHOUT_A_CURSOR: i64 = 60;
 
 /// The earliest that the tool call can have begun, if the host says how long it took.
 pub(super) fn began(call: &Call, shell: &ShellCall) -> Option<Time> {
-    call.project.now().checked_sub_signed(shell.duration? + HOOK_DELAY)
+    call.context.now().checked_sub_signed(shell.duration? + HOOK_DELAY)
 }
 
 /// Whether HEAD may have moved since this cursor did. It starts no process.
@@ -27,7 +27,7 @@ pub(super) fn has_moved(
     shell: &ShellCall,
     cursor_file: &File<Cursor>,
 ) -> Result<bool> {
-    Ok(match call.memory.get(cursor_file) {
+    Ok(match call.state_dir.get(cursor_file) {
         Some(cursor) => call.repo()?.moved_since(&cursor),
         None => shell.script.line.contains("commit"),
     })
@@ -43,12 +43,12 @@ pub(super) fn own_commits(
     if !has_moved(call, shell, cursor_file)? {
         return Ok(Vec::new());
     }
-    let _lock = call.memory.lock()?;
-    let now = call.project.now();
-    let cursor = call.memory.get(cursor_file);
+    let _lock = call.state_dir.lock()?;
+    let now = call.context.now();
+    let cursor = call.state_dir.get(cursor_file);
     let cursor = cursor.unwrap_or(Cursor::at(now.timestamp() - SECONDS_WITHOUT_A_CURSOR));
     let (commits, moved) = call.repo()?.commits_since(&cursor, now.timestamp())?;
-    call.memory.set(cursor_file, &moved)?;
+    call.state_dir.set(cursor_file, &moved)?;
     if commits.is_empty() {
         return Ok(commits);
     }
@@ -62,7 +62,7 @@ pub(super) fn own_commits(
             }
         }
     }
-    let claims = Claims::make(call.project, call.session, &made)?;
+    let claims = Claims::make(call.context, call.session, &made)?;
     let (own, others): (Vec<_>, Vec<_>) =
         commits.into_iter().partition(|commit| claims.owner(&commit.id) == Some(call.session));
     for commit in &others {
@@ -72,7 +72,7 @@ pub(super) fn own_commits(
         );
     }
     if !others.is_empty() {
-        call.memory.disown(others.into_iter().map(|commit| commit.id))?;
+        call.state_dir.disown(others.into_iter().map(|commit| commit.id))?;
     }
     Ok(own)
 }

@@ -3,8 +3,8 @@
 use super::dispatch::Needs::{AnyFolder, Git};
 use super::dispatch::{On, Program};
 use super::{
-    above, commit, context, guard_work, listen, moved, record, record_checks, session_start, stop,
-    wrap_up,
+    commit, context_usage, guard_work, moved, multi_repo, record, record_checks, record_words,
+    session_start, stop, wrap_up,
 };
 use crate::host::{Moment, programs as names};
 
@@ -12,7 +12,7 @@ pub const SESSION_START_READER: Program = Program {
     name: names::SESSION_START_READER,
     usual: Moment::Start,
     handlers: &[
-        (AnyFolder, On::Start(above::start)),
+        (AnyFolder, On::Start(multi_repo::start)),
         (Git, On::Start(session_start::start)),
         (Git, On::TurnBegin(session_start::brief_if_owed)),
         (Git, On::Question(session_start::answer)),
@@ -41,7 +41,7 @@ pub const WORK_RECORDER: Program = Program {
     name: names::WORK_RECORDER,
     usual: Moment::AfterTool,
     handlers: &[
-        (AnyFolder, On::Prompt(listen::record_prompt)),
+        (AnyFolder, On::Prompt(record_words::record_prompt)),
         (AnyFolder, On::Prompt(guard_work::at_a_prompt)),
         (Git, On::Prompt(moved::at_a_prompt)),
         (AnyFolder, On::Edit(record::record_edits)),
@@ -52,12 +52,12 @@ pub const WORK_RECORDER: Program = Program {
         (AnyFolder, On::AfterCommand(record::record_command)),
         (Git, On::CommandReport(record_checks::record_awaited)),
         (Git, On::Plan(record::record_plan)),
-        (AnyFolder, On::Answers(listen::record_answers)),
-        (AnyFolder, On::TurnEnd(listen::record_reply)),
+        (AnyFolder, On::Answers(record_words::record_answers)),
+        (AnyFolder, On::TurnEnd(record_words::record_reply)),
         (Git, On::TurnEnd(record::record_turn_end)),
         (AnyFolder, On::AnyStop(guard_work::at_a_stop)),
         (Git, On::TurnEnd(moved::at_a_stop)),
-        (AnyFolder, On::End(listen::record_end)),
+        (AnyFolder, On::End(record_words::record_end)),
     ],
 };
 
@@ -75,9 +75,9 @@ pub const CONTEXT_GUARD: Program = Program {
     name: names::CONTEXT_GUARD,
     usual: Moment::AfterTool,
     handlers: &[
-        (Git, On::AnyTool(context::watch_usage)),
-        (Git, On::AnyStop(context::watch_usage)),
-        (Git, On::BeforeCompaction(context::steer_the_summary)),
-        (Git, On::SubagentStart(context::brief_the_subagent)),
+        (Git, On::AnyTool(context_usage::watch_usage)),
+        (Git, On::AnyStop(context_usage::watch_usage)),
+        (Git, On::BeforeCompaction(context_usage::steer_the_summary)),
+        (Git, On::SubagentStart(context_usage::brief_the_subagent)),
     ],
 };

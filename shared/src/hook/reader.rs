@@ -13,18 +13,18 @@ use crate::model::{Error, Result};
 use crate::process;
 
 pub const FLAG: &str = "--as-session-start-reader";
-const PATIENCE: Duration = Duration::from_millis(1500);
+const TIMEOUT: Duration = Duration::from_millis(1500);
 
 /// Says what it answers.
 pub(super) fn ask(call: &Call, question: Question) -> Result<()> {
     let program = Path::new("handoff");
     let mut command = process::sibling("handoff").map_err(Error::io("find", program))?;
-    command.args([FLAG, "--host", call.project.env.host.as_str()]).current_dir(&call.project.root);
+    command.args([FLAG, "--host", call.context.env.host.as_str()]).current_dir(&call.context.root);
     let input = json!({ "cwd": ".", "session_id": call.session, "hook_event_name": question });
     let output = process::run_as_a_group(
         &mut command,
         input.to_string().as_bytes(),
-        Instant::now() + PATIENCE,
+        Instant::now() + TIMEOUT,
     )
     .map_err(Error::io("run", program))?;
     if !output.status.success() {

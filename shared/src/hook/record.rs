@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::call::{Call, root_around};
 use super::own_commits::{has_moved, own_commits};
-use super::{listen, moved};
+use super::{moved, record_words};
 use crate::format::secrets;
 use crate::host::{ShellCall, TurnEnd};
 use crate::lost_work::keeping::keep_for_a_sandboxed_save;
@@ -13,38 +13,38 @@ use crate::model::Result;
 use crate::model::local_path::native;
 use crate::model::text::clip;
 use crate::session::state::{PLAN, RECORDER};
-use crate::session::{Deed, Failure, LastTurn};
+use crate::session::{Failure, JournalEvent, LastTurn};
 
 pub(super) fn record_plan(call: &Call, file: &Path) -> Result<()> {
-    call.memory.set(PLAN, &file.into())
+    call.state_dir.set(PLAN, &file.into())
 }
 
 pub(super) fn record_turn_end(call: &Call, end: &TurnEnd) -> Result<()> {
-    let project = call.project;
-    let mut turn = LastTurn { at: project.now(), failure: None, reply: None };
+    let context = call.context;
+    let mut turn = LastTurn { at: context.now(), failure: None, reply: None };
     if end.has_failed {
-        call.memory.mark_active(project.env.host)?;
+        call.state_dir.mark_active(context.env.host)?;
         let transcript = end.transcript.clone();
         turn.failure = Some(Failure { is_a_usage_limit: end.is_a_usage_limit, transcript });
     }
-    call.memory.end_turn(&turn)?;
+    call.state_dir.end_turn(&turn)?;
     if end.has_background_tasks {
         return Ok(());
     }
-    call.memory.note_what_is_dirty(call.repo()?, project.now())
+    call.state_dir.note_what_is_dirty(call.repo()?, context.now())
 }
 
 pub(super) fn record_edits(call: &Call, files: &[PathBuf]) -> Result<()> {
-    let project = call.project;
-    for file in files.iter().map(|file| project.env.cwd.join(file)) {
+    let context = call.context;
+    for file in files.iter().map(|file| context.env.cwd.join(file)) {
         let Some(root) = file.parent().and_then(root_around) else { continue };
         // To the project around it, a changed submodule is one changed path.
-        if project.repo.is_some() && root != project.root && root.starts_with(&project.root) {
-            call.memory.mark_active(project.env.host)?;
+        if context.repo.is_some() && root != context.root && root.starts_with(&context.root) {
+            call.state_dir.mark_active(context.env.host)?;
         }
-        call.record_in(&root, |there| match there.project.inside(&file) {
+        call.record_in(&root, |there| match there.context.inside(&file) {
             Some(path) if !path.is_handoff_file() => {
-                there.memory.append(there.project, vec![Deed::Edit(path.clone())])?;
+                there.state_dir.append(there.context, vec![JournalEvent::Edit(path.clone())])?;
                 moved::after_an_edit(there, &path)
             }
             _ => Ok(()),
@@ -57,8 +57,8 @@ pub(super) fn record_edits(call: &Call, files: &[PathBuf]) -> Result<()> {
 pub(super) fn finish_handoff_calls(call: &Call, shell: &ShellCall) -> Result<()> {
     for arguments in shell.script.handoff_calls() {
         match arguments {
-            ["resume", ..] => listen::record_resume(call)?,
-            _ => keep_for_a_sandboxed_save(call.project)?,
+            ["resume", ..] => record_words::record_resume(call)?,
+            _ => keep_for_a_sandboxed_save(call.context)?,
         }
     }
     Ok(())
@@ -66,8 +66,8 @@ pub(super) fn finish_handoff_calls(call: &Call, shell: &ShellCall) -> Result<()>
 
 /// Run in a folder of repositories, a command is taken to be work in each that it names.
 pub(super) fn record_command(call: &Call, shell: &ShellCall) -> Result<()> {
-    let folder = &call.project.root;
-    if call.project.repo.is_some() {
+    let folder = &call.context.root;
+    if call.context.repo.is_some() {
         return record_commits(call, shell);
     }
     let mut roots = BTreeSet::new();
@@ -82,7 +82,7 @@ pub(super) fn record_command(call: &Call, shell: &ShellCall) -> Result<()> {
 
 fn record_commits(call: &Call, shell: &ShellCall) -> Result<()> {
     if !shell.script.only_reads() {
-        call.memory.mark_active(call.project.env.host)?;
+        call.state_dir.mark_active(call.context.env.host)?;
     }
     let has_moved = has_moved(call, shell, RECORDER)?;
     let followed = moved::after_a_command(call, shell, has_moved);
@@ -93,9 +93,9 @@ fn record_commits(call: &Call, shell: &ShellCall) -> Result<()> {
     let mut events = Vec::new();
     for commit in commits.iter().filter(|commit| !commit.only_saves_a_note()) {
         let subject = clip(&secrets::mask(commit.subject()), 120);
-        events.push(Deed::Commit { id: commit.id.clone(), subject });
+        events.push(JournalEvent::Commit { id: commit.id.clone(), subject });
     }
-    call.memory.append(call.project, events)?;
+    call.state_dir.append(call.context, events)?;
     followed?;
     moved::after_commits(call, &commits)
 }

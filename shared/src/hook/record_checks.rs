@@ -4,44 +4,44 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::call::{Call, root_around};
-use crate::checks::{Found, ScriptChecks};
+use crate::checks::{FoundCheck, ScriptChecks};
+use crate::context::Context;
 use crate::git::Repo;
 use crate::host::{CommandReport, Ending, ShellCall};
 use crate::model::text::shell_word;
 use crate::model::{Check, Outcome, RepoPath, Result};
-use crate::project::Project;
-use crate::session::Deed;
+use crate::session::JournalEvent;
 use crate::session::state::{self, Awaited};
 
 pub(super) fn record_checks(call: &Call, shell: &ShellCall) -> Result<()> {
-    let project = call.project;
-    let line = ScriptChecks::find(&shell.script, &project.config.extra_checks);
+    let context = call.context;
+    let line = ScriptChecks::find(&shell.script, &context.config.extra_checks);
     if line.is_empty() {
         log::debug!("the command runs no known check; `extra_checks` adds one");
         return Ok(());
     }
     let ending = shell.ending();
-    for (root, found) in by_root(project, shell, &line, &ending) {
+    for (root, found) in by_root(context, shell, &line, &ending) {
         call.record_in(&root, |there| {
-            let checks = as_checks(there.project, found).into_iter().map(Deed::Check);
-            there.memory.append(there.project, checks.collect())
+            let checks = as_checks(there.context, found).into_iter().map(JournalEvent::Check);
+            there.state_dir.append(there.context, checks.collect())
         })?;
     }
-    let (Some(name), Some(_)) = (&ending.still_running_as, &project.repo) else { return Ok(()) };
+    let (Some(name), Some(_)) = (&ending.still_running_as, &context.repo) else { return Ok(()) };
     let [on_success, on_failure] = [true, false].map(|succeeded| {
         let ending = Ending { succeeded: Some(succeeded), lacks_its_end: true, ..shell.ending() };
-        let found = by_root(project, shell, &line, &ending).remove(&project.root);
-        as_checks(project, found.unwrap_or_default())
+        let found = by_root(context, shell, &line, &ending).remove(&context.root);
+        as_checks(context, found.unwrap_or_default())
     });
-    call.memory.set(&state::awaited(name), &Awaited { on_success, on_failure })
+    call.state_dir.set(&state::awaited(name), &Awaited { on_success, on_failure })
 }
 
 pub(super) fn record_awaited(
     call: &Call,
     CommandReport { name, ending }: &CommandReport,
 ) -> Result<()> {
-    let Some(awaited) = call.memory.get(&state::awaited(name)) else { return Ok(()) };
-    if ending.still_running_as.is_some() || !call.memory.release(&state::awaited(name)) {
+    let Some(awaited) = call.state_dir.get(&state::awaited(name)) else { return Ok(()) };
+    if ending.still_running_as.is_some() || !call.state_dir.release(&state::awaited(name)) {
         return Ok(());
     }
     let checks = match ending.succeeded {
@@ -49,26 +49,26 @@ pub(super) fn record_awaited(
         Some(false) => awaited.on_failure,
         None => Vec::new(),
     };
-    call.memory.append(call.project, checks.into_iter().map(Deed::Check).collect())
+    call.state_dir.append(call.context, checks.into_iter().map(JournalEvent::Check).collect())
 }
 
 /// Each check with the folder that it ran in, by the root of that folder's repository.
 fn by_root(
-    project: &Project,
+    context: &Context,
     shell: &ShellCall,
     line: &ScriptChecks,
     ending: &Ending,
-) -> BTreeMap<PathBuf, Vec<(Found, PathBuf)>> {
+) -> BTreeMap<PathBuf, Vec<(FoundCheck, PathBuf)>> {
     let mut by_root = BTreeMap::<_, Vec<_>>::new();
     for found in line.settle(ending) {
-        let Some(folder) = folder_of(project, shell, &found, ending) else {
+        let Some(folder) = folder_of(context, shell, &found, ending) else {
             log::debug!("`{}` is not recorded: its folder cannot be told", found.command);
             continue;
         };
         let aim = real(folder.join(&found.aimed_at.path));
-        let root = match RepoPath::below(&project.root, &aim) {
-            Some(_) if project.repo.is_some() && !is_in_a_linked_worktree(project, &aim) => {
-                Some(project.root.clone())
+        let root = match RepoPath::below(&context.root, &aim) {
+            Some(_) if context.repo.is_some() && !is_in_a_linked_worktree(context, &aim) => {
+                Some(context.root.clone())
             }
             _ if aim.exists() => root_around(&aim),
             _ => None,
@@ -80,18 +80,18 @@ fn by_root(
     by_root
 }
 
-fn is_in_a_linked_worktree(project: &Project, path: &Path) -> bool {
+fn is_in_a_linked_worktree(context: &Context, path: &Path) -> bool {
     Repo::discover(path, None)
-        .is_some_and(|repo| repo.root != project.root && repo.is_linked_worktree())
+        .is_some_and(|repo| repo.root != context.root && repo.is_linked_worktree())
 }
 
-fn as_checks(project: &Project, found: Vec<(Found, PathBuf)>) -> Vec<Check> {
+fn as_checks(context: &Context, found: Vec<(FoundCheck, PathBuf)>) -> Vec<Check> {
     // If git is too slow the check is still recorded, and will read as stale.
-    let tree = project.tree().and_then(|tree| tree.state()).ok();
+    let tree = context.tree().and_then(|tree| tree.state()).ok();
     let mut checks = Vec::new();
     for (found, folder) in found {
-        let mut command = project.without_local_paths(&found.command);
-        if let Some(path) = RepoPath::below(&project.root, &folder) {
+        let mut command = context.without_local_paths(&found.command);
+        if let Some(path) = RepoPath::below(&context.root, &folder) {
             command = format!("cd {} && {command}", shell_word(path.as_str()));
         }
         // Where the folder does not exist, what failed was the `cd`.
@@ -101,8 +101,8 @@ fn as_checks(project: &Project, found: Vec<(Found, PathBuf)>) -> Vec<Check> {
         checks.push(Check {
             command,
             outcome: if never_ran { Outcome::Unknown } else { found.result.outcome },
-            summary: found.result.summary.map(|line| project.without_local_paths(&line)),
-            ran_at: project.now(),
+            summary: found.result.summary.map(|line| context.without_local_paths(&line)),
+            ran_at: context.now(),
             tree: if found.tree_is_as_it_ran { tree.clone() } else { None },
             from_output: found.result.from_output,
             tree_moved: found.ran_on_other_files,
@@ -117,9 +117,9 @@ fn real(path: PathBuf) -> PathBuf {
 
 /// The folder that a check ran in, if that can be told.
 fn folder_of(
-    project: &Project,
+    context: &Context,
     shell: &ShellCall,
-    check: &Found,
+    check: &FoundCheck,
     ending: &Ending,
 ) -> Option<PathBuf> {
     let moved = check.folder.clone().filter(|_| check.aimed_at.is_certain)?;
@@ -129,9 +129,9 @@ fn folder_of(
     if ending.left_the_project {
         return None;
     }
-    let start = real(project.env.cwd.join(shell.start_folder));
+    let start = real(context.env.cwd.join(shell.start_folder));
     let climbed = ending.succeeded == Some(true) && moved.iter().all(|part| part == "..");
     let is_there_already =
-        project.env.host.dialect().reports_the_final_folder && (climbed || start.ends_with(&moved));
+        context.env.host.dialect().reports_the_final_folder && (climbed || start.ends_with(&moved));
     Some(real(if is_there_already { start } else { start.join(moved) }))
 }

@@ -5,16 +5,16 @@ use super::call::Call;
 use super::moved;
 use super::reply::Reply;
 use crate::briefing::{self, Briefing, Purpose, briefing};
+use crate::context::Context;
 use crate::host::{Question, SessionStart, StartKind};
-use crate::keep::Shelf;
+use crate::keep::KeepStore;
 use crate::lost_work::keeping::{Reason, keep_for_a_sandboxed_save, keep_work};
 use crate::model::Result;
 use crate::model::text::clip;
-use crate::project::Project;
 use crate::session::state::{
     BASELINE, BRIEFING_OWED, COMPACTED, CONTEXT, ENDED, INHERITANCE, STARTED,
 };
-use crate::session::{Cycle, Exchange, Inheritance, Line};
+use crate::session::{BriefedWork, ContextUsage, Exchange, LineOfWork};
 use crate::{session, watchdog};
 
 /// What a session start does besides briefing.
@@ -42,41 +42,41 @@ pub(super) fn start(call: &Call, &SessionStart { kind, idle }: &SessionStart) ->
     if call.is_a_repeat("start")? {
         return Ok(());
     }
-    let (project, repo) = (call.project, call.repo()?);
-    let last_response = idle.and_then(|idle| project.now().checked_sub_signed(idle));
+    let (context, repo) = (call.context, call.repo()?);
+    let last_response = idle.and_then(|idle| context.now().checked_sub_signed(idle));
     let purpose = match kind {
         StartKind::New | StartKind::Cleared => Purpose::Fresh,
         StartKind::Compacted => Purpose::Compacted,
         StartKind::Resumed | StartKind::Forked => {
-            Purpose::Continued(call.memory.get(STARTED).or(last_response))
+            Purpose::Continued(call.state_dir.get(STARTED).or(last_response))
         }
     };
     log::debug!(
         "the start is of the kind {kind:?}; only a new or cleared session gets a whole briefing"
     );
-    let (briefed, recorded) = match upkeep(kind, call.memory.get(BASELINE).is_some()) {
-        Upkeep::CarryOn => (briefing(project, purpose, &drop), Ok(())),
+    let (briefed, recorded) = match upkeep(kind, call.state_dir.get(BASELINE).is_some()) {
+        Upkeep::CarryOn => (briefing(context, purpose, &drop), Ok(())),
         Upkeep::SkipWhatItMissed => {
-            Exchange::of(project, call.session)?.memory.release(ENDED);
+            Exchange::locate(context, call.session)?.state_dir.release(ENDED);
             let recorded =
-                set_cursors(call).and_then(|_| call.memory.skip_what_changed_while_away(repo));
-            (briefing(project, purpose, &drop), recorded)
+                set_cursors(call).and_then(|_| call.state_dir.skip_what_changed_while_away(repo));
+            (briefing(context, purpose, &drop), recorded)
         }
         Upkeep::Begin => repo.with_status_ahead(|| {
             // This needs no git, so it is done while the status is on its way.
-            let cursor = session::check_in(project).and_then(|()| set_cursors(call));
-            let briefed = briefing(project, purpose, &|stage| reply_of(stage).say_for_now());
+            let cursor = session::check_in(context).and_then(|()| set_cursors(call));
+            let briefed = briefing(context, purpose, &|stage| reply_of(stage).say_for_now());
             let recorded = cursor.and_then(|cursor| set_baseline(call, cursor));
             let inherited = record_inheritance(call, kind, briefed.as_ref().ok());
             (briefed, recorded.and(inherited))
         }),
     };
-    let mut reply = with_problems(project, briefed);
+    let mut reply = with_problems(context, briefed);
     if kind == StartKind::Cleared
-        && project.env.host.dialect().drops_context_after_clear
+        && context.env.host.dialect().drops_context_after_clear
         && reply.to_agent.take().is_some()
     {
-        call.memory.claim(BRIEFING_OWED)?;
+        call.state_dir.claim(BRIEFING_OWED)?;
     }
     reply.say();
     let followed = match kind {
@@ -86,12 +86,12 @@ pub(super) fn start(call: &Call, &SessionStart { kind, idle }: &SessionStart) ->
         StartKind::New | StartKind::Cleared => Ok(()),
     };
     followed.and(keep(call, kind)).and(recorded)?;
-    session::prune(project)
+    session::prune(context)
 }
 
 fn record_compaction(call: &Call) -> Result<()> {
-    call.memory.set(CONTEXT, &Cycle::after_compaction())?;
-    Exchange::of(call.project, call.session)?.memory.claim(COMPACTED).map(drop)
+    call.state_dir.set(CONTEXT, &ContextUsage::after_compaction())?;
+    Exchange::locate(call.context, call.session)?.state_dir.claim(COMPACTED).map(drop)
 }
 
 pub(super) fn answer(call: &Call, question: Question) -> Result<()> {
@@ -99,13 +99,13 @@ pub(super) fn answer(call: &Call, question: Question) -> Result<()> {
         Question::NoteOfTheBranch => Purpose::SwitchedBranch,
         Question::RulesForASubagent => Purpose::Subagent,
     };
-    briefing(call.project, purpose, &drop).map(|briefing| reply_of(briefing).say())
+    briefing(call.context, purpose, &drop).map(|briefing| reply_of(briefing).say())
 }
 
 /// Gives the briefing that the host discarded after /clear.
 pub(super) fn brief_if_owed(call: &Call) -> Result<()> {
-    if call.memory.release(BRIEFING_OWED) {
-        Reply::of_parts(briefing(call.project, Purpose::Fresh, &drop)?.for_agent, &[]).say();
+    if call.state_dir.release(BRIEFING_OWED) {
+        Reply::of_parts(briefing(call.context, Purpose::Fresh, &drop)?.for_agent, &[]).say();
     }
     Ok(())
 }
@@ -115,34 +115,34 @@ fn reply_of(briefing: Briefing) -> Reply {
 }
 
 /// The user is told of a briefing that failed, and of settings that could not be understood.
-fn with_problems(project: &Project, briefed: Result<Briefing>) -> Reply {
+fn with_problems(context: &Context, briefed: Result<Briefing>) -> Reply {
     let mut briefing = briefed.unwrap_or_else(|error| Briefing {
         for_user: vec![clip(&error.to_string(), 300)],
         ..Briefing::default()
     });
-    briefing.for_user.extend(project.config.warnings());
+    briefing.for_user.extend(context.config.warnings());
     reply_of(briefing)
 }
 
 /// The user's own uncommitted work is kept before the agent has touched it.
 fn keep(call: &Call, start: StartKind) -> Result<()> {
-    let owed = keep_for_a_sandboxed_save(call.project);
+    let owed = keep_for_a_sandboxed_save(call.context);
     // In the middle of a turn, what is uncommitted may be drafts that the agent will replace.
     keep_work(
-        call.project,
+        call.context,
         if start == StartKind::Compacted { Reason::Stop } else { Reason::Start },
     )?;
-    Shelf::of(call.repo()?).prune().and(owed)
+    KeepStore::new(call.repo()?).prune().and(owed)
 }
 
 fn record_inheritance(call: &Call, kind: StartKind, briefed: Option<&Briefing>) -> Result<()> {
     if kind == StartKind::Forked {
-        let lines = Line::all(call.project, None);
-        return Inheritance::of_a_fork(&lines).take_up(call.project, call.session);
+        let lines = LineOfWork::all(call.context, None);
+        return BriefedWork::of_a_fork(&lines).take_up(call.context, call.session);
     }
     match briefed.and_then(|briefing| briefing.inheritance.as_ref()) {
-        Some(inheritance) => call.memory.set(INHERITANCE, inheritance),
-        None => call.memory.set(INHERITANCE, &briefing::inheritance(call.project)),
+        Some(inheritance) => call.state_dir.set(INHERITANCE, inheritance),
+        None => call.state_dir.set(INHERITANCE, &briefing::inheritance(call.context)),
     }
 }
 

@@ -12,18 +12,21 @@ use crate::session::{Baseline, Claims};
 
 pub(super) fn offer_to_save(call: &Call, end: &TurnEnd) -> Result<()> {
     let circumstances = Circumstances {
-        offer: call.project.config.offer,
-        is_attended: call.project.env.attended,
+        offer: call.context.config.offer,
+        is_attended: call.context.env.attended,
         was_kept_going: end.was_forced,
         has_background_tasks: end.has_background_tasks,
-        has_offered: call.memory.has(OFFERED),
+        has_offered: call.state_dir.has(OFFERED),
     };
     log::debug!(
         "an offer needs work that no note covers, and these to allow it: {circumstances:?}"
     );
     // Looking for work takes git, so it comes last.
-    if circumstances.allows_an_offer() && has_uncovered_work(call)? && call.memory.claim(OFFERED)? {
-        wording(circumstances.offer, call.project.env.host).say();
+    if circumstances.allows_an_offer()
+        && has_uncovered_work(call)?
+        && call.state_dir.claim(OFFERED)?
+    {
+        wording(circumstances.offer, call.context.env.host).say();
     }
     Ok(())
 }
@@ -51,17 +54,17 @@ impl Circumstances {
 
 fn has_uncovered_work(call: &Call) -> Result<bool> {
     let repo = call.repo()?;
-    let start = call.memory.get(BASELINE);
-    let save = Baseline::of_last_save(call.project);
+    let start = call.state_dir.get(BASELINE);
+    let save = Baseline::of_last_save(call.context);
     let save =
         save.filter(|save| start.as_ref().is_none_or(|start| save.taken_at >= start.taken_at));
     let Some(baseline) = save.as_ref().or(start.as_ref()) else {
         return Ok(!repo.status()?.changes.is_empty());
     };
-    let config = &call.project.config;
+    let config = &call.context.config;
     let (mut commits, _) = repo.commits_since(&baseline.cursor, 0)?;
-    let claims = Claims::load(call.project)?;
-    let disowned = call.memory.get_or_empty(DISOWNED);
+    let claims = Claims::load(call.context)?;
+    let disowned = call.state_dir.get_or_empty(DISOWNED);
     commits.retain(|commit| match claims.owner(&commit.id) {
         Some(owner) => owner == call.session,
         None => !disowned.contains(&commit.id),

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use self::context::{
     FOLDER, FOLDER_VARIABLE, LOCAL_SETTINGS, SETTINGS, SHELL_TOOLS, compacts, saves_unasked, usage,
 };
-use super::dialect::{Context, Dialect, Moment};
+use super::dialect::{ContextGauge, Dialect, Moment};
 use super::ending::{Ending, OUTPUT_BYTES, end_of, exited};
 use super::launch::{Launch, Syntax};
 use super::layout::{ALWAYS, Layout, Wiring, in_a_group};
@@ -55,7 +55,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     questions: ("AskUserQuestion", questions::of_claude),
     plugin_variable: Some("CLAUDE_PLUGIN_ROOT"),
     usage_limits: &["rate_limit", "billing_error"],
-    context: Some(Context { usage, compacts, saves_unasked }),
+    context: Some(ContextGauge { usage, compacts, saves_unasked }),
 };
 
 pub(super) const LAYOUT: Layout = Layout {

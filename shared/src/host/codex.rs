@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::dialect::{Context, Dialect, LastWindow, Moment, Places, Usage};
+use super::dialect::{ContextGauge, Dialect, LastWindow, Moment, Places, Usage};
 use super::ending::{Ending, end_of, exited};
 use super::launch::{Launch, Syntax};
 use super::layout::{ALWAYS, Layout, Wiring, in_a_group};
@@ -37,7 +37,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     approved_plan: |_| None,
     questions: ("request_user_input", questions::of_codex),
     usage_limits: &[],
-    context: Some(Context {
+    context: Some(ContextGauge {
         usage,
         compacts: |_| true,
         // Its usual sandbox lets the agent write in the project without asking.

@@ -84,7 +84,7 @@ pub struct Dialect {
     /// The errors of a failed turn that mean that the user has run out.
     pub(super) usage_limits: &'static [&'static str],
     /// `None` if it does not tell hooks how full the context is.
-    pub context: Option<Context>,
+    pub context: Option<ContextGauge>,
 }
 
 /// How to know a host that also runs the hooks in other hosts' settings.
@@ -97,7 +97,7 @@ pub(super) struct Borrowing {
 pub type LastWindow<'a> = &'a dyn Fn() -> Option<u64>;
 
 /// What the warning of a full context needs to know.
-pub struct Context {
+pub struct ContextGauge {
     pub usage: fn(&Payload, &Places, LastWindow) -> Option<Usage>,
     /// Whether it compacts of its own accord. This is asked only when a signal is due.
     pub compacts: fn(&Places) -> bool,

@@ -120,7 +120,7 @@ impl Event<'_> {
 
     /// Whether the agent can save a note without a prompt for permission.
     pub fn saves_unasked(&self, places: &Places) -> bool {
-        let context = self.payload.host.dialect().context.as_ref();
-        context.is_some_and(|it| (it.saves_unasked)(self.payload, places))
+        let gauge = self.payload.host.dialect().context.as_ref();
+        gauge.is_some_and(|it| (it.saves_unasked)(self.payload, places))
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::dialect::{Context, Dialect, LastWindow, Moment, Places, Usage};
+use super::dialect::{ContextGauge, Dialect, LastWindow, Moment, Places, Usage};
 use super::ending::{Ending, end_of, exited};
 use super::launch::{Launch, Platform, Syntax};
 use super::layout::{ALWAYS, Layout, Wiring, in_a_group};
@@ -35,7 +35,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     approved_plan: |_| None,
     questions: ("ask_user", questions::of_gemini),
     usage_limits: &[],
-    context: Some(Context {
+    context: Some(ContextGauge {
         usage,
         compacts: |_| true,
         // It does not tell hooks whether it would ask, and a note is worth a prompt.

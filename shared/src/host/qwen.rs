@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::dialect::{Context, Dialect, LastWindow, Places, Usage};
+use super::dialect::{ContextGauge, Dialect, LastWindow, Places, Usage};
 use super::ending::{Ending, OUTPUT_BYTES, end_of, exited};
 use super::launch::{Launch, Platform, Syntax};
 use super::layout::{ALWAYS, Layout, Wiring, in_a_group};
@@ -29,7 +29,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     ending,
     questions: ("ask_user_question", questions::of_qwen),
     steers_with_plain_text: false,
-    context: Some(Context {
+    context: Some(ContextGauge {
         usage,
         compacts: |_| true,
         // It may ask, and a note is worth a prompt.

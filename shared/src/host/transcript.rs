@@ -10,10 +10,10 @@ use crate::disk;
 const ENDS: [u64; 3] = [16 << 10, 256 << 10, 4 << 20];
 
 /// What `take` makes of the last record that it can use. Only lines with `word` in them are parsed.
-pub(super) fn last<Record: DeserializeOwned, T>(
+pub(super) fn last<TranscriptRecord: DeserializeOwned, T>(
     payload: &Payload,
     word: &str,
-    take: impl Fn(Record) -> Option<T>,
+    take: impl Fn(TranscriptRecord) -> Option<T>,
 ) -> Option<T> {
     let path = payload.transcript_path.as_ref()?;
     for bytes in ENDS {

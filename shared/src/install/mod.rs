@@ -16,4 +16,4 @@ pub mod wiring;
 pub use bundled::Bundled;
 pub use plan::Plan;
 pub use settings::Settings;
-pub use target::{Client, Places, Scope, Target, clients, host_parser};
+pub use target::{Client, InstallPlaces, SettingsScope, Target, clients, host_parser};

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::{Scope, Settings, Target};
+use super::{Settings, SettingsScope, Target};
 use crate::cli::output::{self, BAD, GOOD, PLAIN};
 use crate::disk;
 use crate::model::{Error, Result};
 
-struct Change {
+struct FileChange {
     path: PathBuf,
     old: Option<String>,
     new: Option<String>,
@@ -21,12 +21,12 @@ struct Change {
 
 #[derive(Default)]
 pub struct Plan {
-    changes: Vec<Change>,
+    changes: Vec<FileChange>,
     remarks: Vec<String>,
 }
 
 impl Plan {
-    fn add(&mut self, change: Change) {
+    fn add(&mut self, change: FileChange) {
         if change.old != change.new && self.changes.iter().all(|other| other.path != change.path) {
             self.changes.push(change);
         }
@@ -35,7 +35,7 @@ impl Plan {
     /// Writes a file, or with `None` deletes it.
     pub fn change(&mut self, path: PathBuf, new: Option<String>) -> Result<()> {
         refuse_a_trap(&path)?;
-        self.add(Change { old: disk::read(&path)?, path, new, shown: true, backup: None });
+        self.add(FileChange { old: disk::read(&path)?, path, new, shown: true, backup: None });
         Ok(())
     }
 
@@ -45,7 +45,7 @@ impl Plan {
             return Err(trap(&path));
         }
         refuse_a_trap(&path)?;
-        self.add(Change { old: disk::read(&path)?, path, new, shown: false, backup: None });
+        self.add(FileChange { old: disk::read(&path)?, path, new, shown: false, backup: None });
         Ok(())
     }
 
@@ -70,7 +70,7 @@ impl Plan {
         let receipt = target.beside_settings("receipt");
         let backup = target.beside_settings("backup");
         let ignore = receipt.with_file_name(".gitignore");
-        if target.scope != Scope::User && ignore.symlink_metadata().is_err() {
+        if target.scope != SettingsScope::User && ignore.symlink_metadata().is_err() {
             self.record(ignore, Some("*\n".into()))?;
         }
         // The receipt is there for as long as anything of ours is, whenever a kill comes.
@@ -82,7 +82,7 @@ impl Plan {
                 Some(format!("{:#}\n", serde_json::json!(settings.receipt))),
             )?;
         }
-        self.add(Change {
+        self.add(FileChange {
             path: target.settings.clone(),
             old: settings.original,
             new,
@@ -138,7 +138,7 @@ fn trap(path: &Path) -> Error {
     )
 }
 
-impl Change {
+impl FileChange {
     /// Returns the backup, if it made one.
     fn apply(&self) -> Result<Option<PathBuf>> {
         let path = &self.path;

@@ -31,7 +31,7 @@ enum Installer {
 }
 
 impl Installer {
-    fn of(folder: &Path) -> Self {
+    fn detect(folder: &Path) -> Self {
         if folder.with_file_name(".crates.toml").exists() {
             return Self::Cargo;
         }
@@ -68,7 +68,7 @@ impl Installer {
 
 /// Settings outlive a cache, and would then name programs that are gone.
 pub fn refuse_a_cache(folder: &Path) -> Result<()> {
-    if Installer::of(folder) != Installer::Cache {
+    if Installer::detect(folder) != Installer::Cache {
         return Ok(());
     }
     Err(Error::declined(
@@ -83,7 +83,7 @@ pub fn refuse_a_cache(folder: &Path) -> Result<()> {
 /// A sentence on how to remove the programs.
 pub fn how_to_remove() -> Option<String> {
     let folder = machine::own_folders().next()?;
-    let command = match Installer::of(&folder) {
+    let command = match Installer::detect(&folder) {
         Installer::Uv => "uv tool uninstall",
         Installer::Pipx => "pipx uninstall",
         Installer::Cargo => "cargo uninstall",

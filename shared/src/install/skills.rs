@@ -12,7 +12,7 @@ use crate::model::text::fingerprint;
 const STAMP: &str = ".handoff-installed";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum State {
+pub enum SkillState {
     Absent,
     Current,
     Outdated,
@@ -22,7 +22,7 @@ pub enum State {
 
 pub struct Skill {
     pub path: PathBuf,
-    pub state: State,
+    pub state: SkillState,
     ours: &'static str,
     stamps: String,
 }
@@ -33,10 +33,12 @@ pub fn survey(bundled: Bundled, folder: &Path) -> Result<Vec<Skill>> {
         let path = folder.join(name).join("SKILL.md");
         let stamps = disk::read(&path.with_file_name(STAMP))?.unwrap_or_default();
         let state = match disk::read(&path) {
-            Ok(None) => State::Absent,
-            Ok(Some(text)) if text == ours => State::Current,
-            Ok(Some(text)) if stamps.contains(&fingerprint(text.as_bytes())) => State::Outdated,
-            _ => State::NotOurs,
+            Ok(None) => SkillState::Absent,
+            Ok(Some(text)) if text == ours => SkillState::Current,
+            Ok(Some(text)) if stamps.contains(&fingerprint(text.as_bytes())) => {
+                SkillState::Outdated
+            }
+            _ => SkillState::NotOurs,
         };
         skills.push(Skill { path, state, ours, stamps });
     }
@@ -53,7 +55,7 @@ fn kept(skill: &Skill) -> String {
 pub fn install(bundled: Bundled, folder: &Path, plan: &mut Plan) -> Result<()> {
     for skill in survey(bundled, folder)? {
         let stamp = fingerprint(skill.ours.as_bytes());
-        if skill.state == State::NotOurs {
+        if skill.state == SkillState::NotOurs {
             plan.remark(kept(&skill));
             continue;
         }
@@ -71,7 +73,7 @@ pub fn install(bundled: Bundled, folder: &Path, plan: &mut Plan) -> Result<()> {
 
 pub fn uninstall(bundled: Bundled, folder: &Path, plan: &mut Plan) -> Result<()> {
     for skill in survey(bundled, folder)? {
-        if skill.state == State::NotOurs {
+        if skill.state == SkillState::NotOurs {
             plan.remark(format!(
                 "Kept {}: it is not ours, or it has been edited.",
                 skill.path.display()

@@ -9,20 +9,20 @@ use serde_json::Value;
 use super::bundled::Bundled;
 use super::settings::Settings;
 use super::{machine, wiring};
+use crate::context::Context;
 use crate::disk;
 use crate::environment::Environment;
 use crate::host::{HOOKS, Layout, Platform};
 use crate::model::{Error, Host, Result};
-use crate::project::Project;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Scope {
+pub enum SettingsScope {
     User,
     Project,
     Local,
 }
 
-impl std::fmt::Display for Scope {
+impl std::fmt::Display for SettingsScope {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.to_possible_value().map_or(Ok(()), |value| f.write_str(value.get_name()))
     }
@@ -53,16 +53,16 @@ pub fn host_parser() -> impl TypedValueParser<Value = Host> {
         .try_map(|word| word.parse())
 }
 
-pub struct Places {
+pub struct InstallPlaces {
     pub home: PathBuf,
     pub project: PathBuf,
     pub bundled: Bundled,
 }
 
-impl Places {
+impl InstallPlaces {
     pub fn find(env: Environment, bundled: Bundled) -> Result<Self> {
         let home = env.home.ok_or_else(|| Error::failed("there is no home folder", "Set HOME."))?;
-        Ok(Self { home, project: Project::root_around(&env.cwd)?, bundled })
+        Ok(Self { home, project: Context::root_around(&env.cwd)?, bundled })
     }
 }
 
@@ -75,34 +75,37 @@ fn moved(variable: &str) -> Option<PathBuf> {
 /// One host's settings and skills in one scope.
 pub struct Target {
     pub client: Client,
-    pub scope: Scope,
+    pub scope: SettingsScope,
     pub settings: PathBuf,
     pub skills: PathBuf,
 }
 
 impl Target {
     /// `None` if the host has no such scope.
-    pub fn new(client: Client, scope: Scope, places: &Places) -> Option<Self> {
+    pub fn new(client: Client, scope: SettingsScope, places: &InstallPlaces) -> Option<Self> {
         let layout = client.layout;
         let home = layout.home_variable.and_then(moved).unwrap_or(places.home.clone());
         let folder = layout.folder_variable.and_then(moved);
         let own = folder.unwrap_or(home.join(layout.folder));
         let in_project = places.project.join(layout.project_folder);
         let settings = match scope {
-            Scope::User => own.join(layout.settings),
-            Scope::Project => in_project.join(layout.settings),
-            Scope::Local => in_project.join(layout.local_settings?),
+            SettingsScope::User => own.join(layout.settings),
+            SettingsScope::Project => in_project.join(layout.settings),
+            SettingsScope::Local => in_project.join(layout.local_settings?),
         };
         // There is no private place for skills in a project, so the local scope uses the user's.
-        let (base, folder) =
-            if scope == Scope::Project { (&places.project, in_project) } else { (&home, own) };
+        let (base, folder) = if scope == SettingsScope::Project {
+            (&places.project, in_project)
+        } else {
+            (&home, own)
+        };
         let skills =
             if layout.shared_skills { base.join(".agents") } else { folder }.join("skills");
         Some(Self { client, scope, settings, skills })
     }
 
-    pub fn all(places: &Places) -> Vec<Self> {
-        let scopes = [Scope::User, Scope::Project, Scope::Local];
+    pub fn all(places: &InstallPlaces) -> Vec<Self> {
+        let scopes = [SettingsScope::User, SettingsScope::Project, SettingsScope::Local];
         clients()
             .flat_map(|client| scopes.map(|scope| Self::new(client, scope, places)))
             .flatten()
@@ -114,7 +117,7 @@ impl Target {
         // Every host's settings are a `.json` file.
         let beside = self.settings.with_extension(format!("json.handoff-{ending}"));
         match (self.scope, beside.file_name()) {
-            (Scope::Project | Scope::Local, Some(name)) => {
+            (SettingsScope::Project | SettingsScope::Local, Some(name)) => {
                 beside.with_file_name("handoff-backups").join(name)
             }
             _ => beside,

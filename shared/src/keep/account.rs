@@ -3,19 +3,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::ledger::{Cause, Ledger, linked_worktrees};
-use super::loss::{self, Audience, Gravity, Loss};
-use super::shelf::MAIN_WORKTREE;
+use super::loss::{self, Hearer, Loss, Severity};
+use super::store::MAIN_WORKTREE;
 use super::trace::Trace;
 use super::tracer::Tracer;
 use super::watch::{Holder, Version};
-use super::{Blobs, Shelf, files};
+use super::{Blobs, KeepStore, files};
 use crate::drift::Share;
 use crate::git::Repo;
 use crate::model::{RepoPath, Result};
 
 /// How a lost version stands now.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum State {
+pub enum Availability {
     Kept,
     Elsewhere(Holder),
     Damaged,
@@ -24,8 +24,8 @@ pub enum State {
 #[derive(Clone, Debug)]
 pub struct Lost {
     pub version: Version,
-    pub state: State,
-    pub gravity: Gravity,
+    pub state: Availability,
+    pub severity: Severity,
     /// The name of the loss that it is part of.
     pub loss: String,
     pub command: Option<String>,
@@ -36,7 +36,7 @@ pub struct Lost {
 impl Lost {
     /// Whether someone would want to hear of it.
     pub fn is_missed(&self) -> bool {
-        self.gravity == Gravity::Missed && !matches!(self.state, State::Elsewhere(_))
+        self.severity == Severity::Missed && !matches!(self.state, Availability::Elsewhere(_))
     }
 }
 
@@ -51,35 +51,35 @@ pub struct Account {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Asking {
+pub enum LossQuery {
     ForEverything,
     /// For what has not been told, which stays so.
     WhatIsUntold,
     /// For the same, in order to tell it. Nobody else then gets it.
-    ToTell(Audience),
+    ToTell(Hearer),
 }
 
 /// Brings the ledger up to date with the tree, and checks each entry that is asked for again.
-pub fn account(repo: &Repo, cause: Cause, asking: Asking) -> Result<Account> {
-    if !Shelf::of(repo).folder.is_dir() {
+pub fn account(repo: &Repo, cause: Cause, query: LossQuery) -> Result<Account> {
+    if !KeepStore::new(repo).folder.is_dir() {
         return Ok(Account::default());
     }
     let mut ledger = Ledger::open(repo)?;
-    ledger.catch_up(cause)?;
-    let shelf = &ledger.shelf;
-    let mut names = match asking {
-        Asking::ForEverything => shelf.loss_names()?,
-        Asking::WhatIsUntold => shelf.untold_names(Audience::User)?,
-        Asking::ToTell(audience) => shelf.untold_names(audience)?,
+    ledger.record_changes(cause)?;
+    let keeps = &ledger.keeps;
+    let mut names = match query {
+        LossQuery::ForEverything => keeps.loss_names()?,
+        LossQuery::WhatIsUntold => keeps.untold_names(Hearer::User)?,
+        LossQuery::ToTell(audience) => keeps.untold_names(audience)?,
     };
-    names.retain(|name| loss::is_of(name, &shelf.worktree) || loss::is_of(name, MAIN_WORKTREE));
+    names.retain(|name| loss::is_of(name, &keeps.worktree) || loss::is_of(name, MAIN_WORKTREE));
 
     let mut account = Account::default();
     let mut losses: Vec<_> = ledger.unwritten.iter().rev().cloned().collect();
     for name in &names {
-        match shelf.loss(name) {
+        match keeps.loss(name) {
             Some(loss) => losses.push(loss),
-            None if shelf.loss_path(name).exists() => {
+            None if keeps.loss_path(name).exists() => {
                 account.damage.push(format!("the record of loss {name}"))
             }
             None => {}
@@ -87,24 +87,24 @@ pub fn account(repo: &Repo, cause: Cause, asking: Asking) -> Result<Account> {
     }
     // The work of a removed worktree is told in the main one, or to the command that removed it.
     losses.retain(|loss| {
-        let is_wanted_here =
-            asking == Asking::ForEverything || loss.seen_at == cause.now && cause.command.is_some();
-        loss.worktree() == shelf.worktree || (loss.is_removed && is_wanted_here)
+        let is_wanted_here = query == LossQuery::ForEverything
+            || loss.seen_at == cause.now && cause.command.is_some();
+        loss.worktree() == keeps.worktree || (loss.is_removed && is_wanted_here)
     });
     for loss in &mut losses {
         account.lost.extend(check_again(&ledger, loss)?);
     }
-    if let Asking::ToTell(audience) = asking {
-        let own = names.iter().filter(|name| loss::is_of(name, &shelf.worktree));
+    if let LossQuery::ToTell(audience) = query {
+        let own = names.iter().filter(|name| loss::is_of(name, &keeps.worktree));
         for name in own.chain(losses.iter().map(|loss| &loss.name)) {
-            shelf.clear_marks(name, audience)?;
+            keeps.clear_marks(name, audience)?;
         }
         // A loss lasts 30 days from now.
         for loss in losses.iter().filter(|loss| !ledger.unwritten.contains(loss)) {
-            shelf.rewrite_loss(loss)?;
+            keeps.rewrite_loss(loss)?;
         }
     }
-    if asking == Asking::ForEverything {
+    if query == LossQuery::ForEverything {
         account.held = still_away(&ledger)?;
     }
     Ok(account)
@@ -119,13 +119,13 @@ fn check_again(ledger: &Ledger, loss: &mut Loss) -> Result<Vec<Lost>> {
     let watched = ledger.watch.by_path();
     let mut lost = Vec::new();
     let mut remaining = Vec::new();
-    for ((version, gravity), trace) in loss.versions.iter().cloned().zip(traces) {
-        let is_whole = ledger.shelf.has_whole(&version.file.kind);
+    for ((version, severity), trace) in loss.versions.iter().cloned().zip(traces) {
+        let is_whole = ledger.keeps.has_whole(&version.file.kind);
         let state = match trace {
             Trace::Here => None,
-            Trace::Held(holder) => Some(State::Elsewhere(holder)),
+            Trace::Held(holder) => Some(Availability::Elsewhere(holder)),
             Trace::Gone | Trace::Reworked => {
-                Some(if is_whole { State::Kept } else { State::Damaged })
+                Some(if is_whole { Availability::Kept } else { Availability::Damaged })
             }
         };
         let is_safe_again = state.is_none()
@@ -133,12 +133,12 @@ fn check_again(ledger: &Ledger, loss: &mut Loss) -> Result<Vec<Lost>> {
                 || !ledger.repo.status()?.changes.contains_key(&version.path)
                     && version.file.kind.digest().is_some());
         if !is_safe_again {
-            remaining.push((version.clone(), gravity));
+            remaining.push((version.clone(), severity));
         }
         lost.extend(state.map(|state| Lost {
             version,
             state,
-            gravity,
+            severity,
             loss: loss.name.clone(),
             command: loss.command.clone(),
             is_removed: loss.is_removed,
@@ -147,7 +147,7 @@ fn check_again(ledger: &Ledger, loss: &mut Loss) -> Result<Vec<Lost>> {
     if remaining.len() < loss.versions.len() {
         loss.versions = remaining;
         // If this cannot be written, the same is found again.
-        let _ = ledger.shelf.rewrite_loss(loss);
+        let _ = ledger.keeps.rewrite_loss(loss);
     }
     Ok(lost)
 }
@@ -167,7 +167,7 @@ fn still_away(ledger: &Ledger) -> Result<Vec<(Version, Holder)>> {
 
 /// What has become of versions that the ledger does not have, such as those of a note from elsewhere.
 pub fn traces(repo: &Repo, versions: &[&Version], blobs: &Blobs) -> Result<Vec<Trace>> {
-    Tracer { blobs, ..Tracer::new(repo, &Shelf::of(repo), Share::Half) }.traces(versions)
+    Tracer { blobs, ..Tracer::new(repo, &KeepStore::new(repo), Share::Half) }.traces(versions)
 }
 
 /// Takes versions that `restore` has put back out of the ledger.
@@ -175,14 +175,14 @@ pub fn settle(repo: &Repo, restored: &[&Version]) -> Result<()> {
     let ledger = Ledger::open(repo)?;
     let restored: BTreeMap<&RepoPath, _> =
         restored.iter().map(|it| (&it.path, &it.file.kind)).collect();
-    for mut loss in ledger.shelf.loss_names()?.iter().filter_map(|name| ledger.shelf.loss(name)) {
+    for mut loss in ledger.keeps.loss_names()?.iter().filter_map(|name| ledger.keeps.loss(name)) {
         let before = loss.versions.len();
-        if loss.is_removed || loss.worktree() == ledger.shelf.worktree {
+        if loss.is_removed || loss.worktree() == ledger.keeps.worktree {
             loss.versions
                 .retain(|(version, _)| restored.get(&version.path) != Some(&&version.file.kind));
         }
         if loss.versions.len() < before {
-            ledger.shelf.rewrite_loss(&loss)?;
+            ledger.keeps.rewrite_loss(&loss)?;
         }
     }
     Ok(())
@@ -194,27 +194,27 @@ pub fn accept(
     cause: Cause,
     fits: &dyn Fn(&Version) -> bool,
 ) -> Result<BTreeSet<RepoPath>> {
-    let mut lost = account(repo, cause, Asking::ForEverything)?.lost;
+    let mut lost = account(repo, cause, LossQuery::ForEverything)?.lost;
     lost.retain(|it| it.is_missed() && fits(&it.version));
     if lost.is_empty() {
         return Ok(BTreeSet::new());
     }
     let ledger = Ledger::open(repo)?;
     for entries in lost.chunk_by(|one, next| one.loss == next.loss) {
-        let Some(mut loss) = ledger.shelf.loss(&entries[0].loss) else { continue };
-        for (_, gravity) in loss.versions.iter_mut().filter(|(version, _)| fits(version)) {
-            *gravity = Gravity::Meant;
+        let Some(mut loss) = ledger.keeps.loss(&entries[0].loss) else { continue };
+        for (_, severity) in loss.versions.iter_mut().filter(|(version, _)| fits(version)) {
+            *severity = Severity::Meant;
         }
-        ledger.shelf.rewrite_loss(&loss)?;
+        ledger.keeps.rewrite_loss(&loss)?;
     }
     Ok(lost.into_iter().map(|it| it.version.path).collect())
 }
 
 /// Whether there may be anything to tell. It starts no process, and reads none of the user's files.
-pub fn may_have_news(repo: &Repo, audience: Audience) -> Result<bool> {
-    let shelf = Shelf::of(repo);
-    let worktrees = shelf.watched_worktrees()?;
-    if shelf.untold_names(audience)?.iter().any(|name| loss::is_of(name, &shelf.worktree)) {
+pub fn may_have_news(repo: &Repo, audience: Hearer) -> Result<bool> {
+    let keeps = KeepStore::new(repo);
+    let worktrees = keeps.watched_worktrees()?;
+    if keeps.untold_names(audience)?.iter().any(|name| loss::is_of(name, &keeps.worktree)) {
         return Ok(true);
     }
     let mut linked = worktrees.iter().filter(|worktree| *worktree != MAIN_WORKTREE).peekable();
@@ -224,10 +224,10 @@ pub fn may_have_news(repo: &Repo, audience: Audience) -> Result<bool> {
             return Ok(true);
         }
     }
-    if !worktrees.contains(&shelf.worktree) {
-        return Ok(shelf.needs_migration());
+    if !worktrees.contains(&keeps.worktree) {
+        return Ok(keeps.needs_migration());
     }
-    let watch = shelf.watch(&shelf.worktree)?;
+    let watch = keeps.watch(&keeps.worktree)?;
     let may_be_dropped = |holder: &Option<Holder>| match holder {
         Some(Holder::Stash(id)) => !repo.is_in_the_stash_log(id),
         other => other.is_none(),
@@ -238,11 +238,11 @@ pub fn may_have_news(repo: &Repo, audience: Audience) -> Result<bool> {
 
 /// Whether a kept file has been deleted or emptied, which shows without git.
 pub fn has_a_file_vanished(repo: &Repo) -> Result<bool> {
-    let shelf = Shelf::of(repo);
-    let watch = shelf.watch(&shelf.worktree)?;
+    let keeps = KeepStore::new(repo);
+    let watch = keeps.watch(&keeps.worktree)?;
     Ok(watch.here.iter().any(|version| {
         let is_empty =
             files::metadata(&repo.root, &version.path).is_none_or(|about| about.len() == 0);
-        version.is_work && is_empty && shelf.size_of(&version.file.kind) > 0
+        version.is_work && is_empty && keeps.size_of(&version.file.kind) > 0
     }))
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::files::{self, MAX_FILE_BYTES};
 use super::manifest::MAX_FILES;
-use super::{Base, Blobs, Keep, KeptFile, Kind, Occasion, Shelf, Version};
+use super::{Base, Blobs, Keep, KeepStore, KeptFile, Kind, Occasion, Version};
 use crate::git::{Change, GITLINK, Repo};
 use crate::model::text::{clip, some_of};
 use crate::model::{RepoPath, Result, Time};
@@ -16,7 +16,7 @@ const MAX_BYTES: u64 = 64 << 20;
 const SETTLED: Duration = Duration::from_millis(50);
 
 /// The versions that were last kept, and where their bytes are.
-type Last<'a> = Option<(&'a BTreeMap<&'a RepoPath, &'a Version>, &'a Shelf)>;
+type Last<'a> = Option<(&'a BTreeMap<&'a RepoPath, &'a Version>, &'a KeepStore)>;
 
 /// A keep with all of its bytes, in memory only.
 pub fn gather(repo: &Repo, now: Time) -> Result<(Keep, Blobs)> {
@@ -122,10 +122,10 @@ fn is_settled(about: &Metadata) -> bool {
 
 /// A copy that has been damaged since it was made is made again.
 fn unchanged(path: &RepoPath, stamp: Option<&String>, size: u64, last: Last) -> Option<Kind> {
-    let (versions, shelf) = last?;
+    let (versions, keeps) = last?;
     let version =
         versions.get(path).filter(|it| stamp.is_some() && it.file.stamp.as_ref() == stamp)?;
-    let copy = shelf.blob_path(version.file.kind.digest()?).metadata().ok()?;
-    let is_as_written = copy.len() == size && copy.modified().ok()? <= shelf.watch_written_at()?;
+    let copy = keeps.blob_path(version.file.kind.digest()?).metadata().ok()?;
+    let is_as_written = copy.len() == size && copy.modified().ok()? <= keeps.watch_written_at()?;
     is_as_written.then(|| version.file.kind.clone())
 }

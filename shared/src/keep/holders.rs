@@ -40,7 +40,7 @@ pub(super) fn find_holders(tracer: &Tracer, sought: &[Sought]) -> Result<Vec<Opt
     }
     let versions: Vec<_> = wanted.iter().map(|at| sought[*at].version).collect();
     let in_git = versions_in_git(tracer.repo, &versions)?;
-    let mut search = Search {
+    let mut search = HolderSearch {
         tracer,
         filtered: tracer.repo.filtered(&versions.iter().map(|it| &it.path).collect::<Vec<_>>())?,
         other_files: None,
@@ -87,7 +87,7 @@ fn blob_of(step: Step) -> Option<ObjectId> {
 }
 
 /// What is costly to find out is found out once, and only if it is needed.
-struct Search<'a> {
+struct HolderSearch<'a> {
     tracer: &'a Tracer<'a>,
     filtered: BTreeMap<RepoPath, String>,
     other_files: Option<Vec<OtherFile>>,
@@ -102,7 +102,7 @@ struct OtherFile {
     bytes: Vec<u8>,
 }
 
-impl Search<'_> {
+impl HolderSearch<'_> {
     fn holder_of(&mut self, sought: &Sought, in_git: &[InGit]) -> Result<Option<Holder>> {
         let version = sought.version;
         if version.file.kind == Kind::Absent {

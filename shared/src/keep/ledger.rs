@@ -5,12 +5,12 @@ use std::fs;
 
 use chrono::TimeDelta;
 
-use super::loss::{Gravity, Loss};
-use super::shelf::MAIN_WORKTREE;
+use super::loss::{Loss, Severity};
+use super::store::MAIN_WORKTREE;
 use super::trace::Trace;
 use super::tracer::Tracer;
 use super::watch::{Away, Holder, Version, Watch};
-use super::{Base, Digest, Kind, Shelf};
+use super::{Base, Digest, KeepStore, Kind};
 use crate::disk;
 use crate::drift::Share;
 use crate::git::Repo;
@@ -25,7 +25,7 @@ const MAX_AWAY: usize = 1000;
 #[derive(Clone, Copy)]
 pub struct Cause<'a> {
     pub now: Time,
-    pub command: Option<&'a Command<'a>>,
+    pub command: Option<&'a RanCommand<'a>>,
     /// Whether whoever made a version has asked for it to go.
     pub is_meant: &'a dyn Fn(&Version) -> bool,
     /// Whether the user knows of it already, as they do of what `restore` has written over.
@@ -33,7 +33,7 @@ pub struct Cause<'a> {
 }
 
 /// A command of the agent's that has just run.
-pub struct Command<'a> {
+pub struct RanCommand<'a> {
     pub line: &'a str,
     /// The part that discards, fit to be stored.
     pub shown: Option<String>,
@@ -44,7 +44,7 @@ pub struct Command<'a> {
 /// A repository's keeps and losses, locked, and up to date with the tree.
 pub(super) struct Ledger<'a> {
     pub repo: &'a Repo,
-    pub shelf: Shelf,
+    pub keeps: KeepStore,
     /// This worktree's.
     pub watch: Watch,
     /// The losses that could not be written, as in a sandbox.
@@ -57,76 +57,81 @@ pub(super) struct Ledger<'a> {
 }
 
 impl<'a> Ledger<'a> {
-    /// The shelf's folder must exist.
+    /// The store's folder must exist.
     pub fn open(repo: &'a Repo) -> Result<Self> {
-        let shelf = Shelf::of(repo);
-        let _lock = disk::lock(&shelf.folder)?;
-        let watch = shelf.watch(&shelf.worktree)?;
+        let keeps = KeepStore::new(repo);
+        let _lock = disk::lock(&keeps.folder)?;
+        let watch = keeps.watch(&keeps.worktree)?;
         let (unwritten, emptied) = Default::default();
-        Ok(Self { repo, shelf, watch, unwritten, emptied, has_seen_a_wipe: false, _lock })
+        Ok(Self { repo, keeps, watch, unwritten, emptied, has_seen_a_wipe: false, _lock })
     }
 
     /// Compares the tree with what was last kept, and the removed worktrees' last keeps with nothing.
     /// What it finds counts even where it cannot be written, and is then found again the next time.
-    pub fn catch_up(&mut self, cause: Cause) -> Result<()> {
+    pub fn record_changes(&mut self, cause: Cause) -> Result<()> {
         let stored = self.watch.clone();
-        let is_migrating = self.shelf.needs_migration();
+        let is_migrating = self.keeps.needs_migration();
         let mut others =
-            if is_migrating { self.shelf.migrated_watches()? } else { BTreeMap::new() };
-        if let Some(watch) = others.remove(&self.shelf.worktree) {
+            if is_migrating { self.keeps.migrated_watches()? } else { BTreeMap::new() };
+        if let Some(watch) = others.remove(&self.keeps.worktree) {
             self.watch = watch;
         }
         let mut is_written = true;
         for (worktree, watch) in &others {
-            is_written &= self.shelf.set_watch(worktree, watch).is_ok();
+            is_written &= self.keeps.set_watch(worktree, watch).is_ok();
         }
-        for worktree in self.shelf.watched_worktrees()? {
-            if worktree != self.shelf.worktree
+        for worktree in self.keeps.watched_worktrees()? {
+            if worktree != self.keeps.worktree
                 && worktree != MAIN_WORKTREE
                 && !others.contains_key(&worktree)
             {
-                others.insert(worktree.clone(), self.shelf.watch(&worktree)?);
+                others.insert(worktree.clone(), self.keeps.watch(&worktree)?);
             }
         }
         let existing = linked_worktrees(self.repo);
-        if is_removed(&self.shelf.worktree, &self.watch, &existing) {
-            others.insert(self.shelf.worktree.clone(), std::mem::take(&mut self.watch));
+        if is_removed(&self.keeps.worktree, &self.watch, &existing) {
+            others.insert(self.keeps.worktree.clone(), std::mem::take(&mut self.watch));
         }
         for (worktree, watch) in others {
             if is_removed(&worktree, &watch, &existing) {
-                self.bury(&worktree, watch, cause)?;
+                self.record_removed_worktree(&worktree, watch, cause)?;
             }
         }
         let compared = self.compare(cause);
         if self.watch != stored && self.unwritten.is_empty() {
-            is_written &= self.shelf.set_watch(&self.shelf.worktree, &self.watch).is_ok();
+            is_written &= self.keeps.set_watch(&self.keeps.worktree, &self.watch).is_ok();
         }
         if is_migrating && is_written && self.unwritten.is_empty() {
             // At worst, the same keeps are read in again.
-            let _ = self.shelf.mark_as_migrated();
+            let _ = self.keeps.mark_as_migrated();
         }
         compared
     }
 
     pub fn tracer(&self, share: Share) -> Tracer<'_> {
-        Tracer::new(self.repo, &self.shelf, share)
+        Tracer::new(self.repo, &self.keeps, share)
     }
 
     /// Records the work of a worktree that has been removed. Its stashed work becomes this one's to watch.
-    fn bury(&mut self, worktree: &str, watch: Watch, cause: Cause) -> Result<()> {
+    fn record_removed_worktree(
+        &mut self,
+        worktree: &str,
+        watch: Watch,
+        cause: Cause,
+    ) -> Result<()> {
         let mut versions = watch.here;
         versions.retain(|version| version.is_work);
         let tracer = Tracer { is_removed: true, ..self.tracer(Share::Half) };
         let traces = tracer.traces(&Vec::from_iter(&versions))?;
         let gone = versions.into_iter().zip(traces).filter(|(_, trace)| *trace == Trace::Gone);
-        let lost = gone.map(|(version, _)| (gravity_of(&version), version)).collect();
+        let lost = gone.map(|(version, _)| (severity_of(&version), version)).collect();
         self.record(lost, cause, false, true)?;
         self.watch.away.extend(
             watch.away.into_iter().filter(|it| matches!(it.holder, Some(Holder::Stash(_)))),
         );
         if self.unwritten.is_empty() {
             // If this fails, the same loss is seen again, and is not recorded twice.
-            let _ = self.shelf.set_watch(worktree, &Watch::default());
+            let _ = self.keeps.set_watch(worktree, &Watch::default());
         }
         Ok(())
     }
@@ -151,12 +156,12 @@ impl<'a> Ledger<'a> {
         let mut reworked = Vec::new();
         for (version, trace) in found {
             match trace {
-                Trace::Gone if (cause.is_meant)(&version) => lost.push((Gravity::Meant, version)),
+                Trace::Gone if (cause.is_meant)(&version) => lost.push((Severity::Meant, version)),
                 Trace::Gone if self.was_only_moved(&version)? => {
-                    lost.push((Gravity::Slight, version))
+                    lost.push((Severity::Slight, version))
                 }
-                Trace::Gone => lost.push((gravity_of(&version), version)),
-                Trace::Reworked => reworked.push((Gravity::Slight, version)),
+                Trace::Gone => lost.push((severity_of(&version), version)),
+                Trace::Reworked => reworked.push((Severity::Slight, version)),
                 // A renamed file is watched under its old name until it is kept under its new one.
                 Trace::Here | Trace::Held(Holder::Path(_)) => {}
                 Trace::Held(holder) => {
@@ -169,15 +174,15 @@ impl<'a> Ledger<'a> {
                 }
             }
         }
-        for (gravity, version) in &lost {
-            let why = match gravity {
-                Gravity::Meant => {
+        for (severity, version) in &lost {
+            let why = match severity {
+                Severity::Meant => {
                     "its author named it in order to discard it, so there is no alarm"
                 }
-                Gravity::Slight => {
+                Severity::Slight => {
                     "it was only a move, a deletion or a small change, so there is no alarm"
                 }
-                Gravity::Missed => "no command of its author's named it, so it counts as lost",
+                Severity::Missed => "no command of its author's named it, so it counts as lost",
             };
             log::debug!(
                 "the version of {} in keep {} is in no file, commit or stash: {why}",
@@ -185,7 +190,7 @@ impl<'a> Ledger<'a> {
                 version.origin.id
             );
         }
-        self.has_seen_a_wipe = lost.iter().any(|(gravity, _)| *gravity == Gravity::Missed);
+        self.has_seen_a_wipe = lost.iter().any(|(severity, _)| *severity == Severity::Missed);
         if self.has_seen_a_wipe {
             lost.extend(reworked);
         }
@@ -193,13 +198,13 @@ impl<'a> Ledger<'a> {
             self.watch.here.retain(|watched| watched != version);
             self.emptied.insert(version.path.clone());
         }
-        self.watch_the_holes(&lost)?;
+        self.mark_wiped_paths(&lost)?;
         self.record(lost, cause, is_exact, false)
     }
 
     /// Whether it is, byte for byte, what a commit has under the name of another changed file.
     fn was_only_moved(&self, version: &Version) -> Result<bool> {
-        let bytes = version.file.kind.digest().and_then(|digest| self.shelf.blob(digest));
+        let bytes = version.file.kind.digest().and_then(|digest| self.keeps.blob(digest));
         let Some(bytes) = bytes else { return Ok(false) };
         let own = self.repo.hash_bytes(&bytes)?;
         let mut bases = self.watch.here.iter().map(|it| &it.file.base);
@@ -227,7 +232,7 @@ impl<'a> Ledger<'a> {
 
     /// The files that a wipe deleted or emptied are no work. Otherwise putting them back would be
     /// a loss, and `restore` would delete them again.
-    fn watch_the_holes(&mut self, lost: &[(Gravity, Version)]) -> Result<()> {
+    fn mark_wiped_paths(&mut self, lost: &[(Severity, Version)]) -> Result<()> {
         let Some((_, example)) = lost.first() else { return Ok(()) };
         let watched: BTreeSet<_> = self.watch.here.iter().map(|it| it.path.clone()).collect();
         for path in self.repo.status()?.changes.keys().filter(|path| !watched.contains(*path)) {
@@ -245,7 +250,7 @@ impl<'a> Ledger<'a> {
 
     fn record(
         &mut self,
-        mut lost: Vec<(Gravity, Version)>,
+        mut lost: Vec<(Severity, Version)>,
         cause: Cause,
         is_exact: bool,
         is_removed: bool,
@@ -254,38 +259,38 @@ impl<'a> Ledger<'a> {
             return Ok(());
         }
         // A kill may have come between recording a loss and taking it off the watch.
-        if let Some(last) = self.shelf.loss_names()?.first().and_then(|name| self.shelf.loss(name))
+        if let Some(last) = self.keeps.loss_names()?.first().and_then(|name| self.keeps.loss(name))
         {
             lost.retain(|(_, version)| {
                 last.versions.iter().all(|(recorded, _)| recorded != version)
             });
         }
         let is_to_be_told =
-            !cause.is_known && lost.iter().any(|(gravity, _)| *gravity == Gravity::Missed);
+            !cause.is_known && lost.iter().any(|(severity, _)| *severity == Severity::Missed);
         // A new worktree of the same name has lost nothing.
-        let worktree = if is_removed { MAIN_WORKTREE } else { &self.shelf.worktree };
+        let worktree = if is_removed { MAIN_WORKTREE } else { &self.keeps.worktree };
         let loss = Loss {
             v: 1,
             seen_at: cause.now,
             command: cause.command.and_then(|command| command.shown.clone()),
             is_exact,
             is_removed,
-            versions: lost.into_iter().map(|(gravity, version)| (version, gravity)).collect(),
-            name: self.shelf.next_loss_name(cause.now, worktree)?,
+            versions: lost.into_iter().map(|(severity, version)| (version, severity)).collect(),
+            name: self.keeps.next_loss_name(cause.now, worktree)?,
         };
-        if self.shelf.add_loss(&loss, is_to_be_told).is_err() {
+        if self.keeps.add_loss(&loss, is_to_be_told).is_err() {
             self.unwritten.push(loss);
         }
         Ok(())
     }
 }
 
-fn gravity_of(version: &Version) -> Gravity {
+fn severity_of(version: &Version) -> Severity {
     let is_empty = version.file.kind.digest() == Some(&Digest::of(b""));
-    if version.file.kind == Kind::Absent || is_empty { Gravity::Slight } else { Gravity::Missed }
+    if version.file.kind == Kind::Absent || is_empty { Severity::Slight } else { Severity::Missed }
 }
 
-/// When each linked worktree whose folder still exists was made, by the name that the shelf has for it.
+/// When each linked worktree whose folder still exists was made, by the name that the store has for it.
 pub(super) fn linked_worktrees(repo: &Repo) -> BTreeMap<String, Option<std::time::SystemTime>> {
     let mut found = BTreeMap::new();
     for entry in disk::entries(&repo.common_dir().join("worktrees")) {

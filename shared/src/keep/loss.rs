@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::Shelf;
-use super::shelf::{delete, write};
+use super::KeepStore;
+use super::store::{delete, write};
 use super::watch::Version;
 use crate::disk;
 use crate::model::{Result, Time};
@@ -15,7 +15,7 @@ use crate::model::{Result, Time};
 /// Why a lost version is in the ledger, from the least alarming.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Gravity {
+pub enum Severity {
     /// Whoever made it named it in order to discard it. Only `restore --path` takes it.
     Meant,
     /// A deletion or a move that was undone, or a file that was written over in the same wipe as others.
@@ -34,7 +34,7 @@ pub struct Loss {
     pub is_exact: bool,
     /// Whether the files went with their worktree.
     pub is_removed: bool,
-    pub versions: Vec<(Version, Gravity)>,
+    pub versions: Vec<(Version, Severity)>,
     /// `MILLIS-WORKTREE`, where later losses have larger numbers whatever the clock says.
     #[serde(skip)]
     pub name: String,
@@ -53,19 +53,19 @@ impl Loss {
 
 /// Who a loss has yet to be told to. A script is told once, and that does not count for the user.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Audience {
+pub enum Hearer {
     User,
     Script,
 }
 
-impl Shelf {
+impl KeepStore {
     pub(super) fn loss_path(&self, name: &str) -> PathBuf {
         self.folder.join("lost").join(name)
     }
 
     /// An empty file stands for each loss that is untold, so that a prompt need only look in one folder.
-    fn untold_path(&self, audience: Audience) -> PathBuf {
-        self.folder.join(if audience == Audience::User { "untold" } else { "untold-to-scripts" })
+    fn untold_path(&self, audience: Hearer) -> PathBuf {
+        self.folder.join(if audience == Hearer::User { "untold" } else { "untold-to-scripts" })
     }
 
     /// Newest first.
@@ -73,12 +73,12 @@ impl Shelf {
         names_in(&self.folder.join("lost"))
     }
 
-    pub(super) fn untold_names(&self, audience: Audience) -> Result<Vec<String>> {
+    pub(super) fn untold_names(&self, audience: Hearer) -> Result<Vec<String>> {
         names_in(&self.untold_path(audience))
     }
 
     pub(super) fn is_untold(&self, name: &str) -> bool {
-        self.untold_path(Audience::User).join(name).exists()
+        self.untold_path(Hearer::User).join(name).exists()
     }
 
     /// `None` if it is damaged.
@@ -95,7 +95,7 @@ impl Shelf {
 
     pub(super) fn add_loss(&self, loss: &Loss, is_to_be_told: bool) -> Result<()> {
         // The marks come first, so that a kill cannot leave a loss that seems to have been told.
-        for audience in [Audience::User, Audience::Script].into_iter().filter(|_| is_to_be_told) {
+        for audience in [Hearer::User, Hearer::Script].into_iter().filter(|_| is_to_be_told) {
             disk::create_private_folder(&self.untold_path(audience))?;
             write(&self.untold_path(audience).join(&loss.name), b"", false)?;
         }
@@ -113,14 +113,14 @@ impl Shelf {
 
     pub(super) fn delete_loss(&self, name: &str) -> Result<()> {
         delete(&self.loss_path(name))?;
-        self.clear_marks(name, Audience::User)
+        self.clear_marks(name, Hearer::User)
     }
 
-    pub(super) fn clear_marks(&self, name: &str, told: Audience) -> Result<()> {
-        delete(&self.untold_path(Audience::Script).join(name))?;
+    pub(super) fn clear_marks(&self, name: &str, told: Hearer) -> Result<()> {
+        delete(&self.untold_path(Hearer::Script).join(name))?;
         match told {
-            Audience::User => delete(&self.untold_path(Audience::User).join(name)),
-            Audience::Script => Ok(()),
+            Hearer::User => delete(&self.untold_path(Hearer::User).join(name)),
+            Hearer::Script => Ok(()),
         }
     }
 }

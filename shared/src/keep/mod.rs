@@ -16,21 +16,21 @@ mod loss;
 mod manifest;
 mod prune;
 pub mod restore;
-mod shelf;
+mod store;
 mod take;
 mod trace;
 mod tracer;
 mod watch;
 
 pub use account::{
-    Account, Asking, Lost, State, accept, account, has_a_file_vanished, may_have_news, settle,
-    traces,
+    Account, Availability, LossQuery, Lost, accept, account, has_a_file_vanished, may_have_news,
+    settle, traces,
 };
 pub use gather::gather;
-pub use ledger::{Cause, Command};
-pub use loss::{Audience, Gravity};
+pub use ledger::{Cause, RanCommand};
+pub use loss::{Hearer, Severity};
 pub use manifest::{Base, Blobs, Digest, Keep, KeptFile, Kind, NoteMark, Occasion};
-pub use shelf::{Label, Shelf};
-pub use take::{Taking, take, take_stashes};
+pub use store::{KeepName, KeepStore};
+pub use take::{KeepRequest, take, take_stashes};
 pub use trace::Trace;
 pub use watch::{Holder, Version};

@@ -5,9 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::shelf::{RELEASED, delete, on_disk, write};
+use super::store::{RELEASED, delete, on_disk, write};
 use super::watch::Version;
-use super::{Digest, Keep, Label, NoteMark, Shelf};
+use super::{Digest, Keep, KeepName, KeepStore, NoteMark};
 use crate::disk;
 use crate::model::{Error, Result};
 
@@ -30,7 +30,7 @@ fn size_of(path: &Path) -> u64 {
     path.metadata().map_or(0, |about| on_disk(about.len()))
 }
 
-impl Label {
+impl KeepName {
     fn belongs_to_an_open_note(&self) -> bool {
         self.note.is_some() && !self.path.with_extension(RELEASED).exists()
     }
@@ -53,7 +53,7 @@ impl Label {
 
 /// What is to stay, as it is being chosen.
 struct Staying<'a> {
-    shelf: &'a Shelf,
+    keeps: &'a KeepStore,
     blobs: HashMap<PathBuf, u64>,
     /// The keeps that watched and lost versions are from.
     origins: BTreeSet<String>,
@@ -68,7 +68,7 @@ impl Staying<'_> {
         more: u64,
         limit: Option<u64>,
     ) -> bool {
-        let paths = digests.map(|digest| self.shelf.blob_path(digest));
+        let paths = digests.map(|digest| self.keeps.blob_path(digest));
         let new: HashMap<_, _> = paths
             .filter(|path| !self.blobs.contains_key(path))
             .map(|path| (path.clone(), size_of(&path)))
@@ -91,13 +91,13 @@ impl Staying<'_> {
     }
 
     /// A list that is damaged holds no bytes, and stays until it expires so that it is reported.
-    fn admit_keep(&mut self, label: &Label, limit: Option<u64>) -> bool {
-        let keep = self.shelf.read(label).ok();
+    fn admit_keep(&mut self, label: &KeepName, limit: Option<u64>) -> bool {
+        let keep = self.keeps.read(label).ok();
         self.admit(keep.iter().flat_map(Keep::digests), size_of(&label.path), limit)
     }
 }
 
-impl Shelf {
+impl KeepStore {
     /// Deletes what has expired, once a day.
     pub fn prune(&self) -> Result<()> {
         if !self.folder.exists()
@@ -157,7 +157,7 @@ impl Shelf {
     /// Deletes what has expired, then what matters least until `limit` bytes are in use. Returns how many are.
     fn cut_back(&self, limit: u64, coming: Option<&Keep>, may_take_notes: bool) -> Result<u64> {
         let mut staying =
-            Staying { shelf: self, blobs: HashMap::new(), origins: BTreeSet::new(), bytes: 0 };
+            Staying { keeps: self, blobs: HashMap::new(), origins: BTreeSet::new(), bytes: 0 };
         staying.admit(coming.iter().flat_map(|keep| keep.digests()), 0, None);
         for worktree in self.watched_worktrees()? {
             staying.admit_versions(&self.watch(&worktree)?.versions().collect::<Vec<_>>(), None);
@@ -168,7 +168,7 @@ impl Shelf {
             self.admit_loss(&mut staying, name, None);
         }
         let (of_open_notes, others): (Vec<_>, Vec<_>) =
-            self.labels()?.into_iter().partition(Label::belongs_to_an_open_note);
+            self.labels()?.into_iter().partition(KeepName::belongs_to_an_open_note);
         for label in of_open_notes {
             if !staying.admit_keep(&label, may_take_notes.then_some(limit)) {
                 label.delete()?;

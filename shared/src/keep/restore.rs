@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::files::{self, MAX_FILE_BYTES};
-use super::{Base, Blobs, Digest, Keep, KeptFile, Kind, Occasion, Shelf};
+use super::{Base, Blobs, Digest, Keep, KeepStore, KeptFile, Kind, Occasion};
 use crate::drift;
 use crate::git::{self, Repo};
 use crate::model::{Error, RepoPath, Result, Time};
@@ -21,7 +21,7 @@ pub enum Action {
 
 pub const DAMAGED: &str = "its kept copy is damaged";
 
-pub type Plan = BTreeMap<RepoPath, Action>;
+pub type RestorePlan = BTreeMap<RepoPath, Action>;
 
 /// `older` has the versions that earlier keeps hold, which the kept work has grown out of.
 pub fn plan(
@@ -29,7 +29,7 @@ pub fn plan(
     keep: &Keep,
     blobs: &Blobs,
     older: &BTreeSet<(RepoPath, Digest)>,
-) -> Result<Plan> {
+) -> Result<RestorePlan> {
     let mut base_ids = Vec::new();
     for (path, file) in &keep.files {
         if let Base::Committed { id, .. } = &file.base {
@@ -47,7 +47,7 @@ pub fn plan(
             None => BTreeMap::new(),
         },
     };
-    let mut plan = Plan::new();
+    let mut plan = RestorePlan::new();
     // What is deleted goes first, since a file may be to take the place of a folder, or the reverse.
     for deleting in [true, false] {
         for (path, file) in
@@ -69,13 +69,13 @@ pub fn plan(
     Ok(plan)
 }
 
-fn is_deleted_by(plan: &Plan, root: &Path, file: &Path) -> bool {
+fn is_deleted_by(plan: &RestorePlan, root: &Path, file: &Path) -> bool {
     let action = RepoPath::below(root, file).and_then(|path| plan.get(&path));
     matches!(action, Some(Action::Write { kind: Kind::Absent, .. }))
 }
 
 /// On a disk that ignores case, deleting `A.rs` deletes `a.rs`, which is the same file there.
-fn is_deleted_under_another_case(repo: &Repo, plan: &Plan, path: &RepoPath) -> bool {
+fn is_deleted_under_another_case(repo: &Repo, plan: &RestorePlan, path: &RepoPath) -> bool {
     let lower = path.as_str().to_lowercase();
     let mut deleted =
         plan.iter().filter(|(_, it)| matches!(it, Action::Write { kind: Kind::Absent, .. }));
@@ -87,7 +87,7 @@ fn is_deleted_under_another_case(repo: &Repo, plan: &Plan, path: &RepoPath) -> b
 }
 
 /// Why nothing can be written at a path, even after the deletions that are planned.
-fn blocked(repo: &Repo, keep: &Keep, path: &RepoPath, plan: &Plan) -> Option<&'static str> {
+fn blocked(repo: &Repo, keep: &Keep, path: &RepoPath, plan: &RestorePlan) -> Option<&'static str> {
     let root = &repo.root;
     if files::may_reach_git(path) || keep.has_a_file_above(path) {
         return Some("its path leads through a link or into .git");
@@ -105,7 +105,7 @@ fn blocked(repo: &Repo, keep: &Keep, path: &RepoPath, plan: &Plan) -> Option<&'s
     }
 }
 
-fn will_be_emptied(plan: &Plan, root: &Path, folder: &Path) -> bool {
+fn will_be_emptied(plan: &RestorePlan, root: &Path, folder: &Path) -> bool {
     crate::disk::list(folder).is_ok_and(|entries| {
         entries.iter().all(|entry| match entry.file_type() {
             Ok(kind) if kind.is_dir() => will_be_emptied(plan, root, &entry.path()),
@@ -236,7 +236,7 @@ fn has_crlf(text: &[u8]) -> Option<bool> {
 }
 
 /// Keeps the files that are about to change, then changes them. Returns the id of that keep.
-pub fn carry_out(repo: &Repo, plan: &Plan, now: Time) -> Result<Option<String>> {
+pub fn carry_out(repo: &Repo, plan: &RestorePlan, now: Time) -> Result<Option<String>> {
     let mut writes = Vec::new();
     let mut before = BTreeMap::new();
     let mut blobs = Blobs::new();
@@ -253,7 +253,7 @@ pub fn carry_out(repo: &Repo, plan: &Plan, now: Time) -> Result<Option<String>> 
     }
     let head = repo.status()?.head.clone();
     let undo = Keep { files: before, ..Keep::new(Occasion::Restore, now, repo.branch(), head) };
-    let id = Shelf::of(repo).add(&undo, &blobs, None)?;
+    let id = KeepStore::new(repo).add(&undo, &blobs, None)?;
     writes.sort_by_key(|(_, kind, _)| **kind != Kind::Absent);
     for (path, kind, bytes) in writes {
         files::write(&repo.root, path, kind, bytes).map_err(|mut error| {
@@ -266,7 +266,7 @@ pub fn carry_out(repo: &Repo, plan: &Plan, now: Time) -> Result<Option<String>> 
 }
 
 /// Writes the kept versions below another folder, where nothing is overwritten.
-pub fn copy_to(folder: &Path, keep: &Keep, blobs: &Blobs, dry_run: bool) -> Result<Plan> {
+pub fn copy_to(folder: &Path, keep: &Keep, blobs: &Blobs, dry_run: bool) -> Result<RestorePlan> {
     let real = folder.ancestors().find_map(|part| dunce::canonicalize(part).ok());
     if real.iter().flatten().chain(folder).any(|part| part.eq_ignore_ascii_case(".git")) {
         return Err(Error::declined(
@@ -274,7 +274,7 @@ pub fn copy_to(folder: &Path, keep: &Keep, blobs: &Blobs, dry_run: bool) -> Resu
             "Name another folder.",
         ));
     }
-    let mut plan = Plan::new();
+    let mut plan = RestorePlan::new();
     for (path, file) in &keep.files {
         let Some(digest) = file.kind.digest() else { continue };
         let is_taken = folder.join(path.as_str()).symlink_metadata().is_ok()

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use super::gather::read_files;
 use super::ledger::{Cause, Ledger};
-use super::watch::{Holder, Origin, Version};
-use super::{Base, Blobs, Digest, Keep, KeptFile, Kind, NoteMark, Occasion, Shelf, files};
+use super::watch::{Holder, KeptIn, Version};
+use super::{Base, Blobs, Digest, Keep, KeepStore, KeptFile, Kind, NoteMark, Occasion, files};
 use crate::git::{Repo, SYMLINK};
 use crate::model::text::fingerprint;
 use crate::model::{RepoPath, Result, SessionId, Time};
 
-pub struct Taking<'a> {
+pub struct KeepRequest<'a> {
     pub occasion: Occasion,
     /// The note that the keep belongs to, if it belongs to one.
     pub note: Option<NoteMark>,
@@ -24,14 +24,14 @@ pub struct Taking<'a> {
 
 /// Records what has gone since the last keep, and keeps the uncommitted files. Returns what it had
 /// to leave out. If the first fails, the second is still done.
-pub fn take(repo: &Repo, taking: &Taking, cause: Cause) -> Result<Vec<String>> {
-    let shelf = Shelf::of(repo);
-    if !shelf.folder.is_dir() && repo.status()?.changes.is_empty() {
+pub fn take(repo: &Repo, request: &KeepRequest, cause: Cause) -> Result<Vec<String>> {
+    let keeps = KeepStore::new(repo);
+    if !keeps.folder.is_dir() && repo.status()?.changes.is_empty() {
         return Ok(Vec::new());
     }
-    shelf.create()?;
+    keeps.create()?;
     let mut ledger = Ledger::open(repo)?;
-    let caught_up = repo.with_status_ahead(|| ledger.catch_up(cause));
+    let caught_up = repo.with_status_ahead(|| ledger.record_changes(cause));
     if caught_up.is_err() || !ledger.unwritten.is_empty() {
         // What could not be traced is traced the next time, though its file has a later version by then.
         let changed = ledger.watch.here.iter().filter(|it| it.is_work && !it.is_untouched(repo));
@@ -39,33 +39,33 @@ pub fn take(repo: &Repo, taking: &Taking, cause: Cause) -> Result<Vec<String>> {
         let doubtful: Vec<_> = changed.chain(unwritten).cloned().collect();
         ledger.watch.put_away(doubtful, None);
     }
-    let left_out = ledger.keep(taking, cause)?;
+    let left_out = ledger.keep(request, cause)?;
     caught_up.map(|()| left_out)
 }
 
 impl Ledger<'_> {
-    fn keep(&mut self, taking: &Taking, cause: Cause) -> Result<Vec<String>> {
+    fn keep(&mut self, request: &KeepRequest, cause: Cause) -> Result<Vec<String>> {
         let stored = self.watch.clone();
         let last = stored.by_path();
         let (mut keep, blobs) = read_files(
             self.repo,
-            taking.occasion,
+            request.occasion,
             cause.now,
-            Some((&last, &self.shelf)),
-            taking.first,
+            Some((&last, &self.keeps)),
+            request.first,
         )?;
-        keep.note = taking.note.as_ref().and_then(|note| note.name.clone());
+        keep.note = request.note.as_ref().and_then(|note| note.name.clone());
         let origin = match self.origin_if_unchanged(&keep, &last) {
             _ if keep.files.is_empty() => None,
-            Some(origin) if taking.note.is_none() => {
-                self.shelf.add_blobs(&keep, &blobs, false)?;
+            Some(origin) if request.note.is_none() => {
+                self.keeps.add_blobs(&keep, &blobs, false)?;
                 Some(origin)
             }
             _ => {
-                let label = self.shelf.add_while_locked(&keep, &blobs, taking.note.as_ref())?;
+                let label = self.keeps.add_while_locked(&keep, &blobs, request.note.as_ref())?;
                 self.watch.list = label.path.file_name().map(|name| name.to_string_lossy().into());
                 self.watch.at = Some(cause.now);
-                Some(Origin::of(&label.id, &keep))
+                Some(KeptIn::new(&label.id, &keep))
             }
         };
         let is_mid_merge = origin.is_some() && self.repo.operation()?.is_some();
@@ -81,7 +81,7 @@ impl Ledger<'_> {
                 is_work: earlier.is_some_and(|it| it.is_work),
             };
             if earlier.is_none_or(|earlier| earlier.file.kind != file.kind) {
-                let author = (taking.author)(path);
+                let author = (request.author)(path);
                 version.by = author
                     .filter(|it| earlier.is_none_or(|earlier| earlier.by.as_ref() == Some(it)));
                 // A merge that is given up is not work that was lost.
@@ -94,9 +94,9 @@ impl Ledger<'_> {
             }
             self.watch.here.push(version);
         }
-        self.watch.before = taking.before.map(|line| fingerprint(line.as_bytes()));
+        self.watch.before = request.before.map(|line| fingerprint(line.as_bytes()));
         if self.watch != stored {
-            self.shelf.set_watch(&self.shelf.worktree, &self.watch)?;
+            self.keeps.set_watch(&self.keeps.worktree, &self.watch)?;
         }
         Ok(keep.left_out)
     }
@@ -106,13 +106,13 @@ impl Ledger<'_> {
         &self,
         keep: &Keep,
         last: &BTreeMap<&RepoPath, &Version>,
-    ) -> Option<Origin> {
-        let label = self.shelf.label_named(self.watch.list.as_ref()?)?;
-        let listed = self.shelf.read(&label).ok()?;
+    ) -> Option<KeptIn> {
+        let label = self.keeps.label_named(self.watch.list.as_ref()?)?;
+        let listed = self.keeps.read(&label).ok()?;
         let is_the_same = listed.has_the_same_work_as(keep)
             && (&listed.head, &listed.branch) == (&keep.head, &keep.branch)
             && last.len() == keep.files.len();
-        is_the_same.then(|| Origin::of(&label.id, &listed))
+        is_the_same.then(|| KeptIn::new(&label.id, &listed))
     }
 }
 
@@ -130,7 +130,7 @@ pub fn take_stashes(repo: &Repo, name: Option<&str>, now: Time) -> Result<()> {
     if stashes.is_empty() {
         return Ok(());
     }
-    Shelf::of(repo).create()?;
+    KeepStore::new(repo).create()?;
     let mut ledger = Ledger::open(repo)?;
     for stash in stashes.iter().take(20) {
         let holder = Some(Holder::Stash(stash.commit.clone()));
@@ -156,9 +156,9 @@ pub fn take_stashes(repo: &Repo, name: Option<&str>, now: Time) -> Result<()> {
             blobs.insert(digest, bytes);
         }
         if !keep.files.is_empty() {
-            let label = ledger.shelf.add_while_locked(&keep, &blobs, None)?;
+            let label = ledger.keeps.add_while_locked(&keep, &blobs, None)?;
             ledger.watch.put_away(Version::all_in(&label.id, &keep), holder);
-            ledger.shelf.set_watch(&ledger.shelf.worktree, &ledger.watch)?;
+            ledger.keeps.set_watch(&ledger.keeps.worktree, &ledger.watch)?;
         }
     }
     Ok(())

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::files::{self, MAX_FILE_BYTES};
+use super::files::MAX_FILE_BYTES;
 use super::holders::{Sought, find_holders};
 use super::tracer::Tracer;
 use super::watch::{Holder, Version};
-use super::{Base, Blobs, Kind, Shelf};
+use super::{Base, Kind};
 use crate::drift::{Share, TextChange};
-use crate::git::{Blob, Repo};
-use crate::model::{ObjectId, RepoPath, Result};
+use crate::git::Blob;
+use crate::model::{RepoPath, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Trace {
@@ -149,7 +149,7 @@ fn batches<'a, 'v>(tracer: &Tracer, mut files: &'a [Differing<'v>]) -> Vec<&'a [
     while !files.is_empty() {
         let mut bytes = 0;
         let fitting = files.iter().take_while(|file| {
-            bytes += tracer.shelf.size_of(&file.version.file.kind);
+            bytes += tracer.keeps.size_of(&file.version.file.kind);
             bytes <= MAX_FILE_BYTES
         });
         let (batch, rest) = files.split_at(fitting.count().max(1));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::files;
 use super::files::MAX_FILE_BYTES;
 use super::manifest::{Base, Blobs, Kind};
-use super::shelf::Shelf;
+use super::store::KeepStore;
 use super::watch::Version;
 use crate::drift::Share;
 use crate::git::Repo;
@@ -13,21 +13,21 @@ use crate::model::{ObjectId, RepoPath, Result};
 
 pub struct Tracer<'a> {
     pub repo: &'a Repo,
-    pub shelf: &'a Shelf,
+    pub keeps: &'a KeepStore,
     pub share: Share,
     /// Whether the versions are of a worktree that has been removed, and not of this one.
     pub is_removed: bool,
     /// Whether they were seen to go, so that other work in their places was not made out of them.
     pub were_lost: bool,
-    /// Bytes that are on no shelf.
+    /// Bytes that are in no keep store.
     pub blobs: &'a Blobs,
 }
 
 impl<'a> Tracer<'a> {
-    /// For versions of this worktree whose bytes are on the shelf.
-    pub fn new(repo: &'a Repo, shelf: &'a Shelf, share: Share) -> Self {
+    /// For versions of this worktree whose bytes are in the store.
+    pub fn new(repo: &'a Repo, keeps: &'a KeepStore, share: Share) -> Self {
         static NONE: Blobs = Blobs::new();
-        Self { repo, shelf, share, is_removed: false, were_lost: false, blobs: &NONE }
+        Self { repo, keeps, share, is_removed: false, were_lost: false, blobs: &NONE }
     }
 
     /// `None` if the file has grown too large to read.
@@ -44,7 +44,7 @@ impl<'a> Tracer<'a> {
     /// `None` for a deletion, and if the copy is damaged.
     pub(super) fn bytes_of(&self, version: &Version) -> Option<Vec<u8>> {
         let digest = version.file.kind.digest()?;
-        self.blobs.get(digest).cloned().or_else(|| self.shelf.blob(digest))
+        self.blobs.get(digest).cloned().or_else(|| self.keeps.blob(digest))
     }
 
     /// The text that each version is a change to. One that git no longer has is left out.

@@ -7,8 +7,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::shelf::{delete, write};
-use super::{Keep, KeptFile, Label, Occasion, Shelf, files};
+use super::store::{delete, write};
+use super::{Keep, KeepName, KeepStore, KeptFile, Occasion, files};
 use crate::disk;
 use crate::git::Repo;
 use crate::model::{Error, ObjectId, RepoPath, Result, SessionId, Time};
@@ -20,15 +20,15 @@ const EARLIER_KEEPS: usize = 30;
 
 /// The keep that a version is from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Origin {
+pub struct KeptIn {
     pub id: String,
     pub at: Time,
     pub branch: Option<String>,
     pub head: Option<ObjectId>,
 }
 
-impl Origin {
-    pub fn of(id: &str, keep: &Keep) -> Self {
+impl KeptIn {
+    pub fn new(id: &str, keep: &Keep) -> Self {
         Self { id: id.into(), at: keep.at, branch: keep.branch.clone(), head: keep.head.clone() }
     }
 }
@@ -38,7 +38,7 @@ impl Origin {
 pub struct Version {
     pub path: RepoPath,
     pub file: KeptFile,
-    pub origin: Origin,
+    pub origin: KeptIn,
     /// When the path was first kept, since it was last clean.
     pub since: Time,
     /// The session that made all of its changes, if one did.
@@ -50,7 +50,7 @@ pub struct Version {
 impl Version {
     /// Each file of a keep, with nothing known of who made it.
     pub fn all_in(id: &str, keep: &Keep) -> Vec<Self> {
-        let origin = Origin::of(id, keep);
+        let origin = KeptIn::new(id, keep);
         let versions = keep.files.iter().map(|(path, file)| Self {
             path: path.clone(),
             file: file.clone(),
@@ -144,7 +144,7 @@ impl Watch {
     }
 }
 
-impl Shelf {
+impl KeepStore {
     fn watch_path(&self, worktree: &str) -> PathBuf {
         self.folder.join("watched").join(worktree)
     }
@@ -156,7 +156,7 @@ impl Shelf {
     /// The worktrees that have one.
     pub(super) fn watched_worktrees(&self) -> Result<Vec<String>> {
         let names = disk::names(&self.folder.join("watched"))?.into_iter();
-        Ok(names.filter(|name| name != super::shelf::STAGED).collect())
+        Ok(names.filter(|name| name != super::store::STAGED).collect())
     }
 
     /// If it is damaged, it is made again from the worktree's last keep.
@@ -199,7 +199,7 @@ impl Shelf {
 
     /// The watch of each worktree whose keeps are from before there was a ledger.
     pub(super) fn migrated_watches(&self) -> Result<BTreeMap<String, Watch>> {
-        let mut by_worktree = BTreeMap::<String, Vec<Label>>::new();
+        let mut by_worktree = BTreeMap::<String, Vec<KeepName>>::new();
         for label in self.labels()? {
             by_worktree.entry(label.worktree.clone()).or_default().push(label);
         }

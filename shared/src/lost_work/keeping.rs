@@ -2,12 +2,12 @@
 
 use std::time::SystemTime;
 
+use crate::context::Context;
 use crate::keep;
-use crate::keep::{Cause, NoteMark, Occasion, Taking};
+use crate::keep::{Cause, KeepRequest, NoteMark, Occasion};
 use crate::model::{Error, RepoPath, Result};
-use crate::project::Project;
 use crate::session::state::{KEEP_OWED_NAME, Owed};
-use crate::session::{self, Authorship, Memory};
+use crate::session::{self, Authorship, StateDir};
 
 /// Why a keep is made.
 #[derive(Clone, Copy)]
@@ -22,10 +22,10 @@ pub enum Reason<'a> {
 }
 
 /// Does `work` with what is known of why work may have gone, when no command has just run.
-pub fn with_cause<T>(project: &Project, work: impl FnOnce(Cause) -> T) -> T {
-    let authorship = Authorship::of(project);
+pub fn with_cause<T>(context: &Context, work: impl FnOnce(Cause) -> T) -> T {
+    let authorship = Authorship::new(context);
     work(Cause {
-        now: project.now(),
+        now: context.now(),
         command: None,
         is_meant: &|version| authorship.is_meant(version, None),
         is_known: false,
@@ -33,55 +33,58 @@ pub fn with_cause<T>(project: &Project, work: impl FnOnce(Cause) -> T) -> T {
 }
 
 /// Keeps the uncommitted files, unless that is turned off. Returns what it had to leave out.
-pub fn keep_work(project: &Project, reason: Reason) -> Result<Vec<String>> {
-    let Some(repo) = project.repo.as_ref().filter(|_| project.config.keep) else {
+pub fn keep_work(context: &Context, reason: Reason) -> Result<Vec<String>> {
+    let Some(repo) = context.repo.as_ref().filter(|_| context.config.keep) else {
         return Ok(Vec::new());
     };
     let mut turn = None;
     if let (Some(id), Reason::Stop | Reason::BeforeCommand(_) | Reason::Save(_)) =
-        (&project.env.session, reason)
+        (&context.env.session, reason)
     {
-        let began = Memory::of_session(project, id).ok().and_then(|memory| memory.turn_began());
+        let began =
+            StateDir::of_session(context, id).ok().and_then(|state_dir| state_dir.turn_began());
         turn = Some((id, began.unwrap_or(SystemTime::UNIX_EPOCH)));
     }
-    let authorship = Authorship::of(project);
-    let mut taking = Taking {
+    let authorship = Authorship::new(context);
+    let mut request = KeepRequest {
         occasion: Occasion::Stop,
         note: None,
         before: None,
         author: &|path| authorship.author(path, turn),
         // The order matters only when not all fit, so there is none if the session's files are unknown.
-        first: &|| session::touched(project).unwrap_or_default(),
+        first: &|| session::touched(context).unwrap_or_default(),
     };
     match reason {
-        Reason::Start => taking.occasion = Occasion::Start,
-        Reason::Save(note) => (taking.occasion, taking.note) = (Occasion::Save, Some(note.clone())),
-        Reason::BeforeCommand(line) => taking.before = Some(line),
+        Reason::Start => request.occasion = Occasion::Start,
+        Reason::Save(note) => {
+            (request.occasion, request.note) = (Occasion::Save, Some(note.clone()))
+        }
+        Reason::BeforeCommand(line) => request.before = Some(line),
         Reason::Stop | Reason::AfterRestore => {}
     }
-    with_cause(project, |cause| match reason {
-        Reason::AfterRestore => keep::take(repo, &taking, Cause { is_known: true, ..cause }),
-        _ => keep::take(repo, &taking, cause),
+    with_cause(context, |cause| match reason {
+        Reason::AfterRestore => keep::take(repo, &request, Cause { is_known: true, ..cause }),
+        _ => keep::take(repo, &request, cause),
     })
 }
 
 /// Does for a note what its save could not. Hooks run outside the sandbox.
-pub fn keep_for_a_sandboxed_save(project: &Project) -> Result<()> {
-    let path = project.drafts_folder().join(KEEP_OWED_NAME);
-    let (Some(repo), Ok(true)) = (&project.repo, path.symlink_metadata().map(|it| it.is_file()))
+pub fn keep_for_a_sandboxed_save(context: &Context) -> Result<()> {
+    let path = context.drafts_folder().join(KEEP_OWED_NAME);
+    let (Some(repo), Ok(true)) = (&context.repo, path.symlink_metadata().map(|it| it.is_file()))
     else {
         return Ok(());
     };
     // What a clone came with is not ours to act on or to delete.
     let Some(Ok(Owed { note, name })) =
-        project.read(&path)?.map(|json| serde_json::from_str(&json))
+        context.read(&path)?.map(|json| serde_json::from_str(&json))
     else {
         return Ok(());
     };
-    if RepoPath::below(&project.root, &path).map(|it| repo.tracks(&it)).transpose()? != Some(false)
+    if RepoPath::below(&context.root, &path).map(|it| repo.tracks(&it)).transpose()? != Some(false)
     {
         return Ok(());
     }
-    keep_work(project, Reason::Save(&NoteMark { saved_at: note, name }))?;
+    keep_work(context, Reason::Save(&NoteMark { saved_at: note, name }))?;
     std::fs::remove_file(&path).map_err(Error::io("delete", &path))
 }

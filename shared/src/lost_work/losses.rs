@@ -1,11 +1,11 @@
 //! What was lost, as commands and hooks ask for it and say it. All of it comes from `keep::account`.
 
 use super::keeping::with_cause;
+use crate::context::Context;
 use crate::keep;
-use crate::keep::{Account, Asking, Audience, Gravity, Lost, State};
+use crate::keep::{Account, Availability, Hearer, LossQuery, Lost, Severity};
 use crate::model::text::{ago, clip, some_of};
 use crate::model::{RepoPath, Result, Time};
-use crate::project::Project;
 
 /// Uncommitted work that went at one time, and is in no file, commit or stash.
 #[derive(Clone, Debug)]
@@ -30,9 +30,9 @@ pub struct LostWork {
 
 impl LostWork {
     /// Those of the entries that are not held anywhere, a loss at a time, in their order.
-    pub fn of<'a>(lost: impl IntoIterator<Item = &'a Lost>) -> Vec<Self> {
+    pub fn group<'a>(lost: impl IntoIterator<Item = &'a Lost>) -> Vec<Self> {
         let lost: Vec<_> =
-            lost.into_iter().filter(|it| !matches!(it.state, State::Elsewhere(_))).collect();
+            lost.into_iter().filter(|it| !matches!(it.state, Availability::Elsewhere(_))).collect();
         let losses = lost.chunk_by(|one, next| one.loss == next.loss).map(|entries| {
             let paths = |state| {
                 let matching = entries.iter().filter(|it| it.state == state);
@@ -40,14 +40,14 @@ impl LostWork {
             };
             let origin = &entries[0].version.origin;
             Self {
-                paths: paths(State::Kept),
-                damaged: paths(State::Damaged),
+                paths: paths(Availability::Kept),
+                damaged: paths(Availability::Damaged),
                 keep: origin.id.clone(),
                 kept_at: origin.at,
                 command: entries[0].command.clone(),
                 branch: origin.branch.clone(),
                 worktree_removed: entries[0].is_removed,
-                meant: entries.iter().all(|it| it.gravity == Gravity::Meant),
+                meant: entries.iter().all(|it| it.severity == Severity::Meant),
             }
         });
         losses.collect()
@@ -85,42 +85,42 @@ impl LostWork {
     }
 }
 
-pub fn account(project: &Project, asking: Asking) -> Result<Account> {
-    match &project.repo {
-        Some(repo) => with_cause(project, |cause| keep::account(repo, cause, asking)),
+pub fn account(context: &Context, query: LossQuery) -> Result<Account> {
+    match &context.repo {
+        Some(repo) => with_cause(context, |cause| keep::account(repo, cause, query)),
         None => Ok(Account::default()),
     }
 }
 
 /// Who hears what a hook says.
-pub fn audience(project: &Project) -> Audience {
-    if project.env.attended { Audience::User } else { Audience::Script }
+pub fn audience(context: &Context) -> Hearer {
+    if context.env.attended { Hearer::User } else { Hearer::Script }
 }
 
 /// The losses that someone would want to hear of, less the paths that are spoken of already.
 pub fn missed(account: &Account, but_for: &[RepoPath]) -> Vec<LostWork> {
-    LostWork::of(
+    LostWork::group(
         account.lost.iter().filter(|it| it.is_missed() && !but_for.contains(&it.version.path)),
     )
 }
 
 /// Every loss in this worktree that is still remembered, the newest first.
-pub fn all_losses(project: &Project) -> Result<Vec<LostWork>> {
-    Ok(LostWork::of(&whole_account(project)?.lost))
+pub fn all_losses(context: &Context) -> Result<Vec<LostWork>> {
+    Ok(LostWork::group(&whole_account(context)?.lost))
 }
 
 /// The losses that were not meant, and that `verdict` does not speak of.
 pub fn losses_beside(
-    project: &Project,
+    context: &Context,
     verdict: Option<&crate::model::Verdict>,
 ) -> Result<Vec<LostWork>> {
-    Ok(missed(&whole_account(project)?, verdict.map_or(&[], |verdict| &verdict.lost)))
+    Ok(missed(&whole_account(context)?, verdict.map_or(&[], |verdict| &verdict.lost)))
 }
 
-pub fn whole_account(project: &Project) -> Result<Account> {
-    let account = account(project, Asking::ForEverything)?;
+pub fn whole_account(context: &Context) -> Result<Account> {
+    let account = account(context, LossQuery::ForEverything)?;
     for damaged in &account.damage {
-        project.warn(format!("{damaged} is damaged; `handoff restore --list` shows the keeps"));
+        context.warn(format!("{damaged} is damaged; `handoff restore --list` shows the keeps"));
     }
     Ok(account)
 }

@@ -62,9 +62,9 @@ pub fn replace_folder(text: &str, folder: &str, stand_in: StandIn) -> String {
         result += &text[done..mention.start];
         done = mention.end;
         match role(last_word(&result), &text[mention.end..]) {
-            Role::PartOfAnotherPath => result += &text[mention],
-            Role::Alone => result += stand_in.alone,
-            Role::Prefix => {
+            Mention::PartOfAnotherPath => result += &text[mention],
+            Mention::Alone => result += stand_in.alone,
+            Mention::Prefix => {
                 result += stand_in.as_prefix;
                 done += 1;
             }
@@ -74,7 +74,7 @@ pub fn replace_folder(text: &str, folder: &str, stand_in: StandIn) -> String {
 }
 
 /// What the name of a folder is, where it stands in a text.
-enum Role {
+enum Mention {
     PartOfAnotherPath,
     Alone,
     /// It is followed by a slash and a name.
@@ -82,21 +82,21 @@ enum Role {
 }
 
 /// `word` is what runs into the folder's name, and `after` is all that follows it.
-fn role(word: &str, after: &str) -> Role {
+fn role(word: &str, after: &str) -> Mention {
     // As in `-I/path`. Any other word that runs into the folder's name is a different path.
     let follows_a_flag = word.starts_with('-') && !word.contains('/');
     if !follows_a_flag && (word.ends_with(is_in_a_name) || word.ends_with(['.', '~'])) {
-        return Role::PartOfAnotherPath;
+        return Mention::PartOfAnotherPath;
     }
     let Some(below) = after.strip_prefix(['/', '\\']) else {
         let name_goes_on = after.strip_prefix('.').unwrap_or(after).starts_with(is_in_a_name);
-        return if name_goes_on { Role::PartOfAnotherPath } else { Role::Alone };
+        return if name_goes_on { Mention::PartOfAnotherPath } else { Mention::Alone };
     };
     // In a URL, an option or a `from:/to` pair, a bare name would mean something else.
     let is_a_pair = after.split_whitespace().next().is_some_and(|rest| rest.contains(":/"));
     let needs_its_dot = follows_a_flag || word.ends_with('/') || is_a_pair;
     let has_a_name = below.starts_with(is_in_a_name) || below.starts_with('.');
-    if has_a_name && !needs_its_dot { Role::Prefix } else { Role::Alone }
+    if has_a_name && !needs_its_dot { Mention::Prefix } else { Mention::Alone }
 }
 
 fn last_word(text: &str) -> &str {

@@ -6,13 +6,13 @@ use super::shown::{version_of, was_shown};
 use super::verdict::{try_standing, verdict_of};
 use super::write::{Saved, Written, write_on_track};
 use super::{Notes, working_set};
+use crate::context::Context;
 use crate::drift::Standing;
 use crate::format::amend::{Amended, amended};
 use crate::format::validate;
 use crate::model::text::{clip, shell_word};
 use crate::model::{Advice, Detail, Error, Note, Result, Status};
-use crate::project::Project;
-use crate::session::{Deed, JournalRecord, Shown};
+use crate::session::{JournalEvent, JournalRecord, Shown};
 use crate::store::Progress;
 
 /// Stores the next round of the note that `resume` would take, with a fresh snapshot. `done` has
@@ -33,7 +33,7 @@ pub fn amend(
     let lock = notes.lock()?;
     let note = choose_note(notes)?.ok_or_else(|| nothing_to_amend(notes))?;
     refuse_what_was_not_shown(notes, &note)?;
-    let next: Vec<_> = next.iter().map(|text| notes.project.without_local_paths(text)).collect();
+    let next: Vec<_> = next.iter().map(|text| notes.context.without_local_paths(text)).collect();
     let Amended { sections, done, has_actions } =
         amended(&note, done, &next, has_work_gone_on(notes, &note))?;
     let status = match request.status {
@@ -45,12 +45,12 @@ pub fn amend(
     let title = title.cloned().unwrap_or(note.header.title.clone());
     validate::content(&title, &sections, status)?;
     if status != Status::Done {
-        refuse_another_branchs_work(notes.project, &note)?;
+        refuse_another_branchs_work(notes.context, &note)?;
     }
 
     let mut relevant = note.relevant_paths();
-    let mut added = working_set::relevant(notes.project, "", &request.relevant)?;
-    notes.project.warnings().extend(working_set::absent(notes.project, &added));
+    let mut added = working_set::relevant(notes.context, "", &request.relevant)?;
+    notes.context.warnings().extend(working_set::absent(notes.context, &added));
     added.retain(|path| !relevant.contains(path));
     relevant.extend(added);
     let mut request = Request { status: Some(status), ..request.clone() };
@@ -58,7 +58,7 @@ pub fn amend(
     request.note.full = note.origin.detail == Detail::Full;
     request.note.compact = note.origin.detail == Detail::Compact;
     // Having been shown this very round, the session replaces nothing unseen.
-    request.supersede = was_shown(notes.project, &note);
+    request.supersede = was_shown(notes.context, &note);
     let checks = note.checks().to_vec();
     let written = Written { title, sections, relevant, checks, at: None };
     let saved = write_on_track(notes, note.header.track, written, &request, &lock, progress)?;
@@ -67,9 +67,11 @@ pub fn amend(
 
 /// Committing the work as it stood is not going on with it.
 fn has_work_gone_on(notes: &Notes, note: &Note) -> bool {
-    let has_edited = JournalRecord::recent(notes.project).iter().any(|record| {
-        let is_own = record.session.is_some() && record.session == notes.project.env.session;
-        is_own && record.at > note.header.created_at && matches!(record.event, Deed::Edit(_))
+    let has_edited = JournalRecord::recent(notes.context).iter().any(|record| {
+        let is_own = record.session.is_some() && record.session == notes.context.env.session;
+        is_own
+            && record.at > note.header.created_at
+            && matches!(record.event, JournalEvent::Edit(_))
     });
     has_edited || verdict_of(notes, note).advice != Advice::Continue
 }
@@ -83,16 +85,16 @@ fn nothing_to_amend(notes: &Notes) -> Error {
 }
 
 fn refuse_what_was_not_shown(notes: &Notes, note: &Note) -> Result<()> {
-    let all = Shown::all(notes.project);
+    let all = Shown::all(notes.context);
     let (track, title) = (&note.header.track, clip(&note.header.title, 60));
     // A session whose own note has been closed must not go on to whichever other is open.
     let means_another =
-        !all.is_empty() && notes.project.env.session.is_some() && notes.scope.track.is_none();
+        !all.is_empty() && notes.context.env.session.is_some() && notes.scope.track.is_none();
     let cause = match all.iter().find(|shown| shown.track == *track) {
         Some(shown) if shown.version == version_of(note) => return Ok(()),
         Some(shown) => format!(
             "\"{title}\" has changed since it was shown to you {}, and its actions may have other numbers",
-            notes.project.ago(shown.at)
+            notes.context.ago(shown.at)
         ),
         None if means_another => {
             format!("the open note here is \"{title}\", which is not the one that you were shown")
@@ -106,8 +108,8 @@ fn refuse_what_was_not_shown(notes: &Notes, note: &Note) -> Result<()> {
 }
 
 /// A fresh snapshot of another branch would make the note forget where its work is.
-fn refuse_another_branchs_work(project: &Project, note: &Note) -> Result<()> {
-    let (Some(repo), Some(branch)) = (&project.repo, &note.header.branch) else {
+fn refuse_another_branchs_work(context: &Context, note: &Note) -> Result<()> {
+    let (Some(repo), Some(branch)) = (&context.repo, &note.header.branch) else {
         return Ok(());
     };
     let Some(saved) = note.head() else {
@@ -120,7 +122,7 @@ fn refuse_another_branchs_work(project: &Project, note: &Note) -> Result<()> {
         Some(head) => repo.has(saved)? && repo.is_ancestor(saved, &head)?,
         None => false,
     };
-    if is_here || try_standing(project, note)? == Standing::Landed {
+    if is_here || try_standing(context, note)? == Standing::Landed {
         return Ok(());
     }
     Err(Error::declined(

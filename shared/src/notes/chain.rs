@@ -10,7 +10,7 @@ use super::tracks::own_track;
 use crate::model::text::clip;
 use crate::model::{Error, ErrorKind, Header, Result};
 
-/// One note in a [`Chain`].
+/// One note in a [`Rounds`].
 #[derive(Debug)]
 pub struct Round {
     /// Which note it is.
@@ -21,7 +21,7 @@ pub struct Round {
 
 /// The answer of `handoff chain`.
 #[derive(Debug, Default)]
-pub struct Chain {
+pub struct Rounds {
     /// Newest first.
     pub rounds: Vec<Round>,
     /// How many rounds were looked at, matching or not.
@@ -40,7 +40,7 @@ fn compile(pattern: &str) -> Result<Regex> {
     })
 }
 
-impl Chain {
+impl Rounds {
     fn is_full(&self, limit: Option<usize>) -> bool {
         limit.is_some_and(|limit| self.rounds.len() >= limit)
     }
@@ -56,7 +56,7 @@ fn excerpt(line: &str, regex: &Regex) -> Option<String> {
 }
 
 /// The pattern ignores case unless it has a capital letter.
-pub fn find_rounds(notes: &Notes, limit: Option<usize>, pattern: Option<&str>) -> Result<Chain> {
+pub fn find_rounds(notes: &Notes, limit: Option<usize>, pattern: Option<&str>) -> Result<Rounds> {
     let regex = pattern.map(compile).transpose()?;
     match &regex {
         Some(regex) if notes.scope.track.is_none() => search_every_track(notes, limit, regex),
@@ -64,8 +64,8 @@ pub fn find_rounds(notes: &Notes, limit: Option<usize>, pattern: Option<&str>) -
     }
 }
 
-fn search_every_track(notes: &Notes, limit: Option<usize>, regex: &Regex) -> Result<Chain> {
-    let mut chain = Chain::default();
+fn search_every_track(notes: &Notes, limit: Option<usize>, regex: &Regex) -> Result<Rounds> {
+    let mut chain = Rounds::default();
     let rounds = notes.store.every_round()?;
     if rounds.is_empty() {
         return Err(no_note(notes));
@@ -102,10 +102,10 @@ pub fn walk_chain(
     start: Header,
     limit: Option<usize>,
     regex: Option<&Regex>,
-) -> Result<Chain> {
+) -> Result<Rounds> {
     let listed: HashMap<_, _> =
         notes.store.list(&[])?.headers.into_iter().map(|h| (h.id.clone(), h)).collect();
-    let mut chain = Chain::default();
+    let mut chain = Rounds::default();
     let mut seen = HashSet::new();
     let mut next = Some(start);
     while let Some(header) = next.take()
@@ -113,7 +113,7 @@ pub fn walk_chain(
     {
         if !seen.insert(header.id.clone()) {
             let name = header.name();
-            notes.project.warn(format!(
+            notes.context.warn(format!(
                 "the walk stopped at {name}, which it had already passed: the chain has a cycle"
             ));
             break;
@@ -134,7 +134,7 @@ fn round_before(notes: &Notes, header: &Header) -> Result<Option<Header>> {
     match notes.store.previous(header) {
         Ok(previous) => Ok(previous),
         Err(error) if error.kind == ErrorKind::Declined => {
-            notes.project.warn(format!("{stopped}, short of the first round: {}", error.cause));
+            notes.context.warn(format!("{stopped}, short of the first round: {}", error.cause));
             Ok(None)
         }
         Err(error) => Err(error.within(stopped)),
@@ -142,7 +142,7 @@ fn round_before(notes: &Notes, header: &Header) -> Result<Option<Header>> {
 }
 
 /// With a `regex`, only a round that matches it is added.
-fn add_round(notes: &Notes, chain: &mut Chain, header: Header, regex: Option<&Regex>) {
+fn add_round(notes: &Notes, chain: &mut Rounds, header: Header, regex: Option<&Regex>) {
     chain.searched += 1;
     let matches = regex.map_or_else(Vec::new, |regex| grep(notes, &header, regex));
     if regex.is_none() || !matches.is_empty() {
@@ -155,7 +155,7 @@ fn grep(notes: &Notes, header: &Header, regex: &Regex) -> Vec<String> {
     let body = match notes.store.read(header) {
         Ok(note) => note.body,
         Err(error) => {
-            notes.project.warn(format!("not searched: {}", error.cause));
+            notes.context.warn(format!("not searched: {}", error.cause));
             String::new()
         }
     };

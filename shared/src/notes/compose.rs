@@ -4,11 +4,11 @@ use super::own_files::mark_whose_files;
 use super::results::{Freshness, later_checks, latest_result};
 use super::tracks::is_on_the_trunk;
 use super::{Notes, working_set};
+use crate::context::Context;
 use crate::drift;
 use crate::format::{amend, evidence, secrets};
 use crate::model::text::{clip, count};
 use crate::model::{Check, Header, Note, RepoPath, Result, Role, SessionId, Time};
-use crate::project::Project;
 use crate::session::{Activity, Baseline, Hold, JournalRecord};
 
 const MAX_CHECKS: usize = 12;
@@ -32,36 +32,36 @@ impl ThisRound {
 
 /// `previous` is the track's last round, if it has had one.
 pub fn this_round(notes: &Notes, previous: Option<&Header>) -> ThisRound {
-    let project = notes.project;
+    let context = notes.context;
     let saved_at = previous.map(|header| header.created_at);
-    let mut since = saved_at.filter(|time| *time <= project.now()).or(Hold::last_save(project));
-    if since.is_none() && project.env.session.is_none() {
-        since = Baseline::of_last_save(project).map(|save| save.taken_at);
+    let mut since = saved_at.filter(|time| *time <= context.now()).or(Hold::last_save(context));
+    if since.is_none() && context.env.session.is_none() {
+        since = Baseline::of_last_save(context).map(|save| save.taken_at);
     }
     ThisRound {
         since,
-        branch: project.branch_hint(),
-        session: project.env.session.clone(),
-        is_shared: project.env.session.is_none() || !is_on_the_trunk(notes),
+        branch: context.branch_hint(),
+        session: context.env.session.clone(),
+        is_shared: context.env.session.is_none() || !is_on_the_trunk(notes),
     }
 }
 
 /// The result of each check that ran in this round or that still holds.
 pub fn standing_checks(
-    project: &Project,
+    context: &Context,
     records: &[JournalRecord],
     round: &ThisRound,
 ) -> Vec<Check> {
-    let latest = Activity::of(records.iter()).checks.into_iter().take(4 * MAX_CHECKS);
+    let latest = Activity::sum_up(records.iter()).checks.into_iter().take(4 * MAX_CHECKS);
     let kept = latest.filter(|(record, check)| {
-        round.has(record) || Freshness::of(project, check) == Freshness::Current
+        round.has(record) || Freshness::of(context, check) == Freshness::Current
     });
     kept.take(MAX_CHECKS).map(|(_, check)| check.clone()).collect()
 }
 
 /// "feat @ 4c1d07be (dirty: 3 files)".
-pub fn position_in_words(project: &Project) -> Result<String> {
-    let Some(repo) = &project.repo else { return Ok("(not a git repository)".into()) };
+pub fn position_in_words(context: &Context) -> Result<String> {
+    let Some(repo) = &context.repo else { return Ok("(not a git repository)".into()) };
     let status = repo.status()?;
     let branch = repo.branch().unwrap_or("(detached)".into());
     let head = status.head.as_ref().map_or("(no commits)", |head| head.short());
@@ -88,11 +88,11 @@ pub fn measure(
             note.sections.add(Role::State, &format!("### {heading}\n\n{written}"));
         }
     }
-    note.header.branch = notes.project.branch();
-    if let Err(error) = measure_with_git(notes.project, note, relevant, with_diff) {
-        let cause = secrets::mask(&notes.project.without_local_paths(&error.cause));
-        notes.project.warn(format!("{cause}; the note is saved as unverifiable"));
-        note.snapshot = drift::outside_git(&notes.project.root, relevant);
+    note.header.branch = notes.context.branch();
+    if let Err(error) = measure_with_git(notes.context, note, relevant, with_diff) {
+        let cause = secrets::mask(&notes.context.without_local_paths(&error.cause));
+        notes.context.warn(format!("{cause}; the note is saved as unverifiable"));
+        note.snapshot = drift::outside_git(&notes.context.root, relevant);
         note.sections.set(
             Role::Repository,
             &format!("{} (unverifiable)", note.header.branch.as_deref().unwrap_or("(unknown)")),
@@ -111,8 +111,8 @@ pub fn add_evidence(
     mut inherited: Vec<Check>,
     previous: Option<&Header>,
 ) {
-    let records = JournalRecord::recent(notes.project);
-    let mut checks = standing_checks(notes.project, &records, &this_round(notes, previous));
+    let records = JournalRecord::recent(notes.context);
+    let mut checks = standing_checks(notes.context, &records, &this_round(notes, previous));
     if let Some(previous) = previous {
         let later = later_checks(&records, previous);
         inherited = inherited.iter().map(|check| latest_result(check, &later).clone()).collect();
@@ -130,14 +130,14 @@ pub fn add_evidence(
 }
 
 fn measure_with_git(
-    project: &Project,
+    context: &Context,
     note: &mut Note,
     relevant: &[RepoPath],
     with_diff: bool,
 ) -> Result<()> {
-    note.snapshot = working_set::capture(project, relevant)?;
-    note.sections.set(Role::Repository, &position_in_words(project)?);
-    let Some(repo) = &project.repo else { return Ok(()) };
+    note.snapshot = working_set::capture(context, relevant)?;
+    note.sections.set(Role::Repository, &position_in_words(context)?);
+    let Some(repo) = &context.repo else { return Ok(()) };
     if let Some(head) = &repo.status()?.head {
         let mut list = String::new();
         for commit in repo.subjects(head, None, 5)? {

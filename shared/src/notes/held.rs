@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use super::authors::is_this_sessions;
 use super::working_set;
+use crate::context::Context;
 use crate::model::{Note, RepoPath, Role};
-use crate::project::Project;
 use crate::session;
 use crate::session::{Hold, Shown};
 
@@ -15,14 +15,14 @@ const CHANGED_BY_ALL: [&str; 6] =
     [".lock", "-lock.json", "-lock.yaml", "go.sum", "changelog.md", "changes.rst"];
 
 /// The index of the note whose track this session took up last, if it holds any of them.
-pub fn held_among(project: &Project, notes: &[Note]) -> Option<usize> {
-    let by_working = || briefed_and_worked_on(project, notes).map(|(index, _)| index);
-    saved_or_resumed_among(project, notes).or_else(by_working)
+pub fn held_among(context: &Context, notes: &[Note]) -> Option<usize> {
+    let by_working = || briefed_and_worked_on(context, notes).map(|(index, _)| index);
+    saved_or_resumed_among(context, notes).or_else(by_working)
 }
 
-pub fn saved_or_resumed_among(project: &Project, notes: &[Note]) -> Option<usize> {
-    let mut holds = Hold::all(project);
-    if project.env.session.is_none() {
+pub fn saved_or_resumed_among(context: &Context, notes: &[Note]) -> Option<usize> {
+    let mut holds = Hold::all(context);
+    if context.env.session.is_none() {
         // Anyone may be at a terminal, so there a choice counts only until the next save.
         let newest = notes.iter().map(|note| note.header.created_at).max();
         holds.truncate(1);
@@ -31,31 +31,31 @@ pub fn saved_or_resumed_among(project: &Project, notes: &[Note]) -> Option<usize
     }
     let held =
         holds.iter().find_map(|it| notes.iter().position(|note| note.header.track == it.track));
-    held.or(notes.iter().position(|note| is_this_sessions(project, note)))
+    held.or(notes.iter().position(|note| is_this_sessions(context, note)))
 }
 
 /// The index of the note that this session was shown, and whose files it has worked on most,
 /// with one of those files.
-pub fn briefed_and_worked_on(project: &Project, notes: &[Note]) -> Option<(usize, RepoPath)> {
-    project.env.session.as_ref()?;
-    let shown = Shown::all(project);
+pub fn briefed_and_worked_on(context: &Context, notes: &[Note]) -> Option<(usize, RepoPath)> {
+    context.env.session.as_ref()?;
+    let shown = Shown::all(context);
     let mut briefed: Vec<_> = notes.iter().enumerate().collect();
     briefed.retain(|(_, note)| shown.iter().any(|it| it.track == note.header.track));
     if briefed.is_empty() {
         return None;
     }
     // If git cannot say what it has touched, it is not known to hold any.
-    sharing_most(project, &briefed, &session::touched(project).ok()?)
+    sharing_most(context, &briefed, &session::touched(context).ok()?)
 }
 
 pub fn sharing_most(
-    project: &Project,
+    context: &Context,
     notes: &[(usize, &Note)],
     own: &[RepoPath],
 ) -> Option<(usize, RepoPath)> {
     let mut sharing = Vec::new();
     for &(index, note) in notes {
-        let theirs = paths_of(project, note);
+        let theirs = paths_of(context, note);
         let common: BTreeSet<_> = shared(&theirs, own).collect();
         sharing.extend(common.first().map(|path| (Reverse(common.len()), index, (*path).clone())));
     }
@@ -63,7 +63,7 @@ pub fn sharing_most(
 }
 
 /// The files and folders that a note is about.
-pub fn paths_of(project: &Project, note: &Note) -> Vec<RepoPath> {
+pub fn paths_of(context: &Context, note: &Note) -> Vec<RepoPath> {
     let mut paths = note.relevant_paths();
     match note.record() {
         Some(record) if record.touched.is_empty() && note.origin.machine.is_none() => {
@@ -71,7 +71,7 @@ pub fn paths_of(project: &Project, note: &Note) -> Vec<RepoPath> {
             paths.extend(dirty.map(|(path, _)| path.clone()));
         }
         Some(record) => paths.extend_from_slice(&record.touched),
-        None => paths.extend(working_set::named_in(project, note.sections.get(Role::WorkingSet))),
+        None => paths.extend(working_set::named_in(context, note.sections.get(Role::WorkingSet))),
     }
     paths
 }

@@ -5,56 +5,58 @@ use std::collections::BTreeMap;
 use super::authors::other_author;
 use super::own_files::not_its_own;
 use super::project_notes::Notes;
+use crate::context::Context;
 use crate::drift::Source;
 use crate::git::Repo;
 use crate::keep;
-use crate::keep::{Account, Blobs, Holder, Keep, NoteMark, Shelf, State, Trace, Version, appendix};
-use crate::logging::go_on_without;
+use crate::keep::{
+    Account, Availability, Blobs, Holder, Keep, KeepStore, NoteMark, Trace, Version, appendix,
+};
+use crate::logging::log_and_ignore;
 use crate::lost_work::keeping::{Reason, keep_work, with_cause};
 use crate::lost_work::losses::whole_account;
 use crate::model::text::{clip, some_of};
 use crate::model::{Note, RepoPath, Result};
-use crate::project::Project;
-use crate::session::Memory;
+use crate::session::StateDir;
 use crate::session::state::{KEEP_OWED, Owed};
 use crate::store::Progress;
 
 /// A failure costs the keep, and never the note.
-pub fn keep_for_note(project: &Project, note: &Note) {
+pub fn keep_for_note(context: &Context, note: &Note) {
     let mark = NoteMark::of(&note.header);
-    match keep_work(project, Reason::Save(&mark)) {
+    match keep_work(context, Reason::Save(&mark)) {
         Ok(left_out) if left_out.is_empty() => {}
         Ok(left_out) => {
-            project.warn(format!("not kept for `handoff restore`: {}", left_out.join("; ")))
+            context.warn(format!("not kept for `handoff restore`: {}", left_out.join("; ")))
         }
         Err(error) => {
             let owed = Owed { note: mark.saved_at, name: mark.name };
             let is_owed =
-                Memory::in_the_drafts(project).and_then(|it| it.set(KEEP_OWED, &owed)).is_ok();
+                StateDir::in_the_drafts(context).and_then(|it| it.set(KEEP_OWED, &owed)).is_ok();
             let then = if is_owed { "; the next hook will try" } else { "" };
-            project.warn(format!("the uncommitted files were not kept ({}){then}", error.cause));
+            context.warn(format!("the uncommitted files were not kept ({}){then}", error.cause));
         }
     }
 }
 
 /// If this fails, the keep of a closed note only stays longer than it need.
-pub fn release_keep(project: &Project, note: &Note) {
-    if let Some(repo) = &project.repo {
-        go_on_without(
+pub fn release_keep(context: &Context, note: &Note) {
+    if let Some(repo) = &context.repo {
+        log_and_ignore(
             "releasing the note's keep",
-            Shelf::of(repo).release(&NoteMark::of(&note.header)),
+            KeepStore::new(repo).release(&NoteMark::of(&note.header)),
         );
     }
 }
 
 /// A note's uncommitted work: from its keep, or else from its Diff Appendix.
-pub fn kept_for(project: &Project, note: &Note) -> Result<Option<Kept>> {
-    let Some(repo) = &project.repo else { return Ok(None) };
-    let shelf = Shelf::of(repo);
-    if let Some(label) = shelf.of_note(&NoteMark::of(&note.header))?.first() {
+pub fn kept_for(context: &Context, note: &Note) -> Result<Option<Kept>> {
+    let Some(repo) = &context.repo else { return Ok(None) };
+    let keeps = KeepStore::new(repo);
+    if let Some(label) = keeps.of_note(&NoteMark::of(&note.header))?.first() {
         return Ok(Some(Kept {
             id: Some(label.id.clone()),
-            keep: shelf.read(label)?,
+            keep: keeps.read(label)?,
             blobs: Blobs::new(),
         }));
     }
@@ -62,17 +64,17 @@ pub fn kept_for(project: &Project, note: &Note) -> Result<Option<Kept>> {
 }
 
 pub struct Kept {
-    /// `None` if it is on no shelf.
+    /// `None` if it is in no keep store.
     pub id: Option<String>,
     pub keep: Keep,
-    /// Its bytes, as far as they have been read or are on no shelf.
+    /// Its bytes, as far as they have been read or are in no keep store.
     pub blobs: Blobs,
 }
 
 impl Kept {
     /// With all of its bytes that are not damaged.
-    pub fn loaded(mut self, shelf: &Shelf) -> Self {
-        self.blobs.extend(shelf.blobs_of(&self.keep));
+    pub fn loaded(mut self, keeps: &KeepStore) -> Self {
+        self.blobs.extend(keeps.blobs_of(&self.keep));
         self
     }
 
@@ -84,12 +86,12 @@ impl Kept {
 /// The version of a note's path that `restore` would take, and where it is.
 pub struct NoteVersion {
     pub version: Version,
-    pub state: State,
+    pub state: Availability,
 }
 
 /// Closing a note whose work has been discarded says that this was meant.
 pub fn accept_losses_of(notes: &Notes, note: &Note, progress: &mut Progress) {
-    let (Some(repo), Some(record)) = (&notes.project.repo, note.record()) else { return };
+    let (Some(repo), Some(record)) = (&notes.context.repo, note.record()) else { return };
     let accepted = not_its_own(notes, note).and_then(|others| {
         let own = record.without(&others);
         let is_its_own = |version: &Version| {
@@ -97,7 +99,7 @@ pub fn accept_losses_of(notes: &Notes, note: &Note, progress: &mut Progress) {
                 && (own.paths.get(&version.path).is_some_and(|it| it.dirty || it.relevant)
                     || (own.touched.contains(&version.path) && !others.contains(&version.path)))
         };
-        with_cause(notes.project, |cause| keep::accept(repo, cause, &is_its_own))
+        with_cause(notes.context, |cause| keep::accept(repo, cause, &is_its_own))
     });
     match accepted {
         Ok(paths) if paths.is_empty() => {}
@@ -105,14 +107,14 @@ pub fn accept_losses_of(notes: &Notes, note: &Note, progress: &mut Progress) {
             "The lost changes to {} now count as discarded; `handoff restore --path PATH` still brings them back.",
             some_of(paths, 5)
         )),
-        Err(error) => notes.project.warn(format!("its lost work is still offered: {}", error.cause)),
+        Err(error) => notes.context.warn(format!("its lost work is still offered: {}", error.cause)),
     }
 }
 
 /// A note whose list is damaged may still have its work in the ledger.
-pub fn kept_or_warned_of(project: &Project, note: &Note) -> Option<Kept> {
-    kept_for(project, note).unwrap_or_else(|error| {
-        project.warn(error.cause);
+pub fn kept_or_warned_of(context: &Context, note: &Note) -> Option<Kept> {
+    kept_for(context, note).unwrap_or_else(|error| {
+        context.warn(error.cause);
         None
     })
 }
@@ -127,21 +129,22 @@ pub fn versions_for(
 ) -> Result<BTreeMap<RepoPath, NoteVersion>> {
     let mut found = BTreeMap::new();
     if let Some(kept) = kept {
-        let (shelf, mut versions) = (Shelf::of(repo), kept.versions());
+        let (keeps, mut versions) = (KeepStore::new(repo), kept.versions());
         let others = not_its_own(notes, note)?;
         versions.retain(|version| !others.contains(&version.path));
         let traces = keep::traces(repo, &Vec::from_iter(&versions), &kept.blobs)?;
         for (version, trace) in versions.into_iter().zip(traces) {
             let state = match trace {
                 Trace::Here => continue,
-                Trace::Held(holder) => State::Elsewhere(holder),
-                _ if kept.id.is_none() || shelf.has_whole(&version.file.kind) => State::Kept,
-                _ => State::Damaged,
+                Trace::Held(holder) => Availability::Elsewhere(holder),
+                _ if kept.id.is_none() || keeps.has_whole(&version.file.kind) => Availability::Kept,
+                _ => Availability::Damaged,
             };
             found.insert(version.path.clone(), NoteVersion { version, state });
         }
     }
-    let held = account.held.iter().map(|(it, holder)| (it, State::Elsewhere(holder.clone())));
+    let held =
+        account.held.iter().map(|(it, holder)| (it, Availability::Elsewhere(holder.clone())));
     let mut later: Vec<_> =
         account.lost.iter().map(|it| (&it.version, it.state.clone())).chain(held).collect();
     later.retain(|(version, _)| {
@@ -152,7 +155,8 @@ pub fn versions_for(
     });
     later.sort_by_key(|(version, _)| version.origin.at);
     for (version, state) in later {
-        let is_better_as_it_is = state == State::Damaged && found.contains_key(&version.path);
+        let is_better_as_it_is =
+            state == Availability::Damaged && found.contains_key(&version.path);
         if !is_better_as_it_is {
             found.insert(version.path.clone(), NoteVersion { version: version.clone(), state });
         }
@@ -162,21 +166,21 @@ pub fn versions_for(
 
 /// Where each of those can be had, for the note's verdict.
 pub fn sources_of_work(notes: &Notes, note: &Note) -> Result<BTreeMap<RepoPath, Source>> {
-    let Some(repo) = &notes.project.repo else { return Ok(BTreeMap::new()) };
-    let kept = kept_or_warned_of(notes.project, note);
+    let Some(repo) = &notes.context.repo else { return Ok(BTreeMap::new()) };
+    let kept = kept_or_warned_of(notes.context, note);
     if let (None, Some(author), Some(record)) =
-        (&kept, other_author(notes.project, note), note.record())
+        (&kept, other_author(notes.context, note), note.record())
     {
         let source = Source::WithItsAuthor(clip(author, 40));
         return Ok(record.paths.keys().map(|path| (path.clone(), source.clone())).collect());
     }
     let mut sources = BTreeMap::new();
-    let versions = versions_for(notes, repo, note, kept.as_ref(), &whole_account(notes.project)?)?;
+    let versions = versions_for(notes, repo, note, kept.as_ref(), &whole_account(notes.context)?)?;
     for (path, NoteVersion { state, .. }) in versions {
         let source = match state {
-            State::Kept => Source::Kept,
-            State::Damaged => Source::Damaged,
-            State::Elsewhere(holder) => {
+            Availability::Kept => Source::Kept,
+            Availability::Damaged => Source::Damaged,
+            Availability::Elsewhere(holder) => {
                 match repo.stashes()?.iter().find(|it| holder == Holder::Stash(it.commit.clone())) {
                     Some(stash) => Source::Stashed(stash.name.clone()),
                     None => Source::Elsewhere(holder.in_words(repo)?),

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::Notes;
+use crate::context::Context;
 use crate::format::{draft, formats, validate};
 use crate::model::{Error, ErrorKind, Header, Note, Place, RepoPath, Result, Time};
-use crate::project::Project;
-use crate::session::Memory;
+use crate::session::StateDir;
 use crate::session::state::RENUMBERED;
 use crate::{disk, store};
 
@@ -14,7 +14,7 @@ use crate::{disk, store};
 pub fn find_stored(notes: &Notes, name: &str) -> Result<Option<Header>> {
     // The name may be a path from here, and the store knows its notes by their paths from the root.
     if notes.store.comes_with_the_checkout()
-        && let Some(path) = notes.project.inside(Path::new(name))
+        && let Some(path) = notes.context.inside(Path::new(name))
         && path.as_str() != name
         && let Some(header) = notes.store.find(path.as_str())?
     {
@@ -24,10 +24,10 @@ pub fn find_stored(notes: &Notes, name: &str) -> Result<Option<Header>> {
 }
 
 /// The text of a file that the user named. One in the project may not be a link out of it.
-pub fn read_named(project: &Project, name: &Path) -> Result<String> {
-    let path = project.env.cwd.join(name);
-    let in_project = RepoPath::below(&project.root, &path).is_some();
-    let text = if in_project { project.read(&path) } else { disk::read(&path) };
+pub fn read_named(context: &Context, name: &Path) -> Result<String> {
+    let path = context.env.cwd.join(name);
+    let in_project = RepoPath::below(&context.root, &path).is_some();
+    let text = if in_project { context.read(&path) } else { disk::read(&path) };
     let text = text.map_err(|error| Error { kind: ErrorKind::Declined, ..error })?;
     text.ok_or_else(|| {
         Error::declined(
@@ -38,17 +38,17 @@ pub fn read_named(project: &Project, name: &Path) -> Result<String> {
 }
 
 /// Reads a file in whichever format it is in.
-pub fn read_any(project: &Project, name: &Path) -> Result<Note> {
+pub fn read_any(context: &Context, name: &Path) -> Result<Note> {
     const WHAT: &str = "reading a file that is not one of this project's notes";
-    let real_name = project.name_of_a_possible_note(name);
-    project.require_approval(WHAT, || real_name.is_some())?;
-    let text = read_named(project, name)?;
-    let path = project.env.cwd.join(name);
-    let modified = store::modified(project, &path);
+    let real_name = context.name_of_a_possible_note(name);
+    context.require_approval(WHAT, || real_name.is_some())?;
+    let text = read_named(context, name)?;
+    let path = context.env.cwd.join(name);
+    let modified = store::modified(context, &path);
     let note = match parse_known_format(&text, modified).map_err(|it| it.within(name.display()))? {
         Some(note) => note,
         None => {
-            project.require_approval(WHAT, || {
+            context.require_approval(WHAT, || {
                 real_name.is_some_and(|it| is_named_like_a_note(Path::new(it.as_str())))
             })?;
             parse_hand_written(&text, name, modified)?
@@ -92,7 +92,8 @@ pub fn not_in_store(notes: &Notes, name: &str) -> Error {
 /// A name with a number and no mark may come from a listing that is out of date.
 pub fn refuse_a_shifted_number(notes: &Notes, name: &str) -> Result<()> {
     let Some(number) = notes.store.bare_number(name) else { return Ok(()) };
-    match Memory::of_worktree(notes.project).ok().and_then(|memory| memory.get(RENUMBERED)) {
+    match StateDir::of_worktree(notes.context).ok().and_then(|state_dir| state_dir.get(RENUMBERED))
+    {
         Some(lowest) if number >= lowest => Err(Error::declined(
             format!(
                 "{name} may no longer be the note that you mean, since forgetting one has renumbered the rest"

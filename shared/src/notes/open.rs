@@ -49,7 +49,7 @@ impl Notes<'_> {
                 return Ok(Open { notes, listing });
             }
             let ids: Vec<_> = foreign.into_iter().map(|note| note.header.id).collect();
-            self.project
+            self.context
                 .warn(format!("passed over {}, saved in another project", some_of(&ids, 3)));
             listing.headers.retain(|header| !ids.contains(&header.id));
         }
@@ -62,7 +62,7 @@ impl Notes<'_> {
         let misdated = listing
             .headers
             .iter()
-            .filter(|header| self.project.is_in_the_future(header.created_at));
+            .filter(|header| self.context.is_in_the_future(header.created_at));
         for header in misdated.take(WARNINGS_SHOWN) {
             listing.cautions.push(format!(
                 "{} is dated {}, which is in the future",
@@ -71,9 +71,9 @@ impl Notes<'_> {
             ));
         }
         // Such a note is of an unknown age, and so comes after those that are not.
-        listing.headers.sort_by_key(|header| self.project.is_in_the_future(header.created_at));
+        listing.headers.sort_by_key(|header| self.context.is_in_the_future(header.created_at));
         for caution in &listing.cautions {
-            self.project.warn(caution.clone());
+            self.context.warn(caution.clone());
         }
         Ok(listing)
     }
@@ -104,16 +104,16 @@ impl Notes<'_> {
     fn warn_of(&self, unreadable: &[Error]) {
         for error in unreadable.iter().rev().take(WARNINGS_SHOWN) {
             log::debug!("a note cannot be read, and is passed over; `handoff tracks` says why");
-            self.project.warn(format!("passed over {error}"));
+            self.context.warn(format!("passed over {error}"));
         }
         if let more @ 1.. = unreadable.len().saturating_sub(WARNINGS_SHOWN) {
-            self.project.warn(format!("passed over {more} more that cannot be read"));
+            self.context.warn(format!("passed over {more} more that cannot be read"));
         }
     }
 
     /// If git cannot say, the note is kept, and comparing it will report the failure.
     pub fn is_foreign(&self, note: &Note) -> bool {
-        let repo = self.project.repo.as_ref().filter(|_| self.store.comes_with_the_checkout());
+        let repo = self.context.repo.as_ref().filter(|_| self.store.comes_with_the_checkout());
         repo.is_some_and(|repo| drift::kinship(repo, &note.snapshot) == Ok(Kinship::Another))
     }
 

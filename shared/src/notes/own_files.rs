@@ -79,13 +79,13 @@ pub fn mark_whose_files(
     previous: Option<&Note>,
 ) {
     // If git fails here it has failed for the snapshot too, and the save has said so.
-    let touched = session::touched(notes.project).unwrap_or_default();
+    let touched = session::touched(notes.context).unwrap_or_default();
     let previous = previous.and_then(Note::record);
     let mut others = match not_this_rounds(notes, record, header, &touched, previous) {
         Ok(paths) => paths,
         Err(error) => {
             notes
-                .project
+                .context
                 .warn(format!("{}; the note answers for every uncommitted file", error.cause));
             BTreeSet::new()
         }
@@ -121,7 +121,7 @@ fn not_this_rounds(
         let Some(theirs) = other.record() else { continue };
         paths.extend(claimed_by(other).into_iter().filter(|path| {
             is_unchanged(theirs, path)
-                || (notes.project.env.session.is_some() && !touched.contains(path))
+                || (notes.context.env.session.is_some() && !touched.contains(path))
         }));
     }
     // A second note on the very same work, naming no file, is about that work too.
@@ -131,7 +131,7 @@ fn not_this_rounds(
     if !has_other_files && touched.iter().any(|path| paths.contains(path)) {
         paths.clear();
     }
-    paths.extend(session::left_alone(notes.project)?);
+    paths.extend(session::left_alone(notes.context)?);
     if let Some(previous) = previous {
         let beside = previous.paths.iter().filter(|(_, saved)| saved.beside);
         paths.extend(beside.map(|(path, _)| path.clone()).filter(|it| is_unchanged(previous, it)));

@@ -5,11 +5,11 @@ use super::authors::other_author;
 use super::choose::{notes_here, notes_in_reach};
 use super::held::{briefed_and_worked_on, paths_of, saved_or_resumed_among, shared, sharing_most};
 use super::tracks::{is_on_the_trunk, own_track, unused};
+use crate::context::Context;
 use crate::model::text::clip;
 use crate::model::{Note, RepoPath, Result, Track};
-use crate::project::Project;
 use crate::session;
-use crate::store::Tracks;
+use crate::store::TrackRule;
 
 pub struct Placement {
     /// `None` for a new track, which is named from the note's title.
@@ -21,18 +21,18 @@ pub struct Placement {
 }
 
 /// Whether a save continues an open note, and why.
-struct Choice {
+struct Continuation {
     index: Option<usize>,
     why: String,
 }
 
-impl Choice {
-    fn of(index: Option<usize>, why: impl Into<String>) -> Self {
+impl Continuation {
+    fn new(index: Option<usize>, why: impl Into<String>) -> Self {
         Self { index, why: why.into() }
     }
 
     fn both_are_about(index: usize, path: &RepoPath) -> Self {
-        Self::of(Some(index), format!("both are about {}", clip(path.as_str(), 80)))
+        Self::new(Some(index), format!("both are about {}", clip(path.as_str(), 80)))
     }
 }
 
@@ -44,7 +44,7 @@ pub fn place_note(notes: &Notes, listed: &[RepoPath]) -> Result<Placement> {
     }
     let here = notes_here(notes)?;
     let mut open = notes_in_reach(notes, &here)?;
-    let Choice { index, why } = note_to_continue(notes, &open, listed);
+    let Continuation { index, why } = note_to_continue(notes, &open, listed);
     if let Some(index) = index {
         let track = Some(open.remove(index).header.track);
         return Ok(Placement { track, why, others: open });
@@ -52,16 +52,16 @@ pub fn place_note(notes: &Notes, listed: &[RepoPath]) -> Result<Placement> {
 
     let own = own_track(notes);
     let is_taken = open.iter().any(|note| note.header.track == own);
-    let track = if notes.store.tracks() == Tracks::OnlyDefault {
+    let track = if notes.store.tracks() == TrackRule::OnlyDefault {
         Some(own)
-    } else if is_taken || (is_on_the_trunk(notes) && notes.project.env.session.is_some()) {
+    } else if is_taken || (is_on_the_trunk(notes) && notes.context.env.session.is_some()) {
         None
     } else {
         // `fix/login` and `fix-login` are different branches with one slug.
         let has_another_branch_its_name = here.listing.headers.iter().any(|header| {
             header.track == own
-                && notes.project.branch().is_some()
-                && header.branch.as_ref().is_some_and(|it| notes.project.track_of(Some(it)) == own)
+                && notes.context.branch().is_some()
+                && header.branch.as_ref().is_some_and(|it| notes.context.track_of(Some(it)) == own)
         });
         let taken = here.listing.headers.iter().map(|header| &header.track);
         Some(if has_another_branch_its_name { unused(own.as_str(), taken.collect()) } else { own })
@@ -69,60 +69,60 @@ pub fn place_note(notes: &Notes, listed: &[RepoPath]) -> Result<Placement> {
     Ok(Placement { track, why, others: open })
 }
 
-fn note_to_continue(notes: &Notes, open: &[Note], listed: &[RepoPath]) -> Choice {
+fn note_to_continue(notes: &Notes, open: &[Note], listed: &[RepoPath]) -> Continuation {
     if open.is_empty() {
-        return Choice::of(None, "there is no open note here");
+        return Continuation::new(None, "there is no open note here");
     }
-    if let Some(held) = saved_or_resumed_among(notes.project, open) {
-        return Choice::of(Some(held), "this session has saved or resumed it");
+    if let Some(held) = saved_or_resumed_among(notes.context, open) {
+        return Continuation::new(Some(held), "this session has saved or resumed it");
     }
-    if let Some((index, path)) = briefed_and_worked_on(notes.project, open) {
-        return Choice::both_are_about(index, &path);
+    if let Some((index, path)) = briefed_and_worked_on(notes.context, open) {
+        return Continuation::both_are_about(index, &path);
     }
     let on_the_trunk = is_on_the_trunk(notes);
     let mut free: Vec<_> = open.iter().enumerate().collect();
-    free.retain(|(_, note)| !on_the_trunk || other_author(notes.project, note).is_none());
+    free.retain(|(_, note)| !on_the_trunk || other_author(notes.context, note).is_none());
     if free.is_empty() {
-        return Choice::of(None, "what is open here is someone else's");
+        return Continuation::new(None, "what is open here is someone else's");
     }
-    if notes.store.tracks() == Tracks::OnlyDefault {
-        return Choice::of(Some(0), "this store has only one track");
+    if notes.store.tracks() == TrackRule::OnlyDefault {
+        return Continuation::new(Some(0), "this store has only one track");
     }
 
     let mut own = listed.to_vec();
-    if notes.project.env.session.is_some() {
+    if notes.context.env.session.is_some() {
         // If git fails, the save says so, and goes by the working set alone.
-        own.extend(session::touched(notes.project).into_iter().flatten());
+        own.extend(session::touched(notes.context).into_iter().flatten());
     }
-    if on_the_trunk && notes.project.env.session.is_some() {
-        return by_paths(notes.project, &free, &own);
+    if on_the_trunk && notes.context.env.session.is_some() {
+        return by_paths(notes.context, &free, &own);
     }
     // An entry that someone wrote by hand may be about anything, so it needs a sign of kinship.
     free.retain(|(_, note)| {
         let is_on_its_track =
-            notes.store.tracks() == Tracks::ByBranch || note.header.track == Track::default();
+            notes.store.tracks() == TrackRule::ByBranch || note.header.track == Track::default();
         let is_akin = note.snapshot.is_taken()
             || own.is_empty()
-            || shared(&paths_of(notes.project, note), &own).next().is_some();
-        is_on_its_track && (is_akin || notes.store.tracks() == Tracks::ByName)
+            || shared(&paths_of(notes.context, note), &own).next().is_some();
+        is_on_its_track && (is_akin || notes.store.tracks() == TrackRule::ByName)
     });
     match free.first() {
-        Some((index, _)) => Choice::of(Some(*index), "it is this branch's open note"),
-        None => Choice::of(None, "no open note here is about the same files"),
+        Some((index, _)) => Continuation::new(Some(*index), "it is this branch's open note"),
+        None => Continuation::new(None, "no open note here is about the same files"),
     }
 }
 
-fn by_paths(project: &Project, notes: &[(usize, &Note)], own: &[RepoPath]) -> Choice {
-    if let Some((index, path)) = sharing_most(project, notes, own) {
-        return Choice::both_are_about(index, &path);
+fn by_paths(context: &Context, notes: &[(usize, &Note)], own: &[RepoPath]) -> Continuation {
+    if let Some((index, path)) = sharing_most(context, notes, own) {
+        return Continuation::both_are_about(index, &path);
     }
     let mut without_evidence = notes.to_vec();
     without_evidence.retain(|(_, note)| {
-        own.is_empty() || (note.snapshot.is_taken() && paths_of(project, note).is_empty())
+        own.is_empty() || (note.snapshot.is_taken() && paths_of(context, note).is_empty())
     });
     match without_evidence[..] {
-        [(only, _)] => Choice::of(Some(only), "no files show that this is other work"),
-        [] => Choice::of(None, "no open note here is about the same files"),
-        _ => Choice::of(None, "nothing shows which open note this continues"),
+        [(only, _)] => Continuation::new(Some(only), "no files show that this is other work"),
+        [] => Continuation::new(None, "no open note here is about the same files"),
+        _ => Continuation::new(None, "nothing shows which open note this continues"),
     }
 }

@@ -1,10 +1,10 @@
 //! A project's store, opened for some of its tracks.
 
+use crate::context::Context;
 use crate::model::text::clip;
 use crate::model::{Error, Result, StoreKind, Track};
-use crate::project::Project;
-use crate::store::Tracks;
 use crate::store::Store;
+use crate::store::TrackRule;
 use crate::{disk, store};
 
 /// The flags that say which notes are meant.
@@ -35,7 +35,7 @@ impl Scope {
 
 /// A project's notes.
 pub struct Notes<'p> {
-    pub project: &'p Project,
+    pub context: &'p Context,
     pub scope: Scope,
     pub kind: StoreKind,
     pub store: Box<dyn Store + 'p>,
@@ -43,10 +43,10 @@ pub struct Notes<'p> {
 
 impl<'p> Notes<'p> {
     /// Opens the store that `scope` or the project names.
-    pub fn open(project: &'p Project, mut scope: Scope) -> Result<Self> {
-        let meant = store::meant(project, scope.store, scope.repo.as_deref())?;
+    pub fn open(context: &'p Context, mut scope: Scope) -> Result<Self> {
+        let meant = store::meant(context, scope.store, scope.repo.as_deref())?;
         let kind = meant.or(scope.preferred).unwrap_or_default();
-        let store = store::open(project, kind, scope.repo.as_deref())?;
+        let store = store::open(context, kind, scope.repo.as_deref())?;
         if let Some(spelled) = &scope.track_as_spelled {
             let track = Track::from_words(spelled);
             let has_words = spelled.contains(char::is_alphanumeric);
@@ -58,7 +58,7 @@ impl<'p> Notes<'p> {
             }
             scope.track = Some(track);
         }
-        if store.tracks() == Tracks::OnlyDefault
+        if store.tracks() == TrackRule::OnlyDefault
             && scope.track.as_ref().is_some_and(|track| *track != Track::default())
         {
             return Err(Error::declined(
@@ -66,19 +66,19 @@ impl<'p> Notes<'p> {
                 "Drop --track.",
             ));
         }
-        Ok(Self { project, scope, kind, store })
+        Ok(Self { context, scope, kind, store })
     }
 
     /// The project's notes, or `None` if reading them would take the network.
-    pub fn within_reach(project: &'p Project) -> Result<Option<Self>> {
-        let Some(kind) = store::within_reach(project)? else { return Ok(None) };
-        Self::open(project, Scope { store: Some(kind), ..Scope::default() }).map(Some)
+    pub fn within_reach(context: &'p Context) -> Result<Option<Self>> {
+        let Some(kind) = store::within_reach(context)? else { return Ok(None) };
+        Self::open(context, Scope { store: Some(kind), ..Scope::default() }).map(Some)
     }
 
     /// One writer at a time, across all of a repository's worktrees.
     pub fn lock(&self) -> Result<disk::Lock> {
         disk::lock(
-            &self.project.repo.as_ref().map_or(self.project.root.clone(), |repo| repo.common_dir()),
+            &self.context.repo.as_ref().map_or(self.context.root.clone(), |repo| repo.common_dir()),
         )
     }
 }

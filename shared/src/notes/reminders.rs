@@ -6,13 +6,13 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::Notes;
+use crate::context::Context;
 use crate::format::state::CLOSED;
 use crate::format::steps;
-use crate::logging::go_on_without;
+use crate::logging::log_and_ignore;
 use crate::model::text::{ago, clip, shell_word};
 use crate::model::{Header, Location, Note, Result, Role, Status, StoreKind, Time};
-use crate::project::Project;
-use crate::session::Memory;
+use crate::session::StateDir;
 use crate::session::state::{File, IMPORTED, LAST_COPY, LAST_ISSUE, LastCopy};
 
 const IMPORTS_REMEMBERED: usize = 20;
@@ -27,44 +27,44 @@ impl LastCopy {
 }
 
 /// Hooks never use the network, so they go by the open issue that a command last saw.
-pub fn last_issue(project: &Project) -> Option<String> {
-    Memory::of_worktree(project).ok()?.get(LAST_ISSUE)?
+pub fn last_issue(context: &Context) -> Option<String> {
+    StateDir::of_worktree(context).ok()?.get(LAST_ISSUE)?
 }
 
-fn set_reminder<T: Serialize>(project: &Project, name: &File<T>, value: &T) {
-    go_on_without(
+fn set_reminder<T: Serialize>(context: &Context, name: &File<T>, value: &T) {
+    log_and_ignore(
         "a reminder",
-        Memory::of_worktree(project).and_then(|memory| memory.set(name, value)),
+        StateDir::of_worktree(context).and_then(|state_dir| state_dir.set(name, value)),
     );
 }
 
-pub fn remember_issue(project: &Project, header: &Header) {
+pub fn remember_issue(context: &Context, header: &Header) {
     if let Location::Url(_) = header.location {
         let seen =
             format!("#{}, \"{}\", on track {}", header.id, clip(&header.title, 80), header.track);
-        set_reminder(project, LAST_ISSUE, &header.is_open().then_some(seen));
+        set_reminder(context, LAST_ISSUE, &header.is_open().then_some(seen));
     }
 }
 
-pub fn remember_copy(project: &Project, header: &Header, path: &Path) {
+pub fn remember_copy(context: &Context, header: &Header, path: &Path) {
     let Header { title, created_at, branch, .. } = header.clone();
-    set_reminder(project, LAST_COPY, &LastCopy { title, created_at, branch, path: path.into() });
+    set_reminder(context, LAST_COPY, &LastCopy { title, created_at, branch, path: path.into() });
 }
 
 /// When each of the notes that were last imported here was saved, the latest first.
-fn imported_times(project: &Project) -> Vec<Time> {
-    Memory::of_worktree(project).map_or(Vec::new(), |it| it.get_or_empty(IMPORTED))
+fn imported_times(context: &Context) -> Vec<Time> {
+    StateDir::of_worktree(context).map_or(Vec::new(), |it| it.get_or_empty(IMPORTED))
 }
 
-pub fn remember_import(project: &Project, header: &Header) {
-    let mut times = imported_times(project);
+pub fn remember_import(context: &Context, header: &Header) {
+    let mut times = imported_times(context);
     times.insert(0, header.created_at);
     times.truncate(IMPORTS_REMEMBERED);
-    set_reminder(project, IMPORTED, &times);
+    set_reminder(context, IMPORTED, &times);
 }
 
-pub fn was_imported(project: &Project, header: &Header) -> bool {
-    imported_times(project).contains(&header.created_at)
+pub fn was_imported(context: &Context, header: &Header) -> bool {
+    imported_times(context).contains(&header.created_at)
 }
 
 /// A log is read from the top, so whoever wrote its newest entry expects that to be seen, even
@@ -81,7 +81,7 @@ pub fn newer_finished_entry(notes: &Notes, open: &Header) -> Result<Option<Strin
     if note.sections.get(Role::Objective) == CLOSED {
         return Ok(None);
     }
-    let age = notes.project.ago(header.created_at);
+    let age = notes.context.ago(header.created_at);
     let mut words = format!(
         "the log's newest entry, \"{}\" ({age}, track {}), is done",
         clip(&header.title, 60),
@@ -95,11 +95,11 @@ pub fn newer_finished_entry(notes: &Notes, open: &Header) -> Result<Option<Strin
 
 /// A log or a next file is part of the work so git can take its newest note away.
 pub fn misplaced_note(notes: &Notes, here: &[Note]) -> Option<String> {
-    let copy: LastCopy = Memory::of_worktree(notes.project).ok()?.get(LAST_COPY)?;
-    let age = notes.project.now() - copy.created_at;
+    let copy: LastCopy = StateDir::of_worktree(notes.context).ok()?.get(LAST_COPY)?;
+    let age = notes.context.now() - copy.created_at;
     let is_misplaced = !here.iter().any(|note| copy.is_covered_by(&note.header))
-        && age.num_days() < notes.project.config.stale_days.into()
-        && copy.branch == notes.project.branch()
+        && age.num_days() < notes.context.config.stale_days.into()
+        && copy.branch == notes.context.branch()
         && copy.path.exists()
         && !notes.store.list(&[]).ok()?.headers.iter().any(|header| copy.is_covered_by(header));
     is_misplaced.then(|| {

@@ -1,9 +1,9 @@
 //! What a note's recorded checks are worth now.
 
 use crate::checks::outdates;
+use crate::context::Context;
 use crate::model::{Check, Header, Note, words};
-use crate::project::Project;
-use crate::session::{Deed, JournalRecord};
+use crate::session::{JournalEvent, JournalRecord};
 
 words! {
     /// A check is current while the tree has the content that it ran on.
@@ -15,8 +15,8 @@ words! {
 }
 
 impl Freshness {
-    pub fn of(project: &Project, check: &Check) -> Self {
-        match (project.tree(), &check.tree) {
+    pub fn of(context: &Context, check: &Check) -> Self {
+        match (context.tree(), &check.tree) {
             (Ok(tree), Some(state)) if tree.is_still(state) == Ok(true) => Self::Current,
             _ => Self::Stale,
         }
@@ -27,8 +27,8 @@ impl Freshness {
 pub fn later_checks<'a>(records: &'a [JournalRecord], note: &Header) -> Vec<&'a Check> {
     let later = records.iter().filter(|it| it.at > note.created_at && it.branch == note.branch);
     let checks = later.filter_map(|record| match &record.event {
-        Deed::Check(check) => Some(check),
-        Deed::Edit(_) | Deed::Commit { .. } => None,
+        JournalEvent::Check(check) => Some(check),
+        JournalEvent::Edit(_) | JournalEvent::Commit { .. } => None,
     });
     checks.collect()
 }
@@ -42,11 +42,11 @@ pub fn latest_result<'a>(check: &'a Check, later: &[&'a Check]) -> &'a Check {
 
 /// For each of a note's checks, the result that stands. It is `None` where that is already
 /// given for another of them, or is among those `told` beside the note.
-pub fn latest_results(project: &Project, note: &Note, told: &[Check]) -> Vec<Option<Check>> {
+pub fn latest_results(context: &Context, note: &Note, told: &[Check]) -> Vec<Option<Check>> {
     if note.checks().is_empty() {
         return Vec::new();
     }
-    let records = JournalRecord::recent(project);
+    let records = JournalRecord::recent(context);
     let later = later_checks(&records, &note.header);
     let mut results = Vec::new();
     for check in note.checks() {

@@ -6,12 +6,12 @@ use super::held::held_among;
 use super::placement::place_note;
 use super::request::Request;
 use super::tracks::new_track;
+use crate::context::Context;
 use crate::model::text::clip;
 use crate::model::{Error, Header, Note, Origin, RepoPath, Result, Sections, Track};
-use crate::project::Project;
 use crate::session::state::STARTED;
-use crate::session::{Hold, Memory};
-use crate::store::Tracks;
+use crate::session::{Hold, StateDir};
+use crate::store::TrackRule;
 
 pub struct NextRound {
     /// It has no text and no snapshot yet.
@@ -53,11 +53,11 @@ pub fn next_round(
     let replaces = notes.open_on(&track)?;
     let mut header = Header {
         status: request.status.unwrap_or_default(),
-        ..Header::new(title, notes.project.now())
+        ..Header::new(title, notes.context.now())
     };
     if let Some(open) = &replaces {
         if !request.supersede && request.note.output.is_none() {
-            refuse_parallel_save(notes.project, open)?;
+            refuse_parallel_save(notes.context, open)?;
             refuse_anothers_only_track(notes, open)?;
         }
         header.follow(&open.header);
@@ -68,30 +68,32 @@ pub fn next_round(
     let origin = Origin {
         audience: request.note.audience.unwrap_or_default(),
         detail: request.note.detail(),
-        target_host: request.note.target().unwrap_or(notes.project.env.host),
-        ..origin_here(notes.project)
+        target_host: request.note.target().unwrap_or(notes.context.env.host),
+        ..origin_here(notes.context)
     };
     Ok(NextRound { note: Note { origin, ..Note::new(header, Sections::default()) }, replaces })
 }
 
-fn refuse_parallel_save(project: &Project, open: &Note) -> Result<()> {
-    let Some(session) = &project.env.session else { return Ok(()) };
+fn refuse_parallel_save(context: &Context, open: &Note) -> Result<()> {
+    let Some(session) = &context.env.session else { return Ok(()) };
     let header = &open.header;
     let is_another_sessions = match &open.origin.session_id {
         Some(id) => id != session.as_str(),
         // Any other note without a session's id was saved by hand.
         None => open.origin.source_host.hides_its_session_id(),
     };
-    let memory = Memory::of_session(project, session).ok();
-    let Some(started) = memory.and_then(|memory| memory.get(STARTED)) else { return Ok(()) };
-    let has_read_it = Hold::all(project)
+    let state_dir = StateDir::of_session(context, session).ok();
+    let Some(started) = state_dir.and_then(|state_dir| state_dir.get(STARTED)) else {
+        return Ok(());
+    };
+    let has_read_it = Hold::all(context)
         .iter()
         .any(|hold| hold.track == header.track && hold.since >= header.created_at);
-    let is_since_the_start = header.created_at > started && header.created_at <= project.now();
+    let is_since_the_start = header.created_at > started && header.created_at <= context.now();
     if !is_another_sessions || !is_since_the_start || has_read_it {
         return Ok(());
     }
-    let age = project.ago(header.created_at);
+    let age = context.ago(header.created_at);
     Err(Error::declined(
         format!(
             "another session saved \"{}\" on track {} {age}, after this one began",
@@ -107,10 +109,10 @@ fn refuse_parallel_save(project: &Project, open: &Note) -> Result<()> {
 
 /// In any other store, the save would have gone on a new track.
 fn refuse_anothers_only_track(notes: &Notes, open: &Note) -> Result<()> {
-    let is_unasked = notes.store.tracks() == Tracks::OnlyDefault
+    let is_unasked = notes.store.tracks() == TrackRule::OnlyDefault
         && notes.scope.track.is_none()
-        && held_among(notes.project, std::slice::from_ref(open)).is_none();
-    match other_author(notes.project, open) {
+        && held_among(notes.context, std::slice::from_ref(open)).is_none();
+    match other_author(notes.context, open) {
         Some(author) if is_unasked => Err(Error::declined(
             format!(
                 "the open note, \"{}\", is {}'s",

@@ -1,10 +1,10 @@
 //! Which round of a note a session has been shown.
 
+use crate::context::Context;
 use crate::format::steps;
-use crate::logging::go_on_without;
+use crate::logging::log_and_ignore;
 use crate::model::Note;
 use crate::model::text::fingerprint;
-use crate::project::Project;
 use crate::session::Shown;
 
 /// Stores write the same actions a little differently, so only their letters and digits count.
@@ -15,18 +15,18 @@ pub fn version_of(note: &Note) -> String {
 }
 
 /// If this cannot be written, an amendment is checked only as any other save is.
-pub fn remember_as_shown(project: &Project, notes: &[Note]) {
-    let at = project.now();
+pub fn remember_as_shown(context: &Context, notes: &[Note]) {
+    let at = context.now();
     let shown = notes.iter().map(|note| Shown {
         track: note.header.track.clone(),
         version: version_of(note),
         at,
     });
-    go_on_without("the record of what was shown", Shown::record(project, shown.collect()));
+    log_and_ignore("the record of what was shown", Shown::record(context, shown.collect()));
 }
 
 /// Whether the running session has been shown this round as it is now.
-pub fn was_shown(project: &Project, note: &Note) -> bool {
-    let shown = Shown::all(project).into_iter().find(|it| it.track == note.header.track);
+pub fn was_shown(context: &Context, note: &Note) -> bool {
+    let shown = Shown::all(context).into_iter().find(|it| it.track == note.header.track);
     shown.is_some_and(|shown| shown.version == version_of(note))
 }

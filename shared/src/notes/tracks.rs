@@ -6,7 +6,7 @@ use super::verdict::standing_of;
 use crate::drift::Standing;
 use crate::model::text::slug;
 use crate::model::{Error, Header, Result, Track};
-use crate::store::Tracks;
+use crate::store::TrackRule;
 
 const TITLE_CHARS_IN_A_TRACK: usize = 32;
 
@@ -32,10 +32,10 @@ pub fn open_tracks(notes: &Notes) -> Result<Vec<OpenTrack>> {
     })?;
     let mut tracks = Vec::new();
     for note in open.notes {
-        let standing = standing_of(notes.project, &note);
+        let standing = standing_of(notes.context, &note);
         tracks.push(OpenTrack {
-            stale: notes.project.is_stale(&note.header),
-            other_author: other_author(notes.project, &note).map(Into::into),
+            stale: notes.context.is_stale(&note.header),
+            other_author: other_author(notes.context, &note).map(Into::into),
             header: note.header,
             landed: standing == Standing::Landed,
             branch_gone: standing == Standing::BranchGone,
@@ -51,11 +51,11 @@ pub fn is_on_the_trunk(notes: &Notes) -> bool {
 
 /// The track that a note goes on here, if nothing says otherwise.
 pub fn own_track(notes: &Notes) -> Track {
-    let (Some(repo), Tracks::ByBranch) = (&notes.project.repo, notes.store.tracks()) else {
+    let (Some(repo), TrackRule::ByBranch) = (&notes.context.repo, notes.store.tracks()) else {
         return Track::default();
     };
     match (repo.branch(), repo.detached_worktree()) {
-        (Some(branch), _) => notes.project.track_of(Some(&branch)),
+        (Some(branch), _) => notes.context.track_of(Some(&branch)),
         (None, Some(worktree)) => Track::from_words(&format!("detached-{worktree}")),
         (None, None) => Track::from_words("detached"),
     }
@@ -63,7 +63,7 @@ pub fn own_track(notes: &Notes) -> Track {
 
 /// A track that no note has ever had, named from the first words of `title`.
 pub fn new_track(notes: &Notes, title: &str) -> Result<Track> {
-    if notes.store.tracks() == Tracks::OnlyDefault {
+    if notes.store.tracks() == TrackRule::OnlyDefault {
         return Err(Error::declined(
             format!("the {} store has only one track, and cannot keep two notes open", notes.kind),
             "Close the open note first, or choose another store.",

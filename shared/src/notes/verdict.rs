@@ -4,28 +4,28 @@ use super::kept_work::sources_of_work;
 use super::own_files::files_of_other_tasks;
 use super::project_notes::Notes;
 use super::reminders::was_imported;
+use crate::context::Context;
 use crate::drift;
 use crate::drift::{Journalled, Lookups, Standing};
 use crate::git::Repo;
 use crate::model::text::shell_word;
 use crate::model::{Advice, NeverHere, Note, Result, Verdict};
-use crate::project::Project;
 use crate::session::JournalRecord;
 
 pub fn try_verdict(notes: &Notes, note: &Note) -> Result<Verdict> {
     let lookups = Lookups {
-        journalled: &journalled_commits(notes.project, note),
+        journalled: &journalled_commits(notes.context, note),
         restorable: &|| sources_of_work(notes, note),
         other_tasks: &|| files_of_other_tasks(notes, note),
     };
     let mut verdict = drift::compare(
-        &notes.project.root,
-        notes.project.tree().ok().as_ref(),
+        &notes.context.root,
+        notes.context.tree().ok().as_ref(),
         &note.snapshot,
         &lookups,
     )?;
     if verdict.advice == Advice::Ask
-        && let Some(way) = way_to_an_import(notes.project, note)?
+        && let Some(way) = way_to_an_import(notes.context, note)?
     {
         verdict.reasons = vec![format!("it was imported; {way}")];
         verdict.never_here = Some(NeverHere::Imported);
@@ -48,37 +48,37 @@ pub fn verdict_of(notes: &Notes, note: &Note) -> Verdict {
     try_verdict(notes, note).unwrap_or_else(|error| drift::unverifiable(&error.cause))
 }
 
-pub fn try_standing(project: &Project, note: &Note) -> Result<Standing> {
-    let Some(repo) = &project.repo else { return Ok(Standing::Open) };
-    match drift::standing(repo, &note.snapshot, &journalled_commits(project, note))? {
+pub fn try_standing(context: &Context, note: &Note) -> Result<Standing> {
+    let Some(repo) = &context.repo else { return Ok(Standing::Open) };
+    match drift::standing(repo, &note.snapshot, &journalled_commits(context, note))? {
         // The branch of an imported note has never been here.
-        Standing::BranchGone if was_imported(project, &note.header) => Ok(Standing::Open),
+        Standing::BranchGone if was_imported(context, &note.header) => Ok(Standing::Open),
         other => Ok(other),
     }
 }
 
 /// If it cannot be told, a warning says why and the note counts as open.
-pub fn standing_of(project: &Project, note: &Note) -> Standing {
-    try_standing(project, note).unwrap_or_else(|error| {
+pub fn standing_of(context: &Context, note: &Note) -> Standing {
+    try_standing(context, note).unwrap_or_else(|error| {
         let name = note.header.name();
-        project.warn(format!("cannot tell whether {name} has landed: {}", error.cause));
+        context.warn(format!("cannot tell whether {name} has landed: {}", error.cause));
         Standing::Open
     })
 }
 
-fn journalled_commits<'a>(project: &'a Project, note: &'a Note) -> Journalled<'a> {
+fn journalled_commits<'a>(context: &'a Context, note: &'a Note) -> Journalled<'a> {
     Journalled::new(Box::new(|| match &note.header.branch {
-        Some(branch) => JournalRecord::commits_on(project, branch),
+        Some(branch) => JournalRecord::commits_on(context, branch),
         None => Vec::new(),
     }))
 }
 
 /// Words on how to reach an imported note's commits, if this work tree is not there yet.
-pub fn way_to_an_import(project: &Project, note: &Note) -> Result<Option<String>> {
-    let (Some(repo), Some(record)) = (&project.repo, note.record()) else {
+pub fn way_to_an_import(context: &Context, note: &Note) -> Result<Option<String>> {
+    let (Some(repo), Some(record)) = (&context.repo, note.record()) else {
         return Ok(None);
     };
-    let Some(saved) = record.head.as_ref().filter(|_| was_imported(project, &note.header)) else {
+    let Some(saved) = record.head.as_ref().filter(|_| was_imported(context, &note.header)) else {
         return Ok(None);
     };
     let branch_tip = note.header.branch.as_ref().map(|it| repo.local_tip(it)).transpose()?;

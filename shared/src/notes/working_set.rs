@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::context::Context;
 use crate::drift;
 use crate::format::items::items;
 use crate::format::markdown::{fenced, normalise, without_list_marker};
@@ -9,7 +10,6 @@ use crate::format::secrets;
 use crate::git::Repo;
 use crate::model::text::some_of;
 use crate::model::{Error, RepoPath, Result, Snapshot};
-use crate::project::Project;
 
 const MAX_DIFF_BYTES: usize = 1 << 20;
 
@@ -21,14 +21,14 @@ fn outside(name: impl std::fmt::Display) -> Error {
 }
 
 /// Refuses a path that is below the root only by way of a link.
-fn contained(project: &Project, path: &Path) -> Result<Option<RepoPath>> {
-    let Some(inside) = project.inside(path) else {
-        let is_root = dunce::canonicalize(project.env.cwd.join(path))
-            .is_ok_and(|real| real == project.root || real.starts_with(project.root.join(".git")));
+fn contained(context: &Context, path: &Path) -> Result<Option<RepoPath>> {
+    let Some(inside) = context.inside(path) else {
+        let is_root = dunce::canonicalize(context.env.cwd.join(path))
+            .is_ok_and(|real| real == context.root || real.starts_with(context.root.join(".git")));
         return if is_root { Ok(None) } else { Err(outside(path.display())) };
     };
-    let file = project.root.join(inside.as_str());
-    crate::disk::confine(&project.root, file.parent().unwrap_or(&file))
+    let file = context.root.join(inside.as_str());
+    crate::disk::confine(&context.root, file.parent().unwrap_or(&file))
         .map_err(|_| outside(path.display()))?;
     Ok(Some(inside))
 }
@@ -71,18 +71,18 @@ fn exists(path: &Path) -> bool {
 }
 
 /// `None` for a name that is a symbol, a route or an address.
-fn path_named(project: &Project, name: &str) -> Result<Option<RepoPath>> {
+fn path_named(context: &Context, name: &str) -> Result<Option<RepoPath>> {
     if name.is_empty() || name.contains("://") {
         return Ok(None);
     }
     let name = match name.find(['*', '{']) {
-        _ if exists(&project.root.join(name)) => name,
+        _ if exists(&context.root.join(name)) => name,
         // A pattern stands for the folder that it starts in.
         Some(wildcard) => name[..wildcard].rsplit_once('/').map_or(".", |(folder, _)| folder),
         None => name.split([':', '#']).next().unwrap_or(name),
     };
-    let from_root = project.root.join(name);
-    let from_cwd = project.env.cwd.join(name);
+    let from_root = context.root.join(name);
+    let from_cwd = context.env.cwd.join(name);
     // `/api/users` is a route, and `/etc/hosts` is a file.
     let top_exists = exists(&Path::new(name).iter().take(2).collect::<PathBuf>());
     let looks_like_path = name.contains('/')
@@ -90,18 +90,18 @@ fn path_named(project: &Project, name: &str) -> Result<Option<RepoPath>> {
         && (!name.starts_with('/') || top_exists);
     match name {
         _ if name.starts_with("~/") => Err(outside(name)),
-        _ if !exists(&from_root) && exists(&from_cwd) => contained(project, &from_cwd),
-        _ if exists(&from_root) || looks_like_path || is_deleted(project, name) => {
-            contained(project, &from_root).map_err(|_| outside(name))
+        _ if !exists(&from_root) && exists(&from_cwd) => contained(context, &from_cwd),
+        _ if exists(&from_root) || looks_like_path || is_deleted(context, name) => {
+            contained(context, &from_root).map_err(|_| outside(name))
         }
         _ => Ok(None),
     }
 }
 
 /// The paths in a working set that is taken as it is, less any that are outside the project.
-pub fn named_in(project: &Project, section: &str) -> Vec<RepoPath> {
+pub fn named_in(context: &Context, section: &str) -> Vec<RepoPath> {
     let names = names_in(section);
-    names.iter().filter_map(|name| path_named(project, name).ok().flatten()).collect()
+    names.iter().filter_map(|name| path_named(context, name).ok().flatten()).collect()
 }
 
 fn names_in(section: &str) -> Vec<String> {
@@ -116,13 +116,13 @@ fn names_in(section: &str) -> Vec<String> {
 }
 
 /// The paths in the working set's section, then those given as flags.
-pub fn relevant(project: &Project, section: &str, flags: &[PathBuf]) -> Result<Vec<RepoPath>> {
+pub fn relevant(context: &Context, section: &str, flags: &[PathBuf]) -> Result<Vec<RepoPath>> {
     let mut paths = Vec::new();
     for name in names_in(section) {
-        paths.extend(path_named(project, &name)?);
+        paths.extend(path_named(context, &name)?);
     }
     for flag in flags {
-        paths.extend(contained(project, flag)?);
+        paths.extend(contained(context, flag)?);
     }
     let mut seen = std::collections::BTreeSet::new();
     paths.retain(|path| seen.insert(path.clone()));
@@ -130,10 +130,10 @@ pub fn relevant(project: &Project, section: &str, flags: &[PathBuf]) -> Result<V
 }
 
 /// A warning that names the relevant paths that are nowhere, as a slip of the pen is.
-pub fn absent(project: &Project, relevant: &[RepoPath]) -> Option<String> {
+pub fn absent(context: &Context, relevant: &[RepoPath]) -> Option<String> {
     let mut absent = relevant.to_vec();
     absent.retain(|path| {
-        !exists(&project.root.join(path.as_str())) && !is_deleted(project, path.as_str())
+        !exists(&context.root.join(path.as_str())) && !is_deleted(context, path.as_str())
     });
     if absent.is_empty() {
         return None;
@@ -142,15 +142,15 @@ pub fn absent(project: &Project, relevant: &[RepoPath]) -> Option<String> {
     Some(format!("{} {verb} not exist; check the path", some_of(absent, 5)))
 }
 
-fn is_deleted(project: &Project, name: &str) -> bool {
-    let (Some(repo), Ok(path)) = (&project.repo, name.parse::<RepoPath>()) else { return false };
+fn is_deleted(context: &Context, name: &str) -> bool {
+    let (Some(repo), Ok(path)) = (&context.repo, name.parse::<RepoPath>()) else { return false };
     repo.status().is_ok_and(|status| status.changes.contains_key(&path))
 }
 
-pub fn capture(project: &Project, relevant: &[RepoPath]) -> Result<Snapshot> {
-    match project.repo {
-        Some(_) => drift::capture(&project.tree()?, relevant),
-        None => Ok(drift::outside_git(&project.root, relevant)),
+pub fn capture(context: &Context, relevant: &[RepoPath]) -> Result<Snapshot> {
+    match context.repo {
+        Some(_) => drift::capture(&context.tree()?, relevant),
+        None => Ok(drift::outside_git(&context.root, relevant)),
     }
 }
 

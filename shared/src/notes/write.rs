@@ -9,14 +9,14 @@ use super::reminders::{remember_copy, remember_issue};
 use super::request::Request;
 use super::round::{NextRound, next_round, track_to_write};
 use super::shown::remember_as_shown;
+use crate::context::Context;
 use crate::format::markdown::list_item;
 use crate::format::{carry, checkpoint, reading, steps};
-use crate::logging::go_on_without;
+use crate::logging::log_and_ignore;
 use crate::model::text::count;
 use crate::model::{
     Check, Header, Host, Location, Note, Place, RepoPath, Result, Role, Sections, Time, Track,
 };
-use crate::project::Project;
 use crate::session::{self, Baseline, Hold};
 use crate::store::{Progress, keep_copy};
 use crate::{disk, store};
@@ -41,7 +41,7 @@ pub struct Saved {
 }
 
 impl Saved {
-    pub fn of(header: Header) -> Self {
+    pub fn new(header: Header) -> Self {
         Self {
             header,
             next: Vec::new(),
@@ -85,7 +85,7 @@ pub fn write_on_track(
     progress: &mut Progress,
 ) -> Result<Saved> {
     if request.note.output.is_none() {
-        store::refuse_a_split(notes.project, notes.kind)?;
+        store::refuse_a_split(notes.context, notes.kind)?;
     }
     let NextRound { mut note, replaces } = next_round(notes, &written.title, track, request)?;
     let previous = replaces.as_ref().map(|note| &note.header);
@@ -95,7 +95,7 @@ pub fn write_on_track(
     }
     note.sections = written.sections;
     for (_, role, texts) in request.items() {
-        let texts = texts.iter().map(|text| notes.project.without_local_paths(text));
+        let texts = texts.iter().map(|text| notes.context.without_local_paths(text));
         let list: Vec<_> = texts.map(|text| list_item("-", &text)).collect();
         note.sections.add(role, &list.join("\n"));
     }
@@ -105,13 +105,13 @@ pub fn write_on_track(
     measure(notes, &mut note, &written.relevant, replaces.as_ref(), request.note.include_diff);
     add_evidence(notes, &mut note, written.checks, previous);
     if let Some(path) = &request.note.output {
-        let exported = write_checkpoint(notes.project, &note, path, progress);
+        let exported = write_checkpoint(notes.context, &note, path, progress);
         if progress.dry_run || exported.is_err() {
             progress.unwritten = Some(checkpoint::render(&note));
         }
         let note = note.at(exported?);
-        mark_the_work_as_saved(notes.project, &note, progress);
-        return Ok(describe_save(notes.project, note));
+        mark_the_work_as_saved(notes.context, &note, progress);
+        return Ok(describe_save(notes.context, note));
     }
 
     let is_first = note.header.round == 1 && notes.store.list(&[])?.headers.is_empty();
@@ -127,9 +127,9 @@ pub fn write_on_track(
     {
         accept_losses_of(notes, closed, progress);
     }
-    mark_the_work_as_saved(notes.project, &note, progress);
+    mark_the_work_as_saved(notes.context, &note, progress);
     let is_by_hand = note.origin.source_host == Host::Generic;
-    let mut saved = finish_round(notes.project, note, replaces, progress);
+    let mut saved = finish_round(notes.context, note, replaces, progress);
     if is_first || request.private {
         saved.remarks.push(notes.store.introduction().into());
     }
@@ -142,51 +142,51 @@ pub fn write_on_track(
 }
 
 /// Keeps the uncommitted files, and tells the hooks that this session's work so far has a note.
-pub fn mark_the_work_as_saved(project: &Project, note: &Note, progress: &mut Progress) {
+pub fn mark_the_work_as_saved(context: &Context, note: &Note, progress: &mut Progress) {
     if !progress.dry_run {
-        keep_for_note(project, note);
+        keep_for_note(context, note);
         // At worst, the hooks offer once more to save what is already saved.
-        go_on_without(
+        log_and_ignore(
             "the record of the save",
-            Baseline::record_save(project, &note.relevant_paths()),
+            Baseline::record_save(context, &note.relevant_paths()),
         );
     }
 }
 
 /// Does what follows any new round, and says what the user should know of it.
 pub fn finish_round(
-    project: &Project,
+    context: &Context,
     note: Note,
     replaces: Option<Note>,
     progress: &Progress,
 ) -> Saved {
     if !progress.dry_run {
-        remember_issue(project, &note.header);
-        remember_as_shown(project, std::slice::from_ref(&note));
+        remember_issue(context, &note.header);
+        remember_as_shown(context, std::slice::from_ref(&note));
         for closed in replaces.iter().chain(Some(&note).filter(|note| !note.header.is_open())) {
-            release_keep(project, closed);
+            release_keep(context, closed);
         }
         if let Some(copy) = &progress.unread_copy {
-            remember_copy(project, &note.header, copy);
+            remember_copy(context, &note.header, copy);
         }
         // The note names its session too, so it is still held if this cannot be written.
-        go_on_without(
+        log_and_ignore(
             "the session's hold on its track",
-            Hold::take(project, &note.header.track, true),
+            Hold::take(context, &note.header.track, true),
         );
         // This costs only the project's line in `tracks --all`.
-        go_on_without("the list of projects", session::check_in(project));
+        log_and_ignore("the list of projects", session::check_in(context));
     }
-    Saved { replaces: replaces.map(|note| note.header), ..describe_save(project, note) }
+    Saved { replaces: replaces.map(|note| note.header), ..describe_save(context, note) }
 }
 
-fn describe_save(project: &Project, note: Note) -> Saved {
+fn describe_save(context: &Context, note: Note) -> Saved {
     let mut local_only = Vec::new();
     if let Location::Path(_) = note.header.location {
         local_only.push("this note".to_owned());
     }
     // If git fails, the save has already said so.
-    if let Some(repo) = &project.repo
+    if let Some(repo) = &context.repo
         && let Ok(status) = repo.status()
     {
         if let Some(Ok(unpushed @ 1..)) = status.head.as_ref().map(|head| repo.unpushed(head)) {
@@ -200,21 +200,21 @@ fn describe_save(project: &Project, note: Note) -> Saved {
     let issues = note.sections.get(Role::Parked).lines();
     questions.extend(issues.filter_map(|line| line.strip_prefix("- ")).map(String::from));
     let next = steps::next_actions(&note.sections);
-    Saved { next, local_only, questions, ..Saved::of(note.header) }
+    Saved { next, local_only, questions, ..Saved::new(note.header) }
 }
 
 /// A checkpoint is the one format that stands alone as a file.
 fn write_checkpoint(
-    project: &Project,
+    context: &Context,
     note: &Note,
     name: &Path,
     progress: &mut Progress,
 ) -> Result<Place> {
-    let (cwd, text) = (&project.env.cwd, checkpoint::render(note));
+    let (cwd, text) = (&context.env.cwd, checkpoint::render(note));
     progress.write_output(cwd, name, text.as_bytes(), None)?;
     if !progress.dry_run {
         let copy = format!("{}.md", note.header.created_at.format("%Y%m%d-%H%M%S%.3f"));
-        keep_copy(project, project.safe_folder("exports").as_deref(), &copy, &text);
+        keep_copy(context, context.safe_folder("exports").as_deref(), &copy, &text);
     }
     Ok(Place::file(name.display().to_string(), cwd.join(name)))
 }

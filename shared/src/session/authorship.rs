@@ -6,10 +6,10 @@ use std::time::SystemTime;
 use chrono::TimeDelta;
 
 use super::{Baseline, PastSession};
+use crate::context::Context;
 use crate::git::Repo;
 use crate::keep::{Base, Version};
 use crate::model::{RepoPath, SessionId};
-use crate::project::Project;
 
 /// A journal's times are cut to the millisecond, and a file's are not.
 const ROUNDING: TimeDelta = TimeDelta::milliseconds(1);
@@ -54,21 +54,21 @@ impl Whose {
 
 /// The sessions' journals are read only if a question needs them.
 pub struct Authorship<'a> {
-    project: &'a Project,
+    context: &'a Context,
     sessions: OnceCell<Vec<PastSession>>,
 }
 
 impl<'a> Authorship<'a> {
-    pub fn of(project: &'a Project) -> Self {
-        Self { project, sessions: OnceCell::new() }
+    pub fn new(context: &'a Context) -> Self {
+        Self { context, sessions: OnceCell::new() }
     }
 
     fn sessions(&self) -> &[PastSession] {
-        self.sessions.get_or_init(|| PastSession::all(self.project))
+        self.sessions.get_or_init(|| PastSession::all(self.context))
     }
 
     fn changed_at(&self, path: &RepoPath) -> Option<SystemTime> {
-        self.project.root.join(path.as_str()).symlink_metadata().ok()?.modified().ok()
+        self.context.root.join(path.as_str()).symlink_metadata().ok()?.modified().ok()
     }
 
     /// The session whose edit tool was the last to write the file.
@@ -97,7 +97,7 @@ impl<'a> Authorship<'a> {
     /// back: in the tool call that has just run if `named` is given, and otherwise by an edit that was the last write.
     pub fn is_meant(&self, version: &Version, named: Option<&[RepoPath]>) -> bool {
         let (Some(author), path) = (&version.by, &version.path) else { return false };
-        let is_running = self.project.env.session.as_ref() == Some(author);
+        let is_running = self.context.env.session.as_ref() == Some(author);
         let is_named = match named {
             Some(named) => is_running && named.iter().any(|name| self.names(name, version)),
             None => self.last_editor(path) == Some(author),
@@ -108,7 +108,7 @@ impl<'a> Authorship<'a> {
 
     /// A new file is also named by a pattern such as `*.log`, and by a folder that has no tracked file.
     fn names(&self, name: &RepoPath, version: &Version) -> bool {
-        let (Some(repo), Base::Kept(_)) = (&self.project.repo, &version.file.base) else {
+        let (Some(repo), Base::Kept(_)) = (&self.context.repo, &version.file.base) else {
             return *name == version.path;
         };
         match name.as_str().split_once('*') {

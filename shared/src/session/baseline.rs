@@ -7,12 +7,12 @@ use std::time::UNIX_EPOCH;
 use serde::{Deserialize, Serialize};
 
 use super::state::{AT_THE_STOP, BASELINE, LAST_SAVE, STARTED};
-use super::{Memory, Participant, unsaved};
+use super::{Session, StateDir, unsaved};
+use crate::context::Context;
 use crate::git::Repo;
 use crate::git::reflog::Cursor;
 use crate::model::text::fingerprint;
 use crate::model::{ObjectId, RepoPath, Result, SessionId, Time};
-use crate::project::Project;
 
 /// Beyond these, a file that was only touched counts as changed.
 const HASHED_FILES: usize = 100;
@@ -119,8 +119,8 @@ impl Baseline {
         Ok(repo.status()?.changes.keys().any(|path| self.lacks(repo, path)))
     }
 
-    pub fn of_last_save(project: &Project) -> Option<Self> {
-        let saves = Memory::read_past_a_sandbox(project, LAST_SAVE);
+    pub fn of_last_save(context: &Context) -> Option<Self> {
+        let saves = StateDir::read_past_a_sandbox(context, LAST_SAVE);
         saves.into_iter().max_by_key(|save| save.taken_at)
     }
 
@@ -143,23 +143,23 @@ impl Baseline {
     }
 
     /// Records that a note about `relevant` now covers this session's work.
-    pub fn record_save(project: &Project, relevant: &[RepoPath]) -> Result<()> {
-        let Some(repo) = &project.repo else { return Ok(()) };
-        let now = project.now();
+    pub fn record_save(context: &Context, relevant: &[RepoPath]) -> Result<()> {
+        let Some(repo) = &context.repo else { return Ok(()) };
+        let now = context.now();
         let mut baseline = Self::take(repo, repo.cursor(now.timestamp())?, now);
-        baseline.left_out = unsaved::beside(project, relevant);
-        let saver = Participant::running(project);
-        baseline.saves = Self::of_last_save(project).map_or(Vec::new(), Self::into_saves);
+        baseline.left_out = unsaved::beside(context, relevant);
+        let saver = Session::running(context);
+        baseline.saves = Self::of_last_save(context).map_or(Vec::new(), Self::into_saves);
         baseline.saves.retain(|(earlier, _)| *earlier != saver);
         baseline.saves.insert(0, (saver, now));
         baseline.saves.truncate(SAVERS);
-        Memory::write_past_a_sandbox(project, LAST_SAVE, &baseline)
+        StateDir::write_past_a_sandbox(context, LAST_SAVE, &baseline)
     }
 }
 
 const MAX_PATHS_AT_A_STOP: usize = 1000;
 
-impl Memory {
+impl StateDir {
     pub fn set_baseline(&self, baseline: &Baseline) -> Result<()> {
         if self.get(STARTED).is_none() {
             self.set(STARTED, &baseline.taken_at)?;

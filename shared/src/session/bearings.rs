@@ -7,18 +7,18 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::state::{BEARINGS, POSITION};
-use super::{Activity, Authorship, Deed, JournalRecord, Memory, Position};
+use super::{Activity, Authorship, JournalEvent, JournalRecord, Position, StateDir};
+use crate::context::Context;
 use crate::drift;
 use crate::git::Repo;
 use crate::model::{Check, Outcome, Record, RepoPath, Result, SessionId, Time};
-use crate::project::Project;
 
 /// The latest this many of its files are followed, and this many of its passed checks.
 const MAX_FILES: usize = 100;
 const MAX_CHECKS: usize = 3;
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Bearings {
+pub struct OwnFilesSnapshot {
     taken_at: Time,
     /// The latest first.
     pub files: Vec<RepoPath>,
@@ -48,27 +48,28 @@ fn written_at(root: &Path, path: &RepoPath) -> Option<SystemTime> {
 }
 
 fn passed_among<'a>(records: impl Iterator<Item = &'a JournalRecord>) -> Vec<Check> {
-    let checks = Activity::of(records).checks.into_iter().map(|(_, check)| check);
+    let checks = Activity::sum_up(records).checks.into_iter().map(|(_, check)| check);
     let passed = checks.filter(|check| check.outcome == Outcome::Passed && check.tree.is_some());
     passed.take(MAX_CHECKS).cloned().collect()
 }
 
-impl Bearings {
+impl OwnFilesSnapshot {
     /// What was stored, and what the journal adds to it if the session has worked since.
-    pub fn of(project: &Project, repo: &Repo, session: &SessionId) -> Result<Self> {
-        let memory = Memory::of_session(project, session)?;
-        let mut bearings: Self = memory.get_or_empty(BEARINGS);
-        let owed_since = memory.get(POSITION).and_then(|it| it.owed_since);
+    pub fn load(context: &Context, repo: &Repo, session: &SessionId) -> Result<Self> {
+        let state_dir = StateDir::of_session(context, session)?;
+        let mut bearings: Self = state_dir.get_or_empty(BEARINGS);
+        let owed_since = state_dir.get(POSITION).and_then(|it| it.owed_since);
         let from = owed_since.map_or(SystemTime::UNIX_EPOCH, Into::into);
         bearings.own_time =
-            memory.last_worked().max(memory.modified(BEARINGS)).map(|until| (from, until));
-        if !memory.has_worked_since(bearings.taken_at) {
+            state_dir.last_worked().max(state_dir.modified(BEARINGS)).map(|until| (from, until));
+        if !state_dir.has_worked_since(bearings.taken_at) {
             return Ok(bearings);
         }
-        let mut records = memory.journal(session);
+        let mut records = state_dir.journal(session);
         records.retain(|record| record.at >= bearings.taken_at);
         bearings.add_files(JournalRecord::files_in(repo, records.iter())?);
-        let last_edit = records.iter().rposition(|record| matches!(record.event, Deed::Edit(_)));
+        let last_edit =
+            records.iter().rposition(|record| matches!(record.event, JournalEvent::Edit(_)));
         bearings.passed = passed_among(records.iter().skip(last_edit.unwrap_or(0)));
         (bearings.record, bearings.told) = (None, Told::default());
         Ok(bearings)
@@ -87,50 +88,54 @@ impl Bearings {
         times.is_some_and(|((from, until), written)| (from..=until).contains(&written))
     }
 
-    pub fn store(mut self, memory: &Memory, now: Time) -> Result<()> {
+    pub fn store(mut self, state_dir: &StateDir, now: Time) -> Result<()> {
         self.taken_at = now;
-        memory.set(BEARINGS, &self)
+        state_dir.set(BEARINGS, &self)
     }
 
     /// At the end of a turn. One in which it did nothing starts no process.
-    pub fn take(project: &Project, repo: &Repo, session: &SessionId) -> Result<()> {
-        let memory = Memory::of_session(project, session)?;
-        let known = memory.get(POSITION);
-        memory.end_git_commands();
+    pub fn take(context: &Context, repo: &Repo, session: &SessionId) -> Result<()> {
+        let state_dir = StateDir::of_session(context, session)?;
+        let known = state_dir.get(POSITION);
+        state_dir.end_git_commands();
         if known.as_ref().is_some_and(|known| known.owed_since.is_some()) {
-            return memory.follow_own_move(repo, project.now(), None);
+            return state_dir.follow_own_move(repo, context.now(), None);
         }
         let has_moved = known.is_none_or(|known| known.has_been_left(repo));
-        let mut bearings = Self::of(project, repo, session)?;
-        let is_out_of_date = memory.has_worked_since(bearings.taken_at)
+        let mut bearings = Self::load(context, repo, session)?;
+        let is_out_of_date = state_dir.has_worked_since(bearings.taken_at)
             || (!bearings.files.is_empty() && (has_moved || bearings.record.is_none()));
         if has_moved || is_out_of_date {
-            memory.set(POSITION, &Position::of(repo, project.now())?)?;
+            state_dir.set(POSITION, &Position::read(repo, context.now())?)?;
         }
         if !is_out_of_date {
             return Ok(());
         }
-        bearings.add_files(written_by_commands(project, repo, &memory)?);
+        bearings.add_files(written_by_commands(context, repo, &state_dir)?);
         if !bearings.files.is_empty() {
-            let tree = project.tree()?;
+            let tree = context.tree()?;
             bearings.record = Some(drift::of_files(&tree, &bearings.files)?);
             (bearings.passed, bearings.told) = (Vec::new(), Told::default());
-            for check in passed_among(memory.journal(session).iter()) {
+            for check in passed_among(state_dir.journal(session).iter()) {
                 if check.tree.as_ref().map(|it| tree.is_still(it)).transpose()? == Some(true) {
                     bearings.passed.push(check);
                 }
             }
         }
-        bearings.store(&memory, project.now())
+        bearings.store(&state_dir, context.now())
     }
 }
 
 /// The uncommitted files that changed during this turn's work, and by nobody's edit tool.
-fn written_by_commands(project: &Project, repo: &Repo, memory: &Memory) -> Result<Vec<RepoPath>> {
-    let Some((began, worked)) = memory.turn_began().zip(memory.last_worked()) else {
+fn written_by_commands(
+    context: &Context,
+    repo: &Repo,
+    state_dir: &StateDir,
+) -> Result<Vec<RepoPath>> {
+    let Some((began, worked)) = state_dir.turn_began().zip(state_dir.last_worked()) else {
         return Ok(Vec::new());
     };
-    let authorship = Authorship::of(project);
+    let authorship = Authorship::new(context);
     let changed = repo.status()?.changes.keys().filter(|path| {
         written_at(&repo.root, path).is_some_and(|time| (began..=worked).contains(&time))
             && authorship.last_editor(path).is_none()

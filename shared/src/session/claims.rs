@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Memory;
+use super::StateDir;
 use super::state::{CLAIMS, DISOWNED};
+use crate::context::Context;
 use crate::model::{ObjectId, Result, SessionId};
-use crate::project::Project;
 
 /// A hook looks only at the commits since it last ran, so older ones need no owner.
 const REMEMBERED: usize = 300;
@@ -14,15 +14,15 @@ const REMEMBERED: usize = 300;
 pub struct Claims(Vec<(ObjectId, SessionId)>);
 
 impl Claims {
-    pub fn load(project: &Project) -> Result<Self> {
-        Ok(Memory::of_worktree(project)?.get_or_empty(CLAIMS))
+    pub fn load(context: &Context) -> Result<Self> {
+        Ok(StateDir::of_worktree(context)?.get_or_empty(CLAIMS))
     }
 
     /// Gives `session` those of `commits` that nobody has yet, and returns all the claims.
-    pub fn make(project: &Project, session: &SessionId, commits: &[&ObjectId]) -> Result<Self> {
-        let worktree = Memory::of_worktree(project)?;
+    pub fn make(context: &Context, session: &SessionId, commits: &[&ObjectId]) -> Result<Self> {
+        let worktree = StateDir::of_worktree(context)?;
         let _lock = worktree.lock()?;
-        let mut claims = Self::load(project)?;
+        let mut claims = Self::load(context)?;
         if commits.is_empty() {
             return Ok(claims);
         }
@@ -41,7 +41,7 @@ impl Claims {
     }
 }
 
-impl Memory {
+impl StateDir {
     pub fn disown(&self, commits: impl IntoIterator<Item = ObjectId>) -> Result<()> {
         let mut all = self.get_or_empty(DISOWNED);
         all.extend(commits);

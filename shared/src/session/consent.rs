@@ -1,6 +1,6 @@
 //! Telling the user that their prompts are kept, and how to refuse.
 
-use super::Memory;
+use super::StateDir;
 use super::state::TOLD_OF_PROMPTS;
 use crate::config::{Config, USER_FILE};
 use crate::environment::Environment;
@@ -19,7 +19,7 @@ pub fn notice(env: &Environment) -> String {
 
 /// True the first time on this machine.
 pub fn tell_once(env: &Environment) -> Result<bool> {
-    Memory { folder: env.state_folder()? }.claim(TOLD_OF_PROMPTS)
+    StateDir { folder: env.state_folder()? }.claim(TOLD_OF_PROMPTS)
 }
 
 impl Environment {

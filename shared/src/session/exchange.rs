@@ -5,11 +5,11 @@ use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Memory, as_lines, state};
+use super::{StateDir, as_lines, state};
+use crate::context::Context;
 use crate::disk;
 use crate::model::text::count;
 use crate::model::{Error, Host, Result, SessionId, Time};
-use crate::project::Project;
 
 pub(super) const FILE: &str = "exchange.jsonl";
 const VERSION: u32 = 1;
@@ -71,24 +71,24 @@ impl Entry {
 /// Where one session's exchange is.
 #[derive(Clone, Debug)]
 pub struct Exchange {
-    pub memory: Memory,
+    pub state_dir: StateDir,
 }
 
 impl Exchange {
     /// A session has one, where it was first spoken to. It may since have gone from there into a
     /// linked worktree, or from a folder of repositories into one of them.
-    pub fn of(project: &Project, session: &SessionId) -> Result<Self> {
-        let here = Self { memory: Memory::of_session(project, session)? };
-        let Some(repo) = project.repo.as_ref().filter(|_| !here.exists()) else {
+    pub fn locate(context: &Context, session: &SessionId) -> Result<Self> {
+        let here = Self { state_dir: StateDir::of_session(context, session)? };
+        let Some(repo) = context.repo.as_ref().filter(|_| !here.exists()) else {
             return Ok(here);
         };
-        let mut roots = Vec::from_iter(project.root.parent().map(PathBuf::from));
+        let mut roots = Vec::from_iter(context.root.parent().map(PathBuf::from));
         if repo.is_linked_worktree() {
             roots.extend(repo.common_dir().parent().map(PathBuf::from));
         }
         for root in roots {
-            let folder = project.env.sessions_folder(&root)?.join(session.as_str());
-            let elsewhere = Self { memory: Memory { folder } };
+            let folder = context.env.sessions_folder(&root)?.join(session.as_str());
+            let elsewhere = Self { state_dir: StateDir { folder } };
             if elsewhere.exists() {
                 return Ok(elsewhere);
             }
@@ -97,7 +97,7 @@ impl Exchange {
     }
 
     fn path(&self) -> PathBuf {
-        self.memory.folder.join(FILE)
+        self.state_dir.folder.join(FILE)
     }
 
     pub fn exists(&self) -> bool {
@@ -105,33 +105,33 @@ impl Exchange {
     }
 
     /// With nothing to add, it only begins the exchange.
-    pub fn append(&self, project: &Project, said: Vec<Said>) -> Result<()> {
-        let branch = project.branch_hint();
+    pub fn append(&self, context: &Context, said: Vec<Said>) -> Result<()> {
+        let branch = context.branch_hint();
         let mut entries = Vec::new();
         for said in said {
-            let entry = Entry::new(project.now(), project.env.host, said);
-            entries.push(Entry { branch: branch.clone(), attended: project.env.attended, ..entry });
+            let entry = Entry::new(context.now(), context.env.host, said);
+            entries.push(Entry { branch: branch.clone(), attended: context.env.attended, ..entry });
         }
         // Without the lock, a prompt that came while the file was being cut down would be lost.
-        let _lock = self.memory.lock()?;
-        if self.memory.add_lines(FILE, &entries)? > MAX_BYTES {
+        let _lock = self.state_dir.lock()?;
+        if self.state_dir.add_lines(FILE, &entries)? > MAX_BYTES {
             let kept = as_lines(&first_and_latest(self.stored()));
-            self.memory.set_bytes(FILE, &kept.map_err(Error::io("write", &self.path()))?)?;
+            self.state_dir.set_bytes(FILE, &kept.map_err(Error::io("write", &self.path()))?)?;
         }
         Ok(())
     }
 
     /// Oldest first, less whatever the settings now refuse to keep.
-    pub fn read(&self, project: &Project) -> Vec<Entry> {
+    pub fn read(&self, context: &Context) -> Vec<Entry> {
         let mut entries = self.stored();
         for entry in &mut entries {
             if let Said::Reply(text) = &mut entry.said
-                && !project.config.keeps_replies()
+                && !context.config.keeps_replies()
             {
                 *text = None;
             }
         }
-        if !project.config.keep_prompts {
+        if !context.config.keep_prompts {
             entries.retain(|entry| entry.said.reply().is_some());
         }
         // A hook that is wired twice records everything twice.
@@ -168,7 +168,7 @@ impl Exchange {
 
     /// Every start for a week would otherwise log it again.
     fn log_once(&self, what: &str) {
-        if self.memory.claim(&state::once_for("logged", what)) != Ok(false) {
+        if self.state_dir.claim(&state::once_for("logged", what)) != Ok(false) {
             log::warn!("passed over {what} of {}", self.path().display());
         }
     }

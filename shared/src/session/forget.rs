@@ -6,21 +6,21 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::state::{self, LAST_COPY};
-use super::{Exchange, Memory, projects};
+use super::{Exchange, StateDir, projects};
+use crate::context::Context;
 use crate::disk;
 use crate::environment::Environment;
 use crate::git::Repo;
 use crate::model::{Error, Result, Track};
-use crate::project::Project;
 
 /// The state folders of this repository's worktrees, this one's first.
-fn own_worktrees(project: &Project) -> Result<Vec<PathBuf>> {
-    let mut worktrees = vec![Memory::of_worktree(project)?.folder];
-    if let Some(repo) = &project.repo {
-        for worktree in all_worktrees(&project.env)? {
+fn own_worktrees(context: &Context) -> Result<Vec<PathBuf>> {
+    let mut worktrees = vec![StateDir::of_worktree(context)?.folder];
+    if let Some(repo) = &context.repo {
+        for worktree in all_worktrees(&context.env)? {
             let key = worktree.file_name().unwrap_or_default().to_string_lossy();
             let other =
-                projects::root_of(&project.env, &key).and_then(|it| Repo::discover(&it, None));
+                projects::root_of(&context.env, &key).and_then(|it| Repo::discover(&it, None));
             if other.is_some_and(|it| it.root != repo.root && it.common_dir() == repo.common_dir())
             {
                 worktrees.push(worktree);
@@ -32,23 +32,23 @@ fn own_worktrees(project: &Project) -> Result<Vec<PathBuf>> {
 
 /// Deletes the words of a note that the hooks remember: its title, and the name of a track that has
 /// gone with it, since that may have been made from the title.
-pub fn forget_note(project: &Project, title: &str, track: Option<&Track>) -> Result<()> {
-    for folder in own_worktrees(project)?.into_iter().chain([project.drafts_folder()]) {
-        let memory = Memory { folder };
-        if memory.get(LAST_COPY).is_some_and(|copy| copy.title == title) {
-            memory.release(LAST_COPY);
+pub fn forget_note(context: &Context, title: &str, track: Option<&Track>) -> Result<()> {
+    for folder in own_worktrees(context)?.into_iter().chain([context.drafts_folder()]) {
+        let state_dir = StateDir { folder };
+        if state_dir.get(LAST_COPY).is_some_and(|copy| copy.title == title) {
+            state_dir.release(LAST_COPY);
         }
         let Some(track) = track else { continue };
-        for name in disk::names(&memory.folder)? {
+        for name in disk::names(&state_dir.folder)? {
             let file = state::one_of_many::<Vec<Value>>(name);
-            let Some(mut records) = memory.get(&file) else { continue };
+            let Some(mut records) = state_dir.get(&file) else { continue };
             let before = records.clone();
             // The record stays, so that its session is still known to have had another note in hand.
             for record in records.iter_mut().filter(|record| record["track"] == track.as_str()) {
                 record["track"] = "forgotten".into();
             }
             if records != before {
-                memory.set(&file, &records)?;
+                state_dir.set(&file, &records)?;
             }
         }
     }
@@ -56,12 +56,12 @@ pub fn forget_note(project: &Project, title: &str, track: Option<&Track>) -> Res
 }
 
 /// Of every worktree of this project's repository. Returns how many sessions there were.
-pub fn forget_project(project: &Project, dry_run: bool) -> Result<usize> {
-    let worktrees = own_worktrees(project)?;
+pub fn forget_project(context: &Context, dry_run: bool) -> Result<usize> {
+    let worktrees = own_worktrees(context)?;
     // A session that began in the folder above has its words there.
     for session in folders_in(&worktrees[0])? {
         if let Some(Ok(id)) = session.file_name().and_then(|name| name.to_str()).map(str::parse) {
-            let exchange = Exchange::of(project, &id)?;
+            let exchange = Exchange::locate(context, &id)?;
             if exchange.exists() && !dry_run {
                 exchange.delete()?;
             }

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Memory;
+use super::StateDir;
 use super::state::held_by;
+use crate::context::Context;
 use crate::model::{Result, SessionId, Time, Track};
-use crate::project::Project;
 
 const REMEMBERED: usize = 20;
 
@@ -18,26 +18,26 @@ pub struct Hold {
 
 impl Hold {
     /// The running session's, the latest first.
-    pub fn all(project: &Project) -> Vec<Self> {
-        Self::of(project, project.env.session.as_ref())
+    pub fn all(context: &Context) -> Vec<Self> {
+        Self::of(context, context.env.session.as_ref())
     }
 
     /// When the running session last saved.
-    pub fn last_save(project: &Project) -> Option<Time> {
-        Self::all(project).into_iter().find(|hold| hold.by_saving).map(|hold| hold.since)
+    pub fn last_save(context: &Context) -> Option<Time> {
+        Self::all(context).into_iter().find(|hold| hold.by_saving).map(|hold| hold.since)
     }
 
-    pub fn of(project: &Project, session: Option<&SessionId>) -> Vec<Self> {
-        let lists = Memory::read_past_a_sandbox(project, &held_by(session));
+    pub fn of(context: &Context, session: Option<&SessionId>) -> Vec<Self> {
+        let lists = StateDir::read_past_a_sandbox(context, &held_by(session));
         let mut holds: Vec<_> = lists.into_iter().flatten().collect();
         holds.sort_by_key(|hold| std::cmp::Reverse(hold.since));
         holds
     }
 
-    pub fn take(project: &Project, track: &Track, by_saving: bool) -> Result<()> {
-        let mut holds = vec![Self { track: track.clone(), since: project.now(), by_saving }];
-        holds.extend(Self::all(project));
+    pub fn take(context: &Context, track: &Track, by_saving: bool) -> Result<()> {
+        let mut holds = vec![Self { track: track.clone(), since: context.now(), by_saving }];
+        holds.extend(Self::all(context));
         holds.truncate(REMEMBERED);
-        Memory::write_past_a_sandbox(project, &held_by(project.env.session.as_ref()), &holds)
+        StateDir::write_past_a_sandbox(context, &held_by(context.env.session.as_ref()), &holds)
     }
 }

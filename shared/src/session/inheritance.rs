@@ -6,12 +6,12 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::state::{INHERITANCE, RESUMED};
-use super::{Exchange, Memory};
+use super::{Exchange, StateDir};
+use crate::context::Context;
 use crate::model::{RepoPath, Result, SessionId};
-use crate::project::Project;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Inheritance {
+pub struct BriefedWork {
     /// In the order of the briefing.
     pub(super) lines: Vec<Inherited>,
 }
@@ -26,11 +26,11 @@ pub(super) struct Inherited {
     pub follows_a_note: bool,
 }
 
-impl Inheritance {
+impl BriefedWork {
     /// The session has run `resume`, and was shown these lines.
-    pub fn take_up(&self, project: &Project, session: &SessionId) -> Result<()> {
-        Memory::of_session(project, session)?.set(INHERITANCE, self)?;
-        Exchange::of(project, session)?.memory.claim(RESUMED).map(drop)
+    pub fn take_up(&self, context: &Context, session: &SessionId) -> Result<()> {
+        StateDir::of_session(context, session)?.set(INHERITANCE, self)?;
+        Exchange::locate(context, session)?.state_dir.claim(RESUMED).map(drop)
     }
 
     /// The sessions whose work was uncommitted then, and may be still.

@@ -6,12 +6,12 @@ use std::io::ErrorKind;
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
-use super::{Memory, PastSession};
+use super::{PastSession, StateDir};
 use crate::checks::outdates;
+use crate::context::Context;
 use crate::disk;
 use crate::git::Repo;
 use crate::model::{Check, Host, ObjectId, RepoPath, Result, SessionId, Time};
-use crate::project::Project;
 
 pub(super) const FILE: &str = "journal.jsonl";
 /// Of a longer journal only the end is read, which holds some thousands of records.
@@ -22,7 +22,7 @@ const RECENT: TimeDelta = TimeDelta::days(7);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Deed {
+pub enum JournalEvent {
     Edit(RepoPath),
     Commit { id: ObjectId, subject: String },
     Check(Check),
@@ -37,12 +37,12 @@ pub struct JournalRecord {
     #[serde(skip_serializing_if = "Option::is_none")]
     host_name: Option<String>,
     pub branch: Option<String>,
-    pub event: Deed,
+    pub event: JournalEvent,
     #[serde(skip)]
     pub session: Option<SessionId>,
 }
 
-impl Memory {
+impl StateDir {
     /// Oldest first. A line that was torn, or that a later release wrote, is passed over.
     pub(super) fn journal(&self, session: &SessionId) -> Vec<JournalRecord> {
         let path = self.folder.join(FILE);
@@ -66,13 +66,13 @@ impl Memory {
         }
         records
     }
-    pub fn append(&self, project: &Project, events: Vec<Deed>) -> Result<()> {
+    pub fn append(&self, context: &Context, events: Vec<JournalEvent>) -> Result<()> {
         if events.is_empty() {
             return Ok(());
         }
-        let at = project.now();
-        let host = project.env.host;
-        let branch = project.branch_hint();
+        let at = context.now();
+        let host = context.env.host;
+        let branch = context.branch_hint();
         let record = |event| JournalRecord {
             v: VERSION,
             at,
@@ -100,9 +100,9 @@ impl JournalRecord {
         let (mut files, mut commits) = (Vec::new(), Vec::new());
         for record in oldest_first.rev() {
             match &record.event {
-                Deed::Edit(path) => files.push(path.clone()),
-                Deed::Commit { id, .. } => commits.push(id),
-                Deed::Check(_) => {}
+                JournalEvent::Edit(path) => files.push(path.clone()),
+                JournalEvent::Commit { id, .. } => commits.push(id),
+                JournalEvent::Check(_) => {}
             }
         }
         files.extend(repo.files_of(&commits)?);
@@ -110,10 +110,10 @@ impl JournalRecord {
     }
 
     /// The commits that sessions made on a branch, newest first.
-    pub fn commits_on(project: &Project, branch: &str) -> Vec<ObjectId> {
+    pub fn commits_on(context: &Context, branch: &str) -> Vec<ObjectId> {
         let mut commits = Vec::new();
-        for record in Self::all(project).into_iter().rev() {
-            if let Deed::Commit { id, .. } = record.event
+        for record in Self::all(context).into_iter().rev() {
+            if let JournalEvent::Commit { id, .. } = record.event
                 && record.branch.as_deref() == Some(branch)
             {
                 commits.push(id);
@@ -122,15 +122,15 @@ impl JournalRecord {
         commits
     }
     /// The last week's records of all of this worktree's sessions, oldest first.
-    pub fn recent(project: &Project) -> Vec<Self> {
-        let mut records = Self::all(project);
-        let cutoff = project.now() - RECENT;
+    pub fn recent(context: &Context) -> Vec<Self> {
+        let mut records = Self::all(context);
+        let cutoff = context.now() - RECENT;
         records.retain(|record| record.at > cutoff);
         records
     }
 
-    fn all(project: &Project) -> Vec<Self> {
-        let sessions = PastSession::all(project).into_iter();
+    fn all(context: &Context) -> Vec<Self> {
+        let sessions = PastSession::all(context).into_iter();
         let mut records: Vec<_> = sessions.flat_map(|session| session.records).collect();
         records.sort_by_key(|record| record.at);
         records
@@ -148,15 +148,15 @@ pub struct Activity<'a> {
 }
 
 impl<'a> Activity<'a> {
-    pub fn of(oldest_first: impl Iterator<Item = &'a JournalRecord>) -> Self {
+    pub fn sum_up(oldest_first: impl Iterator<Item = &'a JournalRecord>) -> Self {
         let mut activity = Self::default();
         for record in oldest_first {
             match &record.event {
-                Deed::Edit(path) => activity.files.push(path),
-                Deed::Commit { id, subject } => {
+                JournalEvent::Edit(path) => activity.files.push(path),
+                JournalEvent::Commit { id, subject } => {
                     activity.commits.push(format!("{} {subject}", id.short()));
                 }
-                Deed::Check(check) => activity.add_check(record, check),
+                JournalEvent::Check(check) => activity.add_check(record, check),
             }
         }
         let mut seen = HashSet::new();

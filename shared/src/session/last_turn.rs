@@ -6,7 +6,7 @@ use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
 use super::state::{LAST_TURN, PLAN};
-use super::{Memory, PastSession};
+use super::{PastSession, StateDir};
 use crate::model::{Result, Time};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -23,7 +23,7 @@ pub struct Failure {
     pub transcript: Option<PathBuf>,
 }
 
-impl Memory {
+impl StateDir {
     /// A turn with nothing to tell only takes away what an earlier one left.
     pub fn end_turn(&self, turn: &LastTurn) -> Result<()> {
         if turn.failure.is_none() {
@@ -37,12 +37,12 @@ impl Memory {
 impl PastSession {
     /// `None` if the session has gone on since.
     pub fn last_turn(&self) -> Option<LastTurn> {
-        let turn: LastTurn = self.memory.get(LAST_TURN)?;
+        let turn: LastTurn = self.state_dir.get(LAST_TURN)?;
         (self.last_active - turn.at < TimeDelta::seconds(2)).then_some(turn)
     }
 
     /// The file of the last plan that the user approved, if it is still there.
     pub fn plan(&self) -> Option<PathBuf> {
-        self.memory.get(PLAN).filter(|path| path.is_file())
+        self.state_dir.get(PLAN).filter(|path| path.is_file())
     }
 }

@@ -6,13 +6,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::TimeDelta;
 
-use super::brevity::is_short;
 use super::inheritance::Inherited;
+use super::short_prompts::is_short;
 use super::{
-    Activity, Baseline, CutOff, Deed, Entry, Hold, Inheritance, JournalRecord, Participant, unsaved,
+    Activity, Baseline, BriefedWork, CutOff, Entry, Hold, JournalEvent, JournalRecord, Session,
+    unsaved,
 };
+use crate::context::Context;
 use crate::model::{Check, Header, Outcome, RepoPath, SessionId, Time};
-use crate::project::Project;
 
 /// With nothing uncommitted, a line of work is news only for this long.
 const NEWS: TimeDelta = TimeDelta::days(7);
@@ -24,9 +25,9 @@ const INHERITED_SESSIONS: usize = 20;
 const INHERITED_PATHS: usize = 100;
 
 #[derive(Clone, Debug, Default)]
-pub struct Line {
+pub struct LineOfWork {
     /// The latest is last. There is at least one.
-    pub sessions: Vec<Participant>,
+    pub sessions: Vec<Session>,
     /// What they changed and is still uncommitted.
     pub files: BTreeSet<RepoPath>,
     /// What they recorded that no note covers, oldest first.
@@ -42,57 +43,57 @@ pub struct Line {
     has_saved: bool,
 }
 
-impl Line {
+impl LineOfWork {
     /// The lines of the sessions other than the running one, unfinished ones first and then the
     /// latest first. `note` is the one that is shown with them.
-    pub fn all(project: &Project, note: Option<&Header>) -> Vec<Self> {
-        Self::among(project, Participant::all(project), note)
+    pub fn all(context: &Context, note: Option<&Header>) -> Vec<Self> {
+        Self::among(context, Session::all(context), note)
     }
 
     /// The same, for a caller that has read the sessions while it waited for git.
     pub fn among(
-        project: &Project,
-        mut sessions: Vec<Participant>,
+        context: &Context,
+        mut sessions: Vec<Session>,
         note: Option<&Header>,
     ) -> Vec<Self> {
-        let save = Baseline::of_last_save(project);
-        let noted_at = note.map(|note| note.created_at).filter(|time| *time <= project.now());
+        let save = Baseline::of_last_save(context);
+        let noted_at = note.map(|note| note.created_at).filter(|time| *time <= context.now());
         let covered_until = noted_at.max(save.as_ref().map(|save| save.taken_at));
-        let running = Participant::running(project);
+        let running = Session::running(context);
         sessions.retain(|session| Some(&session.id) != running.as_ref());
 
-        let mut lines = Self::of(project, sessions, save.as_ref());
+        let mut lines = Self::of(context, sessions, save.as_ref());
         lines.retain(|line| {
-            let is_news = project.now() - line.last_active() < NEWS;
+            let is_news = context.now() - line.last_active() < NEWS;
             !line.files.is_empty() || (is_news && Some(line.last_active()) > covered_until)
         });
-        let branch = project.branch_hint();
+        let branch = context.branch_hint();
         for line in &mut lines {
             line.records.retain(|record| {
                 Some(record.at) > covered_until
                     && (note.is_none() || record.branch == branch)
-                    && (!line.files.is_empty() || project.now() - record.at < NEWS)
+                    && (!line.files.is_empty() || context.now() - record.at < NEWS)
             });
         }
         share_out_checks(&mut lines);
         forget_old_interruptions(&mut lines);
         lines.retain(|line| line.is_unfinished() || line.has_words() || line.has_commits());
         let side_branch = branch.filter(|name| !matches!(name.as_str(), "main" | "master"));
-        lines.sort_by_key(|line| line.rank(project.now(), side_branch.as_deref()));
+        lines.sort_by_key(|line| line.rank(context.now(), side_branch.as_deref()));
         lines
     }
 
     /// The running session's own line, if anything is known of it.
-    pub fn running(project: &Project) -> Option<Self> {
-        let id = Participant::running(project)?;
-        let save = Baseline::of_last_save(project);
-        let lines = Self::of(project, Participant::all(project), save.as_ref());
+    pub fn running(context: &Context) -> Option<Self> {
+        let id = Session::running(context)?;
+        let save = Baseline::of_last_save(context);
+        let lines = Self::of(context, Session::all(context), save.as_ref());
         lines.into_iter().find(|line| line.has(&id))
     }
 
-    fn of(project: &Project, sessions: Vec<Participant>, save: Option<&Baseline>) -> Vec<Self> {
-        let owners = unsaved::owners(project, &sessions, save);
-        let numbers = line_numbers(project, &sessions, &owners);
+    fn of(context: &Context, sessions: Vec<Session>, save: Option<&Baseline>) -> Vec<Self> {
+        let owners = unsaved::owners(context, &sessions, save);
+        let numbers = line_numbers(context, &sessions, &owners);
         let mut groups = BTreeMap::<usize, Vec<_>>::new();
         for (number, session) in numbers.into_iter().zip(sessions) {
             groups.entry(number).or_default().push(session);
@@ -102,13 +103,13 @@ impl Line {
             let mut line = Self { sessions, ..Self::default() };
             let files = owners.iter().filter(|(_, owner)| line.has(owner));
             line.files = files.map(|(path, _)| path.clone()).collect();
-            line.gather(project, save);
+            line.gather(context, save);
             lines.push(line);
         }
         lines
     }
 
-    fn gather(&mut self, project: &Project, save: Option<&Baseline>) {
+    fn gather(&mut self, context: &Context, save: Option<&Baseline>) {
         // A note that says nothing of this line's files is about other work, whoever saved it.
         let own_save = save.filter(|save| {
             let is_older = self.last_active() <= save.taken_at;
@@ -134,13 +135,13 @@ impl Line {
                 || session.was_told_to_go_on()
                 || !session.requests().all(is_short)
         });
-        let cut_off = last.or(self.sessions.last()).and_then(Participant::cut_off);
+        let cut_off = last.or(self.sessions.last()).and_then(Session::cut_off);
         self.cut_off = cut_off.filter(|(_, at)| Some(*at) > saved_at).map(|(how, _)| how);
 
         self.has_saved = self.sessions.iter().any(|session| Some(session.began()) <= saved_at);
         self.follows_a_note = self.has_saved
             || self.sessions[0].leans_on_earlier_work()
-            || self.sessions.iter().any(|it| !Hold::of(project, Some(&it.id)).is_empty());
+            || self.sessions.iter().any(|it| !Hold::of(context, Some(&it.id)).is_empty());
     }
 
     /// Several finished lines as one.
@@ -162,7 +163,7 @@ impl Line {
         self.sessions.iter().any(|session| session.id == *id)
     }
 
-    pub fn latest(&self) -> &Participant {
+    pub fn latest(&self) -> &Session {
         self.sessions.last().expect("a line is made of its sessions")
     }
 
@@ -183,15 +184,16 @@ impl Line {
     }
 
     pub fn has_commits(&self) -> bool {
-        self.records.iter().any(|record| matches!(record.event, Deed::Commit { .. }))
+        self.records.iter().any(|record| matches!(record.event, JournalEvent::Commit { .. }))
     }
 
     pub fn has_changed_something(&self) -> bool {
-        !self.files.is_empty() || self.records.iter().any(|it| !matches!(it.event, Deed::Check(_)))
+        !self.files.is_empty()
+            || self.records.iter().any(|it| !matches!(it.event, JournalEvent::Check(_)))
     }
 
     pub fn was_attended(&self) -> bool {
-        self.sessions.iter().any(Participant::was_attended)
+        self.sessions.iter().any(Session::was_attended)
     }
 
     pub fn is_unfinished(&self) -> bool {
@@ -236,7 +238,7 @@ impl Line {
             let brief = middle.clone().find(|at| sessions[*at].requests().all(is_short));
             sessions.remove(brief.unwrap_or(middle.start));
         }
-        let edited = self.sessions.iter().rev().flat_map(Participant::edited);
+        let edited = self.sessions.iter().rev().flat_map(Session::edited);
         Inherited {
             sessions: sessions.iter().map(|session| session.id.clone()).collect(),
             unsaved: self.files.iter().take(INHERITED_PATHS).cloned().collect(),
@@ -246,30 +248,32 @@ impl Line {
     }
 }
 
-impl Inheritance {
+impl BriefedWork {
     /// A fork has the conversation of the session that it was made from, which is likely the latest.
-    pub fn of_a_fork(lines: &[Line]) -> Self {
+    pub fn of_a_fork(lines: &[LineOfWork]) -> Self {
         let latest = lines.iter().max_by_key(|line| line.last_active());
-        Self { lines: Vec::from_iter(latest.map(Line::as_inherited)) }
+        Self { lines: Vec::from_iter(latest.map(LineOfWork::as_inherited)) }
     }
 
     /// All of the unfinished lines, and the few finished ones that `resume` shows.
-    pub fn of(lines: &[Line], finished: usize) -> Self {
+    pub fn of(lines: &[LineOfWork], finished: usize) -> Self {
         let unfinished = lines.iter().filter(|line| line.is_unfinished()).count();
-        Self { lines: lines.iter().take(unfinished + finished).map(Line::as_inherited).collect() }
+        Self {
+            lines: lines.iter().take(unfinished + finished).map(LineOfWork::as_inherited).collect(),
+        }
     }
 }
 
 /// For each session, a number that it shares with the others of its line.
 fn line_numbers(
-    project: &Project,
-    sessions: &[Participant],
+    context: &Context,
+    sessions: &[Session],
     owners: &BTreeMap<RepoPath, SessionId>,
 ) -> Vec<usize> {
     let mut numbers: Vec<_> = (0..sessions.len()).collect();
     for (index, session) in sessions.iter().enumerate() {
         let left = Vec::from_iter(owners.keys().filter(|path| owners[*path] == session.id));
-        let mut earlier = session.continues(project, &left, sessions);
+        let mut earlier = session.continues(context, &left, sessions);
         // Its start was not seen, so the session before it is the best that is known.
         if session.inheritance.is_none() && session.leans_on_earlier_work() {
             earlier.extend(sessions[..index].last().map(|before| &before.id));
@@ -300,10 +304,10 @@ fn join(numbers: &mut [usize], one: usize, other: usize) {
 }
 
 /// A check's latest result stands, and belongs to the line that got it.
-fn share_out_checks(lines: &mut [Line]) {
+fn share_out_checks(lines: &mut [LineOfWork]) {
     let mut records: Vec<_> = lines.iter().flat_map(|line| line.records.clone()).collect();
     records.sort_by_key(|record| record.at);
-    for (record, check) in Activity::of(records.iter()).checks {
+    for (record, check) in Activity::sum_up(records.iter()).checks {
         let owner = record.session.as_ref().and_then(|id| lines.iter_mut().find(|it| it.has(id)));
         if let Some(line) = owner {
             line.checks.push(check.clone());
@@ -311,9 +315,12 @@ fn share_out_checks(lines: &mut [Line]) {
     }
 }
 
-fn forget_old_interruptions(lines: &mut [Line]) {
-    let changes: Vec<_> =
-        lines.iter().filter(|line| line.has_changed_something()).map(Line::last_active).collect();
+fn forget_old_interruptions(lines: &mut [LineOfWork]) {
+    let changes: Vec<_> = lines
+        .iter()
+        .filter(|line| line.has_changed_something())
+        .map(LineOfWork::last_active)
+        .collect();
     for line in lines.iter_mut().filter(|line| line.files.is_empty()) {
         if changes.iter().filter(|time| **time > line.last_active()).count() >= MOVED_ON {
             line.cut_off = None;

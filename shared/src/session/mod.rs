@@ -5,10 +5,9 @@
 mod authorship;
 mod baseline;
 mod bearings;
-pub mod brevity;
 mod claims;
 mod consent;
-mod context;
+mod context_usage;
 pub mod excerpt;
 mod exchange;
 mod forget;
@@ -23,6 +22,7 @@ mod past;
 mod position;
 mod projects;
 mod prune;
+pub mod short_prompts;
 mod shown;
 pub mod state;
 mod touched;
@@ -35,19 +35,19 @@ use std::path::PathBuf;
 
 pub use authorship::Authorship;
 pub use baseline::Baseline;
-pub use bearings::Bearings;
+pub use bearings::OwnFilesSnapshot;
 pub use claims::Claims;
 pub use consent::{notice, tell_once};
-pub use context::Cycle;
+pub use context_usage::ContextUsage;
 pub use exchange::{Entry, Exchange, Said};
 pub use forget::{forget_everywhere, forget_note, forget_project};
 pub use held::Hold;
-pub use inheritance::Inheritance;
-pub use journal::{Activity, Deed, JournalRecord};
+pub use inheritance::BriefedWork;
+pub use journal::{Activity, JournalEvent, JournalRecord};
 pub use last_turn::{Failure, LastTurn};
-pub use line::Line;
+pub use line::LineOfWork;
 pub use neighbours::Neighbour;
-pub use participant::{CutOff, Participant};
+pub use participant::{CutOff, Session};
 pub use past::PastSession;
 pub use position::Position;
 pub use projects::{check_in, known_projects, machine};
@@ -58,23 +58,23 @@ pub use shown::Shown;
 pub use touched::{left_alone, touched};
 
 use self::state::{File, Mark};
+use crate::context::Context;
 use crate::disk;
 use crate::model::{Error, Result, SessionId};
-use crate::project::Project;
 
 /// A folder of small JSON files: a session's, or its worktree's.
 #[derive(Clone, Debug)]
-pub struct Memory {
+pub struct StateDir {
     folder: PathBuf,
 }
 
-impl Memory {
-    pub fn of_worktree(project: &Project) -> Result<Self> {
-        Ok(Self { folder: project.env.sessions_folder(&project.root)? })
+impl StateDir {
+    pub fn of_worktree(context: &Context) -> Result<Self> {
+        Ok(Self { folder: context.env.sessions_folder(&context.root)? })
     }
 
-    pub fn of_session(project: &Project, id: &SessionId) -> Result<Self> {
-        Ok(Self { folder: Self::of_worktree(project)?.folder.join(id.as_str()) })
+    pub fn of_session(context: &Context, id: &SessionId) -> Result<Self> {
+        Ok(Self { folder: Self::of_worktree(context)?.folder.join(id.as_str()) })
     }
 
     fn path<T>(&self, file: &File<T>) -> PathBuf {
@@ -129,27 +129,28 @@ impl Memory {
 
     /// For what a command writes: a sandbox that forbids the home folder still allows the drafts folder.
     pub fn write_past_a_sandbox<T: Serialize>(
-        project: &Project,
+        context: &Context,
         name: &File<T>,
         value: &T,
     ) -> Result<()> {
-        if Self::of_worktree(project).and_then(|memory| memory.set(name, value)).is_ok() {
+        if Self::of_worktree(context).and_then(|state_dir| state_dir.set(name, value)).is_ok() {
             return Ok(());
         }
-        Self::in_the_drafts(project)?.set(name, value)
+        Self::in_the_drafts(context)?.set(name, value)
     }
 
-    pub fn in_the_drafts(project: &Project) -> Result<Self> {
-        Ok(Self { folder: project.create_drafts_folder()? })
+    pub fn in_the_drafts(context: &Context) -> Result<Self> {
+        Ok(Self { folder: context.create_drafts_folder()? })
     }
 
     /// What is under that name in either place.
-    pub fn read_past_a_sandbox<T: DeserializeOwned>(project: &Project, name: &File<T>) -> Vec<T> {
-        let mut found =
-            Vec::from_iter(Self::of_worktree(project).ok().and_then(|memory| memory.get(name)));
-        let path = project.drafts_folder().join(&*name.name);
+    pub fn read_past_a_sandbox<T: DeserializeOwned>(context: &Context, name: &File<T>) -> Vec<T> {
+        let mut found = Vec::from_iter(
+            Self::of_worktree(context).ok().and_then(|state_dir| state_dir.get(name)),
+        );
+        let path = context.drafts_folder().join(&*name.name);
         if path.exists()
-            && let Ok(Some(json)) = project.read(&path)
+            && let Ok(Some(json)) = context.read(&path)
         {
             found.extend(serde_json::from_str(&json).ok());
         }

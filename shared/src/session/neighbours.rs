@@ -5,14 +5,14 @@
 
 use std::time::SystemTime;
 
-use super::brevity::is_short;
 use super::participant::STILL_RUNNING;
+use super::short_prompts::is_short;
 use super::state::{self, AT_THE_STOP, BASELINE, File, Mark};
-use super::{Baseline, Memory, Participant};
+use super::{Baseline, Session, StateDir};
+use crate::context::Context;
 use crate::disk;
 use crate::git::Repo;
 use crate::model::{Host, ObjectId, RepoPath, Result, SessionId, Time};
-use crate::project::Project;
 
 /// A session that has uncommitted edits in some files, and may still be running.
 pub struct Neighbour {
@@ -27,7 +27,7 @@ fn mark_of(path: &RepoPath) -> File<Mark> {
     state::once_for("edited", path.as_str())
 }
 
-impl Memory {
+impl StateDir {
     /// Returns whether this is the session's first edit of the file.
     pub fn mark_edited(&self, repo: &Repo, path: &RepoPath) -> Result<bool> {
         let mark = mark_of(path);
@@ -52,24 +52,24 @@ impl Neighbour {
     /// Those whose edits to `files` were uncommitted when HEAD was at `head`, the latest first.
     /// A file is given only once to a session.
     pub fn untold(
-        project: &Project,
+        context: &Context,
         repo: &Repo,
         own_id: &SessionId,
         files: &[&RepoPath],
         head: &dyn Fn() -> Result<Option<ObjectId>>,
     ) -> Result<Vec<Self>> {
-        let own = Memory::of_session(project, own_id)?;
+        let own = StateDir::of_session(context, own_id)?;
         let mut found = Vec::new();
-        for (other, memory) in running_editors(project, own_id, files)? {
+        for (other, state_dir) in running_editors(context, own_id, files)? {
             let saved_at =
-                Baseline::of_last_save(project).and_then(|it| it.last_save_of(&other.id));
+                Baseline::of_last_save(context).and_then(|it| it.last_save_of(&other.id));
             let mut theirs = Vec::new();
             for &path in files {
-                let Some(edited_at) = memory.modified(&mark_of(path)) else { continue };
+                let Some(edited_at) = state_dir.modified(&mark_of(path)) else { continue };
                 // What it did before it saved a note, it has handed on.
                 if saved_at.is_none_or(|time| edited_at > time.into())
-                    && [&own, &memory].iter().all(|it| !it.saw_it_clean_after(path, edited_at))
-                    && is_uncommitted(repo, &memory, path, head()?)?
+                    && [&own, &state_dir].iter().all(|it| !it.saw_it_clean_after(path, edited_at))
+                    && is_uncommitted(repo, &state_dir, path, head()?)?
                 {
                     theirs.push(path.clone());
                 }
@@ -99,27 +99,27 @@ impl Neighbour {
 
 /// The other sessions that may be running, and have edited any of `files`.
 fn running_editors(
-    project: &Project,
+    context: &Context,
     own_id: &SessionId,
     files: &[&RepoPath],
-) -> Result<Vec<(Participant, Memory)>> {
-    let now = project.now();
+) -> Result<Vec<(Session, StateDir)>> {
+    let now = context.now();
     let mut found = Vec::new();
-    for entry in disk::entries(&Memory::of_worktree(project)?.folder) {
-        let memory = Memory { folder: entry.path() };
+    for entry in disk::entries(&StateDir::of_worktree(context)?.folder) {
+        let state_dir = StateDir { folder: entry.path() };
         if let Some(Ok(id)) = entry.file_name().to_str().map(str::parse::<SessionId>)
             && id != *own_id
-            && memory.was_busy_since(now - STILL_RUNNING)
-            && files.iter().any(|path| memory.has(&mark_of(path)))
-            && let Some(other) = Participant::read(project, id)
+            && state_dir.was_busy_since(now - STILL_RUNNING)
+            && files.iter().any(|path| state_dir.has(&mark_of(path)))
+            && let Some(other) = Session::read(context, id)
             && other.may_be_running(now)
         {
-            found.push((other, memory));
+            found.push((other, state_dir));
         }
     }
     // A terminal that is closed may leave no sign. Whoever is told to go on has taken its place.
     if !found.is_empty()
-        && let Some(own) = Participant::read(project, own_id.clone())
+        && let Some(own) = Session::read(context, own_id.clone())
         && own.was_told_to_go_on()
     {
         found.retain(|(other, _)| other.last_active > own.began());
@@ -129,7 +129,7 @@ fn running_editors(
 
 fn is_uncommitted(
     repo: &Repo,
-    editor: &Memory,
+    editor: &StateDir,
     path: &RepoPath,
     head: Option<ObjectId>,
 ) -> Result<bool> {

@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::TimeDelta;
 
-use super::brevity::{is_short, points_back, says_to_go_on, share_a_subject};
 use super::inheritance::Inherited;
 use super::past::sessions_in;
+use super::short_prompts::{is_short, points_back, says_to_go_on, share_a_subject};
 use super::state::{COMPACTED, ENDED, INHERITANCE, RESUMED, STARTED};
-use super::{Entry, Exchange, Failure, Hold, Inheritance, Memory, PastSession, Said};
+use super::{BriefedWork, Entry, Exchange, Failure, Hold, PastSession, Said, StateDir};
+use crate::context::Context;
 use crate::model::{Host, RepoPath, SessionId, Time};
-use crate::project::Project;
 
 /// A session that did something this lately may be open in another terminal.
 pub(super) const STILL_RUNNING: TimeDelta = TimeDelta::minutes(10);
@@ -29,7 +29,7 @@ pub enum CutOff {
 }
 
 #[derive(Clone, Debug)]
-pub struct Participant {
+pub struct Session {
     pub id: SessionId,
     pub host: Host,
     pub last_active: Time,
@@ -37,30 +37,30 @@ pub struct Participant {
     pub work: Option<PastSession>,
     /// Its exchange, oldest first.
     pub entries: Vec<Entry>,
-    pub(super) inheritance: Option<Inheritance>,
+    pub(super) inheritance: Option<BriefedWork>,
     exchange: Exchange,
 }
 
-impl Participant {
+impl Session {
     /// The latest sessions that worked or were spoken to, and the earlier ones that those may have
     /// continued. The latest is last.
-    pub fn all(project: &Project) -> Vec<Self> {
-        let Ok(worktree) = Memory::of_worktree(project) else { return Vec::new() };
+    pub fn all(context: &Context) -> Vec<Self> {
+        let Ok(worktree) = StateDir::of_worktree(context) else { return Vec::new() };
         let mut found = BTreeMap::new();
         let (mut sessions, mut workers) = (0, 0);
-        for (id, memory) in sessions_in(&worktree.folder) {
+        for (id, state_dir) in sessions_in(&worktree.folder) {
             if workers == LATEST {
                 break;
             }
-            if sessions < LATEST || memory.has_worked() {
-                let session = Self::read(project, id.clone());
+            if sessions < LATEST || state_dir.has_worked() {
+                let session = Self::read(context, id.clone());
                 sessions += usize::from(session.is_some());
                 workers += usize::from(session.as_ref().is_some_and(|it| it.work.is_some()));
                 found.insert(id, session);
             }
         }
         for id in Self::named_by(found.values().flatten().collect()) {
-            found.entry(id).or_insert_with_key(|id| Self::read(project, id.clone()));
+            found.entry(id).or_insert_with_key(|id| Self::read(context, id.clone()));
         }
         let mut all: Vec<_> = found.into_values().flatten().collect();
         all.sort_by_key(|session| session.last_active);
@@ -75,14 +75,14 @@ impl Participant {
         lines.flat_map(|line| line.sessions.clone()).collect()
     }
 
-    pub fn read(project: &Project, id: SessionId) -> Option<Self> {
-        let memory = Memory::of_session(project, &id).ok()?;
-        let work = PastSession::read(id.clone(), memory.clone());
-        let exchange = Exchange::of(project, &id).ok()?;
-        let mut entries = exchange.read(project);
+    pub fn read(context: &Context, id: SessionId) -> Option<Self> {
+        let state_dir = StateDir::of_session(context, &id).ok()?;
+        let work = PastSession::read(id.clone(), state_dir.clone());
+        let exchange = Exchange::locate(context, &id).ok()?;
+        let mut entries = exchange.read(context);
         // A session from before there was an exchange has its reply with its last turn.
         if let Some(work) = &work
-            && project.config.keeps_replies()
+            && context.config.keeps_replies()
             && let Some(turn) = work.last_turn().filter(|turn| turn.reply.is_some())
         {
             entries.push(Entry::new(turn.at, work.host, Said::Reply(turn.reply)));
@@ -90,30 +90,31 @@ impl Participant {
         let spoke = entries.last().map(|entry| (entry.at, entry.host));
         let worked = work.as_ref().map(|work| (work.last_active, work.host));
         let (last_active, host) = spoke.max(worked)?;
-        let inheritance = memory.get(INHERITANCE).or_else(|| exchange.memory.get(INHERITANCE));
+        let inheritance =
+            state_dir.get(INHERITANCE).or_else(|| exchange.state_dir.get(INHERITANCE));
         Some(Self { id, host, last_active, work, entries, inheritance, exchange })
     }
 
     /// The session that is running this command. If its host does not say, that is the one of the
     /// host's which was last given a prompt and has not answered it.
-    pub fn running(project: &Project) -> Option<SessionId> {
-        let env = &project.env;
+    pub fn running(context: &Context) -> Option<SessionId> {
+        let env = &context.env;
         if env.session.is_some() || !env.host.hides_its_session_id() {
             return env.session.clone();
         }
-        let mut all = Self::all(project);
+        let mut all = Self::all(context);
         all.retain(|session| session.host == env.host && session.owes_a_reply());
         all.pop().map(|session| session.id)
     }
 
-    pub fn running_was_told_to_go_on(project: &Project) -> bool {
-        let own = project.env.session.clone().and_then(|id| Self::read(project, id));
+    pub fn running_was_told_to_go_on(context: &Context) -> bool {
+        let own = context.env.session.clone().and_then(|id| Self::read(context, id));
         own.is_some_and(|own| own.was_told_to_go_on())
     }
 
     pub(super) fn began(&self) -> Time {
         let first_said = self.entries.first().map(|entry| entry.at);
-        self.exchange.memory.get(STARTED).or(first_said).unwrap_or(self.last_active)
+        self.exchange.state_dir.get(STARTED).or(first_said).unwrap_or(self.last_active)
     }
 
     pub fn requests(&self) -> impl Iterator<Item = &str> {
@@ -137,7 +138,7 @@ impl Participant {
     }
 
     pub fn was_compacted(&self) -> bool {
-        self.exchange.memory.has(COMPACTED)
+        self.exchange.state_dir.has(COMPACTED)
     }
 
     fn owes_a_reply(&self) -> bool {
@@ -158,14 +159,14 @@ impl Participant {
 
     pub fn may_be_running(&self, now: Time) -> bool {
         let has_ended =
-            self.exchange.memory.get(ENDED).is_some_and(|time| time >= self.last_active);
+            self.exchange.state_dir.get(ENDED).is_some_and(|time| time >= self.last_active);
         let has_failed = matches!(self.cut_off(), Some((CutOff::By(_), _)));
         now - self.last_active < STILL_RUNNING && !has_ended && !has_failed
     }
 
     /// Whether it was asked to take up earlier work, whatever that was.
     pub(super) fn was_told_to_go_on(&self) -> bool {
-        self.exchange.memory.has(RESUMED) || self.requests().next().is_some_and(says_to_go_on)
+        self.exchange.state_dir.has(RESUMED) || self.requests().next().is_some_and(says_to_go_on)
     }
 
     /// Whether its own prompts do not say what it was for.
@@ -182,7 +183,7 @@ impl Participant {
     /// was the last to change.
     pub(super) fn continues(
         &self,
-        project: &Project,
+        context: &Context,
         left: &[&RepoPath],
         others: &[Self],
     ) -> Vec<&SessionId> {
@@ -190,12 +191,12 @@ impl Participant {
         let mut changed: BTreeSet<_> = self.edited().chain(left.iter().copied()).cloned().collect();
         let inherits_files = inheritance.sessions_with_unsaved_files().next().is_some();
         if let Some(work) = self.work.as_ref().filter(|_| inherits_files) {
-            changed.extend(work.memory.committed_or_discarded());
+            changed.extend(work.state_dir.committed_or_discarded());
         }
         let mut lines: Vec<_> = inheritance.lines.iter().collect();
         lines.retain(|line| !line.unsaved.is_disjoint(&changed));
         if lines.is_empty() && self.leans_on_earlier_work() {
-            lines.extend(self.likeliest(project, inheritance, &changed, others));
+            lines.extend(self.likeliest(context, inheritance, &changed, others));
         }
         lines.into_iter().flat_map(|line| &line.sessions).collect()
     }
@@ -203,14 +204,14 @@ impl Participant {
     /// The line that a session meant, if it did not say which.
     fn likeliest<'a>(
         &self,
-        project: &Project,
-        inheritance: &'a Inheritance,
+        context: &Context,
+        inheritance: &'a BriefedWork,
         changed: &BTreeSet<RepoPath>,
         others: &[Self],
     ) -> Option<&'a Inherited> {
         let mut lines: Vec<_> = inheritance.lines.iter().collect();
         // Whoever has resumed a note has gone on with that, and not with other work beside it.
-        if Hold::of(project, Some(&self.id)).iter().any(|hold| !hold.by_saving) {
+        if Hold::of(context, Some(&self.id)).iter().any(|hold| !hold.by_saving) {
             lines.retain(|line| line.follows_a_note);
         }
         // "Add dark mode" is short, and is new work if it changes only new files.

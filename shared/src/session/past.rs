@@ -9,12 +9,12 @@ use std::time::SystemTime;
 
 use chrono::{DateTime, Local};
 
-use super::journal::{self, Deed, JournalRecord};
+use super::journal::{self, JournalEvent, JournalRecord};
 use super::state::{ACTIVE, File, Mark};
-use super::{Memory, exchange};
+use super::{StateDir, exchange};
+use crate::context::Context;
 use crate::disk;
 use crate::model::{Error, Host, RepoPath, Result, SessionId, Time};
-use crate::project::Project;
 
 /// Only this many are read, so that hundreds of old ones cost next to nothing.
 const NEWEST: usize = 30;
@@ -22,7 +22,7 @@ const NEWEST: usize = 30;
 #[derive(Clone, Debug)]
 pub struct PastSession {
     pub id: SessionId,
-    pub memory: Memory,
+    pub state_dir: StateDir,
     pub host: Host,
     pub last_active: Time,
     /// Its journal, oldest first.
@@ -31,7 +31,7 @@ pub struct PastSession {
     pub last_edits: BTreeMap<RepoPath, Time>,
 }
 
-impl Memory {
+impl StateDir {
     pub(super) fn has_worked(&self) -> bool {
         self.has(ACTIVE) || self.folder.join(journal::FILE).exists()
     }
@@ -79,11 +79,11 @@ impl Memory {
 }
 
 /// The sessions that have worked or been spoken to in a worktree, the latest first.
-pub(super) fn sessions_in(worktree: &Path) -> impl Iterator<Item = (SessionId, Memory)> + use<> {
+pub(super) fn sessions_in(worktree: &Path) -> impl Iterator<Item = (SessionId, StateDir)> + use<> {
     let mut found = Vec::new();
     for entry in disk::entries(worktree) {
         if let Some(Ok(id)) = entry.file_name().to_str().map(str::parse)
-            && let Some(time) = (Memory { folder: entry.path() }).last_busy()
+            && let Some(time) = (StateDir { folder: entry.path() }).last_busy()
         {
             found.push((Reverse(time), id));
         }
@@ -92,16 +92,16 @@ pub(super) fn sessions_in(worktree: &Path) -> impl Iterator<Item = (SessionId, M
     let worktree = worktree.to_owned();
     found.into_iter().map(move |(_, id): (_, SessionId)| {
         let folder = worktree.join(id.as_str());
-        (id, Memory { folder })
+        (id, StateDir { folder })
     })
 }
 
 impl PastSession {
     /// The latest first. The running session is among them.
-    pub fn all(project: &Project) -> Vec<Self> {
-        let Ok(worktree) = Memory::of_worktree(project) else { return Vec::new() };
+    pub fn all(context: &Context) -> Vec<Self> {
+        let Ok(worktree) = StateDir::of_worktree(context) else { return Vec::new() };
         let workers =
-            sessions_in(&worktree.folder).filter_map(|(id, memory)| Self::read(id, memory));
+            sessions_in(&worktree.folder).filter_map(|(id, state_dir)| Self::read(id, state_dir));
         let mut sessions: Vec<_> = workers.take(NEWEST).collect();
         sessions.sort_by_key(|session| Reverse(session.last_active));
         sessions
@@ -109,7 +109,7 @@ impl PastSession {
 
     pub fn edited(&self) -> impl Iterator<Item = (Time, &RepoPath)> {
         self.records.iter().filter_map(|record| match &record.event {
-            Deed::Edit(path) => Some((record.at, path)),
+            JournalEvent::Edit(path) => Some((record.at, path)),
             _ => None,
         })
     }
@@ -119,9 +119,9 @@ impl PastSession {
     }
 
     /// `None` if it did nothing.
-    pub(super) fn read(id: SessionId, memory: Memory) -> Option<Self> {
-        let records = memory.journal(&id);
-        let active = memory.path(ACTIVE);
+    pub(super) fn read(id: SessionId, state_dir: StateDir) -> Option<Self> {
+        let records = state_dir.journal(&id);
+        let active = state_dir.path(ACTIVE);
         let marked =
             disk::modified(&active).map(|time| DateTime::<Local>::from(time).fixed_offset());
         let last_active = records.last().map(|record| record.at).max(marked)?;
@@ -130,7 +130,7 @@ impl PastSession {
             None => Host::from_stored(&fs::read_to_string(active).ok()?),
         };
         let mut session =
-            Self { id, memory, host, last_active, records, last_edits: BTreeMap::new() };
+            Self { id, state_dir, host, last_active, records, last_edits: BTreeMap::new() };
         let mut edits = Vec::from_iter(session.edited());
         edits.sort();
         session.last_edits = edits.into_iter().map(|(at, path)| (path.clone(), at)).collect();

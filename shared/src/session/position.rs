@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
-use super::Memory;
+use super::StateDir;
 use super::state::{POSITION, UNFINISHED};
 use crate::git::Repo;
 use crate::git::reflog::Cursor;
@@ -33,7 +33,7 @@ pub(super) struct Unfinished {
 }
 
 impl Position {
-    pub fn of(repo: &Repo, now: Time) -> Result<Self> {
+    pub fn read(repo: &Repo, now: Time) -> Result<Self> {
         Ok(Self {
             cursor: repo.cursor(now.timestamp())?,
             head: repo.head()?,
@@ -61,9 +61,9 @@ impl Position {
     }
 }
 
-impl Memory {
+impl StateDir {
     /// Until the position is set again, every prompt takes another look.
-    pub fn owe_a_look(&self, known: &Position, now: Time) -> Result<()> {
+    pub fn mark_check_pending(&self, known: &Position, now: Time) -> Result<()> {
         self.set(
             POSITION,
             &Position { owed_since: known.owed_since.or(Some(now)), ..known.clone() },
@@ -75,7 +75,7 @@ impl Memory {
         let Some(known) = self.get(POSITION).filter(|known| known.has_been_left(repo)) else {
             return Ok(());
         };
-        let present = Position::of(repo, now)?;
+        let present = Position::read(repo, now)?;
         let is_own = since.is_none_or(|time| present.was_reached_after(time));
         if !is_own && present.operation == known.operation {
             return Ok(());

@@ -4,15 +4,15 @@ use std::fs;
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
-use super::Memory;
+use super::StateDir;
 use super::state::{self, MACHINE, ROOT, Root};
+use crate::context::Context;
 use crate::disk;
 use crate::environment::Environment;
 use crate::model::{Error, Result};
-use crate::project::Project;
 
-fn list(env: &Environment) -> Result<Memory> {
-    Ok(Memory { folder: env.state_folder()?.join("projects-v1") })
+fn list(env: &Environment) -> Result<StateDir> {
+    Ok(StateDir { folder: env.state_folder()?.join("projects-v1") })
 }
 
 /// The root that a worktree's folder of sessions is for, if it is on the list and still exists.
@@ -52,7 +52,7 @@ pub fn known_projects(env: &Environment) -> Result<(Vec<PathBuf>, Vec<String>)> 
 
 /// A random name for this machine, made on first use. `None` if it cannot be kept.
 pub fn machine(env: &Environment) -> Option<String> {
-    let state = Memory { folder: env.state_folder().ok()? };
+    let state = StateDir { folder: env.state_folder().ok()? };
     if let Some(name) = state.get(MACHINE) {
         return Some(name);
     }
@@ -62,24 +62,24 @@ pub fn machine(env: &Environment) -> Option<String> {
 }
 
 /// Puts the project on the list, and fetches its sessions if its folder has been renamed.
-pub fn check_in(project: &Project) -> Result<()> {
-    let key = Environment::key_of(&project.root);
-    if root_of(&project.env, &key).is_none() && project.root.to_str().is_some() {
-        list(&project.env)?.set(&state::one_of_many(key), &Root { root: project.root.clone() })?;
+pub fn check_in(context: &Context) -> Result<()> {
+    let key = Environment::key_of(&context.root);
+    if root_of(&context.env, &key).is_none() && context.root.to_str().is_some() {
+        list(&context.env)?.set(&state::one_of_many(key), &Root { root: context.root.clone() })?;
     }
-    let Some(repo) = &project.repo else { return Ok(()) };
+    let Some(repo) = &context.repo else { return Ok(()) };
     // Sessions are filed by the project's path, so the git directory remembers what that was.
-    let marker = Memory { folder: repo.git_dir().join("handoff") };
+    let marker = StateDir { folder: repo.git_dir().join("handoff") };
     let former = marker.get(ROOT).map(|entry| entry.root);
-    if former.as_ref() == Some(&project.root) {
+    if former.as_ref() == Some(&context.root) {
         return Ok(());
     }
     // If the old folder is still there, this is a copy, and the sessions are the original's.
     if let Some(former) = former.filter(|former| !former.join(".git").exists()) {
-        move_sessions(&project.env, &former, &project.root)?;
+        move_sessions(&context.env, &former, &context.root)?;
     }
     // A git directory that cannot be written costs only this convenience.
-    let _ = marker.set(ROOT, &Root { root: project.root.clone() });
+    let _ = marker.set(ROOT, &Root { root: context.root.clone() });
     Ok(())
 }
 

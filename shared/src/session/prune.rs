@@ -5,10 +5,10 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::state::{INHERITANCE, PRUNED};
-use super::{Memory, past, projects};
+use super::{StateDir, past, projects};
+use crate::context::Context;
 use crate::disk;
 use crate::model::Result;
-use crate::project::Project;
 
 const DAY: Duration = Duration::from_secs(86_400);
 const KEPT_DAYS: u32 = 30;
@@ -17,24 +17,24 @@ const KEPT_DAYS: u32 = 30;
 const ALWAYS_KEPT: usize = 3;
 
 /// Looks at every worktree, once a day.
-pub fn prune(project: &Project) -> Result<()> {
-    let all = Memory { folder: project.env.all_sessions_folder()? };
+pub fn prune(context: &Context) -> Result<()> {
+    let all = StateDir { folder: context.env.all_sessions_folder()? };
     if disk::age(&all.path(PRUNED)).is_some_and(|age| age < DAY) {
         return Ok(());
     }
     all.set(PRUNED, &())?;
     for worktree in disk::entries(&all.folder) {
         let mut kept = Vec::new();
-        if projects::root_of(&project.env, &worktree.file_name().to_string_lossy()).is_some() {
+        if projects::root_of(&context.env, &worktree.file_name().to_string_lossy()).is_some() {
             let workers =
-                past::sessions_in(&worktree.path()).filter(|(_, memory)| memory.has_worked());
-            for (_, memory) in workers.take(ALWAYS_KEPT) {
+                past::sessions_in(&worktree.path()).filter(|(_, state_dir)| state_dir.has_worked());
+            for (_, state_dir) in workers.take(ALWAYS_KEPT) {
                 // The request for that work may be in any session of its line.
-                if let Some(inheritance) = memory.get(INHERITANCE) {
+                if let Some(inheritance) = state_dir.get(INHERITANCE) {
                     let earlier = inheritance.sessions_with_unsaved_files();
                     kept.extend(earlier.map(|id| worktree.path().join(id.as_str())));
                 }
-                kept.push(memory.folder);
+                kept.push(state_dir.folder);
             }
         }
         for path in disk::entries(&worktree.path()).map(|entry| entry.path()) {

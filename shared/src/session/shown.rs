@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::state::{File, shown_to};
-use super::{Memory, Participant};
+use super::{Session, StateDir};
+use crate::context::Context;
 use crate::model::{Result, SessionId, Time, Track};
-use crate::project::Project;
 
 const REMEMBERED: usize = 20;
 
@@ -19,29 +19,29 @@ pub struct Shown {
 
 impl Shown {
     /// The running session's, the latest first.
-    pub fn all(project: &Project) -> Vec<Self> {
-        Self::under(project, &shown_to(Participant::running(project).as_ref()))
+    pub fn all(context: &Context) -> Vec<Self> {
+        Self::under(context, &shown_to(Session::running(context).as_ref()))
     }
 
-    fn under(project: &Project, name: &File<Vec<Self>>) -> Vec<Self> {
-        let lists = Memory::read_past_a_sandbox(project, name);
+    fn under(context: &Context, name: &File<Vec<Self>>) -> Vec<Self> {
+        let lists = StateDir::read_past_a_sandbox(context, name);
         let mut all: Vec<_> = lists.into_iter().flatten().collect();
         all.sort_by_key(|shown| std::cmp::Reverse(shown.at));
         all
     }
 
     /// Whether the session that a hook is called for has been shown any note.
-    pub fn is_any_to(project: &Project, session: &SessionId) -> bool {
-        !Self::under(project, &shown_to(Some(session))).is_empty()
+    pub fn is_any_to(context: &Context, session: &SessionId) -> bool {
+        !Self::under(context, &shown_to(Some(session))).is_empty()
     }
 
-    pub fn record(project: &Project, mut latest: Vec<Self>) -> Result<()> {
-        let name = shown_to(Participant::running(project).as_ref());
-        for earlier in Self::under(project, &name) {
+    pub fn record(context: &Context, mut latest: Vec<Self>) -> Result<()> {
+        let name = shown_to(Session::running(context).as_ref());
+        for earlier in Self::under(context, &name) {
             if latest.len() < REMEMBERED && latest.iter().all(|it| it.track != earlier.track) {
                 latest.push(earlier);
             }
         }
-        Memory::write_past_a_sandbox(project, &name, &latest)
+        StateDir::write_past_a_sandbox(context, &name, &latest)
     }
 }

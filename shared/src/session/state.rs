@@ -9,7 +9,9 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::position::Unfinished;
-use super::{Baseline, Bearings, Claims, Cycle, Hold, Inheritance, LastTurn, Position, Shown};
+use super::{
+    Baseline, BriefedWork, Claims, ContextUsage, Hold, LastTurn, OwnFilesSnapshot, Position, Shown,
+};
 use crate::git::reflog::Cursor;
 use crate::model::text::fingerprint;
 use crate::model::{Check, Host, ObjectId, RepoPath, SessionId, Time};
@@ -40,10 +42,10 @@ pub const BASELINE: &File<Baseline> = &named("baseline.json");
 /// What was uncommitted when it last finished a turn.
 pub const AT_THE_STOP: &File<Baseline> = &named("at-stop.json");
 pub const POSITION: &File<Position> = &named("position.json");
-pub const BEARINGS: &File<Bearings> = &named("bearings.json");
+pub const BEARINGS: &File<OwnFilesSnapshot> = &named("bearings.json");
 pub(super) const UNFINISHED: &File<Unfinished> = &named("unfinished-command.json");
-pub const INHERITANCE: &File<Inheritance> = &named("inheritance.json");
-pub const CONTEXT: &File<Cycle> = &named("context.json");
+pub const INHERITANCE: &File<BriefedWork> = &named("inheritance.json");
+pub const CONTEXT: &File<ContextUsage> = &named("context.json");
 pub const LAST_TURN: &File<LastTurn> = &named("last-turn.json");
 pub const PLAN: &File<PathBuf> = &named("plan.json");
 /// The roots of the other repositories that it has worked in, the latest first.

@@ -2,24 +2,25 @@
 
 use super::authorship::Whose;
 use super::state::BASELINE;
-use super::{Baseline, Hold, JournalRecord, Line, Memory, PastSession};
+use super::{Baseline, Hold, JournalRecord, LineOfWork, PastSession, StateDir};
+use crate::context::Context;
 use crate::model::{RepoPath, Result};
-use crate::project::Project;
 
 /// For whoever has no session id, that is all that is uncommitted.
-pub fn touched(project: &Project) -> Result<Vec<RepoPath>> {
-    let Some(repo) = &project.repo else { return Ok(Vec::new()) };
+pub fn touched(context: &Context) -> Result<Vec<RepoPath>> {
+    let Some(repo) = &context.repo else { return Ok(Vec::new()) };
     let dirty = repo.status()?.changes.keys();
-    let Some(id) = &project.env.session else { return Ok(dirty.cloned().collect()) };
-    let saved_at = Hold::last_save(project);
-    let sessions = PastSession::all(project);
+    let Some(id) = &context.env.session else { return Ok(dirty.cloned().collect()) };
+    let saved_at = Hold::last_save(context);
+    let sessions = PastSession::all(context);
     let (own, others): (Vec<_>, Vec<_>) = sessions.iter().partition(|it| it.id == *id);
     let records = own.iter().flat_map(|session| &session.records);
     let mut paths = JournalRecord::files_in(repo, records.filter(|it| Some(it.at) > saved_at))?;
 
-    let mut start = Memory::of_session(project, id).ok().and_then(|memory| memory.get(BASELINE));
+    let mut start =
+        StateDir::of_session(context, id).ok().and_then(|state_dir| state_dir.get(BASELINE));
     if saved_at.is_some() {
-        start = Baseline::of_last_save(project).or(start);
+        start = Baseline::of_last_save(context).or(start);
     }
     let Some(start) = start else {
         paths.extend(dirty.cloned());
@@ -38,16 +39,18 @@ pub fn touched(project: &Project) -> Result<Vec<RepoPath>> {
 }
 
 /// The uncommitted files that are known not to be the running session's work, nor its line's.
-pub fn left_alone(project: &Project) -> Result<Vec<RepoPath>> {
-    let (Some(repo), Some(id)) = (&project.repo, &project.env.session) else {
+pub fn left_alone(context: &Context) -> Result<Vec<RepoPath>> {
+    let (Some(repo), Some(id)) = (&context.repo, &context.env.session) else {
         return Ok(Vec::new());
     };
-    let Some(start) = Memory::of_session(project, id)?.get(BASELINE) else { return Ok(Vec::new()) };
-    let sessions = PastSession::all(project);
+    let Some(start) = StateDir::of_session(context, id)?.get(BASELINE) else {
+        return Ok(Vec::new());
+    };
+    let sessions = PastSession::all(context);
     let mut paths: Vec<_> = repo.status()?.changes.keys().cloned().collect();
     paths.retain(|path| Whose::of(repo, path, id, Some(&start), &sessions).is_someone_elses());
     if !paths.is_empty()
-        && let Some(line) = Line::running(project)
+        && let Some(line) = LineOfWork::running(context)
     {
         paths.retain(|path| !line.files.contains(path));
     }

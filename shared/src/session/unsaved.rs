@@ -5,21 +5,21 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::authorship::Whose;
 use super::state::{AT_THE_STOP, BASELINE};
-use super::{Baseline, Memory, Participant, PastSession};
+use super::{Baseline, PastSession, Session, StateDir};
+use crate::context::Context;
 use crate::git::Repo;
 use crate::model::{RepoPath, SessionId, Time};
-use crate::project::Project;
 
 /// How many of the latest sessions' baselines are compared with the work tree.
 const SESSIONS: usize = 10;
 
 /// Each such file of these sessions, with the one that changed it last. The latest session is last.
 pub(super) fn owners(
-    project: &Project,
-    sessions: &[Participant],
+    context: &Context,
+    sessions: &[Session],
     save: Option<&Baseline>,
 ) -> BTreeMap<RepoPath, SessionId> {
-    let Some(repo) = &project.repo else { return BTreeMap::new() };
+    let Some(repo) = &context.repo else { return BTreeMap::new() };
     let workers: Vec<_> = sessions.iter().rev().filter(|session| session.work.is_some()).collect();
     // However much other work has come since, what was unsaved at one start is looked for at the next.
     let inheritances = workers.iter().take(SESSIONS).filter_map(|it| it.inheritance.as_ref());
@@ -33,7 +33,7 @@ pub(super) fn owners(
         if let Some(work) = &session.work
             && (index < SESSIONS || inherited.contains(&session.id))
         {
-            let [start, stop] = [work.memory.get(BASELINE), work.memory.get(AT_THE_STOP)];
+            let [start, stop] = [work.state_dir.get(BASELINE), work.state_dir.get(AT_THE_STOP)];
             let stop = stop.filter(|stop| stop.taken_at >= session.last_active);
             let mut files = changed_by(repo, work, start.as_ref());
             files.retain(|(path, _)| match &stop {
@@ -49,16 +49,17 @@ pub(super) fn owners(
 }
 
 /// The other sessions' unsaved files that a note saved now, about `relevant`, says nothing of.
-pub(super) fn beside(project: &Project, relevant: &[RepoPath]) -> BTreeSet<RepoPath> {
-    let (Some(repo), Some(id)) = (&project.repo, &project.env.session) else {
+pub(super) fn beside(context: &Context, relevant: &[RepoPath]) -> BTreeSet<RepoPath> {
+    let (Some(repo), Some(id)) = (&context.repo, &context.env.session) else {
         return BTreeSet::new();
     };
-    let mut others = Participant::all(project);
+    let mut others = Session::all(context);
     others.retain(|session| session.id != *id);
-    let sessions = PastSession::all(project);
-    let save = Baseline::of_last_save(project);
-    let start = Memory::of_session(project, id).ok().and_then(|memory| memory.get(BASELINE));
-    let mut files: BTreeSet<_> = owners(project, &others, save.as_ref()).into_keys().collect();
+    let sessions = PastSession::all(context);
+    let save = Baseline::of_last_save(context);
+    let start =
+        StateDir::of_session(context, id).ok().and_then(|state_dir| state_dir.get(BASELINE));
+    let mut files: BTreeSet<_> = owners(context, &others, save.as_ref()).into_keys().collect();
     files.retain(|path| {
         let is_named = relevant.iter().any(|named| path.is_at_or_under(named));
         !is_named && Whose::of(repo, path, id, start.as_ref(), &sessions).is_someone_elses()

@@ -3,14 +3,14 @@
 use std::path::Path;
 use std::time::SystemTime;
 
-use super::Memory;
+use super::StateDir;
 use super::state::{ELSEWHERE, PROMPTED, STARTED};
 use crate::model::Result;
 
 /// Each costs a `git status` at every stop.
 const MAX_ELSEWHERE: usize = 6;
 
-impl Memory {
+impl StateDir {
     pub fn begin_turn(&self) -> Result<()> {
         self.touch(PROMPTED, "1")
     }

@@ -8,7 +8,7 @@ use super::inner_shells::SHELLS;
 use super::masking::masked;
 use super::program::{git_call, innermost_words, program_name, unquoted};
 use super::script::Script;
-use super::syntax::Simple;
+use super::syntax::SimpleCommand;
 
 #[rustfmt::skip]
 const GIT_VERBS: &[&str] = &[
@@ -20,7 +20,7 @@ const REMOVERS: &[&str] =
 const MAX_WORDS: usize = 256;
 
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Discarding {
+pub struct Discards {
     /// The first such command, masked. `None` if there is none.
     pub shown: Option<String>,
     /// The folders and files that they are aimed at.
@@ -42,9 +42,9 @@ pub enum Dropped {
     EveryStash,
 }
 
-impl Discarding {
+impl Discards {
     /// The paths are relative to the folder that the line began in, unless they are absolute.
-    pub fn of(script: &Script) -> Self {
+    pub fn find_in(script: &Script) -> Self {
         let mut found = Self::default();
         found.read_script(script, true);
         found
@@ -96,7 +96,7 @@ impl Discarding {
 
     fn read_git(
         &mut self,
-        command: &Simple,
+        command: &SimpleCommand,
         words: &[&str],
         mut folder: Folder,
         home: Option<&Path>,
@@ -139,13 +139,13 @@ impl Discarding {
         }
     }
 
-    fn drops(&mut self, command: &Simple, folder: PathBuf, dropped: Dropped) {
+    fn drops(&mut self, command: &SimpleCommand, folder: PathBuf, dropped: Dropped) {
         // After one has been dropped, the others have new numbers.
         self.dropped = Some(if self.dropped.is_some() { Dropped::EveryStash } else { dropped });
         self.discards(command, [folder]);
     }
 
-    fn discards(&mut self, command: &Simple, targets: impl IntoIterator<Item = PathBuf>) {
+    fn discards(&mut self, command: &SimpleCommand, targets: impl IntoIterator<Item = PathBuf>) {
         self.shown.get_or_insert_with(|| masked(innermost_words(&command.words)));
         self.targets.extend(targets);
     }
@@ -176,7 +176,7 @@ mod tests {
     #[case("git status; git stash list; git log --grep reset", &[])]
     #[case("echo 'git reset --hard'; grep -r rm .; cargo clean; docker rm x", &[])]
     fn where_a_line_could_discard(#[case] line: &str, #[case] targets: &[&str]) {
-        let found = Discarding::of(&Script::parse(line, Some(Path::new("/home/ada"))));
+        let found = Discards::find_in(&Script::parse(line, Some(Path::new("/home/ada"))));
         assert_eq!(found.targets, Vec::from_iter(targets.iter().map(PathBuf::from)));
         assert_eq!(found.shown.is_some(), !targets.is_empty());
     }
@@ -186,6 +186,6 @@ mod tests {
     #[case("sed -i.bak s/a/b/ a.rs && rm a.rs.bak", true)]
     #[case("git stash && cargo fmt && git stash pop", true)]
     fn whether_it_also_edits(#[case] line: &str, #[case] expected: bool) {
-        assert_eq!(Discarding::of(&Script::parse(line, None)).also_edits, expected);
+        assert_eq!(Discards::find_in(&Script::parse(line, None)).also_edits, expected);
     }
 }

@@ -1,7 +1,7 @@
 //! What a command could do to the repository. One that is not known could do anything.
 
 use super::program::{git_call, plain_words, program_name};
-use super::syntax::Simple;
+use super::syntax::SimpleCommand;
 
 #[rustfmt::skip]
 const READERS: &[&str] = &[
@@ -37,7 +37,7 @@ fn is_scratch(file: &str) -> bool {
     file.starts_with("/dev/") || file.starts_with("/tmp/")
 }
 
-pub fn leaves_files_alone(command: &Simple) -> bool {
+pub fn leaves_files_alone(command: &SimpleCommand) -> bool {
     let writes_in_the_project = command.output_file.is_some_and(|file| !is_scratch(file));
     let Some((first, arguments)) = plain_words(&command.words).split_first() else {
         return !writes_in_the_project;
@@ -53,12 +53,12 @@ pub fn leaves_files_alone(command: &Simple) -> bool {
 }
 
 /// Whether the commands `after` a check take back what was put in place for it.
-pub fn puts_files_back(before: &[Simple], after: &[Simple]) -> bool {
-    let swaps_files = |command: &Simple| {
+pub fn puts_files_back(before: &[SimpleCommand], after: &[SimpleCommand]) -> bool {
+    let swaps_files = |command: &SimpleCommand| {
         let name = plain_words(&command.words).first().map(|word| program_name(word));
         matches!(name, Some("git" | "cp" | "mv" | "sed" | "patch")) && !leaves_files_alone(command)
     };
-    let restores = |command: &Simple| match plain_words(&command.words) {
+    let restores = |command: &SimpleCommand| match plain_words(&command.words) {
         ["git", arguments @ ..] => {
             matches!(git_subcommand(arguments), Some("stash" | "restore"))
                 || (git_subcommand(arguments) == Some("checkout") && arguments.contains(&"--"))
@@ -69,14 +69,14 @@ pub fn puts_files_back(before: &[Simple], after: &[Simple]) -> bool {
 }
 
 /// Whether it is plainly one that moves HEAD, or begins a merge.
-pub fn moves_head(command: &Simple) -> bool {
+pub fn moves_head(command: &SimpleCommand) -> bool {
     let runs_git = plain_words(&command.words)
         .first()
         .is_some_and(|it| matches!(program_name(it), "git" | "gh"));
     runs_git && could_commit(command)
 }
 
-pub fn could_commit(command: &Simple) -> bool {
+pub fn could_commit(command: &SimpleCommand) -> bool {
     if command.words.iter().any(|word| word.contains("$(") || word.contains('`')) {
         return true;
     }

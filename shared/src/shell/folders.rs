@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::program::{plain_words, unquoted};
-use super::syntax::Simple;
+use super::syntax::SimpleCommand;
 use crate::model::local_path::native;
 
 /// Where a command runs. A relative path is from the folder that the line began in.
@@ -33,7 +33,7 @@ impl Folder {
 }
 
 /// The folder of each command, and then the one that the line ends in.
-pub fn folders_of(commands: &[Simple], start: Folder, home: Option<&Path>) -> Vec<Folder> {
+pub fn folders_of(commands: &[SimpleCommand], start: Folder, home: Option<&Path>) -> Vec<Folder> {
     let mut folders: Vec<Folder> = Vec::new();
     let mut folder = start;
     let mut before_the_branch = None;

@@ -11,10 +11,10 @@ mod program;
 mod script;
 mod syntax;
 
-pub use discards::{Discarding, Dropped};
+pub use discards::{Discards, Dropped};
 pub use folders::Folder;
 pub use inner_shells::without_inner_shells;
 pub use masking::masked;
 pub use program::{after_options, launched_by, plain_words, program_name};
 pub use script::{MAX_COMMANDS, Script};
-pub use syntax::{Join, Simple, split};
+pub use syntax::{Join, SimpleCommand, split};

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::effects::{leaves_files_alone, moves_head};
 use super::folders::{Folder, folders_of};
 use super::program::{innermost_words, program_name};
-use super::syntax::{Simple, split};
+use super::syntax::{SimpleCommand, split};
 
 /// A longer line is asked only what it may change, since the rest takes time for each command.
 pub const MAX_COMMANDS: usize = 200;
@@ -13,7 +13,7 @@ pub const MAX_COMMANDS: usize = 200;
 #[derive(Debug)]
 pub struct Script<'a> {
     pub line: &'a str,
-    pub commands: Vec<Simple<'a>>,
+    pub commands: Vec<SimpleCommand<'a>>,
     /// Each command's, for the first `MAX_COMMANDS`.
     pub folders: Vec<Folder>,
     pub home: Option<&'a Path>,

@@ -13,7 +13,7 @@ pub enum Join {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct Simple<'a> {
+pub struct SimpleCommand<'a> {
     /// As typed, with their quotes, and without redirections.
     pub words: Vec<&'a str>,
     /// What follows the command.
@@ -64,7 +64,7 @@ fn after_here_document<'a>(text: &'a str, delimiter: &str) -> &'a str {
     &text[length..]
 }
 
-fn follows(join: Join, commands: &[Simple], index: usize) -> bool {
+fn follows(join: Join, commands: &[SimpleCommand], index: usize) -> bool {
     index > 0 && commands[index - 1].join == join
 }
 
@@ -73,7 +73,7 @@ fn brace<'a>(rest: &'a str, words: &[&str], which: &str) -> Option<&'a str> {
     rest.strip_prefix(which).filter(|_| words.is_empty() && word_length(rest.as_bytes()) == 1)
 }
 
-pub fn split(line: &str) -> Vec<Simple<'_>> {
+pub fn split(line: &str) -> Vec<SimpleCommand<'_>> {
     const OPERATORS: [(&str, Join); 7] = [
         ("&&", Join::And),
         ("||", Join::Or),
@@ -83,7 +83,7 @@ pub fn split(line: &str) -> Vec<Simple<'_>> {
         (";", Join::Then),
         ("\n", Join::Then),
     ];
-    let mut commands: Vec<Simple> = Vec::new();
+    let mut commands: Vec<SimpleCommand> = Vec::new();
     let mut words = Vec::new();
     let mut here_documents = Vec::new();
     // Where each open group starts, and the group that has just closed.
@@ -141,7 +141,7 @@ pub fn split(line: &str) -> Vec<Simple<'_>> {
                     follows(Join::And, &commands, start)
                         && first.iter().any(|it| it.join == Join::Then)
                 });
-                commands.push(Simple {
+                commands.push(SimpleCommand {
                     words: take(&mut words),
                     join,
                     is_fallback,

@@ -6,22 +6,22 @@ use std::path::{Path, PathBuf};
 use super::interface::{Listing, Store};
 use super::local::worktrees;
 use super::progress::{Progress, delete, keep_copy};
-use super::{Tracks, lineage};
+use super::{TrackRule, lineage};
+use crate::context::Context;
 use crate::format::checkpoint;
 use crate::model::text::slug;
 use crate::model::{Error, Header, Location, Note, Place, Result, StoreKind};
-use crate::project::Project;
 use crate::{disk, links};
 
 const FOLDER: &str = StoreKind::FILES_FOLDER;
 
-pub(super) fn sign(project: &Project) -> Result<Option<&'static str>> {
-    let has_notes = Files::new(project).markdown_files()?.keys().any(|name| is_dated(name));
+pub(super) fn sign(context: &Context) -> Result<Option<&'static str>> {
+    let has_notes = Files::new(context).markdown_files()?.keys().any(|name| is_dated(name));
     Ok(has_notes.then_some("notes in .handoffs/"))
 }
 
 pub(super) struct Files<'p> {
-    project: &'p Project,
+    context: &'p Context,
     folder: PathBuf,
     copies: Option<PathBuf>,
 }
@@ -39,14 +39,14 @@ fn is_dated(name: &str) -> bool {
 }
 
 impl<'p> Files<'p> {
-    pub fn new(project: &'p Project) -> Self {
-        Self { project, folder: project.root.join(FOLDER), copies: project.safe_folder("notes") }
+    pub fn new(context: &'p Context) -> Self {
+        Self { context, folder: context.root.join(FOLDER), copies: context.safe_folder("notes") }
     }
 
     /// By name. The work tree's file wins over the safety copy of the same name.
     fn markdown_files(&self) -> Result<BTreeMap<String, PathBuf>> {
         let mut files = BTreeMap::new();
-        links::guard(&self.project.root, &self.folder)?;
+        links::guard(&self.context.root, &self.folder)?;
         for folder in self.copies.iter().chain([&self.folder]) {
             for name in disk::names(folder)? {
                 if name.to_lowercase().ends_with(".md") {
@@ -58,13 +58,13 @@ impl<'p> Files<'p> {
     }
 
     fn text(&self, path: &Path) -> Result<String> {
-        let text = if path.is_symlink() { self.project.read(path) } else { disk::read(path) };
+        let text = if path.is_symlink() { self.context.read(path) } else { disk::read(path) };
         text?.ok_or_else(|| Error::declined("it has just been deleted", "Try again."))
     }
 
     /// In the git directory, so that it holds for every worktree and outlasts `git clean -x`.
     fn mark_of_privacy(&self) -> Option<PathBuf> {
-        self.project.safe_folder("private")
+        self.context.safe_folder("private")
     }
 
     fn is_ignored(&self) -> bool {
@@ -73,7 +73,7 @@ impl<'p> Files<'p> {
 
     fn ignore_if_private(&self) -> Result<()> {
         let mark = self.mark_of_privacy().filter(|mark| mark.exists());
-        match (self.project.config.share, mark) {
+        match (self.context.config.share, mark) {
             (Some(false), _) => disk::create_ignored_folder(&self.folder),
             (None, Some(mark)) if !self.is_ignored() => {
                 let mut names = disk::entries(&self.folder).map(|entry| entry.file_name());
@@ -89,7 +89,7 @@ impl<'p> Files<'p> {
 
     /// Writes a note in `folder` under a name that is free.
     fn write_in(&self, folder: &Path, note: &Note, progress: &mut Progress) -> Result<Place> {
-        links::guard(&self.project.root, &self.folder)?;
+        links::guard(&self.context.root, &self.folder)?;
         let text = self.render(note);
         let words = slug(&note.header.title, 48);
         let stem = format!(
@@ -127,7 +127,7 @@ impl<'p> Files<'p> {
             if !disk::create(&self.folder.join(name), text, None)? {
                 return Ok(false);
             }
-            keep_copy(self.project, self.copies.as_deref(), name, text);
+            keep_copy(self.context, self.copies.as_deref(), name, text);
         }
         Ok(true)
     }
@@ -177,8 +177,8 @@ impl<'p> Files<'p> {
 }
 
 impl Store for Files<'_> {
-    fn tracks(&self) -> Tracks {
-        Tracks::ByBranch
+    fn tracks(&self) -> TrackRule {
+        TrackRule::ByBranch
     }
 
     fn list(&self, malformed: &[String]) -> Result<Listing> {
@@ -206,7 +206,7 @@ impl Store for Files<'_> {
         for (header, _) in notes.iter_mut().filter(|(_, chained)| !chained) {
             let track = tracks
                 .entry(header.branch.clone())
-                .or_insert_with(|| self.project.track_of(header.branch.as_deref()));
+                .or_insert_with(|| self.context.track_of(header.branch.as_deref()));
             header.track = track.clone();
         }
         notes.sort_by_key(|(header, _)| (header.created_at, header.round, header.id.len()));
@@ -218,7 +218,7 @@ impl Store for Files<'_> {
         let file = name(wanted);
         let in_copies =
             self.copies.as_ref().is_some_and(|copies| Path::new(wanted) == copies.join(file));
-        let bare = wanted == file && !self.project.env.cwd.join(file).exists();
+        let bare = wanted == file && !self.context.env.cwd.join(file).exists();
         let files = self.markdown_files()?;
         let Some(path) = files.get(file) else { return Ok(None) };
         if wanted != id(file) && !in_copies && !bare {
@@ -257,7 +257,7 @@ impl Store for Files<'_> {
     }
 
     fn keep_private(&self, progress: &mut Progress) -> Result<()> {
-        links::guard(&self.project.root, &self.folder)?;
+        links::guard(&self.context.root, &self.folder)?;
         if progress.allows(format_args!("make {FOLDER}/ ignore itself")) {
             disk::create_ignored_folder(&self.folder)?;
             if let Some(mark) = self.mark_of_privacy() {
@@ -270,7 +270,7 @@ impl Store for Files<'_> {
 
     fn forget(&self, header: &Header, progress: &mut Progress) -> Result<()> {
         let mut folders = Vec::from_iter(self.copies.clone());
-        for root in worktrees(self.project)? {
+        for root in worktrees(self.context)? {
             let folder = root.join(FOLDER);
             if links::guard(&root, &folder).is_ok() {
                 folders.push(folder);
@@ -280,8 +280,8 @@ impl Store for Files<'_> {
     }
 
     fn introduction(&self) -> &'static str {
-        let Some(repo) = &self.project.repo else { return "Notes are kept in .handoffs/." };
-        if self.project.config.share == Some(false) {
+        let Some(repo) = &self.context.repo else { return "Notes are kept in .handoffs/." };
+        if self.context.config.share == Some(false) {
             return "With `share = false`, git ignores .handoffs/, so these notes stay on this machine.";
         }
         if self.is_ignored() {

@@ -4,20 +4,22 @@
 
 use std::path::PathBuf;
 
-use super::Tracks;
+use super::TrackRule;
 use super::interface::{Listing, Store};
 use super::local::no_longer_there;
 use super::progress::{Progress, delete};
+use crate::context::Context;
 use crate::disk;
 use crate::format::checkpoint;
 use crate::model::{Error, Header, Location, Note, Place, Result, Track};
-use crate::project::Project;
 
 const PREFIX: &str = "imported-";
 
 pub(super) struct WithImports<'p, S> {
-    project: &'p Project,
+    context: &'p Context,
     inner: S,
+    /// Whether the project shows signs of using any store yet.
+    has_a_store: fn(&Context) -> bool,
     folder: Option<PathBuf>,
 }
 
@@ -34,8 +36,8 @@ fn has_overtaken(stored: &Header, imported: &Header) -> bool {
 }
 
 impl<'p, S: Store> WithImports<'p, S> {
-    pub fn new(project: &'p Project, inner: S) -> Self {
-        Self { project, inner, folder: project.safe_folder("imported") }
+    pub fn new(context: &'p Context, inner: S, has_a_store: fn(&Context) -> bool) -> Self {
+        Self { context, inner, has_a_store, folder: context.safe_folder("imported") }
     }
 
     /// Every imported note, oldest first.
@@ -89,7 +91,7 @@ impl<'p, S: Store> WithImports<'p, S> {
 }
 
 impl<S: Store> Store for WithImports<'_, S> {
-    fn tracks(&self) -> Tracks {
+    fn tracks(&self) -> TrackRule {
         self.inner.tracks()
     }
 
@@ -163,7 +165,7 @@ impl<S: Store> Store for WithImports<'_, S> {
     ) -> Result<Place> {
         let stored = self.inner.list(&[])?.headers;
         // A note cannot wait if it begins the store, or if it would not read as its track's newest.
-        let can_wait = super::meant(self.project, None, None).is_ok_and(|kind| kind.is_some())
+        let can_wait = (self.has_a_store)(self.context)
             && !stored.iter().any(|it| has_overtaken(it, &note.header));
         let Some(folder) = self.folder.as_ref().filter(|_| can_wait) else {
             return self.append(note, open, progress);

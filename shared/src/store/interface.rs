@@ -1,7 +1,7 @@
 //! What every store does.
 
 use super::progress::Progress;
-use crate::model::{Error, Header, Note, Place, Track};
+use crate::model::{Error, Header, Note, Place, Result, Track};
 
 #[derive(Debug, Default)]
 pub struct Listing {
@@ -16,7 +16,7 @@ pub struct Listing {
 
 /// How a store's notes are matched to the work in hand.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Tracks {
+pub enum TrackRule {
     ByBranch,
     /// The track is `default` unless another is named.
     ByName,
@@ -24,7 +24,7 @@ pub enum Tracks {
 }
 
 pub trait Store {
-    fn tracks(&self) -> Tracks;
+    fn tracks(&self) -> TrackRule;
 
     /// Whether its notes are files of the project, which a copy or a merge can bring from elsewhere.
     fn comes_with_the_checkout(&self) -> bool {

@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, Local};
 
+use crate::context::Context;
 use crate::disk;
 use crate::model::{Error, Result, Time};
-use crate::project::Project;
 
 /// The roots of all of the project's worktrees, this one first.
-pub(super) fn worktrees(project: &Project) -> Result<Vec<PathBuf>> {
-    let mut roots = vec![project.root.clone()];
-    if let Some(repo) = &project.repo {
+pub(super) fn worktrees(context: &Context) -> Result<Vec<PathBuf>> {
+    let mut roots = vec![context.root.clone()];
+    if let Some(repo) = &context.repo {
         roots.extend(repo.other_worktrees()?);
     }
     Ok(roots)
@@ -33,6 +33,6 @@ pub(super) fn no_longer_there(name: &str) -> Error {
 }
 
 /// When a file was last changed, for the notes that carry no date.
-pub fn modified(project: &Project, path: &Path) -> Time {
-    disk::modified(path).map_or(project.now(), |time| DateTime::<Local>::from(time).fixed_offset())
+pub fn modified(context: &Context, path: &Path) -> Time {
+    disk::modified(path).map_or(context.now(), |time| DateTime::<Local>::from(time).fixed_offset())
 }

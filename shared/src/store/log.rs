@@ -4,36 +4,36 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::Tracks;
+use super::TrackRule;
 use super::interface::{Listing, Store};
 use super::local::{no_longer_there, number_and_mark, worktrees};
 use super::progress::{Progress, delete, keep_copy};
-use crate::format::log::{self, Entry};
+use crate::context::Context;
+use crate::format::log::{self, LogEntry};
 use crate::format::validate;
 use crate::model::{Error, Header, Location, Note, Place, Result, StoreKind};
-use crate::project::Project;
 use crate::{disk, links};
 
 const FILE: &str = StoreKind::LOG_FILE;
 
-pub(super) fn sign(project: &Project) -> Result<Option<&'static str>> {
-    Ok(path(project).exists().then_some(FILE))
+pub(super) fn sign(context: &Context) -> Result<Option<&'static str>> {
+    Ok(path(context).exists().then_some(FILE))
 }
 
-fn path(project: &Project) -> PathBuf {
-    disk::any_case(&project.root, FILE)
+fn path(context: &Context) -> PathBuf {
+    disk::any_case(&context.root, FILE)
 }
 
 pub(super) struct Log<'p> {
-    project: &'p Project,
+    context: &'p Context,
     path: PathBuf,
     /// The file as it was last listed, which is what the listed ids refer to.
-    loaded: RefCell<(String, Vec<Entry>)>,
+    loaded: RefCell<(String, Vec<LogEntry>)>,
 }
 
 /// Entries are numbered from the oldest, so that a new one renames none. A deletion or a merge
 /// does, and so the name ends in the entry's mark.
-fn id(number: usize, entry: &Entry, log: &str) -> String {
+fn id(number: usize, entry: &LogEntry, log: &str) -> String {
     format!("{FILE}#{number}-{}", entry.mark(log))
 }
 
@@ -44,7 +44,7 @@ fn ending(name: &str) -> Option<&str> {
 }
 
 /// The present number of the entry that a name means.
-fn number_of(name: &str, entries: &[Entry], log: &str) -> Result<usize> {
+fn number_of(name: &str, entries: &[LogEntry], log: &str) -> Result<usize> {
     let (number, mark) =
         ending(name).and_then(number_and_mark).ok_or_else(|| no_longer_there(name))?;
     let mut fitting = Vec::new();
@@ -61,14 +61,14 @@ fn number_of(name: &str, entries: &[Entry], log: &str) -> Result<usize> {
     }
 }
 
-fn entry<'a>(entries: &'a [Entry], log: &str, header: &Header) -> Result<&'a Entry> {
+fn entry<'a>(entries: &'a [LogEntry], log: &str, header: &Header) -> Result<&'a LogEntry> {
     Ok(&entries[entries.len() - number_of(&header.id, entries, log)?])
 }
 
 fn delete_entry(
     path: &Path,
     log: &str,
-    entry: &Entry,
+    entry: &LogEntry,
     name: &str,
     progress: &mut Progress,
 ) -> Result<()> {
@@ -85,12 +85,12 @@ fn copy_name(header: &Header) -> String {
 }
 
 impl<'p> Log<'p> {
-    pub fn new(project: &'p Project) -> Self {
-        Self { project, path: path(project), loaded: RefCell::default() }
+    pub fn new(context: &'p Context) -> Self {
+        Self { context, path: path(context), loaded: RefCell::default() }
     }
 
     fn load(&self) -> Result<()> {
-        let text = self.project.read(&self.path)?.unwrap_or_default();
+        let text = self.context.read(&self.path)?.unwrap_or_default();
         validate::no_conflict(&text).map_err(|error| error.within(FILE))?;
         if text.contains('\r') && !text.contains('\n') {
             return Err(Error::declined(
@@ -106,8 +106,8 @@ impl<'p> Log<'p> {
 }
 
 impl Store for Log<'_> {
-    fn tracks(&self) -> Tracks {
-        Tracks::ByBranch
+    fn tracks(&self) -> TrackRule {
+        TrackRule::ByBranch
     }
 
     fn list(&self, malformed: &[String]) -> Result<Listing> {
@@ -202,8 +202,8 @@ impl Store for Log<'_> {
         if progress.allows(format_args!("add an entry to {FILE}")) {
             disk::replace(&self.path, &updated)?;
             progress.unread_copy = keep_copy(
-                self.project,
-                self.project.safe_folder("log").as_deref(),
+                self.context,
+                self.context.safe_folder("log").as_deref(),
                 &copy_name(&note.header),
                 &self.render(note),
             );
@@ -220,7 +220,7 @@ impl Store for Log<'_> {
         let exact = self.read(header).map_or_else(|_| header.clone(), |note| note.header);
         let (text, entries) = &*self.loaded.borrow();
         let doomed = entry(entries, text, header)?;
-        let others = worktrees(self.project)?.into_iter().skip(1);
+        let others = worktrees(self.context)?.into_iter().skip(1);
         delete_entry(&self.path, text, doomed, &header.id, progress)?;
         for root in others {
             let path = disk::any_case(&root, FILE);
@@ -239,7 +239,7 @@ impl Store for Log<'_> {
             }
         }
         delete(
-            self.project.safe_folder("log").map(|folder| folder.join(copy_name(&exact))),
+            self.context.safe_folder("log").map(|folder| folder.join(copy_name(&exact))),
             progress,
         )
     }

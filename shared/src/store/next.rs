@@ -6,23 +6,23 @@ use std::path::{Path, PathBuf};
 
 use chrono::DateTime;
 
-use super::Tracks;
+use super::TrackRule;
 use super::interface::{Listing, Store};
 use super::local::{modified, no_longer_there, number_and_mark, worktrees};
 use super::progress::{Progress, delete, keep_copy};
+use crate::context::Context;
 use crate::format::markdown::normalise;
 use crate::format::next;
 use crate::model::text::{fingerprint, mark};
 use crate::model::{Error, Header, Note, Place, RepoPath, Result, StoreKind, Time};
-use crate::project::Project;
 use crate::{disk, links};
 
 const FILE: &str = StoreKind::NEXT_FILE;
 
 const HISTORY: &str = ".handoffs/history";
 
-pub(super) fn sign(project: &Project) -> Result<Option<&'static str>> {
-    Ok(path_in(&project.root).exists().then_some(FILE))
+pub(super) fn sign(context: &Context) -> Result<Option<&'static str>> {
+    Ok(path_in(&context.root).exists().then_some(FILE))
 }
 
 fn path_in(root: &Path) -> PathBuf {
@@ -31,7 +31,7 @@ fn path_in(root: &Path) -> PathBuf {
 }
 
 pub(super) struct Next<'p> {
-    project: &'p Project,
+    context: &'p Context,
     path: PathBuf,
     /// The earlier versions, newest first. `FILE~1` is the first of them.
     history: OnceCell<Vec<Note>>,
@@ -54,23 +54,23 @@ fn steps_back(header: &Header) -> usize {
 }
 
 impl<'p> Next<'p> {
-    pub fn new(project: &'p Project) -> Self {
-        Self { project, path: path_in(&project.root), history: OnceCell::new() }
+    pub fn new(context: &'p Context) -> Self {
+        Self { context, path: path_in(&context.root), history: OnceCell::new() }
     }
 
     fn text(&self) -> Result<String> {
-        Ok(self.project.read(&self.path)?.unwrap_or_default())
+        Ok(self.context.read(&self.path)?.unwrap_or_default())
     }
 
     /// The second is for when there is no git directory, or a sandbox forbids writing it.
     fn copy_folders(&self) -> impl Iterator<Item = PathBuf> {
         let fallback = Some(self.fallback_folder())
-            .filter(|folder| links::guard(&self.project.root, folder).is_ok());
-        self.project.safe_folder("next").into_iter().chain(fallback)
+            .filter(|folder| links::guard(&self.context.root, folder).is_ok());
+        self.context.safe_folder("next").into_iter().chain(fallback)
     }
 
     fn fallback_folder(&self) -> PathBuf {
-        self.project.root.join(HISTORY)
+        self.context.root.join(HISTORY)
     }
 
     fn parse(&self, text: &str, id: String, fallback: Time) -> Result<Note> {
@@ -83,7 +83,7 @@ impl<'p> Next<'p> {
         if !text.contains(char::is_alphanumeric) {
             return Ok(None);
         }
-        self.parse(&text, FILE.into(), modified(self.project, &self.path)).map(Some)
+        self.parse(&text, FILE.into(), modified(self.context, &self.path)).map(Some)
     }
 
     /// The versions before the present one, newest first.
@@ -128,8 +128,8 @@ impl<'p> Next<'p> {
     /// Oldest first, each with its commit's time.
     fn committed_texts(&self) -> Result<Vec<(Time, String)>> {
         let mut texts = Vec::new();
-        if let Some(repo) = &self.project.repo
-            && let Some(path) = RepoPath::below(&self.project.root, &self.path)
+        if let Some(repo) = &self.context.repo
+            && let Some(path) = RepoPath::below(&self.context.root, &self.path)
         {
             for (seconds, text) in repo.texts_of(&path, disk::MAX_FILE_BYTES)?.into_iter().rev() {
                 texts.extend(DateTime::from_timestamp(seconds, 0).map(|time| (time.into(), text)));
@@ -147,7 +147,7 @@ impl<'p> Next<'p> {
                 && path.extension().is_some_and(|ending| ending == "md")
                 && let Ok(Some(text)) = disk::read(&path)
             {
-                texts.push((modified(self.project, &path), text));
+                texts.push((modified(self.context, &path), text));
             }
         }
         texts
@@ -163,21 +163,21 @@ impl<'p> Next<'p> {
     /// The version that is about to be replaced may be nowhere else, so a copy must be made.
     fn preserve(&self, text: &str) -> Result<()> {
         let name = copy_name(text);
-        if let Some(folder) = self.project.safe_folder("next")
+        if let Some(folder) = self.context.safe_folder("next")
             && disk::create(&folder.join(&name), text, None).is_ok()
         {
             return Ok(());
         }
         let folder = self.fallback_folder();
-        links::guard(&self.project.root, &folder)?;
+        links::guard(&self.context.root, &folder)?;
         disk::create_ignored_folder(&folder)?;
         disk::create(&folder.join(name), text, None).map(drop)
     }
 }
 
 impl Store for Next<'_> {
-    fn tracks(&self) -> Tracks {
-        Tracks::OnlyDefault
+    fn tracks(&self) -> TrackRule {
+        TrackRule::OnlyDefault
     }
 
     fn list(&self, _malformed: &[String]) -> Result<Listing> {
@@ -245,8 +245,8 @@ impl Store for Next<'_> {
             let new = next::render(note, &old);
             disk::replace(&self.path, &new)?;
             progress.unread_copy = keep_copy(
-                self.project,
-                self.project.safe_folder("next").as_deref(),
+                self.context,
+                self.context.safe_folder("next").as_deref(),
                 &copy_name(&new),
                 &new,
             );
@@ -257,8 +257,8 @@ impl Store for Next<'_> {
     fn forget(&self, header: &Header, progress: &mut Progress) -> Result<()> {
         let body = self.read(header)?.body;
         let mut files = Vec::new();
-        let mut folders = Vec::from_iter(self.project.safe_folder("next"));
-        for root in worktrees(self.project)? {
+        let mut folders = Vec::from_iter(self.context.safe_folder("next"));
+        for root in worktrees(self.context)? {
             files.extend(Some(path_in(&root)).filter(|file| links::guard(&root, file).is_ok()));
             folders.extend(
                 Some(root.join(HISTORY)).filter(|folder| links::guard(&root, folder).is_ok()),

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::context::Context;
 use crate::disk;
 use crate::model::{Error, Result};
-use crate::project::Project;
 
 /// It outlives a failure, so that the user can be told.
 #[derive(Debug, Default)]
@@ -52,14 +52,14 @@ impl Progress {
 
 /// A safety copy is a second copy, so failing to write one is only a warning.
 pub fn keep_copy(
-    project: &Project,
+    context: &Context,
     folder: Option<&Path>,
     name: &str,
     text: &str,
 ) -> Option<PathBuf> {
     let path = folder?.join(name);
     if let Err(error) = disk::create(&path, text, None) {
-        project.warn(format!("no safety copy was kept ({})", error.cause));
+        context.warn(format!("no safety copy was kept ({})", error.cause));
         return None;
     }
     Some(path)

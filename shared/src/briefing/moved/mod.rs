@@ -8,43 +8,43 @@ use std::collections::BTreeSet;
 pub use words::{after_a_commit, after_an_edit};
 
 use self::news::{News, stashed_among};
+use crate::context::Context;
 use crate::drift::{self, Fate, Fates, WorkTree};
 use crate::git::{Crossing, Repo, Step};
 use crate::model::{Content, RepoPath, Result, SessionId};
-use crate::project::Project;
 use crate::session::state::POSITION;
-use crate::session::{Bearings, Memory, Position};
+use crate::session::{OwnFilesSnapshot, Position, StateDir};
 
 /// Whether anything can have moved. It starts no process, and is all that most prompts cost.
-pub fn may_have_news(project: &Project, repo: &Repo, memory: &Memory) -> bool {
-    memory.get(POSITION).is_none_or(|known| known.needs_a_look(repo, project.now()))
+pub fn may_have_news(context: &Context, repo: &Repo, state_dir: &StateDir) -> bool {
+    state_dir.get(POSITION).is_none_or(|known| known.needs_a_look(repo, context.now()))
 }
 
 /// The signal, if there is news. The conversation is that of the session `from`, which for a fork
 /// is not the `session` that goes on with it. Whatever fails is tried again at the next prompt.
 pub fn since_the_last_turn(
-    project: &Project,
+    context: &Context,
     repo: &Repo,
     from: &SessionId,
     session: &SessionId,
 ) -> Result<Option<String>> {
-    let (earlier, memory) =
-        (Memory::of_session(project, from)?, Memory::of_session(project, session)?);
-    let now = project.now();
+    let (earlier, state_dir) =
+        (StateDir::of_session(context, from)?, StateDir::of_session(context, session)?);
+    let now = context.now();
     // Some hosts run the hooks for a session's start and for its prompt at the same moment.
-    let _lock = memory.lock()?;
-    let present = Position::of(repo, now)?;
+    let _lock = state_dir.lock()?;
+    let present = Position::read(repo, now)?;
     let Some(known) = earlier.get(POSITION) else {
-        return memory.set(POSITION, &present).map(|()| None);
+        return state_dir.set(POSITION, &present).map(|()| None);
     };
     let is_own_doing = earlier.take_for_an_unfinished_command(&known, &present);
     let found = repo.with_status_ahead(|| {
-        let bearings = Bearings::of(project, repo, from)?;
-        Ok((find(project.tree()?, &bearings, &known, &present)?, bearings))
+        let bearings = OwnFilesSnapshot::load(context, repo, from)?;
+        Ok((find(context.tree()?, &bearings, &known, &present)?, bearings))
     });
     let (news, mut bearings) = match found {
         Ok(found) => found,
-        Err(error) => return memory.owe_a_look(&known, now).and(Err(error)),
+        Err(error) => return state_dir.mark_check_pending(&known, now).and(Err(error)),
     };
     log::debug!(
         "since the last turn, of its {} files {} have other committed content; the branch was {:?} and is {:?}{}",
@@ -55,13 +55,18 @@ pub fn since_the_last_turn(
         if is_own_doing { "; an unfinished command of its own may have done that" } else { "" },
     );
     news.note_in(&mut bearings);
-    bearings.store(&memory, now)?;
-    memory.set(POSITION, &present)?;
-    memory.end_git_commands();
+    bearings.store(&state_dir, now)?;
+    state_dir.set(POSITION, &present)?;
+    state_dir.end_git_commands();
     Ok((news.is_worth_telling() && !is_own_doing).then(|| words::of(&news)))
 }
 
-fn find(tree: WorkTree, bearings: &Bearings, then: &Position, now: &Position) -> Result<News> {
+fn find(
+    tree: WorkTree,
+    bearings: &OwnFilesSnapshot,
+    then: &Position,
+    now: &Position,
+) -> Result<News> {
     let mut news = News {
         then: then.clone(),
         now: now.clone(),
@@ -136,7 +141,7 @@ fn find(tree: WorkTree, bearings: &Bearings, then: &Position, now: &Position) ->
     Ok(news)
 }
 
-fn commits_what_it_left(bearings: &Bearings, path: &RepoPath, step: &Step) -> bool {
+fn commits_what_it_left(bearings: &OwnFilesSnapshot, path: &RepoPath, step: &Step) -> bool {
     let committed =
         step.new.as_ref().map_or(Content::Absent, |blob| Content::blob(blob.mode, &blob.id));
     let left = bearings.record.as_ref().and_then(|record| record.paths.get(path));

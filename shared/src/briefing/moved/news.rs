@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::drift::{Fate, Fates};
 use crate::git::Crossing;
 use crate::model::RepoPath;
-use crate::session::{Bearings, Position};
+use crate::session::{OwnFilesSnapshot, Position};
 
 pub(super) struct News {
     pub(super) then: Position,
@@ -39,7 +39,7 @@ impl News {
     }
 
     /// So that none of it is told again.
-    pub(super) fn note_in(&self, bearings: &mut Bearings) {
+    pub(super) fn note_in(&self, bearings: &mut OwnFilesSnapshot) {
         bearings.told.has_landed |= self.landed_on.is_some();
         bearings.told.stashed = stashed_among(&self.fates);
         bearings.passed.retain(|check| !self.stale.contains(&check.command));

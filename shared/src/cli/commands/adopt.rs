@@ -5,6 +5,7 @@ use clap::Args;
 
 use super::report;
 use crate::cli::flags::Global;
+use crate::context::Context;
 use crate::format::markdown::{code_span, fenced, normalise};
 use crate::format::{draft, state, steps, validate};
 use crate::model::text::one_line;
@@ -14,7 +15,6 @@ use crate::notes::request::Request;
 use crate::notes::round::track_to_write;
 use crate::notes::write::{Saved, Written, write_note};
 use crate::notes::{Notes, working_set};
-use crate::project::Project;
 use crate::store;
 use crate::store::Progress;
 
@@ -60,16 +60,18 @@ const BRIEFED: [Role; 7] = [
 fn adopt(notes: &Notes, name: &str, supersede: bool, progress: &mut Progress) -> Result<Saved> {
     let path = Path::new(name);
     let is_a_file =
-        notes.store.comes_with_the_checkout() && notes.project.env.cwd.join(path).exists();
+        notes.store.comes_with_the_checkout() && notes.context.env.cwd.join(path).exists();
     if !is_a_file && let Some(number) = store::issue_number(name) {
-        let issues = store::issues(notes.project, notes.kind, notes.scope.repo.as_deref())?;
-        return issues.adopt_issue(number, notes.scope.track_or_default(), progress).map(Saved::of);
+        let issues = store::issues(notes.context, notes.kind, notes.scope.repo.as_deref())?;
+        return issues
+            .adopt_issue(number, notes.scope.track_or_default(), progress)
+            .map(Saved::new);
     }
-    let text = normalise(&read_named(notes.project, path)?);
+    let text = normalise(&read_named(notes.context, path)?);
     validate::adopted(&text).map_err(|error| error.within(name))?;
     let file = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
-    let mut read = draft::hand_written(&text, &file, notes.project.now());
-    let relevant = working_set::named_in(notes.project, read.sections.get(Role::WorkingSet));
+    let mut read = draft::hand_written(&text, &file, notes.context.now());
+    let relevant = working_set::named_in(notes.context, read.sections.get(Role::WorkingSet));
     let request = Request { supersede, ..Request::default() };
     let track = track_to_write(notes, &read.header.title, &relevant, &request)?;
     if !supersede && let Some(open) = notes.open_on(&track)? {
@@ -102,14 +104,14 @@ fn adopt(notes: &Notes, name: &str, supersede: bool, progress: &mut Progress) ->
         sections,
         relevant,
         checks: Vec::new(),
-        at: Some(written_at(notes.project, path)),
+        at: Some(written_at(notes.context, path)),
     };
     let mut saved = write_note(notes, written, &request, progress)?;
     if !not_found.is_empty() {
         saved.remarks.insert(0, format!(
             "No {} were found under a heading that names them. If {file} has some, ask your agent to draft a note from it: `{} from {}`.",
             not_found.join(" and no "),
-            notes.project.env.host.skill(),
+            notes.context.env.host.skill(),
             one_line(name),
         ));
     }
@@ -117,17 +119,17 @@ fn adopt(notes: &Notes, name: &str, supersede: bool, progress: &mut Progress) ->
 }
 
 /// A checkout gives every file the present time, so a committed one goes by its last commit.
-fn written_at(project: &Project, file: &Path) -> Time {
-    let modified = store::modified(project, &project.env.cwd.join(file));
+fn written_at(context: &Context, file: &Path) -> Time {
+    let modified = store::modified(context, &context.env.cwd.join(file));
     let committed =
-        committed_at(project, file).and_then(|seconds| DateTime::from_timestamp(seconds, 0));
+        committed_at(context, file).and_then(|seconds| DateTime::from_timestamp(seconds, 0));
     let time = committed.map_or(modified, |time| time.with_timezone(modified.offset()));
-    time.trunc_subsecs(3).min(project.now())
+    time.trunc_subsecs(3).min(context.now())
 }
 
-fn committed_at(project: &Project, file: &Path) -> Option<i64> {
-    let repo = project.repo.as_ref()?;
-    let path = project.inside(file)?;
+fn committed_at(context: &Context, file: &Path) -> Option<i64> {
+    let repo = context.repo.as_ref()?;
+    let path = context.inside(file)?;
     if repo.status().ok()?.changes.contains_key(&path) {
         return None;
     }

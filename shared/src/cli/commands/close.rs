@@ -4,6 +4,7 @@ use serde_json::json;
 use super::report;
 use crate::cli::flags::Global;
 use crate::cli::output;
+use crate::context::Context;
 use crate::drift::Standing;
 use crate::format::state::CLOSED;
 use crate::format::steps;
@@ -16,7 +17,6 @@ use crate::notes::kept_work::{accept_losses_of, release_keep};
 use crate::notes::named::in_store;
 use crate::notes::reminders::remember_issue;
 use crate::notes::verdict::try_standing;
-use crate::project::Project;
 use crate::store::Progress;
 
 /// Retire open notes, so that no session is briefed on them; `chain` still lists them
@@ -72,10 +72,10 @@ fn close_notes(notes: &Notes, which: &Close, progress: &mut Progress) -> Result<
     let _lock = notes.lock()?;
     let meant = match (which.older_than, &which.file) {
         (Some(days), _) => open_where(notes, |note| {
-            Ok((notes.project.now() - note.header.created_at).num_days() >= days.into())
+            Ok((notes.context.now() - note.header.created_at).num_days() >= days.into())
         })?,
         _ if which.landed => {
-            open_where(notes, |note| Ok(try_standing(notes.project, note)? == Standing::Landed))?
+            open_where(notes, |note| Ok(try_standing(notes.context, note)? == Standing::Landed))?
         }
         (None, Some(name)) => vec![notes.store.read(&in_store(notes, name)?)?],
         (None, None) => vec![named_or_chosen(notes, None)?],
@@ -87,14 +87,14 @@ fn close_notes(notes: &Notes, which: &Close, progress: &mut Progress) -> Result<
             return Err(Error::declined(cause, "`handoff tracks` lists the open notes."));
         }
         let last_round =
-            notes.store.close(&note.header, closing_round(notes.project, note), progress)?;
+            notes.store.close(&note.header, closing_round(notes.context, note), progress)?;
         if !progress.dry_run {
-            remember_issue(notes.project, &last_round);
+            remember_issue(notes.context, &last_round);
             // Closing by age says nothing of what anyone meant.
             if which.older_than.is_none() {
                 accept_losses_of(notes, note, progress);
             }
-            release_keep(notes.project, note);
+            release_keep(notes.context, note);
         }
     }
     Ok(meant)
@@ -111,18 +111,18 @@ fn open_where(notes: &Notes, is_meant: impl Fn(&Note) -> Result<bool>) -> Result
 }
 
 /// It keeps the note's branch and snapshot, and so stays with the work it closes.
-fn closing_round(project: &Project, note: &Note) -> Note {
+fn closing_round(context: &Context, note: &Note) -> Note {
     let mut header = Header {
         track: note.header.track.clone(),
         branch: note.header.branch.clone(),
         status: Status::Done,
-        ..Header::new(&format!("Closed: {}", note.header.title), project.now())
+        ..Header::new(&format!("Closed: {}", note.header.title), context.now())
     };
     header.follow(&note.header);
     let mut sections = Sections::default();
     sections.add(Role::Objective, CLOSED);
     sections.add(Role::Repository, first_line(note.sections.get(Role::Repository)));
-    let origin = origin_here(project);
+    let origin = origin_here(context);
     let mut done = Note { origin, snapshot: note.snapshot.clone(), ..Note::new(header, sections) };
     if let Some(record) = &mut done.snapshot.record {
         record.checks.clear();

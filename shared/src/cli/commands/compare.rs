@@ -19,13 +19,13 @@ pub struct Compare {
 
 impl Compare {
     pub fn run(self, global: &Global) -> Result<()> {
-        global.with_notes(|project, notes| {
+        global.with_notes(|context, notes| {
             let verdict =
                 named_or_chosen(notes, self.file.as_deref()).and_then(|it| try_verdict(notes, &it));
             // With no note to compare, what is lost is still worth saying.
-            let lost = losses_beside(notes.project, verdict.as_ref().ok());
+            let lost = losses_beside(notes.context, verdict.as_ref().ok());
             if let (Err(_), Ok(lost), false) = (&verdict, &lost, global.json) {
-                report::losses(lost, project.now());
+                report::losses(lost, context.now());
             }
             let (verdict, lost) = (verdict?, lost?);
             if global.json {
@@ -34,7 +34,7 @@ impl Compare {
                 output::json(&json);
             } else {
                 report::state(&verdict, true);
-                report::losses(&lost, project.now());
+                report::losses(&lost, context.now());
             }
             Ok(())
         })

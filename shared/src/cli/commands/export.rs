@@ -10,7 +10,7 @@ use crate::format::{checkpoint, secrets};
 use crate::git::Repo;
 use crate::keep;
 use crate::keep::archive::{Archive, Contents, over_the_limit};
-use crate::keep::{Blobs, NoteMark, Shelf, archive, bundle, commit_scan, foreign};
+use crate::keep::{Blobs, KeepStore, NoteMark, archive, bundle, commit_scan, foreign};
 use crate::model::text::{count, shell_word, some_of};
 use crate::model::{Classification, Error, Header, Note, ObjectId, Result};
 use crate::notes::Notes;
@@ -82,7 +82,7 @@ struct Exported {
 
 /// Writes one new file with a note, its unpushed commits and its kept work.
 fn export_to(notes: &Notes, request: &Export, progress: &mut Progress) -> Result<Exported> {
-    let repo = notes.project.repository()?;
+    let repo = notes.context.repository()?;
     let note = named_or_chosen(notes, request.file.as_deref())?;
     let record = note.record().ok_or_else(|| {
         Error::declined(
@@ -113,9 +113,9 @@ fn export_to(notes: &Notes, request: &Export, progress: &mut Progress) -> Result
     let mut blobs = Blobs::new();
     match work_to_export(notes, repo, &note)? {
         Some(mut kept) => {
-            let (present, _) = keep::gather(repo, notes.project.now())?;
+            let (present, _) = keep::gather(repo, notes.context.now())?;
             if present.head != kept.keep.head || !present.has_the_same_work_as(&kept.keep) {
-                notes.project.warn("the work has changed since this note, and is exported as it was then; save a new note to export it as it is".into());
+                notes.context.warn("the work has changed since this note, and is exported as it was then; save a new note to export it as it is".into());
             }
             foreign::leave_out_what_is_private(repo, &mut kept.keep, &mut kept.blobs)?;
             exported.files = kept.keep.files.len();
@@ -135,18 +135,18 @@ fn export_to(notes: &Notes, request: &Export, progress: &mut Progress) -> Result
     if bytes.len() as u64 > archive::MAX_BYTES {
         return Err(over_the_limit("the export would be"));
     }
-    progress.write_output(&notes.project.env.cwd, &request.output, &bytes, Some(0o600))?;
+    progress.write_output(&notes.context.env.cwd, &request.output, &bytes, Some(0o600))?;
     Ok(exported)
 }
 
 /// Without a keep, the work tree will do for as long as it is as the note found it.
 fn work_to_export(notes: &Notes, repo: &Repo, note: &Note) -> Result<Option<Kept>> {
-    let has_a_keep = !Shelf::of(repo).of_note(&NoteMark::of(&note.header))?.is_empty();
+    let has_a_keep = !KeepStore::new(repo).of_note(&NoteMark::of(&note.header))?.is_empty();
     if !has_a_keep && verdict_of(notes, note).classification == Classification::Exact {
         let (keep, blobs) = keep::gather(repo, note.header.created_at)?;
         return Ok(Some(Kept { id: None, keep, blobs }));
     }
-    Ok(kept_for(notes.project, note)?.map(|kept| kept.loaded(&Shelf::of(repo))))
+    Ok(kept_for(notes.context, note)?.map(|kept| kept.loaded(&KeepStore::new(repo))))
 }
 
 fn refuse_secrets_in_commits(repo: &Repo, head: &ObjectId, pushed: &[ObjectId]) -> Result<()> {

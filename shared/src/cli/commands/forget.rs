@@ -6,14 +6,14 @@ use serde_json::json;
 
 use crate::cli::flags::Global;
 use crate::cli::output;
-use crate::keep::{NoteMark, Shelf};
+use crate::context::{Context, Search};
+use crate::keep::{KeepStore, NoteMark};
 use crate::model::text::{clip, count};
 use crate::model::{ErrorKind, Header, Location, Result, Status, StoreKind, Track};
 use crate::notes::Notes;
 use crate::notes::named::{find_stored, not_in_store, refuse_a_shifted_number};
-use crate::project::{Project, Search};
 use crate::session;
-use crate::session::Memory;
+use crate::session::StateDir;
 use crate::session::state::RENUMBERED;
 use crate::store::Progress;
 
@@ -69,8 +69,8 @@ impl Forget {
             (session::forget_everywhere(&global.environment(), self.dry_run)?, "on this machine")
         } else {
             // Settings that cannot be understood are no reason to refuse this.
-            let project = Project::open_leniently(global.environment(), Search::Nearest, None)?;
-            (session::forget_project(&project, self.dry_run)?, "in this project")
+            let context = Context::open_leniently(global.environment(), Search::Nearest, None)?;
+            (session::forget_project(&context, self.dry_run)?, "in this project")
         };
         if global.json {
             output::json(&json!({ "sessions": number, "dry_run": self.dry_run }));
@@ -113,7 +113,7 @@ fn forget_closed(notes: &Notes, days: u32, progress: &mut Progress) -> Result<()
     let mut finished = BTreeSet::new();
     let mut doomed = notes.store.every_round()?;
     doomed.retain(|header| {
-        let age = notes.project.now() - header.created_at;
+        let age = notes.context.now() - header.created_at;
         if header.status == Status::Done && (days == 0 || age.num_days() >= days.into()) {
             finished.insert(header.track.clone());
         }
@@ -123,7 +123,7 @@ fn forget_closed(notes: &Notes, days: u32, progress: &mut Progress) -> Result<()
         match forget_one(notes, header, progress) {
             // A next-session file's committed versions cannot be deleted, and the others still can.
             Err(error) if error.kind == ErrorKind::Declined && notes.kind == StoreKind::Next => {
-                notes.project.warn(error.cause)
+                notes.context.warn(error.cause)
             }
             other => other?,
         }
@@ -142,11 +142,11 @@ fn forget_one(notes: &Notes, header: Header, progress: &mut Progress) -> Result<
     // A listing may give a note's time only to the minute.
     let mark = NoteMark::of(&notes.store.read(&header).map_or(header.clone(), |note| note.header));
     notes.store.forget(&header, progress)?;
-    if let Some(shelf) = notes.project.repo.as_ref().map(Shelf::of)
-        && !shelf.of_note(&mark)?.is_empty()
+    if let Some(keeps) = notes.context.repo.as_ref().map(KeepStore::new)
+        && !keeps.of_note(&mark)?.is_empty()
         && progress.allows("delete its kept work")
     {
-        shelf.forget(&mark)?;
+        keeps.forget(&mark)?;
         progress.steps.push("deleted its kept work".into());
     }
     if !progress.dry_run {
@@ -154,7 +154,7 @@ fn forget_one(notes: &Notes, header: Header, progress: &mut Progress) -> Result<
         let is_the_last = rounds.iter().all(|it| it.track != header.track);
         let is_named = header.track != Track::default();
         session::forget_note(
-            notes.project,
+            notes.context,
             &header.title,
             (is_the_last && is_named).then_some(&header.track),
         )?;
@@ -164,22 +164,22 @@ fn forget_one(notes: &Notes, header: Header, progress: &mut Progress) -> Result<
     if let Some(number) = later_notes
         && !progress.dry_run
     {
-        let memory = Memory::of_worktree(notes.project)?;
-        let lowest = memory.get(RENUMBERED).map_or(number, |known: usize| known.min(number));
-        memory.set(RENUMBERED, &lowest)?;
+        let state_dir = StateDir::of_worktree(notes.context)?;
+        let lowest = state_dir.get(RENUMBERED).map_or(number, |known: usize| known.min(number));
+        state_dir.set(RENUMBERED, &lowest)?;
     }
     Ok(())
 }
 
 /// A note that cannot be read can still be deleted, by the id that the error gave it.
 fn unreadable_note(notes: &Notes, name: &str) -> Result<Option<Header>> {
-    let wanted = notes.project.inside(Path::new(name)).map_or(name.into(), |path| path.to_string());
+    let wanted = notes.context.inside(Path::new(name)).map_or(name.into(), |path| path.to_string());
     let errors = notes.store.list(&[])?.unreadable;
     let mut ids = errors.into_iter().filter_map(|error| error.subject);
     let id = ids.find(|id| *id == wanted || id.starts_with(&format!("{wanted}-")));
     Ok(id.map(|id| Header {
         id,
         location: Location::Path(name.into()),
-        ..Header::new("a note that cannot be read", notes.project.now())
+        ..Header::new("a note that cannot be read", notes.context.now())
     }))
 }

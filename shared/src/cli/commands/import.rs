@@ -7,10 +7,11 @@ use serde_json::json;
 use super::report;
 use crate::cli::flags::Global;
 use crate::cli::output::{self, GOOD, PLAIN};
+use crate::context::Context;
 use crate::format::{checkpoint, secrets};
 use crate::git::Repo;
 use crate::keep::archive::{Archive, Contents, over_the_limit};
-use crate::keep::{NoteMark, Occasion, Shelf, archive, bundle, foreign};
+use crate::keep::{KeepStore, NoteMark, Occasion, archive, bundle, foreign};
 use crate::model::text::count;
 use crate::model::{Error, Header, Note, ObjectId, Result, Role};
 use crate::notes::Notes;
@@ -20,7 +21,6 @@ use crate::notes::round::{NextRound, next_round};
 use crate::notes::tracks::{new_track, own_track};
 use crate::notes::verdict::way_to;
 use crate::notes::write::{Saved, finish_round};
-use crate::project::Project;
 use crate::store;
 use crate::store::Progress;
 
@@ -77,10 +77,10 @@ struct Imported {
 
 /// Stores what `export_to` wrote. It changes no file of the work and moves no ref.
 fn import_file(notes: &Notes, file: &Path, progress: &mut Progress) -> Result<Imported> {
-    let repo = notes.project.repository()?;
+    let repo = notes.context.repository()?;
     let (mut archive, note) =
-        read_export(notes.project, repo, file).map_err(|error| error.within(file.display()))?;
-    store::refuse_a_split(notes.project, notes.kind)?;
+        read_export(notes.context, repo, file).map_err(|error| error.within(file.display()))?;
+    store::refuse_a_split(notes.context, notes.kind)?;
     let _lock = notes.lock()?;
     let mut then = Vec::from_iter(way_to(repo, &note)?);
     let stored = same_note(notes, &note)?;
@@ -101,7 +101,7 @@ fn import_file(notes: &Notes, file: &Path, progress: &mut Progress) -> Result<Im
         keep.occasion = Occasion::Import;
         let replaced = round.as_ref().and_then(|round| round.replaces.as_ref());
         keep.follows = replaced.map(|note| note.header.created_at);
-        keep.at = note.header.created_at.min(notes.project.now());
+        keep.at = note.header.created_at.min(notes.context.now());
         for file in keep.files.values_mut() {
             (file.stamp, file.staged) = (None, None);
         }
@@ -114,7 +114,7 @@ fn import_file(notes: &Notes, file: &Path, progress: &mut Progress) -> Result<Im
             ..NoteMark::of(placed.unwrap_or(&note.header))
         };
         if progress.allows(format_args!("keep {}", count(keep.files.len(), "file"))) {
-            Shelf::of(repo).add(&keep, &archive.blobs, Some(&mark))?;
+            KeepStore::new(repo).add(&keep, &archive.blobs, Some(&mark))?;
         }
     }
     let saved = match (round, stored) {
@@ -122,18 +122,18 @@ fn import_file(notes: &Notes, file: &Path, progress: &mut Progress) -> Result<Im
             let open = replaces.as_ref().map(|open| &open.header);
             let place = notes.store.take_in(&note, open, progress)?;
             let note = note.at(place);
-            finish_round(notes.project, note, replaces, progress)
+            finish_round(notes.context, note, replaces, progress)
         }
-        (None, stored) => Saved::of(stored.unwrap_or(note.header)),
+        (None, stored) => Saved::new(stored.unwrap_or(note.header)),
     };
     if !progress.dry_run {
-        remember_import(notes.project, &saved.header);
+        remember_import(notes.context, &saved.header);
     }
     Ok(Imported { saved, then })
 }
 
-fn read_export(project: &Project, repo: &Repo, file: &Path) -> Result<(Archive, Note)> {
-    let path = project.env.cwd.join(file);
+fn read_export(context: &Context, repo: &Repo, file: &Path) -> Result<(Archive, Note)> {
+    let path = context.env.cwd.join(file);
     let about = path.metadata().ok().filter(fs::Metadata::is_file);
     let about = about.ok_or_else(|| Error::declined("there is no such file", "Check the name."))?;
     if about.len() > archive::MAX_BYTES {
@@ -179,7 +179,7 @@ fn same_note(notes: &Notes, note: &Note) -> Result<Option<Header>> {
 fn round_for(notes: &Notes, note: &Note) -> Result<NextRound> {
     let header = &note.header;
     let mut track = notes.scope.track.clone().unwrap_or(header.track.clone());
-    if notes.store.tracks() == crate::store::Tracks::OnlyDefault {
+    if notes.store.tracks() == crate::store::TrackRule::OnlyDefault {
         track = own_track(notes);
     } else if let Some(open) = notes.open_on(&track)? {
         let is_later =

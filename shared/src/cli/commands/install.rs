@@ -5,7 +5,8 @@ use clap::Args;
 use crate::cli::flags::Global;
 use crate::cli::output;
 use crate::install::{
-    self, Client, Places, Plan, Scope, Target, machine, programs, rules, skills, wiring,
+    self, Client, InstallPlaces, Plan, SettingsScope, Target, machine, programs, rules, skills,
+    wiring,
 };
 use crate::model::text::shell_word;
 use crate::model::{Error, Host, Result};
@@ -25,13 +26,13 @@ pub struct Install {
     host: Vec<Host>,
     /// Whose settings: yours, the project's shared ones, or yours in this project
     #[arg(long, default_value = "user")]
-    scope: Scope,
+    scope: SettingsScope,
     /// Show the diff, and change nothing
     #[arg(long)]
     dry_run: bool,
 }
 
-fn warn_of_other_scopes(target: &Target, places: &Places) {
+fn warn_of_other_scopes(target: &Target, places: &InstallPlaces) {
     for other in Target::all(places) {
         if other.client.host == target.client.host
             && other.settings != target.settings
@@ -58,7 +59,7 @@ impl Install {
         }
         let programs = programs::folder()?;
         programs::refuse_a_cache(&programs)?;
-        let places = Places::find(global.environment(), global.bundled)?;
+        let places = InstallPlaces::find(global.environment(), global.bundled)?;
         let mut plan = Plan::default();
         let mut advice = Vec::new();
         for client in clients {
@@ -71,7 +72,7 @@ impl Install {
         let env = global.environment();
         // Without --hooks, the wiring that is printed would keep them too.
         advice.extend(env.notice_of_kept_prompts());
-        if self.hooks && !self.dry_run && self.scope == Scope::Project {
+        if self.hooks && !self.dry_run && self.scope == SettingsScope::Project {
             // At worst, the first prompt brings the same notice.
             let _ = env.mark_notice_as_seen();
         }
@@ -97,7 +98,7 @@ impl Install {
         &self,
         client: Client,
         programs: &Path,
-        places: &Places,
+        places: &InstallPlaces,
         plan: &mut Plan,
     ) -> Result<String> {
         let name = client.host.product_name();
@@ -108,7 +109,7 @@ impl Install {
             ));
         };
         // A project's settings are shared, and a teammate's programs are somewhere else.
-        let is_shared = self.scope == Scope::Project;
+        let is_shared = self.scope == SettingsScope::Project;
         let wanted = client.wiring(if is_shared { None } else { Some(programs) });
         let adds_rules = self.allow && client.layout.takes_allow_rules;
         if self.hooks || adds_rules {

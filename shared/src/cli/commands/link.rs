@@ -25,7 +25,7 @@ pub struct Link {
 impl Link {
     pub fn run(self, global: &Global) -> Result<()> {
         let header = global.write(self.dry_run, |notes, progress| {
-            let issues = store::issues(notes.project, notes.kind, notes.scope.repo.as_deref())?;
+            let issues = store::issues(notes.context, notes.kind, notes.scope.repo.as_deref())?;
             issues.link_issues(self.new, self.previous, progress)
         })?;
         if global.json {

@@ -5,10 +5,10 @@ use serde_json::json;
 
 use crate::cli::flags::Global;
 use crate::cli::output;
+use crate::context::Context;
 use crate::format::{draft, formats, secrets, validate};
 use crate::model::{Error, Result, Role};
 use crate::notes::named::read_named;
-use crate::project::Project;
 
 /// Check the form of a draft, a note's file (a checkpoint), a log's newest entry or a next-session file
 #[derive(Args)]
@@ -20,7 +20,7 @@ pub struct Lint {
 
 impl Lint {
     pub fn run(self, global: &Global) -> Result<()> {
-        let format = lint(&global.project()?, &self.file)?;
+        let format = lint(&global.context()?, &self.file)?;
         match global.json {
             true => output::json(&json!({ "format": format })),
             false => output::text(&format!("{} is a valid {format}.", self.file.display())),
@@ -30,15 +30,15 @@ impl Lint {
 }
 
 /// Checks a file against the format that its content shows, and returns that format's name.
-fn lint(project: &Project, name: &Path) -> Result<&'static str> {
-    let text = read_named(project, name)?;
-    check(project, &text).map_err(|error| error.within(name.display()))
+fn lint(context: &Context, name: &Path) -> Result<&'static str> {
+    let text = read_named(context, name)?;
+    check(context, &text).map_err(|error| error.within(name.display()))
 }
 
-fn check(project: &Project, text: &str) -> Result<&'static str> {
+fn check(context: &Context, text: &str) -> Result<&'static str> {
     validate::no_conflict(text)?;
     if let Some(format) = formats::attempted_by(text) {
-        (format.lint)(text, project.now())?;
+        (format.lint)(text, context.now())?;
         secrets::refuse(text)?;
         return Ok(format.name);
     }

@@ -1,4 +1,4 @@
-use clap::{Args, CommandFactory};
+use clap::Args;
 
 use crate::cli::output;
 use crate::model::{Error, Result};

@@ -69,7 +69,7 @@ pub enum Command {
     Compare(compare::Compare),
     Current(current::Current),
     Lint(lint::Lint),
-    Snapshot(snapshot::Snapshot),
+    Snapshot(snapshot::PrintSnapshot),
     New(new::New),
     Link(link::Link),
     Install(install::Install),

@@ -40,7 +40,7 @@ impl New {
     pub fn run(self, global: &Global) -> Result<()> {
         let saved = global.write(self.dry_run, |notes, progress| {
             let body = piped(&self.body_file)
-                .unwrap_or_else(|| read_named(notes.project, &self.body_file))?;
+                .unwrap_or_else(|| read_named(notes.context, &self.body_file))?;
             new_issue(notes, &self.title, &body, self.supersede, progress)
         })?;
         report::saved(global, &saved, self.dry_run);
@@ -57,31 +57,31 @@ fn new_issue(
     progress: &mut Progress,
 ) -> Result<Saved> {
     let body = normalise(body);
-    let missing = store::issues(notes.project, notes.kind, notes.scope.repo.as_deref())?
+    let missing = store::issues(notes.context, notes.kind, notes.scope.repo.as_deref())?
         .sections_missing_from(&body);
     notes
-        .project
+        .context
         .warnings()
         .extend(validate::size(body.len()).map_err(|error| error.within("the body"))?);
     validate::adopted(&body).map_err(|error| error.within("the body"))?;
     validate::adopted(title).map_err(|error| error.within("the title"))?;
 
     if !missing.is_empty() {
-        notes.project.warn(format!("the body lacks these sections: {}", missing.join(", ")));
+        notes.context.warn(format!("the body lacks these sections: {}", missing.join(", ")));
     }
     let _lock = notes.lock()?;
     let track = notes.scope.track_or_default();
     let request = Request { supersede, ..Request::default() };
     let NextRound { mut note, replaces } = next_round(notes, title, track, &request)?;
-    match working_set::capture(notes.project, &[]) {
+    match working_set::capture(notes.context, &[]) {
         Ok(snapshot) => note.snapshot = snapshot,
         Err(error) => {
-            notes.project.warn(format!("{}; the note is saved as unverifiable", error.cause))
+            notes.context.warn(format!("{}; the note is saved as unverifiable", error.cause))
         }
     }
     note.body = body;
     let place = notes.store.append(&note, replaces.as_ref().map(|it| &it.header), progress)?;
     let note = note.at(place);
-    mark_the_work_as_saved(notes.project, &note, progress);
-    Ok(finish_round(notes.project, note, replaces, progress))
+    mark_the_work_as_saved(notes.context, &note, progress);
+    Ok(finish_round(notes.context, note, replaces, progress))
 }

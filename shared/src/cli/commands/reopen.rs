@@ -3,7 +3,7 @@ use clap::Args;
 use super::report;
 use crate::cli::flags::Global;
 use crate::format::state::CLOSED;
-use crate::keep::{NoteMark, Shelf};
+use crate::keep::{KeepStore, NoteMark};
 use crate::model::{Error, Note, Result, Role, Status};
 use crate::notes::Notes;
 use crate::notes::kept_work::kept_for;
@@ -51,19 +51,19 @@ fn reopen(notes: &Notes, name: &str, progress: &mut Progress) -> Result<Saved> {
         if old.header.status == Status::Done { Status::InProgress } else { old.header.status };
     let NextRound { mut note, .. } =
         next_round(notes, title, track, &Request { status: Some(status), ..Request::default() })?;
-    if let Some(repo) = &notes.project.repo
+    if let Some(repo) = &notes.context.repo
         && !progress.dry_run
     {
-        let shelf = Shelf::of(repo);
+        let keeps = KeepStore::new(repo);
         let passed_on =
-            kept_for(notes.project, &old).and_then(|kept| match kept.map(|it| it.loaded(&shelf)) {
+            kept_for(notes.context, &old).and_then(|kept| match kept.map(|it| it.loaded(&keeps)) {
                 Some(kept) => {
-                    shelf.add(&kept.keep, &kept.blobs, Some(&NoteMark::of(&note.header))).map(drop)
+                    keeps.add(&kept.keep, &kept.blobs, Some(&NoteMark::of(&note.header))).map(drop)
                 }
                 None => Ok(()),
             });
         if let Err(error) = passed_on {
-            notes.project.warn(format!("its kept work does not come with it: {}", error.cause));
+            notes.context.warn(format!("its kept work does not come with it: {}", error.cause));
         }
     }
     note.header.branch = old.header.branch;
@@ -71,7 +71,7 @@ fn reopen(notes: &Notes, name: &str, progress: &mut Progress) -> Result<Saved> {
     note.sections = old.sections;
     note.sections.take(Role::Bootstrap);
     let place = notes.store.append(&note, None, progress)?;
-    Ok(finish_round(notes.project, note.at(place), None, progress))
+    Ok(finish_round(notes.context, note.at(place), None, progress))
 }
 
 /// `close` adds a round that says only that, and what is wanted is the one before it.

@@ -12,22 +12,22 @@ use crate::model::{Error, Result, Time};
 impl Restore {
     pub fn run(self, global: &Global) -> Result<()> {
         if self.list {
-            return global.with_notes(|project, notes| {
+            return global.with_notes(|context, notes| {
                 list(
                     global,
-                    &all_losses(notes.project)?,
-                    &list_keeps(notes.project)?,
-                    project.now(),
+                    &all_losses(notes.context)?,
+                    &list_keeps(notes.context)?,
+                    context.now(),
                 );
                 Ok(())
             });
         }
-        global.with_notes(|project, notes| {
+        global.with_notes(|context, notes| {
             let restored = restore_work(notes, &self)?;
             if global.json {
                 output::json(&as_json(&restored, self.dry_run));
             } else {
-                print(&restored, self.dry_run, project.now());
+                print(&restored, self.dry_run, context.now());
             }
             match restored.conflicts.len() {
                 0 => Ok(()),

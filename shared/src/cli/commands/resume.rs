@@ -8,11 +8,11 @@ use crate::briefing::earlier::{EarlierWork, resume_earlier_work};
 use crate::cli::flags::Global;
 use crate::cli::output::{self, BOLD, DOUBTFUL, PLAIN};
 use crate::cli::resuming::{Resumed, resume_if_any};
+use crate::context::Context;
 use crate::model::text::{ago, clip};
 use crate::model::{Advice, Classification, Error, Result, StoreKind};
 use crate::notes::Notes;
 use crate::notes::choose::no_note;
-use crate::project::Project;
 
 /// Print a note and whether it is still true, and what was asked since; exit 1 on drift or with no note
 #[derive(Args)]
@@ -27,9 +27,9 @@ pub struct Resume {
 
 impl Resume {
     pub fn run(self, global: &Global) -> Result<ExitCode> {
-        global.with_notes(|project, notes| {
+        global.with_notes(|context, notes| {
             match resume_if_any(notes, self.file.as_deref(), self.history) {
-                Ok(Some(resumed)) => with_a_note(global, project, notes, &resumed),
+                Ok(Some(resumed)) => with_a_note(global, context, notes, &resumed),
                 Ok(None) if print_earlier_work(global, notes) => {
                     output::aside(&format!(
                         "That was recorded automatically: {}.",
@@ -51,7 +51,7 @@ impl Resume {
 
 /// With no note to resume, what the hooks recorded is the next best thing. False if there is none.
 fn print_earlier_work(global: &Global, notes: &Notes) -> bool {
-    let earlier = resume_earlier_work(notes.project, None);
+    let earlier = resume_earlier_work(notes.context, None);
     if earlier.is_empty() {
         return false;
     }
@@ -100,14 +100,14 @@ fn with_work(mut object: Value, work: &EarlierWork) -> Value {
 
 fn with_a_note(
     global: &Global,
-    project: &Project,
+    context: &Context,
     notes: &Notes,
     resumed: &Resumed,
 ) -> Result<ExitCode> {
     if global.json {
-        output::json(&with_earlier_work(as_json(project, resumed), &resumed.since));
+        output::json(&with_earlier_work(as_json(context, resumed), &resumed.since));
     } else {
-        output::quoted(|| print_note(project, notes, resumed));
+        output::quoted(|| print_note(context, notes, resumed));
     }
     let hint = match (resumed.verdict.classification, resumed.verdict.advice) {
         (Classification::Drifted, Advice::Continue | Advice::Review) => {
@@ -125,7 +125,7 @@ fn with_a_note(
     Err(Error::declined("the repository has drifted from the note", hint))
 }
 
-fn as_json(project: &Project, resumed: &Resumed) -> Value {
+fn as_json(context: &Context, resumed: &Resumed) -> Value {
     let Resumed { header, verdict, .. } = resumed;
     let history: Vec<_> =
         resumed.history.iter().map(|it| report::note_json(it, json!({}))).collect();
@@ -139,22 +139,22 @@ fn as_json(project: &Project, resumed: &Resumed) -> Value {
             "reasons": verdict.reasons,
             "next": resumed.next.first(),
             "next_actions": resumed.next,
-            "stale": project.is_stale(header),
+            "stale": context.is_stale(header),
             "body": resumed.body,
             "history": history,
         }),
     )
 }
 
-fn print_note(project: &Project, notes: &Notes, resumed: &Resumed) {
+fn print_note(context: &Context, notes: &Notes, resumed: &Resumed) {
     let Resumed { header, verdict, .. } = resumed;
     output::labelled("Resuming:", PLAIN, &report::summary(header));
     report::state(verdict, header.is_open());
     let first = resumed.next.first().map_or("no next steps were found", String::as_str);
     output::labelled("Next:", PLAIN, &clip(first, 300));
-    let age = ago(project.now() - header.created_at);
+    let age = ago(context.now() - header.created_at);
     let saved = format!("{age}{} in {}", resumed.attribution, header.name());
-    if project.is_stale(header) {
+    if context.is_stale(header) {
         output::labelled(
             "Saved:",
             DOUBTFUL,

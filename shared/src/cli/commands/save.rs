@@ -4,6 +4,7 @@ use clap::{ArgGroup, Args};
 
 use super::report;
 use crate::cli::flags::Global;
+use crate::context::Context;
 use crate::disk;
 use crate::format::draft::Parsed;
 use crate::format::markdown::{list_item, normalise};
@@ -15,7 +16,6 @@ use crate::notes::named::read_named;
 use crate::notes::request::Request;
 use crate::notes::write::{Saved, Written, write_note};
 use crate::notes::{Notes, working_set};
-use crate::project::Project;
 use crate::store::Progress;
 
 /// Check a note, add what can be measured, and store it
@@ -80,17 +80,17 @@ impl Save {
     }
 
     fn save(&self, notes: &Notes, progress: &mut Progress) -> Result<Saved> {
-        let (project, request) = (notes.project, &self.request);
+        let (context, request) = (notes.context, &self.request);
         let file = self.draft.as_ref().filter(|path| *path != Path::new("-"));
-        let text = normalise(&self.text(project)?);
+        let text = normalise(&self.text(context)?);
         validate::flags(&request.items_by_flag())?;
-        let written = check_draft(project, &text, request).map_err(|error| match file {
+        let written = check_draft(context, &text, request).map_err(|error| match file {
             Some(path) => error.within(path.display()),
             None => error,
         })?;
         let saved = write_note(notes, written, request, progress);
         match (file, &saved) {
-            (Some(path), Ok(_)) if !progress.dry_run => remove_draft(project, path),
+            (Some(path), Ok(_)) if !progress.dry_run => remove_draft(context, path),
             // A draft is still on disk, but text from a pipe or from flags is nowhere else.
             (None, Err(_)) => drop(progress.unwritten.get_or_insert(text)),
             _ => {}
@@ -98,12 +98,12 @@ impl Save {
         saved
     }
 
-    fn text(&self, project: &Project) -> Result<String> {
+    fn text(&self, context: &Context) -> Result<String> {
         if let Some(path) = &self.draft {
             return piped(path).unwrap_or_else(|| {
                 let what = "reading a draft from outside .handoffs/drafts";
-                project.require_approval(what, || project.is_a_draft(path))?;
-                read_named(project, path)
+                context.require_approval(what, || context.is_a_draft(path))?;
+                read_named(context, path)
             });
         }
         let mut texts = Vec::from_iter(self.next.iter().map(|text| ("--next", text)));
@@ -123,34 +123,34 @@ impl Save {
 }
 
 fn require_approval_to_save(notes: &Notes, request: &Request, progress: &Progress) -> Result<()> {
-    let project = notes.project;
-    project.require_approval("writing a file with --output", || request.note.output.is_none())?;
-    project.require_approval("copying files' content with --include-diff", || {
+    let context = notes.context;
+    context.require_approval("writing a file with --output", || request.note.output.is_none())?;
+    context.require_approval("copying files' content with --include-diff", || {
         !request.note.include_diff
     })?;
-    project.require_approval("publishing an issue", || {
+    context.require_approval("publishing an issue", || {
         notes.kind != StoreKind::Github || progress.dry_run
     })
 }
 
-fn check_draft(project: &Project, text: &str, request: &Request) -> Result<Written> {
+fn check_draft(context: &Context, text: &str, request: &Request) -> Result<Written> {
     validate::text(text)?;
-    let Parsed { title, sections, unplaced } = draft::parse(&project.without_local_paths(text));
+    let Parsed { title, sections, unplaced } = draft::parse(&context.without_local_paths(text));
     validate::content(&title, &sections, request.status.unwrap_or_default())?;
     let relevant =
-        working_set::relevant(project, sections.get(Role::WorkingSet), &request.relevant)?;
-    project.warnings().extend(validate::size(text.len())?);
-    project.warnings().extend(working_set::absent(project, &relevant));
+        working_set::relevant(context, sections.get(Role::WorkingSet), &request.relevant)?;
+    context.warnings().extend(validate::size(text.len())?);
+    context.warnings().extend(working_set::absent(context, &relevant));
     if !unplaced.is_empty() {
         let headings = some_of(unplaced.iter().map(|it| format!("\"{}\"", clip(it, 40))), 5);
-        project.warn(format!(
+        context.warn(format!(
             "the text under {headings} is saved as part of the state, which a briefing may have no room for; `handoff draft` shows the headings that are known"
         ));
     }
     if request.note.audience.unwrap_or_default() != Audience::Myself
         && sections.get(Role::Audience).is_empty()
     {
-        project.warn(format!(
+        context.warn(format!(
             "a note for `{}` should have Audience Notes, and this has none",
             request.note.audience.unwrap_or_default()
         ));
@@ -160,11 +160,11 @@ fn check_draft(project: &Project, text: &str, request: &Request) -> Result<Writt
 }
 
 /// Only a file in the drafts folder is ours to remove.
-fn remove_draft(project: &Project, path: &Path) {
-    let ours = project.inside(path).filter(|path| path.is_under(".handoffs/drafts"));
+fn remove_draft(context: &Context, path: &Path) {
+    let ours = context.inside(path).filter(|path| path.is_under(".handoffs/drafts"));
     if let Some(Err(error)) =
-        ours.map(|path| std::fs::remove_file(project.root.join(path.as_str())))
+        ours.map(|path| std::fs::remove_file(context.root.join(path.as_str())))
     {
-        project.warn(format!("the draft could not be removed: {error}"));
+        context.warn(format!("the draft could not be removed: {error}"));
     }
 }

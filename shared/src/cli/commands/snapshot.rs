@@ -10,17 +10,17 @@ use crate::notes::working_set;
 /// Print the snapshot that a note saved now would have, as JSON
 #[derive(Args)]
 #[command(after_help = "Example:\n  handoff snapshot --relevant src/lex.rs")]
-pub struct Snapshot {
+pub struct PrintSnapshot {
     /// A file or folder to record even if it is unchanged
     #[arg(long, value_name = "PATH")]
     relevant: Vec<PathBuf>,
 }
 
-impl Snapshot {
+impl PrintSnapshot {
     pub fn run(self, global: &Global) -> Result<()> {
-        let project = global.project()?;
-        let relevant = working_set::relevant(&project, "", &self.relevant)?;
-        output::json(&working_set::capture(&project, &relevant)?.to_json());
+        let context = global.context()?;
+        let relevant = working_set::relevant(&context, "", &self.relevant)?;
+        output::json(&working_set::capture(&context, &relevant)?.to_json());
         Ok(())
     }
 }

@@ -23,11 +23,11 @@ impl Tracks {
         if self.all {
             return everywhere(global);
         }
-        global.with_notes(|project, notes| {
+        global.with_notes(|context, notes| {
             let tracks = open_tracks(notes)?;
             if global.json {
                 output::json(
-                    &tracks.iter().map(|track| track_json(track, project.now())).collect(),
+                    &tracks.iter().map(|track| track_json(track, context.now())).collect(),
                 );
             } else if tracks.is_empty() {
                 output::text("There are no open notes.");
@@ -35,7 +35,7 @@ impl Tracks {
                 let heading = ["TRACK", "ROUND", "SAVED", "BRANCH", "STATUS", "TITLE", "NOTE"];
                 let mut rows = vec![heading.map(|name| (DIM, name.into())).into()];
                 for track in &tracks {
-                    let mut row = cells(track, project.now());
+                    let mut row = cells(track, context.now());
                     row.insert(1, (PLAIN, track.header.round.to_string()));
                     row.push((DIM, track.header.name()));
                     rows.push(row);

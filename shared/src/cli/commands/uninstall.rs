@@ -3,7 +3,7 @@ use clap::Args;
 use crate::cli::flags::Global;
 use crate::cli::output;
 use crate::environment::Environment;
-use crate::install::{self, Plan, Scope, Target, programs, skills, wiring};
+use crate::install::{self, Plan, SettingsScope, Target, programs, skills, wiring};
 use crate::model::{Host, Result};
 
 /// Remove the hooks, rules and skills that `install` added; notes are never touched
@@ -15,7 +15,7 @@ pub struct Uninstall {
     host: Vec<Host>,
     /// Whose settings: yours, the project's shared ones, or yours in this project
     #[arg(long, default_value = "user")]
-    scope: Scope,
+    scope: SettingsScope,
     /// Show the diff, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -23,7 +23,7 @@ pub struct Uninstall {
 
 impl Uninstall {
     pub fn run(self, global: &Global) -> Result<()> {
-        let places = install::Places::find(global.environment(), global.bundled)?;
+        let places = install::InstallPlaces::find(global.environment(), global.bundled)?;
         let (meant, others): (Vec<_>, Vec<_>) =
             Target::all(&places).into_iter().partition(|target| self.means(target));
         let mut plan = Plan::default();

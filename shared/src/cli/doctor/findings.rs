@@ -20,9 +20,9 @@ pub(super) struct Finding {
 }
 
 #[derive(Default)]
-pub(super) struct Findings(pub(super) Vec<Finding>);
+pub(super) struct Diagnosis(pub(super) Vec<Finding>);
 
-impl Findings {
+impl Diagnosis {
     pub(super) fn ok(&mut self, what: String) {
         self.0.push(Finding { level: Level::Ok, what, fix: None });
     }

@@ -5,12 +5,12 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::findings::Findings;
+use super::findings::Diagnosis;
 use super::scratch::Scratch;
 use crate::Platform;
-use crate::install::skills::{self, State};
+use crate::install::skills::{self, SkillState};
 use crate::install::wiring::{Wire, wires_in};
-use crate::install::{self, Places, Scope, Target, machine};
+use crate::install::{self, InstallPlaces, SettingsScope, Target, machine};
 use crate::model::text::count;
 
 /// For each event and hook, the places that wire it.
@@ -20,7 +20,7 @@ fn install_command(target: &Target) -> String {
     format!("`handoff install --hooks --host {} --scope {}`", target.client.host, target.scope)
 }
 
-pub(super) fn check(places: &Places, scratch: &Scratch, findings: &mut Findings) {
+pub(super) fn check(places: &InstallPlaces, scratch: &Scratch, findings: &mut Diagnosis) {
     let mut targets = Target::all(places);
     // Run in the home folder, the project's settings are the user's.
     targets.dedup_by(|a, b| a.settings == b.settings);
@@ -54,7 +54,7 @@ pub(super) fn check(places: &Places, scratch: &Scratch, findings: &mut Findings)
     }
 }
 
-fn read_settings(target: &Target, findings: &mut Findings) -> Option<Value> {
+fn read_settings(target: &Target, findings: &mut Diagnosis) -> Option<Value> {
     match target.read() {
         Ok(settings) => return Some(settings.value),
         // What we refuse to edit may be fine by its host.
@@ -79,7 +79,7 @@ fn add_source(sources: &mut Sources, wires: &[Wire], source: &str) {
     }
 }
 
-fn check_for_double_wiring(sources: &Sources, findings: &mut Findings) {
+fn check_for_double_wiring(sources: &Sources, findings: &mut Diagnosis) {
     if let Some(((event, hook), places)) = sources.iter().find(|(_, places)| places.len() > 1) {
         findings.broken(
             format!("{hook} is wired twice on {event}, so it runs twice: in {}", places.join(" and in ")),
@@ -91,9 +91,9 @@ fn check_for_double_wiring(sources: &Sources, findings: &mut Findings) {
 fn run_wires(
     target: &Target,
     wires: &[Wire],
-    places: &Places,
+    places: &InstallPlaces,
     scratch: &Scratch,
-    findings: &mut Findings,
+    findings: &mut Diagnosis,
 ) {
     let file = target.settings.display();
     let fix = format!("Run {}.", install_command(target));
@@ -116,13 +116,18 @@ fn run_wires(
 }
 
 /// An error is the rest of a sentence about the program.
-fn run_wire(wire: &Wire, scope: Scope, places: &Places, scratch: &Scratch) -> Result<(), String> {
+fn run_wire(
+    wire: &Wire,
+    scope: SettingsScope,
+    places: &InstallPlaces,
+    scratch: &Scratch,
+) -> Result<(), String> {
     let program = Path::new(&wire.runs.program);
     if program.components().count() == 1 {
         if machine::on_path(&wire.runs.program).is_none() {
             return Err("is not on PATH".into());
         }
-    } else if scope != Scope::User
+    } else if scope != SettingsScope::User
         && (program.is_relative() || program.starts_with(&places.project))
     {
         // A checkout's settings could name any program, and doctor is no reason to run it.
@@ -133,7 +138,7 @@ fn run_wire(wire: &Wire, scope: Scope, places: &Places, scratch: &Scratch) -> Re
     scratch.try_entry(&wire.runs, &wire.event)
 }
 
-fn check_for_missing_wires(target: &Target, wires: &[Wire], findings: &mut Findings) {
+fn check_for_missing_wires(target: &Target, wires: &[Wire], findings: &mut Diagnosis) {
     let mut missing = Vec::new();
     for Wire { event, runs, .. } in wires_in(&target.client.wiring(None)) {
         if !wires.iter().any(|wire| wire.event == event && wire.runs.hook == runs.hook) {
@@ -151,7 +156,7 @@ fn check_for_missing_wires(target: &Target, wires: &[Wire], findings: &mut Findi
     }
 }
 
-fn check_skills(target: &Target, places: &Places, wired: bool, findings: &mut Findings) {
+fn check_skills(target: &Target, places: &InstallPlaces, wired: bool, findings: &mut Diagnosis) {
     let fix = format!("Run {}.", install_command(target).replace(" --hooks", ""));
     for skill in
         findings.require(skills::survey(places.bundled, &target.skills)).into_iter().flatten()
@@ -161,16 +166,16 @@ fn check_skills(target: &Target, places: &Places, wired: bool, findings: &mut Fi
             continue;
         }
         match skill.state {
-            State::Current => findings.ok(format!("{path} is up to date")),
-            State::Outdated => {
+            SkillState::Current => findings.ok(format!("{path} is up to date")),
+            SkillState::Outdated => {
                 findings.broken(format!("{path} is outdated: it is from another release"), &fix)
             }
-            State::NotOurs if wired => findings.warn(
+            SkillState::NotOurs if wired => findings.warn(
                 format!("{path} is not ours, or has been edited"),
                 format!("To get ours, move it away. {fix}"),
             ),
-            State::Absent if wired => findings.warn(format!("{path} is missing"), &fix),
-            State::NotOurs | State::Absent => {}
+            SkillState::Absent if wired => findings.warn(format!("{path} is missing"), &fix),
+            SkillState::NotOurs | SkillState::Absent => {}
         }
     }
 }

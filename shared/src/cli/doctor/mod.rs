@@ -6,15 +6,14 @@ mod scratch;
 mod switches;
 
 use clap::Args;
-use serde::Serialize;
 use serde_json::json;
 
-use self::findings::{Finding, Findings, Level};
+use self::findings::{Diagnosis, Finding, Level};
 use self::scratch::Scratch;
 use crate::cli::flags::Global;
 use crate::cli::output::{self, BAD, DIM, DOUBTFUL, GOOD, PLAIN};
 use crate::disk;
-use crate::install::{Places, machine, programs};
+use crate::install::{InstallPlaces, machine, programs};
 use crate::model::text::count;
 use crate::model::{Error, Host, Result};
 use crate::notes::Notes;
@@ -27,9 +26,9 @@ pub struct Doctor;
 
 impl Doctor {
     pub fn run(self, global: &Global) -> Result<()> {
-        let places = Places::find(global.environment(), global.bundled)?;
+        let places = InstallPlaces::find(global.environment(), global.bundled)?;
         let scratch = Scratch::new()?;
-        let mut findings = Findings::default();
+        let mut findings = Diagnosis::default();
         let git = findings.require(scratch.git_version());
         if let Some(version) = &git {
             findings.ok(version.clone());
@@ -82,7 +81,7 @@ fn print(finding: &Finding) {
     }
 }
 
-fn check_path(folder: &std::path::Path, findings: &mut Findings) {
+fn check_path(folder: &std::path::Path, findings: &mut Diagnosis) {
     let own = machine::program_in(folder, "handoff").canonicalize().ok();
     match machine::on_path("handoff") {
         Some(found) if found.canonicalize().ok() == own => {
@@ -100,31 +99,31 @@ fn check_path(folder: &std::path::Path, findings: &mut Findings) {
 }
 
 /// Listing the open notes exercises the settings, the store and, where it is used, gh.
-fn check_store(global: &Global, findings: &mut Findings) -> Result<()> {
-    let project = global.project()?;
-    findings.require(project.check_git());
-    if let Some(host) = project.host_with_unread_usage() {
+fn check_store(global: &Global, findings: &mut Diagnosis) -> Result<()> {
+    let context = global.context()?;
+    findings.require(context.check_git());
+    if let Some(host) = context.host_with_unread_usage() {
         findings.warn(
             format!("the last {} session here got no warning of a full context: its transcript had no token counts that could be read", host.product_name()),
             "Upgrade handoff if the host is newer, and check that it keeps transcripts. Meanwhile, save notes yourself.",
         );
     }
-    if project.host_with_an_unknown_window() == Some(Host::Claude) {
+    if context.host_with_an_unknown_window() == Some(Host::Claude) {
         findings.warn(
             "the last Claude Code session here did not say how large its context is, so it may get no warning when that fills".into(),
             "Upgrade Claude Code past 2.1.340, or set `autoCompactWindow` in its settings: 200000 for a 200k model, 400000 for a 1M one.",
         );
     }
-    let notes = Notes::open(&project, global.scope())?;
+    let notes = Notes::open(&context, global.scope())?;
     let open = open_tracks(&notes)?.len();
     findings.ok(format!("the {} store has {} here", notes.kind, count(open, "open note")));
-    for warning in project.warnings().drain(..) {
+    for warning in context.warnings().drain(..) {
         findings.warn(warning, "Correct that note, or delete it with `handoff forget`.");
     }
     Ok(())
 }
 
-fn check_error_log(global: &Global, findings: &mut Findings) {
+fn check_error_log(global: &Global, findings: &mut Diagnosis) {
     let Some(path) = global.environment().error_log() else { return };
     let Some(log) = findings.require(disk::read(&path)) else { return };
     let lines: Vec<_> = log.iter().flat_map(|log| log.lines()).collect();

@@ -17,7 +17,7 @@ use crate::process;
 /// The first with `git log --diff-merges`.
 const OLDEST_GIT: (u32, u32) = (2, 31);
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// What programs and shells need in order to start. All but the first are Windows's.
 const INHERITED: [&str; 6] = ["PATH", "PATHEXT", "SystemRoot", "ComSpec", "TEMP", "TMP"];
@@ -52,7 +52,7 @@ impl Scratch {
         for name in HOME_FOLDERS {
             command.env(name, self.home.path());
         }
-        let output = process::run(command, input.as_bytes(), Instant::now() + PATIENCE)
+        let output = process::run(command, input.as_bytes(), Instant::now() + TIMEOUT)
             .map_err(|error| format!("cannot be run: {error}"))?;
         if !output.status.success() || !output.stderr.is_empty() {
             let said = clip(&String::from_utf8_lossy(&output.stderr), 200);
@@ -92,7 +92,7 @@ impl Scratch {
 
     /// Takes the programs in `folder` through a session and into the next. Returns its briefing.
     pub fn cycle(&self, folder: &Path) -> Result<String> {
-        let cycle = Cycle { scratch: self, folder };
+        let cycle = TrialRun { scratch: self, folder };
         let startup = json!({ "source": "startup" });
         let file = self.project.join("greet.sh");
 
@@ -124,12 +124,12 @@ impl Scratch {
 }
 
 /// The programs in `folder`, being tried in the scratch repository.
-struct Cycle<'a> {
+struct TrialRun<'a> {
     scratch: &'a Scratch,
     folder: &'a Path,
 }
 
-impl Cycle<'_> {
+impl TrialRun<'_> {
     /// Runs a program, and returns what it said, in which `expected` must be.
     fn step(&self, program: &Path, args: &[&str], input: &str, expected: &str) -> Result<String> {
         let why = match self.scratch.run(process::command(program).args(args), input) {

@@ -4,17 +4,22 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::findings::Findings;
+use super::findings::Diagnosis;
 use crate::disk;
 use crate::install::wiring::Wire;
-use crate::install::{Places, Scope, Target, json};
+use crate::install::{InstallPlaces, SettingsScope, Target, json};
 use crate::model::text::count;
 use crate::model::{Error, Host, Result};
 
-pub(super) fn check(target: &Target, wires: &[Wire], places: &Places, findings: &mut Findings) {
+pub(super) fn check(
+    target: &Target,
+    wires: &[Wire],
+    places: &InstallPlaces,
+    findings: &mut Diagnosis,
+) {
     // The one that counts most comes first.
-    let scopes =
-        [Scope::Project, Scope::User].map(|scope| Target::new(target.client, scope, places));
+    let scopes = [SettingsScope::Project, SettingsScope::User]
+        .map(|scope| Target::new(target.client, scope, places));
     let [Some(project), Some(user)] = &scopes else { return };
     let checked = match target.client.host {
         Host::Codex => codex(target, wires, [project, user], findings),
@@ -41,7 +46,7 @@ fn codex(
     target: &Target,
     wires: &[Wire],
     scopes: [&Target; 2],
-    findings: &mut Findings,
+    findings: &mut Diagnosis,
 ) -> Result<()> {
     let paths = scopes.map(|scope| scope.settings.with_file_name("config.toml"));
     let [project, user] = paths.each_ref().map(|path| read(path, |text| toml::from_str(text).ok()));
@@ -91,8 +96,8 @@ fn codex(
 fn gemini(
     wires: &[Wire],
     scopes: [&Target; 2],
-    places: &Places,
-    findings: &mut Findings,
+    places: &InstallPlaces,
+    findings: &mut Diagnosis,
 ) -> Result<()> {
     // A file that cannot be read has been reported already.
     let settings: Vec<_> = scopes

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::request::Restorer;
 use crate::keep::{
-    self, Account, Blobs, Digest, Gravity, Lost, Occasion, Shelf, State, Trace, Version,
+    self, Account, Availability, Blobs, Digest, KeepStore, Lost, Occasion, Severity, Trace, Version,
 };
 use crate::model::text::clip;
 use crate::model::{Error, ErrorKind, Note, RepoPath, Result};
@@ -17,7 +17,7 @@ pub struct Choice {
     pub versions: BTreeMap<RepoPath, Version>,
     /// The paths whose versions came from another machine.
     pub foreign: BTreeSet<RepoPath>,
-    /// Bytes that are on no shelf.
+    /// Bytes that are in no keep store.
     pub blobs: Blobs,
     /// What the round before an imported one had, which that may write over.
     pub outgrown: BTreeSet<(RepoPath, Digest)>,
@@ -63,12 +63,12 @@ impl Restorer<'_> {
         } else {
             match choose_note(notes) {
                 Ok(Some(note)) => {
-                    self.take_lost_of(&note, kept_or_warned_of(notes.project, &note), &mut choice)?
+                    self.take_lost_of(&note, kept_or_warned_of(notes.context, &note), &mut choice)?
                 }
                 // Where several notes fit, the ledger has the work of them all.
                 Ok(None) | Err(Error { kind: ErrorKind::Declined, .. }) => {}
                 Err(error) => {
-                    notes.project.warn(format!("the notes were not looked at: {}", error.cause))
+                    notes.context.warn(format!("the notes were not looked at: {}", error.cause))
                 }
             }
             if paths.is_empty() {
@@ -82,8 +82,8 @@ impl Restorer<'_> {
     }
 
     fn keep_named(&self, id: &str) -> Result<Kept> {
-        let shelf = Shelf::of(self.repo);
-        let mut labels = shelf.labels()?;
+        let keeps = KeepStore::new(self.repo);
+        let mut labels = keeps.labels()?;
         labels.retain(|label| !id.is_empty() && label.id.starts_with(id));
         labels.dedup_by(|a, b| a.id == b.id);
         let [label] = &labels[..] else {
@@ -94,7 +94,7 @@ impl Restorer<'_> {
             );
             return Err(Error::declined(cause, "`handoff restore --list` shows them."));
         };
-        Ok(Kept { id: Some(label.id.clone()), keep: shelf.read(label)?, blobs: Blobs::new() })
+        Ok(Kept { id: Some(label.id.clone()), keep: keeps.read(label)?, blobs: Blobs::new() })
     }
 
     fn take_whole(&self, kept: &Kept, choice: &mut Choice) -> Result<()> {
@@ -107,8 +107,8 @@ impl Restorer<'_> {
     fn take_what_goes_with(&self, kept: &Kept, choice: &mut Choice) -> Result<()> {
         choice.blobs.clone_from(&kept.blobs);
         let Some(earlier_round) = kept.keep.follows else { return Ok(()) };
-        let shelf = Shelf::of(self.repo);
-        for keep in shelf.of_any_note_at(earlier_round)?.iter().filter_map(|it| shelf.read(it).ok())
+        let keeps = KeepStore::new(self.repo);
+        for keep in keeps.of_any_note_at(earlier_round)?.iter().filter_map(|it| keeps.read(it).ok())
         {
             for (path, file) in keep.files {
                 choice.outgrown.extend(file.kind.digest().map(|digest| (path, digest.clone())));
@@ -118,7 +118,7 @@ impl Restorer<'_> {
     }
 
     fn take_named_note(&self, note: &Note, choice: &mut Choice) -> Result<()> {
-        let kept = kept_for(self.notes.project, note)?.ok_or_else(|| {
+        let kept = kept_for(self.notes.context, note)?.ok_or_else(|| {
             Error::declined(
                 format!("no uncommitted work of {} is kept here", note.header.name()),
                 "`handoff restore --list` shows what is. If it is on another machine, run `handoff export` there, then `handoff import` here.",
@@ -132,7 +132,7 @@ impl Restorer<'_> {
         let account = if note.header.is_open() { self.account } else { &nothing_later };
         for found in versions_for(self.notes, self.repo, note, Some(&kept), account)?.into_values()
         {
-            if !matches!(found.state, State::Elsewhere(_)) {
+            if !matches!(found.state, Availability::Elsewhere(_)) {
                 choice.take_from(&kept, found.version);
             }
         }
@@ -155,7 +155,7 @@ impl Restorer<'_> {
             let is_wanted = lost.contains(&path)
                 || (imported.is_some() && self.has_never_been_here(&found.version, choice)?);
             match &kept {
-                _ if !is_wanted || matches!(found.state, State::Elsewhere(_)) => {}
+                _ if !is_wanted || matches!(found.state, Availability::Elsewhere(_)) => {}
                 Some(kept) => choice.take_from(kept, found.version),
                 None => drop(choice.versions.insert(path, found.version)),
             }
@@ -173,7 +173,7 @@ impl Restorer<'_> {
     }
 
     fn not_held(&self) -> impl Iterator<Item = &Lost> {
-        self.account.lost.iter().filter(|lost| !matches!(lost.state, State::Elsewhere(_)))
+        self.account.lost.iter().filter(|lost| !matches!(lost.state, Availability::Elsewhere(_)))
     }
 
     /// A removed worktree's work comes back on its own branch, for as long as that exists.
@@ -190,7 +190,7 @@ impl Restorer<'_> {
     /// One that is only of undone deletions is taken if there is nothing else.
     fn take_newest_loss(&self, choice: &mut Choice) {
         let mut wanted = Vec::from_iter(self.not_held());
-        wanted.retain(|it| it.gravity > Gravity::Meant && self.belongs_here(it));
+        wanted.retain(|it| it.severity > Severity::Meant && self.belongs_here(it));
         let newest = wanted.iter().find(|lost| lost.is_missed()).or(wanted.first());
         let Some(newest) = newest.map(|lost| lost.loss.clone()) else { return };
         wanted.retain(|lost| lost.loss == newest);
@@ -222,9 +222,9 @@ impl Restorer<'_> {
     }
 
     fn last_keep_with(&self, path: &RepoPath) -> Result<Kept> {
-        let shelf = Shelf::of(self.repo);
-        for label in shelf.labels()?.into_iter().filter(|label| shelf.is_this_worktrees(label)) {
-            match shelf.read(&label) {
+        let keeps = KeepStore::new(self.repo);
+        for label in keeps.labels()?.into_iter().filter(|label| keeps.is_this_worktrees(label)) {
+            match keeps.read(&label) {
                 Ok(keep)
                     if keep.occasion != Occasion::Restore
                         && keep.files.keys().any(|it| it.is_at_or_under(path)) =>
@@ -232,7 +232,7 @@ impl Restorer<'_> {
                     return Ok(Kept { id: Some(label.id), keep, blobs: Blobs::new() });
                 }
                 Ok(_) => {}
-                Err(error) => self.notes.project.warn(error.cause),
+                Err(error) => self.notes.context.warn(error.cause),
             }
         }
         Err(Error::declined(

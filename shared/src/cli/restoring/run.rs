@@ -4,16 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::choice::{Choice, is_asked_for};
 use super::request::{Restore, Restorer};
+use crate::context::Context;
 use crate::git::Repo;
-use crate::keep::restore::{Action, DAMAGED, Plan};
+use crate::keep::restore::{Action, DAMAGED, RestorePlan};
 use crate::keep::{
-    self, Account, Base, Digest, Keep, Kind, Occasion, Shelf, State, foreign, restore,
+    self, Account, Availability, Base, Digest, Keep, KeepStore, Kind, Occasion, foreign, restore,
 };
 use crate::lost_work::keeping::{Reason, keep_work};
 use crate::lost_work::losses::{LostWork, whole_account};
 use crate::model::{Error, RepoPath, Result, Time};
 use crate::notes::Notes;
-use crate::project::Project;
 
 /// How many keeps are searched for what an earlier restore wrote.
 const SEARCHED: usize = 50;
@@ -64,11 +64,11 @@ pub struct KeepSummary {
 }
 
 /// The keeps of every worktree, newest first. A damaged one is a warning.
-pub fn list_keeps(project: &Project) -> Result<Vec<KeepSummary>> {
-    let shelf = Shelf::of(project.repository()?);
+pub fn list_keeps(context: &Context) -> Result<Vec<KeepSummary>> {
+    let keeps = KeepStore::new(context.repository()?);
     let mut all = Vec::new();
-    for label in shelf.labels()? {
-        match shelf.read(&label) {
+    for label in keeps.labels()? {
+        match keeps.read(&label) {
             Ok(keep) => all.push(KeepSummary {
                 id: label.id,
                 at: keep.at,
@@ -77,7 +77,7 @@ pub fn list_keeps(project: &Project) -> Result<Vec<KeepSummary>> {
                 paths: keep.files.keys().map(ToString::to_string).collect(),
                 left_out: keep.left_out,
             }),
-            Err(error) => project.warn(error.cause),
+            Err(error) => context.warn(error.cause),
         }
     }
     Ok(all)
@@ -85,11 +85,11 @@ pub fn list_keeps(project: &Project) -> Result<Vec<KeepSummary>> {
 
 /// Brings back uncommitted work that has been lost, and keeps what it changes first.
 pub fn restore_work(notes: &Notes, request: &Restore) -> Result<Restored> {
-    let repo = notes.project.repository()?;
+    let repo = notes.context.repository()?;
     let _lock = notes.lock()?;
     let mut paths = Vec::new();
     for path in &request.path {
-        let Some(inside) = notes.project.inside(path) else {
+        let Some(inside) = notes.context.inside(path) else {
             return Err(Error::declined(
                 format!("{} is outside the project", path.display()),
                 "Name a path in it.",
@@ -97,7 +97,7 @@ pub fn restore_work(notes: &Notes, request: &Restore) -> Result<Restored> {
         };
         paths.push(inside);
     }
-    let account = &whole_account(notes.project)?;
+    let account = &whole_account(notes.context)?;
     Restorer { notes, repo, account, request, paths: &paths }.restore()
 }
 
@@ -141,29 +141,29 @@ impl Restorer<'_> {
             (id, None) => format!("keep {id}"),
         };
         restored.source = Some((name, origin.at));
-        let shelf = Shelf::of(self.repo);
-        match shelf.labels()?.iter().find(|label| label.id == origin.id).map(|it| shelf.read(it)) {
+        let keeps = KeepStore::new(self.repo);
+        match keeps.labels()?.iter().find(|label| label.id == origin.id).map(|it| keeps.read(it)) {
             Some(Ok(keep)) => restored.left_out = keep.left_out,
-            Some(Err(error)) => self.notes.project.warn(error.cause),
+            Some(Err(error)) => self.notes.context.warn(error.cause),
             None => {}
         }
         Ok(())
     }
 
-    fn write_back(&self, choice: &Choice, restored: &mut Restored) -> Result<Plan> {
+    fn write_back(&self, choice: &Choice, restored: &mut Restored) -> Result<RestorePlan> {
         let Self { repo, request, .. } = *self;
         if choice.versions.is_empty() {
-            return Ok(Plan::new());
+            return Ok(RestorePlan::new());
         }
-        let now = self.notes.project.now();
+        let now = self.notes.context.now();
         let files =
             choice.versions.iter().map(|(path, version)| (path.clone(), version.file.clone()));
         let keep = Keep { files: files.collect(), ..Keep::new(Occasion::Restore, now, None, None) };
-        let mut blobs = Shelf::of(repo).blobs_of(&keep);
+        let mut blobs = KeepStore::new(repo).blobs_of(&keep);
         blobs.extend(choice.blobs.clone());
         if let Some(folder) = &request.to {
             return restore::copy_to(
-                &self.notes.project.env.cwd.join(folder),
+                &self.notes.context.env.cwd.join(folder),
                 &keep,
                 &blobs,
                 request.dry_run,
@@ -179,7 +179,7 @@ impl Restorer<'_> {
             restored.undo = restore::carry_out(repo, &plan, now)?;
             if let Err(error) = self.settle(choice, &plan) {
                 self.notes
-                    .project
+                    .context
                     .warn(format!("the restored files were not kept again: {}", error.cause));
             }
         }
@@ -187,8 +187,8 @@ impl Restorer<'_> {
     }
 
     /// What is back is kept again before it leaves the ledger, so that it is never in neither.
-    fn settle(&self, choice: &Choice, plan: &Plan) -> Result<()> {
-        keep_work(&self.notes.project.at(&self.repo.root)?, Reason::AfterRestore)?;
+    fn settle(&self, choice: &Choice, plan: &RestorePlan) -> Result<()> {
+        keep_work(&self.notes.context.at(&self.repo.root)?, Reason::AfterRestore)?;
         let back =
             choice.versions.values().filter(|it| !matches!(plan[&it.path], Action::Conflict(_)));
         keep::settle(self.repo, &back.collect::<Vec<_>>())
@@ -202,13 +202,13 @@ fn what_is_not_taken(
     choice: &Choice,
     paths: &[RepoPath],
 ) -> Result<Restored> {
-    let others = LostWork::of(account.lost.iter().filter(|lost| {
+    let others = LostWork::group(account.lost.iter().filter(|lost| {
         let taken = choice.versions.get(&lost.version.path);
         is_asked_for(&lost.version.path, paths)
             && taken.is_none_or(|it| it.file.kind != lost.version.file.kind)
     }));
     let found = account.lost.iter().filter_map(|lost| match &lost.state {
-        State::Elsewhere(holder) => Some((&lost.version, holder)),
+        Availability::Elsewhere(holder) => Some((&lost.version, holder)),
         _ => None,
     });
     let mut elsewhere = BTreeMap::new();
@@ -229,13 +229,13 @@ fn what_is_not_taken(
 
 /// The versions that the last restores wrote from older keeps than these are from, which these may write over.
 fn last_restored(repo: &Repo, choice: &Choice) -> Result<BTreeSet<(RepoPath, Digest)>> {
-    let shelf = Shelf::of(repo);
+    let keeps = KeepStore::new(repo);
     let mut written = BTreeSet::new();
     let mut older = BTreeSet::new();
     for label in
-        shelf.labels()?.iter().filter(|label| shelf.is_this_worktrees(label)).take(SEARCHED)
+        keeps.labels()?.iter().filter(|label| keeps.is_this_worktrees(label)).take(SEARCHED)
     {
-        let Ok(keep) = shelf.read(label) else { continue };
+        let Ok(keep) = keeps.read(label) else { continue };
         for (path, file) in keep.files {
             let Some(wanted) = choice.versions.get(&path) else { continue };
             match (keep.occasion, file.base) {

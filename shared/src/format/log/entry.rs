@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::format::dates;
 use crate::format::layout::{self, LOG, NONE_RECORDED};
-use crate::format::markdown::{self, Line, LineKind, field, normalise, with_endings_of};
+use crate::format::markdown::{self, LineKind, MarkdownLine, field, normalise, with_endings_of};
 use crate::format::meta::{self, Meta};
 use crate::format::split::{Headings, Labels, Spelling, split};
 use crate::model::text::{self, clip, one_line};
@@ -14,7 +14,7 @@ const SEPARATORS: &[&str] = &["·", "•", " | ", " — ", " – ", " - "];
 
 /// An entry's place in the log. It is parsed only as far as it is needed.
 #[derive(Debug)]
-pub struct Entry {
+pub struct LogEntry {
     pub range: Range<usize>,
     status_line: Option<Range<usize>>,
     branch_line: Option<Range<usize>>,
@@ -23,20 +23,20 @@ pub struct Entry {
     content: usize,
 }
 
-fn span(line: &Line) -> Range<usize> {
+fn span(line: &MarkdownLine) -> Range<usize> {
     line.offset..line.offset + line.text.len()
 }
 
 /// A `##` heading opens an entry if a status follows it or it starts with a date.
-pub fn entries(log: &str) -> Vec<Entry> {
-    let mut found: Vec<Entry> = Vec::new();
+pub fn entries(log: &str) -> Vec<LogEntry> {
+    let mut found: Vec<LogEntry> = Vec::new();
     let mut lines = markdown::lines(log).filter(|line| line.kind == LineKind::Text).peekable();
     while let Some(line) = lines.next() {
         if let Some((2, heading)) = line.heading() {
             let range = line.offset..log.len();
             let content = span(&line).end;
             let mut entry =
-                Entry { range, status_line: None, branch_line: None, meta_line: None, content };
+                LogEntry { range, status_line: None, branch_line: None, meta_line: None, content };
             while let Some(next) = lines.peek() {
                 if entry.status_line.is_none() && field(next.text, "status").is_some() {
                     entry.status_line = Some(span(next));
@@ -112,7 +112,7 @@ fn track_and_title(text: &str) -> (&str, &str) {
     rest.split_once(separator).unwrap_or(("", rest))
 }
 
-impl Entry {
+impl LogEntry {
     pub fn has_status(&self) -> bool {
         self.status_line.is_some()
     }
@@ -144,7 +144,7 @@ impl Entry {
         self.range.start..start + beyond.map_or(rest.len(), |line| line.offset)
     }
 
-    fn is_ended_by(&self, line: &Line) -> bool {
+    fn is_ended_by(&self, line: &MarkdownLine) -> bool {
         if self.is_ours() {
             return !line.text.trim().is_empty();
         }
@@ -236,7 +236,12 @@ pub fn render(note: &Note) -> String {
 }
 
 /// The log with `note` on top. Of the old bytes, only the superseded entry's status changes.
-pub fn prepend(log: &str, note: &Note, top: Option<&Entry>, superseded: Option<&Entry>) -> String {
+pub fn prepend(
+    log: &str,
+    note: &Note,
+    top: Option<&LogEntry>,
+    superseded: Option<&LogEntry>,
+) -> String {
     let (before, after) = log.split_at(top.map_or(log.len(), |entry| entry.range.start));
     let mut after = after.to_owned();
     if let Some(line) = superseded.and_then(|entry| entry.status_line.clone()) {

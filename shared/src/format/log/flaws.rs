@@ -3,14 +3,14 @@
 use chrono::NaiveDate;
 use chrono::format::{Parsed, StrftimeItems};
 
-use super::entry::{Entry, entries, unreadable};
+use super::entry::{LogEntry, entries, unreadable};
 use crate::format::dates;
-use crate::format::markdown::{self, Line, LineKind};
+use crate::format::markdown::{self, LineKind, MarkdownLine};
 use crate::model::text::clip;
 use crate::model::{Error, Result, Status, Track};
 
 /// A reason to think that the top entry may not be the latest.
-pub fn flaw_of_the_whole(log: &str, entries: &[Entry]) -> Option<Error> {
+pub fn flaw_of_the_whole(log: &str, entries: &[LogEntry]) -> Option<Error> {
     if entries.is_empty() && log.lines().filter(|line| !line.trim().is_empty()).count() > 3 {
         return Some(unreadable("it has text but no entry"));
     }
@@ -30,18 +30,18 @@ pub fn flaw_of_the_whole(log: &str, entries: &[Entry]) -> Option<Error> {
 
 /// Our own entries are not compared: one is on top because it is the latest, even if it was
 /// adopted with its age.
-fn is_upside_down(log: &str, entries: &[Entry]) -> bool {
+fn is_upside_down(log: &str, entries: &[LogEntry]) -> bool {
     let top = entries.iter().find(|entry| !entry.is_ours()).and_then(|entry| date(log, entry));
     let bottom = entries.last().filter(|entry| !entry.is_ours()).and_then(|entry| date(log, entry));
     top.is_some() && top < bottom
 }
 
-fn date(log: &str, entry: &Entry) -> Option<NaiveDate> {
+fn date(log: &str, entry: &LogEntry) -> Option<NaiveDate> {
     Some(entry.header(log).ok()?.created_at.date_naive())
 }
 
 /// A fence that was left open pairs with the next entry's, and leaves the last one over.
-fn hides_the_next(log: &str, entry: &Entry) -> bool {
+fn hides_the_next(log: &str, entry: &LogEntry) -> bool {
     let text = &log[entry.range.clone()];
     !entry.is_ours()
         && text.contains("\n## ")
@@ -51,14 +51,14 @@ fn hides_the_next(log: &str, entry: &Entry) -> bool {
             .any(|line| matches!(line.kind, LineKind::Unclosed(_)))
 }
 
-fn is_a_dated_heading(line: &Line) -> bool {
+fn is_a_dated_heading(line: &MarkdownLine) -> bool {
     line.text.strip_prefix("## ").and_then(dates::leading).is_some()
 }
 
 /// A test of one line, and the form that it asks for.
-type Rule = (fn(&str) -> bool, &'static str);
+type LintRule = (fn(&str) -> bool, &'static str);
 
-const OPENING_LINES: [Rule; 3] = [
+const OPENING_LINES: [LintRule; 3] = [
     (is_an_exact_heading, "`## YYYY-MM-DD HH:MM · kebab-case-track · title`"),
     (is_an_exact_status, "`status: ` and in-progress, blocked, done or superseded-by:YYYY-MM-DD"),
     (|line| line.starts_with("branch: "), "`branch: ` and some text"),

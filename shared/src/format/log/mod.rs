@@ -3,14 +3,14 @@
 mod entry;
 mod flaws;
 
-pub use self::entry::{Entry, entries, prepend, render};
+pub use self::entry::{LogEntry, entries, prepend, render};
 pub use self::flaws::flaw_of_the_whole;
 use super::file_format::Format;
 use crate::model::Note;
 
 pub(super) const FORMAT: Format = Format {
     name: "log",
-    recognises: |log| entries(log).iter().any(Entry::has_status),
+    recognises: |log| entries(log).iter().any(LogEntry::has_status),
     read: |log, _| Ok(newest_note(log)),
     lint: |log, _| flaws::lint(log),
 };

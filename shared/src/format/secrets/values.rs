@@ -9,7 +9,7 @@ use crate::model::text::first_line;
 
 /// What joins a name to its value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Link {
+enum Connector {
     /// `NAME=value`, `--name value` or `<name>value`, where no prose can stand.
     Tight,
     /// `name: value` or `name = value`, which may be settings, code or prose.
@@ -81,18 +81,18 @@ fn place_of_its_value(text: &str, name: &Name) -> Option<Range<usize>> {
 fn rest_of_a_passphrase<'a>(
     text: &str,
     name: &Name,
-    link: Link,
+    link: Connector,
     value: &Value<'a>,
 ) -> Option<&'a str> {
     let before = text[..name.place.start].chars().rev().find(|c| *c != ' ');
     let is_a_setting = before.is_none_or(|c| c == '\n')
         && match link {
-            Link::Tight => name.is_a_variable && name.secrecy > Secrecy::Possible,
-            Link::Spaced => {
+            Connector::Tight => name.is_a_variable && name.secrecy > Secrecy::Possible,
+            Connector::Spaced => {
                 name.secrecy == Secrecy::Password
                     && text[name.place.clone()].starts_with(|c: char| c.is_ascii_lowercase())
             }
-            Link::Verb | Link::Loose => false,
+            Connector::Verb | Connector::Loose => false,
         };
     if !is_a_setting || value.is_quoted || !value.text.chars().all(char::is_alphabetic) {
         return None;
@@ -103,9 +103,9 @@ fn rest_of_a_passphrase<'a>(
 }
 
 /// What joins a name to a value in the text `after` it, and the text that follows that.
-fn link(after: &str, is_a_flag: bool) -> Option<(Link, &str)> {
+fn link(after: &str, is_a_flag: bool) -> Option<(Connector, &str)> {
     if is_a_flag && after.starts_with(' ') {
-        return Some((Link::Tight, after.trim_start_matches(' ')));
+        return Some((Connector::Tight, after.trim_start_matches(' ')));
     }
     let after = after.trim_start_matches(['"', '\'', '`', '*', ']', '\\']);
     let spaced = after.trim_start_matches([' ', '\t']);
@@ -116,7 +116,7 @@ fn link(after: &str, is_a_flag: bool) -> Option<(Link, &str)> {
     if let Some(rest) =
         in_an_element.or(after.strip_prefix('=').filter(|it| !it.starts_with([' ', '>'])))
     {
-        return Some((Link::Tight, rest));
+        return Some((Connector::Tight, rest));
     }
     // Kubernetes and Postman give the name and the value as two fields.
     let next_field =
@@ -129,20 +129,20 @@ fn link(after: &str, is_a_flag: bool) -> Option<(Link, &str)> {
         && let (Some(kind), Some(rest)) = (kind.strip_suffix(' '), rest.strip_prefix("= "))
         && !kind.trim_start_matches("&'static ").contains(char::is_whitespace)
     {
-        return Some((Link::Spaced, rest));
+        return Some((Connector::Spaced, rest));
     }
     let signs = [":=", "=>", "=", ":", "："];
     if let Some(rest) = field.or(signs.iter().find_map(|sign| spaced.strip_prefix(sign))) {
-        return Some((Link::Spaced, rest));
+        return Some((Connector::Spaced, rest));
     }
     if let Some(rest) = spaced.strip_prefix(UNSPACED_VERBS) {
-        return Some((Link::Verb, rest.trim_start_matches([':', '：'])));
+        return Some((Connector::Verb, rest.trim_start_matches([':', '：'])));
     }
     after.starts_with(char::is_whitespace).then(|| link_in_a_sentence(spaced))
 }
 
-fn link_in_a_sentence(sentence: &str) -> (Link, &str) {
-    let mut link = Link::Verb;
+fn link_in_a_sentence(sentence: &str) -> (Connector, &str) {
+    let mut link = Connector::Verb;
     let mut rest = sentence;
     for index in 0..=WORDS_BETWEEN {
         let (word, later) = rest.split_at(rest.find(char::is_whitespace).unwrap_or(rest.len()));
@@ -150,22 +150,22 @@ fn link_in_a_sentence(sentence: &str) -> (Link, &str) {
             return (link, later);
         }
         if matches!(word, "-" | "–" | "—") {
-            return (Link::Loose, later);
+            return (Connector::Loose, later);
         }
         let is_a_plain_word = word.chars().all(|c| c.is_alphanumeric() || "-_@".contains(c));
         if word.is_empty() || !is_a_plain_word || (index == 0 && looks_chosen(word)) {
             break;
         }
         if index == 0 && !PREPOSITIONS.contains(&word) {
-            link = Link::Loose;
+            link = Connector::Loose;
         }
         rest = later.trim_start_matches(' ');
     }
-    (Link::Loose, sentence)
+    (Connector::Loose, sentence)
 }
 
 /// The value with which `rest` begins.
-fn value(rest: &str, link: Link) -> Option<Value<'_>> {
+fn value(rest: &str, link: Connector) -> Option<Value<'_>> {
     let mut lines = rest.split_inclusive('\n');
     let mut line = lines.next()?;
     let mut start = 0;
@@ -173,12 +173,12 @@ fn value(rest: &str, link: Link) -> Option<Value<'_>> {
     let is_filler = |line: &str| {
         matches!(line.trim(), "" | "**" | "|" | "|-" | ">" | ">-") || line.trim().starts_with("```")
     };
-    while link != Link::Tight && is_filler(line) {
+    while link != Connector::Tight && is_filler(line) {
         start += line.len();
         line = lines.next()?;
     }
     let mut text = line.trim_end();
-    if link != Link::Tight {
+    if link != Connector::Tight {
         text = text.trim_start_matches(|c: char| c.is_whitespace() || c == '*');
     }
     for scheme in ["Bearer ", "Basic ", "Token ", "bearer ", "token ", "now "] {
@@ -204,7 +204,7 @@ fn quoted(text: &str) -> Option<Value<'_>> {
     Some(Value { start: open.len(), text: &inside[..end], is_quoted: true, after: &inside[end..] })
 }
 
-fn bare(text: &str, link: Link) -> Value<'_> {
+fn bare(text: &str, link: Connector) -> Value<'_> {
     let word = text.trim_start_matches(['`', '"', '\'']);
     // Chinese, Japanese and Korean prose runs straight on from a value.
     let mut end = word.find(|c: char| c.is_whitespace() || "\"`".contains(c) || c >= '\u{2e80}');
@@ -216,7 +216,7 @@ fn bare(text: &str, link: Link) -> Value<'_> {
         }
     }
     let mut value = word[..end.unwrap_or(word.len())].trim_end_matches([',', ';', '\'', '.']);
-    if link != Link::Tight || !value.contains('(') {
+    if link != Connector::Tight || !value.contains('(') {
         value = value.trim_end_matches([')', '}', ':', '?', '*', '.']);
     }
     Value {
@@ -227,24 +227,24 @@ fn bare(text: &str, link: Link) -> Value<'_> {
     }
 }
 
-fn is_a_secret(name: &Name, link: Link, value: &Value) -> bool {
+fn is_a_secret(name: &Name, link: Connector, value: &Value) -> bool {
     let Value { text, is_quoted, after, .. } = *value;
     let is_elided = after.starts_with("...") || text.contains("xxxx");
     if is_elided || is_no_secret_anywhere(name, text) || (!is_quoted && is_code(name, text)) {
         return false;
     }
-    let is_assigned = matches!(link, Link::Tight | Link::Spaced);
-    let is_a_setting = name.is_a_variable && link == Link::Tight;
+    let is_assigned = matches!(link, Connector::Tight | Connector::Spaced);
+    let is_a_setting = name.is_a_variable && link == Connector::Tight;
     let is_a_label = text.contains(' ')
         && text.split(' ').any(|it| names::is_one(it.trim_end_matches(['?', '.'])));
-    let is_a_reference = names::is_one(text) && !(link == Link::Spaced && after.is_empty());
+    let is_a_reference = names::is_one(text) && !(link == Connector::Spaced && after.is_empty());
     let is_a_word = !is_quoted && !is_a_setting && (is_ordinary(text) || is_a_reference);
     match name.secrecy {
         _ if is_a_word || is_a_label => false,
         Secrecy::Password => match link {
-            Link::Tight | Link::Spaced => true,
-            Link::Verb => is_quoted || !describes(text),
-            Link::Loose => looks_chosen(text) || (is_quoted && !text.contains(' ')),
+            Connector::Tight | Connector::Spaced => true,
+            Connector::Verb => is_quoted || !describes(text),
+            Connector::Loose => looks_chosen(text) || (is_quoted && !text.contains(' ')),
         },
         Secrecy::Likely if is_assigned => {
             let ends_its_line = after.is_empty() || after.trim_start().starts_with('#');
@@ -252,12 +252,12 @@ fn is_a_secret(name: &Name, link: Link, value: &Value) -> bool {
             is_quoted
                 || ends_its_line
                 || looks_chosen(text)
-                || (link == Link::Tight && !is_an_argument)
+                || (link == Connector::Tight && !is_an_argument)
         }
-        Secrecy::Likely if link == Link::Verb => looks_chosen(text),
+        Secrecy::Likely if link == Connector::Verb => looks_chosen(text),
         Secrecy::Likely => looks_generated(text),
         Secrecy::Possible if is_a_setting => !is_ordinary(text),
-        Secrecy::Possible => link != Link::Loose && looks_generated(text),
+        Secrecy::Possible => link != Connector::Loose && looks_generated(text),
     }
 }
 

@@ -21,7 +21,7 @@ pub enum Intent {
 }
 
 pub(super) fn signal_a_goodbye(call: &Call, prompt: &str) -> Result<()> {
-    let intent = intent(prompt, &call.project.config.extra_phrases);
+    let intent = intent(prompt, &call.context.config.extra_phrases);
     log::debug!(
         "the prompt has {} clause that only ends the session",
         if intent.is_some() { "a" } else { "no" }

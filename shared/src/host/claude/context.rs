@@ -44,7 +44,7 @@ pub(super) fn usage(payload: &Payload, places: &Places, _: LastWindow) -> Option
 /// The size of the last request, and the model that answered it.
 fn last_turn(payload: &Payload) -> Option<(u64, Option<String>)> {
     #[derive(Deserialize)]
-    struct Record {
+    struct TranscriptRecord {
         #[serde(default, rename = "isSidechain")]
         is_a_subagents: bool,
         message: Message,
@@ -62,7 +62,7 @@ fn last_turn(payload: &Payload) -> Option<(u64, Option<String>)> {
         /// With a tool that runs on the server, the counts above are the sum of these.
         iterations: Option<Vec<Tokens>>,
     }
-    transcript::last(payload, "\"usage\"", |Record { is_a_subagents, message }| {
+    transcript::last(payload, "\"usage\"", |TranscriptRecord { is_a_subagents, message }| {
         let used = message.usage.iterations.iter().flatten().next_back().unwrap_or(&message.usage);
         let parts = [
             Some(used.input_tokens),

@@ -4,16 +4,16 @@ use std::time::{Duration, Instant};
 
 use super::api::Api;
 use crate::config::PROJECT_FILE;
+use crate::context::Context;
 use crate::model::text::{clip, some_of};
 use crate::model::{Error, Result};
 use crate::process;
-use crate::project::Project;
 
 const PUBLIC: &str = "github.com";
 
 /// A settings file comes with the checkout, so it may name only one of the checkout's remotes.
-pub(super) fn resolve(project: &Project, flag: Option<&str>) -> Result<Api> {
-    let Some(named) = flag.or(project.config.repo.as_deref()).map(str::trim) else {
+pub(super) fn resolve(context: &Context, flag: Option<&str>) -> Result<Api> {
+    let Some(named) = flag.or(context.config.repo.as_deref()).map(str::trim) else {
         return Err(Error::declined(
             "the github store needs a repository, and never guesses one",
             format!("Pass --repo OWNER/NAME, or set `repo = \"OWNER/NAME\"` in {PROJECT_FILE}."),
@@ -22,7 +22,7 @@ pub(super) fn resolve(project: &Project, flag: Option<&str>) -> Result<Api> {
     let (named_host, repo) = split(named)?;
     let mut all_hosts = Vec::new();
     let mut its_hosts = Vec::new();
-    if let Some(checkout) = &project.repo {
+    if let Some(checkout) = &context.repo {
         for (alias, path) in checkout.remotes()?.filter_map(|remote| remote.split_once('/')) {
             let host = real_host(alias);
             if path.eq_ignore_ascii_case(repo) && named_host.as_ref().is_none_or(|it| *it == host) {
@@ -37,16 +37,16 @@ pub(super) fn resolve(project: &Project, flag: Option<&str>) -> Result<Api> {
             format!("Add it as a remote, or pass --repo {named}."),
         ));
     }
-    project.require_approval("reaching a repository that is not a remote of this one", || {
+    context.require_approval("reaching a repository that is not a remote of this one", || {
         !its_hosts.is_empty()
     })?;
     let host = match named_host {
         Some(host) => host,
         None if its_hosts.is_empty() => {
-            all_hosts.push(project.env.gh_host.clone().unwrap_or(PUBLIC.into()));
+            all_hosts.push(context.env.gh_host.clone().unwrap_or(PUBLIC.into()));
             only_host(all_hosts, repo)?
         }
-        None if its_hosts.iter().any(|host| host == PUBLIC) && project.env.gh_host.is_none() => {
+        None if its_hosts.iter().any(|host| host == PUBLIC) && context.env.gh_host.is_none() => {
             PUBLIC.into()
         }
         None => only_host(its_hosts, repo)?,

@@ -10,7 +10,7 @@ use crate::model::Error;
 use crate::model::text::clip;
 use crate::process;
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 /// A longer wait than this is the user's to choose.
 const MAX_RETRY_SECONDS: u64 = 10;
 const PAGE: usize = 100;
@@ -26,7 +26,7 @@ pub(super) struct Api {
 }
 
 #[derive(Debug)]
-pub(super) struct Failure {
+pub(super) struct ApiFailure {
     /// The HTTP status, if GitHub answered.
     pub status: Option<u16>,
     /// Whether a write may have taken effect all the same.
@@ -34,13 +34,13 @@ pub(super) struct Failure {
     pub error: Error,
 }
 
-impl From<Failure> for Error {
-    fn from(failure: Failure) -> Self {
+impl From<ApiFailure> for Error {
+    fn from(failure: ApiFailure) -> Self {
         failure.error
     }
 }
 
-impl Failure {
+impl ApiFailure {
     /// GitHub did not answer, and may have acted all the same.
     fn unclear(cause: impl Into<String>, hint: &str) -> Self {
         Self { status: None, unclear: true, error: Error::failed(cause, hint) }
@@ -63,7 +63,7 @@ impl Api {
         method: &str,
         path: &str,
         body: Option<&Value>,
-    ) -> Result<T, Failure> {
+    ) -> Result<T, ApiFailure> {
         let request = format!("{method} repos/{}{path}", self.repo);
         let mut reply = self.send(method, path, body)?;
         // A rate-limited request was refused, so sending it again cannot repeat a write.
@@ -72,7 +72,7 @@ impl Api {
             reply = self.send(method, path, body)?;
         }
         if (200..300).contains(&reply.status) {
-            return serde_json::from_str(&reply.body).map_err(|_| Failure::unexpected(&request));
+            return serde_json::from_str(&reply.body).map_err(|_| ApiFailure::unexpected(&request));
         }
         let json: Value = serde_json::from_str(&reply.body).unwrap_or_default();
         let message = clip(json["message"].as_str().unwrap_or("no message"), 200);
@@ -92,15 +92,15 @@ impl Api {
         };
         let cause = format!("GitHub answered {request} with {}: {message}", reply.status);
         let error = Error::failed(cause, hint);
-        Err(Failure { status: Some(reply.status), unclear: reply.status >= 500, error })
+        Err(ApiFailure { status: Some(reply.status), unclear: reply.status >= 500, error })
     }
 
-    pub fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, Failure> {
+    pub fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, ApiFailure> {
         self.call("GET", path, None)
     }
 
     /// Every page of a list. We page by hand, as older gh prints `--paginate` arrays back to back.
-    pub fn all<T: DeserializeOwned>(&self, path: &str) -> Result<Vec<T>, Failure> {
+    pub fn all<T: DeserializeOwned>(&self, path: &str) -> Result<Vec<T>, ApiFailure> {
         let separator = if path.contains('?') { '&' } else { '?' };
         let mut all = Vec::new();
         for page in 1..=MAX_PAGES {
@@ -112,45 +112,45 @@ impl Api {
             }
         }
         let cause = format!("{path} has over {} entries", PAGE * MAX_PAGES);
-        Err(Failure::harmless(cause, "Take the label off the oldest issues."))
+        Err(ApiFailure::harmless(cause, "Take the label off the oldest issues."))
     }
 
-    fn send(&self, method: &str, path: &str, body: Option<&Value>) -> Result<Reply, Failure> {
+    fn send(&self, method: &str, path: &str, body: Option<&Value>) -> Result<ApiReply, ApiFailure> {
         let mut gh = process::command("gh");
         gh.args(["api", "-i", "-X", method, &format!("repos/{}{path}", self.repo)]);
         gh.args(body.map(|_| ["--input", "-"]).into_iter().flatten());
         gh.args(["--hostname", &self.host]);
         gh.env_remove("CLICOLOR_FORCE").env_remove("GH_FORCE_TTY").env("GH_PROMPT_DISABLED", "1");
         let input = body.map(Value::to_string).unwrap_or_default();
-        let output = match process::run(&mut gh, input.as_bytes(), Instant::now() + PATIENCE) {
+        let output = match process::run(&mut gh, input.as_bytes(), Instant::now() + TIMEOUT) {
             Ok(output) => output,
             Err(error) if error.kind() == ErrorKind::TimedOut => {
-                return Err(Failure::unclear("gh did not answer in time", "Check the network."));
+                return Err(ApiFailure::unclear("gh did not answer in time", "Check the network."));
             }
             Err(error) => {
                 let hint = "Install the GitHub CLI and run `gh auth login`.";
-                return Err(Failure::harmless(format!("cannot run gh: {error}"), hint));
+                return Err(ApiFailure::harmless(format!("cannot run gh: {error}"), hint));
             }
         };
-        if let Some(reply) = Reply::parse(&String::from_utf8_lossy(&output.stdout)) {
+        if let Some(reply) = ApiReply::parse(&String::from_utf8_lossy(&output.stdout)) {
             return Ok(reply);
         }
         if output.status.code() == Some(4) {
-            return Err(Failure::harmless("gh is not logged in", "Run `gh auth login`."));
+            return Err(ApiFailure::harmless("gh is not logged in", "Run `gh auth login`."));
         }
         let said = clip(&String::from_utf8_lossy(&output.stderr), 200);
         let hint = "Check the network and `gh auth status`.";
-        Err(Failure::unclear(format!("gh failed ({}): {said}", output.status), hint))
+        Err(ApiFailure::unclear(format!("gh failed ({}): {said}", output.status), hint))
     }
 }
 
-struct Reply {
+struct ApiReply {
     status: u16,
     headers: String,
     body: String,
 }
 
-impl Reply {
+impl ApiReply {
     fn parse(output: &str) -> Option<Self> {
         let output = output.replace("\r\n", "\n");
         let (headers, body) = output.split_once("\n\n")?;

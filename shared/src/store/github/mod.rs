@@ -12,14 +12,14 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use self::api::Api;
-use super::Tracks;
+use super::TrackRule;
 use super::interface::{Listing, Store};
 use super::progress::Progress;
+use crate::context::Context;
 use crate::format::issue::{self, Marker};
 use crate::format::layout::GITHUB;
 use crate::model::text::{clip, count};
 use crate::model::{Error, Header, Location, Note, Place, Result, Status, Time, Track};
-use crate::project::Project;
 
 const LABEL: &str = "handoff";
 
@@ -82,7 +82,7 @@ impl Issue {
 }
 
 pub struct Github<'p> {
-    project: &'p Project,
+    context: &'p Context,
     api: Api,
     /// The issues that this run has read, which are the only ones it may write to.
     read: RefCell<HashMap<String, Issue>>,
@@ -98,8 +98,8 @@ pub fn issue_number(name: &str) -> Option<u64> {
 }
 
 impl<'p> Github<'p> {
-    pub fn new(project: &'p Project, flag: Option<&str>) -> Result<Self> {
-        Ok(Self { project, api: address::resolve(project, flag)?, read: RefCell::default() })
+    pub fn new(context: &'p Context, flag: Option<&str>) -> Result<Self> {
+        Ok(Self { context, api: address::resolve(context, flag)?, read: RefCell::default() })
     }
 
     fn issues(&self, label: &str, state: &str) -> Result<Vec<Issue>> {
@@ -177,8 +177,8 @@ impl<'p> Github<'p> {
 }
 
 impl Store for Github<'_> {
-    fn tracks(&self) -> Tracks {
-        Tracks::ByName
+    fn tracks(&self) -> TrackRule {
+        TrackRule::ByName
     }
 
     fn list(&self, _malformed: &[String]) -> Result<Listing> {

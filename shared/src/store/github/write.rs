@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::api::Failure;
+use super::api::ApiFailure;
 use super::{Github, Issue, LABEL};
 use crate::format::issue::{self, MAX_CHARS, Marker};
 use crate::model::{Error, Header, Location, Note, Place, Result, Status, Track};
@@ -35,8 +35,8 @@ impl Github<'_> {
         progress: &mut Progress,
     ) -> Result<Place> {
         let old = open.map(|header| self.known(header)).transpose()?;
-        let title = self.project.without_local_paths(&issue::title(&note.header));
-        let body = issue::without_mentions(&self.project.without_local_paths(&issue::render(note)));
+        let title = self.context.without_local_paths(&issue::title(&note.header));
+        let body = issue::without_mentions(&self.context.without_local_paths(&issue::render(note)));
         if body.chars().count() > MAX_CHARS {
             return Err(Error::declined(
                 "the issue would be over GitHub's limit of 65,536 characters",
@@ -97,7 +97,7 @@ impl Github<'_> {
 
         let failure = match self.api.call::<Issue>("POST", "/issues", Some(&request)) {
             Ok(issue) if self.holds(&issue, note) => return Ok(issue),
-            Ok(_) => Failure::unexpected("the new issue"),
+            Ok(_) => ApiFailure::unexpected("the new issue"),
             Err(failure) if failure.unclear => failure,
             Err(refused) => {
                 return Err(Error::failed(
@@ -125,7 +125,7 @@ impl Github<'_> {
     /// GitHub has no lock, so a second writer can only be noticed afterwards.
     fn notice_rival(&self, ours: &Header) -> Result<()> {
         let Ok(listing) = self.list(&[]) else {
-            self.project.warn("could not check for a second writer; `handoff current` does".into());
+            self.context.warn("could not check for a second writer; `handoff current` does".into());
             return Ok(());
         };
         let mut on_our_track = listing.headers.iter().filter(|other| other.track == ours.track);
@@ -321,7 +321,7 @@ fn label_dropped(issue: &Issue) -> Error {
     )
 }
 
-fn not_done(done: &str, issue: &Issue, failure: Option<Failure>) -> Error {
+fn not_done(done: &str, issue: &Issue, failure: Option<ApiFailure>) -> Error {
     let hint = "It may have been transferred; open it to see.";
     let unseen = Error::failed("GitHub's reply does not show the change", hint);
     let error = failure.map_or(unseen, Error::from);

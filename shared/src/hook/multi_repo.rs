@@ -7,9 +7,9 @@ use super::baseline::record_start;
 use super::call::Call;
 use super::reply::Reply;
 use crate::briefing::{self, Child};
+use crate::context::Context;
 use crate::host::{SessionStart, StartKind};
 use crate::model::Result;
-use crate::project::Project;
 use crate::session::state::{ABOVE_REPOSITORIES, INHERITANCE};
 use crate::{disk, process, session, watchdog};
 
@@ -17,7 +17,7 @@ use crate::{disk, process, session, watchdog};
 const MAX_CHILDREN: usize = 16;
 
 pub(super) fn start(call: &Call, start: &SessionStart) -> Result<()> {
-    let folder = call.project;
+    let folder = call.context;
     let is_fresh = matches!(start.kind, StartKind::New | StartKind::Cleared);
     if folder.repo.is_some() || !is_fresh || !folder.config.enabled {
         return Ok(());
@@ -36,8 +36,8 @@ pub(super) fn start(call: &Call, start: &SessionStart) -> Result<()> {
     let briefing = briefing::of_children(folder, &children);
     Reply::of_parts(briefing.for_agent, &briefing.for_user).say();
     if keeps_prompts {
-        call.memory.claim(ABOVE_REPOSITORIES)?;
-        call.memory.set(INHERITANCE, &briefing.inheritance.unwrap_or_default())?;
+        call.state_dir.claim(ABOVE_REPOSITORIES)?;
+        call.state_dir.set(INHERITANCE, &briefing.inheritance.unwrap_or_default())?;
     }
     Ok(())
 }
@@ -48,7 +48,7 @@ struct Visit {
     keeps_prompts: bool,
 }
 
-fn repositories_in(folder: &Project) -> Vec<PathBuf> {
+fn repositories_in(folder: &Context) -> Vec<PathBuf> {
     let mut found = Vec::new();
     for entry in disk::entries(&folder.root) {
         let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
@@ -60,14 +60,14 @@ fn repositories_in(folder: &Project) -> Vec<PathBuf> {
     found.into_iter().take(MAX_CHILDREN).map(|(_, root)| root).collect()
 }
 
-fn visit(folder: &Project, call: &Call) -> Result<Visit> {
-    let project = call.project;
-    session::check_in(project)?;
+fn visit(folder: &Context, call: &Call) -> Result<Visit> {
+    let context = call.context;
+    session::check_in(context)?;
     // A command may yet change files there, and only a baseline tells which.
     record_start(call)?;
-    let (child, inheritance) = Child::of(project);
-    call.memory.set(INHERITANCE, &inheritance)?;
-    let keeps_prompts = project.config.keep_prompts
-        && project.config.keeps_replies() == folder.config.keeps_replies();
+    let (child, inheritance) = Child::of(context);
+    call.state_dir.set(INHERITANCE, &inheritance)?;
+    let keeps_prompts = context.config.keep_prompts
+        && context.config.keeps_replies() == folder.config.keeps_replies();
     Ok(Visit { child, keeps_prompts })
 }

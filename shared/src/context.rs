@@ -4,14 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use crate::approval::Unasked;
 use crate::config::Config;
 use crate::drift::{Hashes, WorkTree};
 use crate::environment::Environment;
 use crate::git::Repo;
 use crate::model::local_path::{self, replace_folder};
-use crate::model::text::{self, fingerprint};
-use crate::model::{Error, Header, Host, RepoPath, Result, SessionId, Time, Track};
+use crate::model::{Error, Header, RepoPath, Result, Time, Track, text};
 use crate::{disk, links};
 
 /// Which repository a folder belongs to, where one lies inside another.
@@ -23,7 +21,7 @@ pub enum Search {
 
 /// A folder that has been opened, with its repository if it has one, and its settings.
 #[derive(Debug)]
-pub struct Project {
+pub struct Context {
     pub env: Environment,
     /// Canonical. Outside git it is the working directory.
     pub root: PathBuf,
@@ -35,17 +33,17 @@ pub struct Project {
     warnings: Mutex<Vec<String>>,
 }
 
-impl Project {
+impl Context {
     /// Refuses settings that cannot be read, since they decide where notes go.
     pub fn open(env: Environment) -> Result<Self> {
         // A folder that was named with `-C` is meant as it is.
         let search =
             if env.cwd == Path::new(".") { Search::ForTheSession } else { Search::Nearest };
-        let project = Self::open_leniently(env, search, None)?;
-        project.require_approval("working in another project", || project.is_within_reach())?;
-        match project.config.problems.first() {
+        let context = Self::open_leniently(env, search, None)?;
+        context.require_approval("working in another project", || context.is_within_reach())?;
+        match context.config.problems.first() {
             Some(problem) => Err(problem.clone()),
-            None => Ok(project),
+            None => Ok(context),
         }
     }
 

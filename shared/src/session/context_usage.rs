@@ -4,14 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use super::PastSession;
 use super::state::CONTEXT;
+use crate::context::Context;
 use crate::model::{Host, Time};
-use crate::project::Project;
 
 /// A transcript lags, so its first few readings are expected to find nothing.
 const MISSES: u8 = 5;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Cycle {
+pub struct ContextUsage {
     signal: Option<Signal>,
     /// Until a low figure shows up, the transcript still has the one from before the compaction.
     just_compacted: bool,
@@ -28,21 +28,21 @@ struct Signal {
     tokens: u64,
 }
 
-impl Project {
+impl Context {
     /// The host of the last session that worked here, if how full its context was could not be told.
     pub fn host_with_unread_usage(&self) -> Option<Host> {
         let last = PastSession::all(self).into_iter().next()?;
-        (last.memory.get(CONTEXT)?.misses >= MISSES).then_some(last.host)
+        (last.state_dir.get(CONTEXT)?.misses >= MISSES).then_some(last.host)
     }
 
     /// The host of the last session that worked here, if it did not say how large its context is.
     pub fn host_with_an_unknown_window(&self) -> Option<Host> {
         let last = PastSession::all(self).into_iter().next()?;
-        last.memory.get(CONTEXT)?.lacks_a_window.then_some(last.host)
+        last.state_dir.get(CONTEXT)?.lacks_a_window.then_some(last.host)
     }
 }
 
-impl Cycle {
+impl ContextUsage {
     pub fn signalled_at(&self) -> Option<Time> {
         self.signal.map(|signal| signal.at)
     }

@@ -17,7 +17,7 @@ pub(super) const RELEASED: &str = "released";
 pub(super) const MAIN_WORKTREE: &str = "main";
 pub(super) const STAGED: &str = "staged";
 
-pub struct Shelf {
+pub struct KeepStore {
     pub(super) folder: PathBuf,
     /// Tells this worktree's keeps from the others'.
     pub(super) worktree: String,
@@ -25,7 +25,7 @@ pub struct Shelf {
 
 /// A keep as its name describes it: `TIME-WORKTREE-NOTE-ID.json`.
 #[derive(Clone, Debug)]
-pub struct Label {
+pub struct KeepName {
     /// The start of the hash of the list, so that damage shows.
     pub id: String,
     pub millis: i64,
@@ -35,8 +35,8 @@ pub struct Label {
     pub(super) path: PathBuf,
 }
 
-impl Shelf {
-    pub fn of(repo: &Repo) -> Self {
+impl KeepStore {
+    pub fn new(repo: &Repo) -> Self {
         let worktree = match repo.git_dir().file_name() {
             Some(name) if repo.is_linked_worktree() => fingerprint(name.as_encoded_bytes()),
             _ => MAIN_WORKTREE.into(),
@@ -45,7 +45,7 @@ impl Shelf {
     }
 
     /// Newest first.
-    pub fn labels(&self) -> Result<Vec<Label>> {
+    pub fn labels(&self) -> Result<Vec<KeepName>> {
         let entries = disk::list(&self.folder.join("keeps"))?;
         let mut labels: Vec<_> =
             entries.iter().filter_map(|entry| self.label(entry.path())).collect();
@@ -58,20 +58,20 @@ impl Shelf {
         Ok(labels)
     }
 
-    pub fn is_this_worktrees(&self, label: &Label) -> bool {
+    pub fn is_this_worktrees(&self, label: &KeepName) -> bool {
         label.worktree == self.worktree
     }
 
-    pub(super) fn label_named(&self, name: &str) -> Option<Label> {
+    pub(super) fn label_named(&self, name: &str) -> Option<KeepName> {
         self.label(self.folder.join("keeps").join(name))
     }
 
-    fn label(&self, path: PathBuf) -> Option<Label> {
+    fn label(&self, path: PathBuf) -> Option<KeepName> {
         let name = path.file_name()?.to_str()?.strip_suffix(".json")?;
         let [millis, worktree, note, id] = name.split('-').collect::<Vec<_>>()[..] else {
             return None;
         };
-        Some(Label {
+        Some(KeepName {
             id: id.into(),
             millis: millis.parse().ok()?,
             worktree: worktree.into(),
@@ -81,7 +81,7 @@ impl Shelf {
     }
 
     /// A note's keeps, newest first.
-    pub fn of_note(&self, note: &NoteMark) -> Result<Vec<Label>> {
+    pub fn of_note(&self, note: &NoteMark) -> Result<Vec<KeepName>> {
         let mut labels = self.of_any_note_at(note.saved_at)?;
         labels.retain(|label| {
             let name = self.read(label).ok().and_then(|keep| keep.note);
@@ -90,13 +90,13 @@ impl Shelf {
         Ok(labels)
     }
 
-    pub fn of_any_note_at(&self, saved_at: crate::model::Time) -> Result<Vec<Label>> {
+    pub fn of_any_note_at(&self, saved_at: crate::model::Time) -> Result<Vec<KeepName>> {
         let mut labels = self.labels()?;
         labels.retain(|label| label.note == Some(saved_at.timestamp_millis()));
         Ok(labels)
     }
 
-    pub fn read(&self, label: &Label) -> Result<Keep> {
+    pub fn read(&self, label: &KeepName) -> Result<Keep> {
         let json = fs::read(&label.path).map_err(Error::io("read", &label.path))?;
         match serde_json::from_slice(&json) {
             Ok(keep) if sha256(&json)[..ID_DIGITS] == label.id => Ok(keep),
@@ -157,7 +157,7 @@ impl Shelf {
         keep: &Keep,
         blobs: &Blobs,
         note: Option<&NoteMark>,
-    ) -> Result<Label> {
+    ) -> Result<KeepName> {
         let json = serde_json::json!(keep).to_string().into_bytes();
         self.make_room(on_disk(json.len() as u64), keep, note.is_some())?;
         self.add_blobs(keep, blobs, note.is_some())?;
@@ -170,7 +170,7 @@ impl Shelf {
         );
         let path = self.folder.join("keeps").join(name);
         write(&path, &json, waits_for_the_disk(keep))?;
-        Ok(Label { id, millis, worktree, note, path })
+        Ok(KeepName { id, millis, worktree, note, path })
     }
 
     /// Stores those that are not here yet, or are damaged here.
@@ -204,7 +204,7 @@ fn millis(time: std::time::SystemTime) -> i64 {
     chrono::DateTime::<chrono::Utc>::from(time).timestamp_millis()
 }
 
-/// The shelf's lock is held, so one name will do for what is being written.
+/// The store's lock is held, so one name will do for what is being written.
 pub(super) fn write(path: &Path, bytes: &[u8], sync: bool) -> Result<()> {
     let wait = if sync { disk::Wait::ForTheDisk } else { disk::Wait::No };
     let staged = disk::stage(path.with_file_name(STAGED), bytes, None, wait);

@@ -6,7 +6,7 @@ use super::reply::Reply;
 use crate::host::{Happening, Places, Question, Usage};
 use crate::model::{Host, Result, StoreKind};
 use crate::session::state::{CONTEXT, window_of};
-use crate::session::{Cycle, Hold, Memory, Shown};
+use crate::session::{ContextUsage, Hold, Shown, StateDir};
 
 const KEEP_IN_THE_SUMMARY: &str = "In the summary, keep the rules that the user has set, in their own words; \
     each attempt that failed, and why; and exactly where the work stopped.";
@@ -16,57 +16,57 @@ const SAVE_AND_CARRY_ON: &str = "[handoff:context] This conversation will soon b
     on with the task: do not stop, and do not ask.";
 
 pub(super) fn brief_the_subagent(call: &Call) -> Result<()> {
-    if Hold::all(call.project).is_empty() && !Shown::is_any_to(call.project, call.session) {
+    if Hold::all(call.context).is_empty() && !Shown::is_any_to(call.context, call.session) {
         return Ok(());
     }
     reader::ask(call, Question::RulesForASubagent)
 }
 
 pub(super) fn steer_the_summary(call: &Call) -> Result<()> {
-    if call.project.config.context_percent > 0 {
+    if call.context.config.context_percent > 0 {
         Reply::to_agent(KEEP_IN_THE_SUMMARY.into()).say();
     }
     Ok(())
 }
 
 pub(super) fn watch_usage(call: &Call) -> Result<()> {
-    if call.project.config.context_percent == 0 || call.event.is_in_a_subagent {
+    if call.context.config.context_percent == 0 || call.event.is_in_a_subagent {
         return Ok(());
     }
-    let env = &call.project.env;
-    let Some(context) = &env.host.dialect().context else { return Ok(()) };
+    let env = &call.context.env;
+    let Some(gauge) = &env.host.dialect().context else { return Ok(()) };
     let places =
-        Places { home: env.home.as_deref(), project: &call.project.root, variable: env.variable };
-    let worktree = Memory::of_worktree(call.project)?;
+        Places { home: env.home.as_deref(), project: &call.context.root, variable: env.variable };
+    let worktree = StateDir::of_worktree(call.context)?;
     if let Some(window) = call.event.context_limit {
         worktree.set(&window_of(env.host), &window)?;
     }
     let usage = call.event.usage(&places, &|| worktree.get(&window_of(env.host)));
-    let cycle = call.memory.get_or_empty(CONTEXT);
+    let cycle = call.state_dir.get_or_empty(CONTEXT);
     if advanced(call, &cycle, usage) == cycle {
         return Ok(());
     }
     // Tool calls that end together each run this hook, and only one of them may signal.
-    let _lock = call.memory.lock()?;
-    let before = call.memory.get_or_empty(CONTEXT);
+    let _lock = call.state_dir.lock()?;
+    let before = call.state_dir.get_or_empty(CONTEXT);
     let after = advanced(call, &before, usage);
-    call.memory.set(CONTEXT, &after)?;
+    call.state_dir.set(CONTEXT, &after)?;
     if before.signalled_at().is_some() || after.signalled_at().is_none() {
         return Ok(());
     }
-    if !(context.compacts)(&places) {
+    if !(gauge.compacts)(&places) {
         log::debug!("no signal: the host's compaction is turned off");
         return Ok(());
     }
     // At a stop the agent can no longer be told.
     let is_at_work = !matches!(call.event.happening, Happening::TurnEnd(_));
-    let would_publish = call.project.config.store == Some(StoreKind::Github);
+    let would_publish = call.context.config.store == Some(StoreKind::Github);
     signal(env.host, is_at_work && !would_publish && call.event.saves_unasked(&places)).say();
     Ok(())
 }
 
 /// What `cycle` becomes with this reading.
-fn advanced(call: &Call, cycle: &Cycle, usage: Option<Usage>) -> Cycle {
+fn advanced(call: &Call, cycle: &ContextUsage, usage: Option<Usage>) -> ContextUsage {
     let Some(Usage { tokens, compacts_at }) = usage else {
         log::debug!("the transcript has no token count that can be read");
         return cycle.after_a_miss();
@@ -75,11 +75,11 @@ fn advanced(call: &Call, cycle: &Cycle, usage: Option<Usage>) -> Cycle {
         log::debug!("the host has not said how large its context is");
         return cycle.without_a_window();
     };
-    let threshold = compacts_at / 100 * u64::from(call.project.config.context_percent);
+    let threshold = compacts_at / 100 * u64::from(call.context.config.context_percent);
     log::debug!(
         "{tokens} tokens are in use; the signal is due once at {threshold}, and compaction at {compacts_at}"
     );
-    cycle.after_a_reading(tokens, threshold, || call.project.now())
+    cycle.after_a_reading(tokens, threshold, || call.context.now())
 }
 
 /// A save that would stop to ask for permission is left to the user.
