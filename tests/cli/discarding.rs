@@ -143,3 +143,18 @@ fn a_secret_in_the_command_is_not_stored() {
     lacks(&told, &[&token]);
     assert_eq!(world.run(&format!("grep -r {token} .git/handoff")).code, Some(1));
 }
+
+#[rstest]
+fn git_is_asked_as_often_however_many_files_went(#[values("true", "git add -A")] staging: &str) {
+    let calls = [150, 300].map(|files| {
+        let world = World::new();
+        let write =
+            |word| format!("for n in $(seq {files}); do echo {word} line $n >> src/f$n; done");
+        world.sh(&format!("{}; git add -A; git commit -qm many", write("first")));
+        let session = world.session_in("claude", "HANDOFF_LOG=debug", "s1");
+        session.runs(&format!("{}; {staging}", write("second")));
+        has(&session.hears_after("git reset -q --hard"), &[&format!("and {} more", files - 6)]);
+        world.sh(&format!("grep -c ': git .* took' '{}'/debug.log", world.state_folder().display()))
+    });
+    assert_eq!(calls[0], calls[1]);
+}

@@ -23,6 +23,16 @@ pub struct Step {
 /// Each path's changes.
 pub(super) type Steps = BTreeMap<RepoPath, Vec<Step>>;
 
+const LOG: [&str; 4] = ["log", "--root", "--diff-merges=first-parent", "--format=%H"];
+
+fn by_path(log: &str) -> Steps {
+    let mut by_path = Steps::new();
+    for (path, step) in steps(log) {
+        by_path.entry(path).or_default().push(step);
+    }
+    by_path
+}
+
 impl Repo {
     /// What differs between two commits, less the handoff files. `None` is the empty tree.
     pub fn changes(
@@ -101,13 +111,11 @@ impl Repo {
     /// The changes to `paths` in the commits that `git log` selects, in the order of the log.
     /// A path that has none is left out.
     pub(super) fn logged_steps(&self, selection: &[&str], paths: &[&RepoPath]) -> Result<Steps> {
-        let log = ["log", "--root", "--diff-merges=first-parent", "--format=%H"];
-        let text = self.text_for_paths(&[&log[..], &RAW, selection].concat(), paths)?;
-        let mut by_path = BTreeMap::<_, Vec<_>>::new();
-        for (path, step) in steps(&text) {
-            by_path.entry(path).or_default().push(step);
-        }
-        Ok(by_path)
+        Ok(by_path(&self.text_for_paths(&[&LOG[..], &RAW, selection].concat(), paths)?))
+    }
+
+    pub(super) fn all_logged_steps(&self, selection: &[&str]) -> Result<Steps> {
+        Ok(by_path(&self.text(&[&LOG[..], &RAW, selection, &["--"]].concat())?))
     }
 
     /// What each of some stashes changed, untracked files included, in one call for them all.

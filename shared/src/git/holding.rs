@@ -21,27 +21,36 @@ impl Repo {
         let excluded = not_in(head);
         let mut selection = [&["--full-history", "--max-count=1000"][..], &ANY_REF].concat();
         selection.extend(excluded.as_deref());
-        self.logged_steps(&selection, paths)
+        self.steps_in_one_call(&selection, paths)
     }
 
-    /// A path's last few changes, up to `head`.
-    pub fn latest_steps(&self, head: &ObjectId, path: &RepoPath) -> Result<Vec<Step>> {
-        let steps =
-            self.logged_steps(&["--max-count=20", "--ignore-missing", head.as_str()], &[path])?;
-        Ok(steps.into_values().flatten().collect())
+    /// Where the paths are too many for a command line, git lists all, and the others are dropped.
+    fn steps_in_one_call(&self, selection: &[&str], paths: &[&RepoPath]) -> Result<Steps> {
+        if paths.len() <= super::PATHS_A_CALL {
+            return self.logged_steps(selection, paths);
+        }
+        let wanted = BTreeSet::from_iter(paths.iter().copied());
+        let mut steps = self.all_logged_steps(selection)?;
+        steps.retain(|path, _| wanted.contains(path));
+        Ok(steps)
     }
 
-    /// Whether HEAD has a commit to `path` that was made from `time` on, and that `head` lacks.
-    pub fn has_changed_since(
+    /// The last few changes to `paths`, up to `head`.
+    pub fn latest_steps(&self, head: &ObjectId, paths: &[&RepoPath]) -> Result<Steps> {
+        self.steps_in_one_call(&["--max-count=50", "--ignore-missing", head.as_str()], paths)
+    }
+
+    /// The changes to `paths` in HEAD's commits that were made from `time` on, and that `head` lacks.
+    pub fn steps_since(
         &self,
-        path: &RepoPath,
         head: Option<&ObjectId>,
         time: i64,
-    ) -> Result<bool> {
+        paths: &[&RepoPath],
+    ) -> Result<Steps> {
         let (since, excluded) = (format!("--max-age={time}"), not_in(head));
-        let mut selection = vec!["--max-count=1", "--ignore-missing", "HEAD", &since];
+        let mut selection = vec![NEWEST_COMMITS, "--ignore-missing", "HEAD", &since];
         selection.extend(excluded.as_deref());
-        Ok(!self.logged_steps(&selection, &[path])?.is_empty())
+        self.steps_in_one_call(&selection, paths)
     }
 
     /// The objects of the newest commits and stashes, less those that `head` has.

@@ -94,7 +94,6 @@ fn put(file: &Path, kind: &Kind, bytes: &[u8]) -> io::Result<()> {
     if file.is_dir() && !file.is_symlink() {
         remove_empty_folders(file)?;
     }
-    disk::sweep(folder);
     Ok(staged.persist(file)?)
 }
 

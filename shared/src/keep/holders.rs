@@ -1,12 +1,11 @@
 //! Looks for work that has left its file: in commits, stashes, other files and other worktrees.
 
-use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use super::Kind;
 use super::files::{self, MAX_FILE_BYTES};
 use super::tracer::Tracer;
 use super::watch::{Holder, Version};
-use super::{Base, Kind};
 use crate::drift::{Share, TextChange, with_line_feeds_alone};
 use crate::git::{Repo, Step};
 use crate::model::{ObjectId, RepoPath, Result};
@@ -45,11 +44,21 @@ pub(super) fn find_holders(tracer: &Tracer, sought: &[Sought]) -> Result<Vec<Opt
         filtered: tracer.repo.filtered(&versions.iter().map(|it| &it.path).collect::<Vec<_>>())?,
         other_files: None,
         other_worktrees: None,
-        objects: BTreeMap::new(),
+        unfound: BTreeMap::new(),
     };
-    for at in wanted {
-        let own = in_git.get(&sought[at].version.path).map_or(&[][..], Vec::as_slice);
-        holders[at] = search.holder_of(&sought[at], own)?;
+    for batch in
+        tracer.batches(&Vec::from_iter(wanted.into_iter().zip(versions)), |(_, version)| version)
+    {
+        let bases = tracer.bases_of(&Vec::from_iter(batch.iter().map(|(_, version)| *version)))?;
+        for &(at, version) in batch {
+            let own = in_git.get(&version.path).map_or(&[][..], Vec::as_slice);
+            holders[at] = search.holder_of(at, &sought[at], bases.get(&version.path), own)?;
+        }
+    }
+    for (head, unfound) in search.unfound {
+        for (at, holder) in anywhere_in_git(tracer.repo, head.as_ref(), unfound)? {
+            holders[at] = Some(holder);
+        }
     }
     Ok(holders)
 }
@@ -92,8 +101,14 @@ struct HolderSearch<'a> {
     filtered: BTreeMap<RepoPath, String>,
     other_files: Option<Vec<OtherFile>>,
     other_worktrees: Option<Vec<std::path::PathBuf>>,
-    /// The objects of the commits that each HEAD lacked.
-    objects: BTreeMap<Option<ObjectId>, BTreeSet<ObjectId>>,
+    /// What is nowhere near, by the HEAD that it was kept at.
+    unfound: BTreeMap<Option<ObjectId>, Vec<Unfound>>,
+}
+
+struct Unfound {
+    index: usize,
+    path: RepoPath,
+    ids: Vec<ObjectId>,
 }
 
 struct OtherFile {
@@ -103,7 +118,13 @@ struct OtherFile {
 }
 
 impl HolderSearch<'_> {
-    fn holder_of(&mut self, sought: &Sought, in_git: &[InGit]) -> Result<Option<Holder>> {
+    fn holder_of(
+        &mut self,
+        index: usize,
+        sought: &Sought,
+        base: Option<&Vec<u8>>,
+        in_git: &[InGit],
+    ) -> Result<Option<Holder>> {
         let version = sought.version;
         if version.file.kind == Kind::Absent {
             return Ok(in_git.iter().find(|(_, blob)| blob.is_none()).map(|(it, _)| it.clone()));
@@ -115,14 +136,12 @@ impl HolderSearch<'_> {
         if let Some((holder, _)) = exact {
             return Ok(Some(holder.clone()));
         }
-        let Some(base) = self.tracer.bases_of(&[version])?.into_values().next() else {
-            return Ok(None);
-        };
+        let Some(base) = base else { return Ok(None) };
         // An empty file, or a change of mode alone, would be found anywhere.
-        if bytes.is_empty() || bytes == base {
+        if bytes.is_empty() || bytes == *base {
             return Ok(None);
         }
-        let change = TextChange::between(&base, &bytes);
+        let change = TextChange::between(base, &bytes);
         let by_lines = self.by_its_lines(&change, bytes.len(), in_git)?;
         if by_lines.is_some() || !sought.is_gone {
             return Ok(by_lines);
@@ -133,7 +152,9 @@ impl HolderSearch<'_> {
         if let Some(holder) = self.in_another_worktree(&version.path, &change)? {
             return Ok(Some(holder));
         }
-        self.anywhere_in_git(version, &ids)
+        let unfound = Unfound { index, path: version.path.clone(), ids };
+        self.unfound.entry(version.origin.head.clone()).or_default().push(unfound);
+        Ok(None)
     }
 
     /// The ids that git may have stored these bytes under.
@@ -216,36 +237,40 @@ impl HolderSearch<'_> {
         }
         Ok(None)
     }
+}
 
-    /// Under another name in a commit or a stash, or as an earlier version of the same path.
-    fn anywhere_in_git(&mut self, version: &Version, ids: &[ObjectId]) -> Result<Option<Holder>> {
-        let repo = self.tracer.repo;
-        let head = version.origin.head.as_ref();
-        let objects = match self.objects.entry(head.cloned()) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(unknown) => unknown.insert(repo.objects_beyond(head)?),
-        };
-        if let Some(id) = ids.iter().find(|id| objects.contains(id)) {
-            return Ok(repo.commit_that_brought(id, head)?.map(|(commit, is_a_stash)| {
-                if is_a_stash { Holder::Stash(commit) } else { Holder::Commit(commit) }
-            }));
-        }
-        let (Some(head), Base::Committed { .. }) = (head, &version.file.base) else {
-            return Ok(None);
-        };
-        // A path's history is slow to walk, so it is walked only for bytes that git has seen.
-        if repo
-            .sizes(&Vec::from_iter(ids.iter().map(ObjectId::as_str)))?
-            .iter()
-            .all(Option::is_none)
-        {
-            return Ok(None);
-        }
-        let mut earlier = repo.latest_steps(head, &version.path)?.into_iter();
-        let step =
-            earlier.find(|step| step.new.as_ref().is_some_and(|blob| ids.contains(&blob.id)));
-        Ok(step.and_then(|step| step.commit).map(Holder::Commit))
+/// Under another name in a commit or a stash, or as an earlier version of the same path.
+fn anywhere_in_git(
+    repo: &Repo,
+    head: Option<&ObjectId>,
+    mut unfound: Vec<Unfound>,
+) -> Result<Vec<(usize, Holder)>> {
+    // History is slow to walk, so it is walked only for bytes that git has seen.
+    let ids = Vec::from_iter(unfound.iter().flat_map(|it| &it.ids).map(ObjectId::as_str));
+    let mut sizes = repo.sizes(&ids)?.into_iter();
+    unfound.retain(|it| sizes.by_ref().take(it.ids.len()).flatten().count() > 0);
+    if unfound.is_empty() {
+        return Ok(Vec::new());
     }
+    let objects = repo.objects_beyond(head)?;
+    let paths = Vec::from_iter(unfound.iter().map(|it| &it.path));
+    let earlier = head.map_or(Ok(BTreeMap::new()), |head| repo.latest_steps(head, &paths))?;
+    let mut found = Vec::new();
+    for Unfound { index, path, ids } in unfound {
+        let holder = match ids.iter().find(|id| objects.contains(id)) {
+            Some(id) => repo.commit_that_brought(id, head)?.map(|(commit, is_a_stash)| {
+                if is_a_stash { Holder::Stash(commit) } else { Holder::Commit(commit) }
+            }),
+            None => {
+                let mut steps = earlier.get(&path).into_iter().flatten();
+                let step =
+                    steps.find(|step| step.new.as_ref().is_some_and(|blob| ids.contains(&blob.id)));
+                step.and_then(|step| step.commit.clone()).map(Holder::Commit)
+            }
+        };
+        found.extend(holder.map(|holder| (index, holder)));
+    }
+    Ok(found)
 }
 
 /// The files that are dirty, or that commits have changed since the version was kept, new ones first.

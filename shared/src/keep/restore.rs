@@ -170,10 +170,11 @@ impl Planner<'_> {
                 let base = self.bases.get(path).map(|bytes| Digest::of(bytes));
                 let is_the_blob = now.git_mode() == Some(*mode) && base.as_ref() == now.digest();
                 // A filter makes a clean file differ from its blob, and git is then believed.
-                let is_filtered = is_clean
-                    && self.in_head.get(path) == Some(&git::Blob { mode: *mode, id: id.clone() })
-                    && self.repo.hash_files(&[path]).is_ok_and(|ids| ids == [id.clone()]);
-                is_the_blob || is_filtered
+                is_the_blob
+                    || (is_clean
+                        && self.in_head.get(path)
+                            == Some(&git::Blob { mode: *mode, id: id.clone() })
+                        && self.repo.hash_files(&[path]).is_ok_and(|ids| ids == [id.clone()]))
             }
         })
     }
@@ -255,6 +256,10 @@ pub fn carry_out(repo: &Repo, plan: &RestorePlan, now: Time) -> Result<Option<St
     let undo = Keep { files: before, ..Keep::new(Occasion::Restore, now, repo.branch(), head) };
     let id = KeepStore::new(repo).add(&undo, &blobs, None)?;
     writes.sort_by_key(|(_, kind, _)| **kind != Kind::Absent);
+    let files = Vec::from_iter(writes.iter().map(|(path, ..)| repo.root.join(path.as_str())));
+    for folder in BTreeSet::from_iter(files.iter().filter_map(|file| file.parent())) {
+        crate::disk::sweep(folder);
+    }
     for (path, kind, bytes) in writes {
         files::write(&repo.root, path, kind, bytes).map_err(|mut error| {
             error.hint +=

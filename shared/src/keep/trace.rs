@@ -1,8 +1,7 @@
 //! What has become of some kept versions. This is the one place that decides whether work is gone.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::files::MAX_FILE_BYTES;
 use super::holders::{Sought, find_holders};
 use super::tracer::Tracer;
 use super::watch::{Holder, Version};
@@ -49,15 +48,15 @@ impl Tracer<'_> {
             return Ok(traces);
         }
 
+        let switched = self.brought_by_a_switch(&differing)?;
         let mut sought = Vec::new();
-        // One at a time where they are large, so that memory does not grow with their number.
-        for batch in batches(self, &differing) {
+        for batch in self.batches(&differing, |file| file.version) {
             let bases = self.bases_of(&Vec::from_iter(batch.iter().map(|file| file.version)))?;
             let in_head = self.blobs_in_head(batch)?;
             for file in batch {
                 let base = bases.get(&file.version.path).map(Vec::as_slice);
                 traces[file.index] =
-                    self.in_its_own_file(file, base, in_head.get(&file.version.path))?;
+                    self.in_its_own_file(file, base, in_head.get(&file.version.path), &switched)?;
                 if traces[file.index] != Trace::Here {
                     let is_gone = traces[file.index] == Trace::Gone;
                     let is_absent = file.now == Kind::Absent;
@@ -94,6 +93,7 @@ impl Tracer<'_> {
         file: &Differing,
         base: Option<&[u8]>,
         in_head: Option<&Blob>,
+        switched: &BTreeSet<&RepoPath>,
     ) -> Result<Trace> {
         let kept = &file.version.file;
         let is_at_its_base = match (&kept.base, in_head) {
@@ -125,7 +125,7 @@ impl Tracer<'_> {
         let is_gone = self.share == Share::All
             || now == base
             || change.was_undone_in(&now)
-            || (in_head.is_some() && self.is_another_branchs(file.version)?);
+            || (in_head.is_some() && switched.contains(&file.version.path));
         Ok(if is_gone { Trace::Gone } else { Trace::Reworked })
     }
 
@@ -135,26 +135,23 @@ impl Tracer<'_> {
         Ok(staged.is_some_and(|blob| Some(&blob.id) == version.file.staged.as_ref()))
     }
 
-    /// Whether a clean file's text came with a switch of branch. Nobody made that out of the work.
-    fn is_another_branchs(&self, version: &Version) -> Result<bool> {
-        let Version { origin, path, .. } = version;
-        Ok(origin.branch != self.repo.branch()
-            && !self.repo.has_changed_since(path, origin.head.as_ref(), origin.at.timestamp())?)
+    /// The files that would, if clean, have their text from a switch of branch. Nobody made that out of the work.
+    fn brought_by_a_switch<'v>(&self, files: &[Differing<'v>]) -> Result<BTreeSet<&'v RepoPath>> {
+        let branch = self.repo.branch();
+        let mut by_keep = BTreeMap::<_, Vec<_>>::new();
+        for Version { origin, path, .. } in files.iter().map(|file| file.version) {
+            if origin.branch != branch {
+                by_keep
+                    .entry((origin.head.as_ref(), origin.at.timestamp()))
+                    .or_default()
+                    .push(path);
+            }
+        }
+        let mut switched = BTreeSet::new();
+        for ((head, time), paths) in by_keep {
+            let committed = self.repo.steps_since(head, time, &paths)?;
+            switched.extend(paths.into_iter().filter(|path| !committed.contains_key(path)));
+        }
+        Ok(switched)
     }
-}
-
-/// Runs of files whose kept versions come to no more than one large file.
-fn batches<'a, 'v>(tracer: &Tracer, mut files: &'a [Differing<'v>]) -> Vec<&'a [Differing<'v>]> {
-    let mut batches = Vec::new();
-    while !files.is_empty() {
-        let mut bytes = 0;
-        let fitting = files.iter().take_while(|file| {
-            bytes += tracer.keeps.size_of(&file.version.file.kind);
-            bytes <= MAX_FILE_BYTES
-        });
-        let (batch, rest) = files.split_at(fitting.count().max(1));
-        batches.push(batch);
-        files = rest;
-    }
-    batches
 }

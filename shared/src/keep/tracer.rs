@@ -60,4 +60,24 @@ impl<'a> Tracer<'a> {
         bases.extend(self.repo.texts_as_checked_out(&committed, MAX_FILE_BYTES)?);
         Ok(bases)
     }
+
+    /// Runs of items whose versions come to no more than one large file, so that memory does not grow with their number.
+    pub(super) fn batches<'i, T>(
+        &self,
+        mut items: &'i [T],
+        version: impl Fn(&T) -> &Version,
+    ) -> Vec<&'i [T]> {
+        let mut batches = Vec::new();
+        while !items.is_empty() {
+            let mut bytes = 0;
+            let fitting = items.iter().take_while(|item| {
+                bytes += self.keeps.size_of(&version(item).file.kind);
+                bytes <= MAX_FILE_BYTES
+            });
+            let (batch, rest) = items.split_at(fitting.count().max(1));
+            batches.push(batch);
+            items = rest;
+        }
+        batches
+    }
 }
