@@ -158,3 +158,20 @@ fn git_is_asked_as_often_however_many_files_went(#[values("true", "git add -A")]
     });
     assert_eq!(calls[0], calls[1]);
 }
+
+#[test]
+fn the_alarms_command_works_where_another_text_has_taken_the_works_place() {
+    let world = World::new();
+    world.sh(
+        "git switch -qc other; echo theirs > src/a.rs; git commit -qam other; git switch -q main",
+    );
+    world.sh(EDIT);
+    let mine = world.read("src/a.rs");
+    let alarm = world.session("s1").hears_after("git checkout -q other -- src/a.rs");
+    has(&alarm, &["`handoff restore --overwrite` brings them back"]);
+    world.run("handoff restore").fails(1, &["--overwrite"]);
+    let undo = world.json("handoff restore --overwrite")["undo"].clone();
+    assert_eq!(world.read("src/a.rs"), mine);
+    world.sh(&format!("handoff restore --at {undo}"));
+    assert_eq!(world.read("src/a.rs"), "theirs\n");
+}

@@ -8,7 +8,7 @@ use super::store::MAIN_WORKTREE;
 use super::trace::Trace;
 use super::tracer::Tracer;
 use super::watch::{Holder, Version};
-use super::{Blobs, KeepStore, files};
+use super::{Blobs, KeepStore, files, restore};
 use crate::drift::Share;
 use crate::git::Repo;
 use crate::model::{RepoPath, Result};
@@ -31,6 +31,8 @@ pub struct Lost {
     pub command: Option<String>,
     /// Whether it went with its worktree.
     pub is_removed: bool,
+    /// Whether the file now has other work, which this cannot be merged with.
+    pub is_in_conflict: bool,
 }
 
 impl Lost {
@@ -116,6 +118,13 @@ fn check_again(ledger: &Ledger, loss: &mut Loss) -> Result<Vec<Lost>> {
     let versions: Vec<_> = loss.versions.iter().map(|(version, _)| version).collect();
     let tracer = Tracer { were_lost: true, ..ledger.tracer(share) };
     let traces = tracer.traces(&versions)?;
+    let gone = versions
+        .iter()
+        .zip(&traces)
+        .filter(|(_, trace)| matches!(trace, Trace::Gone | Trace::Reworked));
+    let gone = Vec::from_iter(gone.map(|(version, _)| *version).filter(|_| !loss.is_removed));
+    let conflicts =
+        if gone.is_empty() { BTreeSet::new() } else { restore::in_conflict(ledger.repo, &gone)? };
     let watched = ledger.watch.by_path();
     let mut lost = Vec::new();
     let mut remaining = Vec::new();
@@ -136,6 +145,7 @@ fn check_again(ledger: &Ledger, loss: &mut Loss) -> Result<Vec<Lost>> {
             remaining.push((version.clone(), severity));
         }
         lost.extend(state.map(|state| Lost {
+            is_in_conflict: conflicts.contains(&version.path),
             version,
             state,
             severity,

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::files::{self, MAX_FILE_BYTES};
+use super::watch::Version;
 use super::{Base, Blobs, Digest, Keep, KeepStore, KeptFile, Kind, Occasion};
 use crate::drift;
 use crate::git::{self, Repo};
@@ -21,14 +22,19 @@ pub enum Action {
 
 pub const DAMAGED: &str = "its kept copy is damaged";
 
+/// What is there could not be kept first, so nothing writes over it.
+const TOO_LARGE: &str = "it is now over 8 MiB";
+
 pub type RestorePlan = BTreeMap<RepoPath, Action>;
 
 /// `older` has the versions that earlier keeps hold, which the kept work has grown out of.
+/// With `overwrites`, the kept version is taken where the two cannot be merged.
 pub fn plan(
     repo: &Repo,
     keep: &Keep,
     blobs: &Blobs,
     older: &BTreeSet<(RepoPath, Digest)>,
+    overwrites: bool,
 ) -> Result<RestorePlan> {
     let mut base_ids = Vec::new();
     for (path, file) in &keep.files {
@@ -61,12 +67,37 @@ pub fn plan(
                 _ if !deleting && is_deleted_under_another_case(repo, &plan, path) => {
                     planner.writing(file)
                 }
-                _ => planner.action(path, file)?,
+                _ => match planner.action(path, file)? {
+                    Action::Conflict(why) if overwrites && why != TOO_LARGE => {
+                        planner.writing(file)
+                    }
+                    action => action,
+                },
             };
             plan.insert(path.clone(), action);
         }
     }
     Ok(plan)
+}
+
+/// The versions that a restore would bring back only if it were told to overwrite.
+pub(super) fn in_conflict(repo: &Repo, versions: &[&Version]) -> Result<BTreeSet<RepoPath>> {
+    let status = repo.status()?;
+    let mut keep = Keep::new(Occasion::Restore, Time::default(), None, None);
+    for Version { path, file, origin, .. } in versions {
+        let may_be_another_text = status.changes.contains_key(path) || origin.head != status.head;
+        if may_be_another_text && files::metadata(&repo.root, path).is_some() {
+            keep.files.insert(path.clone(), file.clone());
+        }
+    }
+    if keep.files.is_empty() {
+        return Ok(BTreeSet::new());
+    }
+    let plan = plan(repo, &keep, &KeepStore::new(repo).blobs_of(&keep), &BTreeSet::new(), false)?;
+    let conflicts = plan
+        .into_iter()
+        .filter(|(_, action)| matches!(action, Action::Conflict(why) if *why != DAMAGED));
+    Ok(conflicts.map(|(path, _)| path).collect())
 }
 
 fn is_deleted_by(plan: &RestorePlan, root: &Path, file: &Path) -> bool {
@@ -130,7 +161,7 @@ impl Planner<'_> {
     fn action(&self, path: &RepoPath, file: &KeptFile) -> Result<Action> {
         if files::metadata(&self.repo.root, path).is_some_and(|about| about.len() > MAX_FILE_BYTES)
         {
-            return Ok(Action::Conflict("it is now over 8 MiB"));
+            return Ok(Action::Conflict(TOO_LARGE));
         }
         let (now, bytes_now) = files::read(&self.repo.root, path)?;
         if now.is_like(&file.kind) {

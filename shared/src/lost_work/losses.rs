@@ -26,6 +26,8 @@ pub struct LostWork {
     pub worktree_removed: bool,
     /// Whether the agent that had made the work named it in order to discard it.
     pub meant: bool,
+    /// What `restore` must be given in order to bring it back.
+    pub flags: String,
 }
 
 impl LostWork {
@@ -47,6 +49,8 @@ impl LostWork {
                 command: entries[0].command.clone(),
                 branch: origin.branch.clone(),
                 worktree_removed: entries[0].is_removed,
+                flags: if entries.iter().any(|it| it.is_in_conflict) { " --overwrite" } else { "" }
+                    .into(),
                 meant: entries.iter().all(|it| it.severity == Severity::Meant),
             }
         });
@@ -71,15 +75,16 @@ impl LostWork {
 
     pub fn remedy(&self) -> String {
         let damaged = some_of(self.damaged.iter().map(|path| clip(path, 60)), 3);
+        let flags = &self.flags;
         let place = match &self.branch {
             Some(branch) if self.worktree_removed => format!(" on branch {}", clip(branch, 60)),
             _ => String::new(),
         };
         match (self.paths.is_empty(), self.damaged.is_empty()) {
             (true, _) => "the kept copy is damaged".into(),
-            (false, true) => format!("`handoff restore` brings them back{place}"),
+            (false, true) => format!("`handoff restore{flags}` brings them back{place}"),
             (false, false) => format!(
-                "`handoff restore` brings them back{place}, but for {damaged}, whose copy is damaged"
+                "`handoff restore{flags}` brings them back{place}, but for {damaged}, whose copy is damaged"
             ),
         }
     }

@@ -37,7 +37,7 @@ impl Restore {
                 )),
                 left => Err(Error::declined(
                     format!("{} had to be left alone", count(left, "file")),
-                    "Add `--to DIR` to get the kept versions in a new folder, and merge them by hand.",
+                    "Add `--overwrite` to take the kept versions, which can be undone; or `--to DIR` to get them in a new folder.",
                 )),
             }
         })

@@ -29,6 +29,9 @@ pub struct Restore {
     /// Write the kept versions below this folder, and leave the work tree alone
     #[arg(long, value_name = "DIR")]
     pub to: Option<PathBuf>,
+    /// Where later edits conflict, take the kept version; the present one is kept first
+    #[arg(long, conflicts_with_all = ["list", "to"])]
+    pub overwrite: bool,
     /// Say what would be done, and change nothing
     #[arg(long)]
     pub dry_run: bool,

@@ -174,6 +174,7 @@ impl Restorer<'_> {
             &keep,
             &blobs,
             &(&choice.outgrown | &last_restored(repo, choice)?),
+            request.overwrite,
         )?;
         if !request.dry_run {
             restored.undo = restore::carry_out(repo, &plan, now)?;
