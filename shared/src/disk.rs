@@ -6,6 +6,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use serde::Serialize;
 use tempfile::TempPath;
 
 use crate::model::{Error, Result};
@@ -297,4 +298,32 @@ fn hold(file: File) -> io::Result<Lock> {
         fs2::FileExt::lock_exclusive(&file)?;
     }
     Ok(Lock(file))
+}
+
+/// Adds a line of JSON for each record, in one write that is not interleaved with another's.
+/// Returns the file's new length.
+pub fn append_lines<T: Serialize>(path: &Path, records: &[T]) -> Result<u64> {
+    let append = || {
+        // Starting with a line feed keeps these apart from a line that a crash or a full disk cut short.
+        let mut lines = vec![b'\n'];
+        for record in records {
+            serde_json::to_writer(&mut lines, record)?;
+            lines.push(b'\n');
+        }
+        let mut file = fs::OpenOptions::new().create(true).append(true).open(path)?;
+        file.write_all(&lines)?;
+        file.stream_position()
+    };
+    append().map_err(Error::io("write", path))
+}
+
+/// The records in the last `bytes` of such a file, oldest first, less any line that is torn.
+pub fn read_lines<T: serde::de::DeserializeOwned>(path: &Path, bytes: u64) -> Result<Vec<T>> {
+    match read_end(path, bytes) {
+        Ok((_, text)) => {
+            Ok(text.lines().filter_map(|line| serde_json::from_str(line).ok()).collect())
+        }
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        Err(error) => Err(Error::io("read", path)(error)),
+    }
 }

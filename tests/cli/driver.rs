@@ -23,7 +23,14 @@ fn wired_for(host: &str, payload: &Value) -> Vec<&'static str> {
     let items = wiring["hooks"][payload["hook_event_name"].as_str().unwrap()].as_array();
     let matching = items.into_iter().flatten().filter(|item| {
         let tools = item["matcher"].as_str().map(|matcher| matcher.split('|'));
-        tools.is_none_or(|mut tools| tools.any(|tool| payload["tool_name"] == tool))
+        tools.is_none_or(|mut tools| {
+            tools.any(|tool| match tool.strip_suffix(".*") {
+                Some(start) => {
+                    payload["tool_name"].as_str().is_some_and(|name| name.starts_with(start))
+                }
+                None => payload["tool_name"] == tool,
+            })
+        })
     });
     let hook_in = |item: &Value| HOOKS.into_iter().find(|hook| item.to_string().contains(hook));
     matching.map(|item| hook_in(item).unwrap()).collect()

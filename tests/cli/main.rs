@@ -18,6 +18,7 @@ mod doctor;
 mod drift;
 mod drift_property;
 mod driver;
+mod every_call;
 mod fake_gh;
 mod faults;
 mod files_store;

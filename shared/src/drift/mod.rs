@@ -19,6 +19,7 @@ mod search;
 mod survival;
 mod telling;
 mod tree;
+mod typed_lines;
 mod unlisted;
 
 use std::collections::BTreeSet;
@@ -33,6 +34,7 @@ pub use lines::with_line_feeds_alone;
 pub use lookups::{Lookups, Source};
 pub use survival::{Share, TextChange};
 pub use tree::{Hashes, WorkTree};
+pub use typed_lines::TypedLines;
 
 use crate::git::Repo;
 use crate::model::text::clip;

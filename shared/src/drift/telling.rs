@@ -34,6 +34,10 @@ impl Lines {
         lines
     }
 
+    pub fn has(&self, line: &LineId) -> bool {
+        self.present.contains(line)
+    }
+
     /// The length of the text.
     pub fn bytes(&self) -> usize {
         self.bytes

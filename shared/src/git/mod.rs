@@ -67,12 +67,15 @@ pub struct Repo {
     git_dir: PathBuf,
     deadline: OnceLock<Instant>,
     is_for_a_hook: bool,
+    /// The paths that the status is of, unless it is of all.
+    only: Vec<RepoPath>,
     known: Known,
 }
 
 #[derive(Debug, Default)]
 struct Known {
     status: OnceLock<Result<GitStatus>>,
+    status_took: OnceLock<Duration>,
     refs: OnceLock<Result<Refs>>,
     settings: OnceLock<Result<GitSettings>>,
     in_the_files: OnceLock<[Option<String>; 2]>,
@@ -104,6 +107,7 @@ impl Repo {
             git_dir,
             deadline: deadline.map(OnceLock::from).unwrap_or_default(),
             is_for_a_hook: deadline.is_some(),
+            only: Vec::new(),
             known: Known::default(),
         })
     }

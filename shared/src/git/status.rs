@@ -1,5 +1,7 @@
 //! What `git status` says: the paths that differ between HEAD, the index and the work tree.
 
+use std::time::{Duration, Instant};
+
 use super::answers::{Change, GitStatus};
 use super::{Blob, Repo, bulk, cached};
 use crate::model::{ObjectId, Privacy, RepoPath, Result, StatusLine};
@@ -12,7 +14,10 @@ impl Repo {
     pub fn status(&self) -> Result<&GitStatus> {
         cached(&self.known.status, || {
             // One `git status` would look for new files only after it had checked the others.
-            let calls = [TRACKED, UNTRACKED].map(|call| Vec::from_iter(call.split(' ')));
+            let paths = || std::iter::once("--").chain(self.only.iter().map(RepoPath::as_str));
+            let calls =
+                [TRACKED, UNTRACKED].map(|call| Vec::from_iter(call.split(' ').chain(paths())));
+            let started = Instant::now();
             let index_time = || disk::modified(&self.git_dir.join("index"));
             let before = index_time();
             let mut texts = process::on_threads(&calls, |call| self.text(call));
@@ -20,6 +25,7 @@ impl Repo {
             if index_time() != before {
                 texts = process::on_threads(&calls, |call| self.text(call));
             }
+            self.known.status_took.get_or_init(|| started.elapsed());
             let texts = texts.into_iter().collect::<Result<Vec<_>>>()?;
             let mut status = parse(&texts[0], &texts[1]);
             status.changes.retain(|path, change| !self.is_no_file_of_ours(path, change));
@@ -36,6 +42,26 @@ impl Repo {
             Ok(about) => !about.is_file() && !about.is_symlink(),
             Err(_) => false,
         }
+    }
+
+    /// Whether the index plainly has the path, which shows without starting git. An entry ends in
+    /// the path's length, the path and a zero.
+    pub fn is_surely_tracked(&self, path: &RepoPath) -> bool {
+        let name = path.as_str().as_bytes();
+        let entry = [&(name.len() as u16).to_be_bytes()[..], name, b"\0"].concat();
+        std::fs::read(self.git_dir.join("index"))
+            .is_ok_and(|index| memchr::memmem::find(&index, &entry).is_some())
+    }
+
+    /// How long the status took, if it has been asked for.
+    pub fn status_took(&self) -> Option<Duration> {
+        self.known.status_took.get().copied()
+    }
+
+    /// The same repository, with a status of nothing but these paths, if they are few enough.
+    pub fn narrowed_to(&self, paths: Vec<RepoPath>) -> Option<Self> {
+        let narrowed = self.other(&self.root).filter(|_| paths.len() <= super::PATHS_A_CALL)?;
+        Some(Self { only: paths, ..narrowed })
     }
 
     pub fn tracks(&self, path: &RepoPath) -> Result<bool> {

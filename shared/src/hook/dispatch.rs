@@ -38,6 +38,7 @@ pub(super) enum On {
     Edit(fn(&Call, &[PathBuf]) -> Result<()>),
     Plan(fn(&Call, &Path) -> Result<()>),
     Answers(fn(&Call, &[Answered]) -> Result<()>),
+    OtherWriter(fn(&Call) -> Result<()>),
     AnyTool(fn(&Call) -> Result<()>),
     /// The end of the session's own turn.
     TurnEnd(fn(&Call, &TurnEnd) -> Result<()>),
@@ -73,10 +74,12 @@ impl On {
                 | Is::Edit(_)
                 | Is::Plan(_)
                 | Is::Answers(_)
+                | Is::OtherWriter
                 | Is::OtherTool,
             )
             | (Self::TurnBegin(handler), Is::Prompt(_))
             | (Self::AnyStop(handler), Is::TurnEnd(_))
+            | (Self::OtherWriter(handler), Is::OtherWriter)
             | (Self::End(handler), Is::End)
             | (Self::BeforeCompaction(handler), Is::BeforeCompaction)
             | (Self::SubagentStart(handler), Is::SubagentStart) => handler(call),

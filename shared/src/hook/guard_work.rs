@@ -1,20 +1,23 @@
-//! Keeps work just before a command that could discard it, and tells at once of what has gone.
+//! Keeps work at each prompt and after each call that may have written, and tells at once of what has gone.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::call::{Call, root_around};
+use super::own_commits::began;
 use super::reply::Reply;
 use crate::briefing::{ASK_FIRST, DATA, quoted_line};
+use crate::checks::ScriptChecks;
 use crate::context::Context;
 use crate::host::ShellCall;
-use crate::keep::{self, Account, Cause, Hearer, LossQuery, RanCommand};
-use crate::lost_work::keeping::{Reason, keep_for_a_sandboxed_save, keep_work, with_cause};
-use crate::lost_work::losses::{account, audience, missed};
+use crate::keep;
+use crate::keep::{Account, RanCommand};
+use crate::logging::log_and_ignore;
+use crate::lost_work::keeping::{Reason, ToolCall, keep_for_a_sandboxed_save, keep_work, look};
+use crate::lost_work::losses::{audience, missed};
 use crate::model::Result;
-use crate::model::text::one_line;
-use crate::session::Authorship;
-use crate::session::state::ELSEWHERE;
+use crate::model::text::shell_word;
+use crate::session::state::{ELSEWHERE, TOLD_OF_NO_COPIES};
 use crate::shell::{Discards, Dropped};
 
 /// How many repositories one command is followed into.
@@ -47,14 +50,43 @@ fn all_roots(call: &Call) -> Vec<PathBuf> {
     [vec![call.context.root.clone()], call.state_dir.get_or_empty(ELSEWHERE)].concat()
 }
 
-/// One that fails does not stop the others.
-pub(super) fn at_a_stop(call: &Call) -> Result<()> {
-    let mut kept = keep_for_a_sandboxed_save(call.context);
-    for root in all_roots(call) {
-        kept =
-            kept.and(call.within(&root, |there| keep_work(there.context, Reason::Stop).map(drop)));
+/// Keeps the work in each of `roots`, and at a prompt or after a call tells of what has gone. One
+/// that fails does not stop the others.
+fn keep_in(call: &Call, roots: impl IntoIterator<Item = PathBuf>, reason: Reason) -> Result<()> {
+    let is_heard = matches!(reason, Reason::Start | Reason::Prompt | Reason::AfterCall(_));
+    let mut result = Ok(());
+    for root in roots {
+        result = result.and(call.within(&root, |there| {
+            let (taken, account) =
+                look(there.context, reason, is_heard.then(|| audience(call.context)))?;
+            alarm(call.context, there.context, &account, &taken.gone_unkept).say();
+            let Some(failure) = taken.failure else { return Ok(()) };
+            // On a full disk this cannot be recorded either, and is then better said twice than never.
+            if is_heard && call.state_dir.claim(TOLD_OF_NO_COPIES) != Ok(false) {
+                Reply::of_parts(None, &[format!("uncommitted work is not being kept: {failure}")])
+                    .say();
+            }
+            Err(failure)
+        }));
     }
-    kept
+    result
+}
+
+pub(super) fn at_a_prompt(call: &Call, _: &str) -> Result<()> {
+    let mut roots = Vec::new();
+    for root in all_roots(call) {
+        let is_worth_a_look = call.within(&root, |there| {
+            there.state_dir.begin_turn()?;
+            Ok(root == call.context.root
+                || keep::may_have_news(there.repo()?, audience(call.context))?)
+        });
+        roots.extend((is_worth_a_look != Ok(false)).then_some(root));
+    }
+    keep_in(call, roots, Reason::Prompt)
+}
+
+pub(super) fn at_a_stop(call: &Call) -> Result<()> {
+    keep_for_a_sandboxed_save(call.context).and(keep_in(call, all_roots(call), Reason::Stop))
 }
 
 pub(super) fn after_a_command(call: &Call, shell: &ShellCall) -> Result<()> {
@@ -70,97 +102,98 @@ pub(super) fn after_a_command(call: &Call, shell: &ShellCall) -> Result<()> {
             .and_then(|it| starts[0].ancestors().nth(it.components().count()))
             .map(PathBuf::from),
     );
-    let mut roots = roots_of(&discarding.targets, &starts);
+    let mut roots = roots_of(&[&discarding.targets[..], &discarding.entered].concat(), &starts);
+    for root in roots.iter().filter(|root| **root != own.root) {
+        log_and_ignore("following the session there", call.state_dir.note_elsewhere(root));
+    }
+    roots.extend(roots_of(&discarding.written, &starts));
     roots.insert(own.root.clone());
-    for root in roots_of(&discarding.entered, &starts).iter().filter(|root| **root != own.root) {
-        call.state_dir.note_elsewhere(root)?;
-    }
-    for root in roots {
-        call.within(&root, |there| {
-            let lost = lost_to_a_command(there.context, shell.script.line, &discarding, &starts)?;
-            alarm(own, there.context, &lost).say();
-            Ok(())
-        })?;
-    }
-    Ok(())
-}
-
-/// A patch can delete a file, which is as if `rm` had named it.
-pub(super) fn after_an_edit(call: &Call, files: &[PathBuf]) -> Result<()> {
-    let context = call.context;
-    let mut files: Vec<_> = files.iter().map(|file| context.env.cwd.join(file)).collect();
-    files.retain(|file| file.symlink_metadata().is_err());
-    if !files.is_empty() {
-        let patch = Discards { mentioned: files, ..Discards::default() };
-        alarm(context, context, &lost_to_a_command(context, "", &patch, &[PathBuf::new()])?).say();
-    }
-    Ok(())
-}
-
-fn lost_to_a_command(
-    context: &Context,
-    line: &str,
-    discarding: &Discards,
-    starts: &[PathBuf],
-) -> Result<Account> {
-    let Some(repo) = &context.repo else { return Ok(Account::default()) };
-    if discarding.shown.is_none() && !keep::has_a_file_vanished(repo)? {
-        return Ok(Account::default());
-    }
     let places =
         starts.iter().flat_map(|start| discarding.aimed_at().iter().map(|path| start.join(path)));
-    let named: Vec<_> = places.filter_map(|place| context.inside(&place)).collect();
+    let only_discards = discarding.shown.is_some() && !discarding.also_edits;
     let command = RanCommand {
-        line,
+        line: shell.script.line,
         shown: discarding.shown.clone(),
-        only_discards: discarding.shown.is_some() && !discarding.also_edits,
+        only_discards,
+        only_removes: only_discards && !discarding.is_by_git,
+        is_an_edit: false,
+        session: call.session,
+        aimed_at: &Vec::from_iter(places.map(|place| real_place(&place))),
     };
-    let authorship = Authorship::new(context);
-    let is_meant = |version: &_| {
-        authorship.is_meant(version, Some(&named)) || authorship.is_meant(version, None)
-    };
-    with_cause(context, |cause| {
-        let cause = Cause { command: Some(&command), is_meant: &is_meant, ..cause };
-        keep::account(repo, cause, LossQuery::ToTell(Hearer::User))
-    })
+    let has_checks = !ScriptChecks::find(&shell.script, &own.config.extra_checks).is_empty();
+    let is_weighty = has_checks || discarding.shown.is_some();
+    keep_in(
+        call,
+        roots,
+        Reason::AfterCall(&ToolCall { command, began: began(call, shell), is_weighty }),
+    )
 }
 
-/// Tells of the work that went while the agent was not at work. With nothing moved, it starts no git.
-pub(super) fn at_a_prompt(call: &Call, _: &str) -> Result<()> {
-    for root in all_roots(call) {
-        call.within(&root, |there| {
-            let context = there.context;
-            there.state_dir.begin_turn()?;
-            if keep::may_have_news(there.repo()?, audience(context))? {
-                alarm(
-                    call.context,
-                    context,
-                    &account(context, LossQuery::ToTell(audience(context)))?,
-                )
-                .say();
-                keep_work(context, Reason::Start)?;
+pub(super) fn after_an_edit(call: &Call, files: &[PathBuf]) -> Result<()> {
+    let files =
+        Vec::from_iter(files.iter().map(|file| real_place(&call.context.env.cwd.join(file))));
+    let mut to_look_at = BTreeSet::new();
+    for file in &files {
+        let Some(root) = file.parent().and_then(root_around) else { continue };
+        let needs_a_look = call.within(&root, |there| match there.context.inside(file) {
+            Some(path) if there.context.config.keep && !path.is_handoff_file() => {
+                keep::keep_edit(there.repo()?, &path, call.session, there.context.now())
+                    .map(|is_kept| !is_kept)
             }
-            Ok(())
-        })?;
+            _ => Ok(false),
+        });
+        // A look fails in the same way, and tells the user.
+        to_look_at.extend((needs_a_look != Ok(false)).then_some(root));
     }
-    Ok(())
+    keep_in(call, to_look_at, Reason::AfterCall(&tool_call(call, &files)))
+}
+
+/// Such as a tool of an MCP server, which does not say what it has written.
+pub(super) fn after_another_writer(call: &Call) -> Result<()> {
+    keep_in(call, [call.context.root.clone()], Reason::AfterCall(&tool_call(call, &[])))
+}
+
+/// A call that is no command line. `files` are those that it has edited, if it says.
+fn tool_call<'a>(call: &Call<'a>, files: &'a [PathBuf]) -> ToolCall<'a> {
+    let command = RanCommand {
+        line: "",
+        shown: None,
+        only_discards: false,
+        only_removes: false,
+        is_an_edit: true,
+        session: call.session,
+        aimed_at: files,
+    };
+    ToolCall { command, began: None, is_weighty: false }
+}
+
+/// The path through no linked folder, as a repository's root is. The file itself may have gone.
+fn real_place(path: &Path) -> PathBuf {
+    let folder = path.parent().and_then(|folder| dunce::canonicalize(folder).ok());
+    folder.zip(path.file_name()).map_or(path.into(), |(folder, name)| folder.join(name))
 }
 
 /// One line each for the agent and the user, if anything is missed.
-fn alarm(own: &Context, context: &Context, account: &Account) -> Reply {
-    let losses: Vec<_> =
-        missed(account, &[]).iter().take(3).map(|it| it.in_words(context.now())).collect();
-    if losses.is_empty() {
+fn alarm(own: &Context, context: &Context, account: &Account, gone_unkept: &[String]) -> Reply {
+    let is_elsewhere = context.root != own.root;
+    let mut sentences = Vec::new();
+    for mut loss in missed(account, &[]).into_iter().take(3) {
+        if is_elsewhere {
+            loss.flags += &format!(" -C {}", shell_word(&context.root.to_string_lossy()));
+        }
+        sentences.push(loss.in_words(context.now()));
+    }
+    if !gone_unkept.is_empty() {
+        sentences.push(format!("Gone, and not kept: {}", gone_unkept.join("; ")));
+    }
+    if sentences.is_empty() {
         return Reply::SILENCE;
     }
-    let place = if context.root == own.root {
-        String::new()
-    } else {
-        format!("In {}: ", context.root.display())
-    };
-    let words = format!("{place}{}", losses.join(". "));
-    Reply {
-        to_agent: Some(format!("[handoff:lost] {ASK_FIRST} {} {DATA}", quoted_line(&words))),
-        to_user: Some(one_line(&format!("handoff: {words}"))),
-    }
+    let place =
+        if is_elsewhere { format!("In {}: ", context.root.display()) } else { String::new() };
+    let words = format!("{place}{}", sentences.join(". "));
+    Reply::of_parts(
+        Some(format!("[handoff:lost] {ASK_FIRST} {} {DATA}", quoted_line(&words))),
+        &[words],
+    )
 }

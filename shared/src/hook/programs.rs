@@ -50,6 +50,7 @@ pub const WORK_RECORDER: Program = Program {
         (AnyFolder, On::AfterCommand(record::finish_handoff_calls)),
         (AnyFolder, On::AfterCommand(record_checks::record_checks)),
         (AnyFolder, On::AfterCommand(record::record_command)),
+        (Git, On::OtherWriter(guard_work::after_another_writer)),
         (Git, On::CommandReport(record_checks::record_awaited)),
         (Git, On::Plan(record::record_plan)),
         (AnyFolder, On::Answers(record_words::record_answers)),

@@ -81,7 +81,7 @@ pub(super) fn record_command(call: &Call, shell: &ShellCall) -> Result<()> {
 }
 
 fn record_commits(call: &Call, shell: &ShellCall) -> Result<()> {
-    if !shell.script.only_reads() {
+    if shell.script.may_change_files() {
         call.state_dir.mark_active(call.context.env.host)?;
     }
     let has_moved = has_moved(call, shell, RECORDER)?;

@@ -79,7 +79,7 @@ pub(super) const LAYOUT: Layout = Layout {
             (
                 "PostToolUse",
                 WORK_RECORDER,
-                "Bash|PowerShell|Edit|Write|MultiEdit|NotebookEdit|ExitPlanMode|AskUserQuestion",
+                "Bash|PowerShell|Edit|Write|MultiEdit|NotebookEdit|ExitPlanMode|AskUserQuestion|mcp__.*",
             ),
             ("PostToolUseFailure", COMMIT_DETECTOR, "Bash|PowerShell"),
             (

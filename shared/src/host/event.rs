@@ -36,6 +36,8 @@ pub enum Happening<'a> {
     /// The user has approved the plan in this file.
     Plan(PathBuf),
     Answers(Vec<Answered>),
+    /// A tool has run that may have written any file.
+    OtherWriter,
     /// Any other tool has run, or a round of them.
     OtherTool,
     TurnEnd(TurnEnd),

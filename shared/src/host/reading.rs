@@ -130,6 +130,9 @@ impl<'a> Payload<'a> {
         if self.tool() == question_tool {
             return Happening::Answers(read_answers(self));
         }
+        if self.tool().starts_with("mcp_") {
+            return Happening::OtherWriter;
+        }
         let edited = (dialect.edited)(self);
         if edited.is_empty() || self.error.is_some() {
             return Happening::OtherTool;

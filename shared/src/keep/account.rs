@@ -8,7 +8,7 @@ use super::store::MAIN_WORKTREE;
 use super::trace::Trace;
 use super::tracer::Tracer;
 use super::watch::{Holder, Version};
-use super::{Blobs, KeepStore, files, restore};
+use super::{Blobs, KeepStore, restore};
 use crate::drift::Share;
 use crate::git::Repo;
 use crate::model::{RepoPath, Result};
@@ -33,6 +33,8 @@ pub struct Lost {
     pub is_removed: bool,
     /// Whether the file now has other work, which this cannot be merged with.
     pub is_in_conflict: bool,
+    /// The files that went with it and had no copy, in words.
+    pub not_kept: Vec<String>,
 }
 
 impl Lost {
@@ -152,6 +154,7 @@ fn check_again(ledger: &Ledger, loss: &mut Loss) -> Result<Vec<Lost>> {
             loss: loss.name.clone(),
             command: loss.command.clone(),
             is_removed: loss.is_removed,
+            not_kept: loss.not_kept.clone(),
         }));
     }
     if remaining.len() < loss.versions.len() {
@@ -242,17 +245,22 @@ pub fn may_have_news(repo: &Repo, audience: Hearer) -> Result<bool> {
         Some(Holder::Stash(id)) => !repo.is_in_the_stash_log(id),
         other => other.is_none(),
     };
-    Ok(watch.here.iter().any(|version| version.is_work && !version.is_untouched(repo))
+    Ok(!keeps.queued_edits(&keeps.worktree)?.is_empty()
+        || watch.here.iter().any(|version| version.is_work && !version.is_untouched(repo))
         || watch.away.iter().any(|away| may_be_dropped(&away.holder)))
 }
 
-/// Whether a kept file has been deleted or emptied, which shows without git.
-pub fn has_a_file_vanished(repo: &Repo) -> Result<bool> {
+/// Whether a loss has been recorded that this hearer has yet to be told of.
+pub fn has_untold(repo: &Repo, hearer: Hearer) -> Result<bool> {
+    Ok(!KeepStore::new(repo).untold_names(hearer)?.is_empty())
+}
+
+/// The paths that the last look found uncommitted, and those edited since.
+pub fn known_paths(repo: &Repo) -> Result<Vec<RepoPath>> {
     let keeps = KeepStore::new(repo);
     let watch = keeps.watch(&keeps.worktree)?;
-    Ok(watch.here.iter().any(|version| {
-        let is_empty =
-            files::metadata(&repo.root, &version.path).is_none_or(|about| about.len() == 0);
-        version.is_work && is_empty && keeps.size_of(&version.file.kind) > 0
-    }))
+    let mut paths = BTreeSet::from_iter(watch.here.into_iter().map(|version| version.path));
+    paths.extend(watch.unkept.into_keys());
+    paths.extend(keeps.queued_edits(&keeps.worktree)?.into_iter().map(|edit| edit.path));
+    Ok(paths.into_iter().collect())
 }

@@ -20,29 +20,34 @@ type Last<'a> = Option<(&'a BTreeMap<&'a RepoPath, &'a Version>, &'a KeepStore)>
 
 /// A keep with all of its bytes, in memory only.
 pub fn gather(repo: &Repo, now: Time) -> Result<(Keep, Blobs)> {
-    read_files(repo, Occasion::Save, now, None, &Vec::new)
+    read_files(repo, Occasion::Save, now, None, &Vec::new).map(|(keep, blobs, _)| (keep, blobs))
 }
 
-/// The bytes are those of the files that have changed since `last`.
+/// The bytes are those of the files that have changed since `last`. With them come the files
+/// that were left out, and why.
 pub(super) fn read_files(
     repo: &Repo,
     occasion: Occasion,
     now: Time,
     last: Last,
     first: &dyn Fn() -> Vec<RepoPath>,
-) -> Result<(Keep, Blobs)> {
+) -> Result<(Keep, Blobs, BTreeMap<RepoPath, String>)> {
     let status = repo.status()?;
-    let mut left_out = BTreeMap::<_, Vec<_>>::new();
+    let mut unkept = BTreeMap::new();
     let mut files = BTreeMap::new();
     let mut blobs = Blobs::new();
     let mut bytes = 0;
     for (path, change, about) in in_order(repo, &status.changes, first) {
+        // A submodule has a store of its own.
+        if change.in_head.as_ref().is_some_and(|blob| blob.mode == GITLINK) {
+            continue;
+        }
         let size = about.as_ref().map_or(0, Metadata::len);
         let is_full = files.len() == MAX_FILES || bytes + size > MAX_BYTES;
         let why_not =
             why_not(repo, path, change, size).or(is_full.then_some("past 1,000 files or 64 MiB"));
         if let Some(why) = why_not {
-            left_out.entry(why).or_default().push(clip(path.as_str(), 80));
+            unkept.insert(path.clone(), why.to_owned());
             continue;
         }
         let stamp = about.as_ref().filter(|about| is_settled(about)).map(files::stamp);
@@ -50,7 +55,7 @@ pub(super) fn read_files(
             Some(kind) => kind,
             None => {
                 let Ok((kind, content)) = files::read(&repo.root, path) else {
-                    left_out.entry("cannot be read").or_default().push(clip(path.as_str(), 80));
+                    unkept.insert(path.clone(), "cannot be read".into());
                     continue;
                 };
                 blobs.extend(kind.digest().map(|digest| (digest.clone(), content)));
@@ -71,14 +76,22 @@ pub(super) fn read_files(
             KeptFile { stamp, staged: staged.map(|blob| blob.id.clone()), ..file },
         );
     }
-    let mut left_out: Vec<_> =
-        left_out.iter().map(|(why, paths)| format!("{} ({why})", some_of(paths, 5))).collect();
+    let mut left_out = by_reason(&unkept);
     left_out.extend(
         status.bulk.iter().map(|(folder, files)| format!("{files} untracked files in ./{folder}")),
     );
     let keep =
         Keep { files, left_out, ..Keep::new(occasion, now, repo.branch(), status.head.clone()) };
-    Ok((keep, blobs))
+    Ok((keep, blobs, unkept))
+}
+
+/// Such as ".env, id_rsa (private)".
+pub(super) fn by_reason(unkept: &BTreeMap<RepoPath, String>) -> Vec<String> {
+    let mut paths = BTreeMap::<_, Vec<_>>::new();
+    for (path, why) in unkept {
+        paths.entry(why).or_default().push(clip(path.as_str(), 80));
+    }
+    paths.iter().map(|(why, paths)| format!("{} ({why})", some_of(paths, 5))).collect()
 }
 
 /// Where not all fit, the session's own files come first, then those that git knows.
@@ -100,9 +113,8 @@ fn in_order<'a>(
 }
 
 fn why_not(repo: &Repo, path: &RepoPath, change: &Change, size: u64) -> Option<&'static str> {
-    let is_a_repository = change.in_head.as_ref().is_some_and(|blob| blob.mode == GITLINK)
-        || (change.in_head.is_none()
-            && repo.root.join(path.as_str()).symlink_metadata().is_ok_and(|it| it.is_dir()));
+    let is_a_repository = change.in_head.is_none()
+        && repo.root.join(path.as_str()).symlink_metadata().is_ok_and(|it| it.is_dir());
     if change.is_new() && path.may_be_private() {
         Some("private")
     } else if size > MAX_FILE_BYTES {

@@ -207,7 +207,7 @@ impl HolderSearch<'_> {
             let has_the_work = match was_renamed {
                 true if self.tracer.were_lost => change.is_in(bytes, Share::Half),
                 true => change.is_in(bytes, Share::Half) || !change.was_undone_in(bytes),
-                false => change.has_moved_to(bytes),
+                false => change.has_moved_to(bytes) || sought.version.typed.have_moved_to(bytes),
             };
             if has_the_work {
                 return Ok(Some(Holder::Path(path.clone())));

@@ -2,20 +2,24 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::path::PathBuf;
 
 use chrono::TimeDelta;
 
+use super::gather::by_reason;
 use super::loss::{Loss, Severity};
+use super::manifest::{Blobs, Keep, Occasion};
 use super::store::MAIN_WORKTREE;
 use super::trace::Trace;
 use super::tracer::Tracer;
-use super::watch::{Away, Holder, Version, Watch};
+use super::watch::{Away, Holder, KeptIn, Version, Watch};
 use super::{Base, Digest, KeepStore, Kind};
 use crate::disk;
 use crate::drift::Share;
 use crate::git::Repo;
+use crate::logging::log_and_ignore;
 use crate::model::text::fingerprint;
-use crate::model::{RepoPath, Result, Time};
+use crate::model::{RepoPath, Result, SessionId, Time};
 
 /// For how long, and for how many versions, it is remembered where work was committed.
 const COMMITS_REMEMBERED: TimeDelta = TimeDelta::days(14);
@@ -32,13 +36,20 @@ pub struct Cause<'a> {
     pub is_known: bool,
 }
 
-/// A command of the agent's that has just run.
+/// A tool call of the agent's that has just run.
 pub struct RanCommand<'a> {
     pub line: &'a str,
     /// The part that discards, fit to be stored.
     pub shown: Option<String>,
     /// Whether nothing in it edits files.
     pub only_discards: bool,
+    /// Whether all that it does is delete files, as `rm` does and git or a script may not.
+    pub only_removes: bool,
+    /// Whether it is an edit tool's, and so has no line.
+    pub is_an_edit: bool,
+    pub session: &'a SessionId,
+    /// The files and folders that it names.
+    pub aimed_at: &'a [PathBuf],
 }
 
 /// A repository's keeps and losses, locked, and up to date with the tree.
@@ -53,6 +64,8 @@ pub(super) struct Ledger<'a> {
     pub emptied: BTreeSet<RepoPath>,
     /// Whether tracked files may have been deleted by a wipe, and not as work.
     pub has_seen_a_wipe: bool,
+    /// Files with no copy that a command has discarded, if no loss has them.
+    pub gone_unkept: Vec<String>,
     _lock: disk::Lock,
 }
 
@@ -61,9 +74,18 @@ impl<'a> Ledger<'a> {
     pub fn open(repo: &'a Repo) -> Result<Self> {
         let keeps = KeepStore::new(repo);
         let _lock = disk::lock(&keeps.folder)?;
-        let watch = keeps.watch(&keeps.worktree)?;
-        let (unwritten, emptied) = Default::default();
-        Ok(Self { repo, keeps, watch, unwritten, emptied, has_seen_a_wipe: false, _lock })
+        let watch = keeps.watch_with_edits(repo, &keeps.worktree)?;
+        let (unwritten, emptied, gone_unkept) = Default::default();
+        Ok(Self {
+            repo,
+            keeps,
+            watch,
+            unwritten,
+            emptied,
+            has_seen_a_wipe: false,
+            gone_unkept,
+            _lock,
+        })
     }
 
     /// Compares the tree with what was last kept, and the removed worktrees' last keeps with nothing.
@@ -85,7 +107,7 @@ impl<'a> Ledger<'a> {
                 && worktree != MAIN_WORKTREE
                 && !others.contains_key(&worktree)
             {
-                others.insert(worktree.clone(), self.keeps.watch(&worktree)?);
+                others.insert(worktree.clone(), self.keeps.watch_with_edits(self.repo, &worktree)?);
             }
         }
         let existing = linked_worktrees(self.repo);
@@ -125,7 +147,7 @@ impl<'a> Ledger<'a> {
         let traces = tracer.traces(&Vec::from_iter(&versions))?;
         let gone = versions.into_iter().zip(traces).filter(|(_, trace)| *trace == Trace::Gone);
         let lost = gone.map(|(version, _)| (severity_of(&version), version)).collect();
-        self.record(lost, cause, false, true)?;
+        self.record(lost, by_reason(&watch.unkept), cause, false, true)?;
         self.watch.away.extend(
             watch.away.into_iter().filter(|it| matches!(it.holder, Some(Holder::Stash(_)))),
         );
@@ -142,7 +164,8 @@ impl<'a> Ledger<'a> {
         });
         let here: Vec<_> = self.watch.here.iter().filter(|version| version.is_work).collect();
         let share = if is_exact { Share::All } else { Share::Half };
-        let traces = self.tracer(share).traces(&here)?;
+        let is_after_a_call = cause.command.is_some();
+        let traces = Tracer { is_after_a_call, ..self.tracer(share) }.traces(&here)?;
         let mut found: Vec<_> = here.into_iter().cloned().zip(traces).collect();
         let (settled, doubtful) = self.sort_what_is_away(cause.now)?;
         let traces = self.tracer(Share::Half).traces(&Vec::from_iter(&doubtful))?;
@@ -152,11 +175,17 @@ impl<'a> Ledger<'a> {
         found.retain(|(_, trace)| *trace != Trace::Here);
         found.extend(returned.filter(|(_, trace)| !matches!(trace, Trace::Here | Trace::Reworked)));
         self.watch.away = settled;
+        let gone = Vec::from_iter(
+            found.iter().filter(|(_, trace)| *trace == Trace::Gone).map(|(it, _)| it),
+        );
+        let is_tidying = self.took_only_its_own_new_files(cause.command, &gone)?;
         let mut lost = Vec::new();
         let mut reworked = Vec::new();
         for (version, trace) in found {
             match trace {
-                Trace::Gone if (cause.is_meant)(&version) => lost.push((Severity::Meant, version)),
+                Trace::Gone if is_tidying || self.is_meant(&version, cause)? => {
+                    lost.push((Severity::Meant, version))
+                }
                 Trace::Gone if self.was_only_moved(&version)? => {
                     lost.push((Severity::Slight, version))
                 }
@@ -199,7 +228,64 @@ impl<'a> Ledger<'a> {
             self.emptied.insert(version.path.clone());
         }
         self.mark_wiped_paths(&lost)?;
-        self.record(lost, cause, is_exact, false)
+        let not_kept = self.take_vanished_unkept(cause)?;
+        if self.has_seen_a_wipe {
+            return self.record(lost, not_kept, cause, is_exact, false);
+        }
+        if cause.command.is_some_and(|command| command.shown.is_some()) {
+            self.gone_unkept = not_kept;
+        }
+        self.record(lost, Vec::new(), cause, is_exact, false)
+    }
+
+    /// An edit tool takes out lines in order to be rid of them, but the user's are never its to take.
+    fn is_meant(&self, version: &Version, cause: Cause) -> Result<bool> {
+        let is_edited = cause.command.is_some_and(|command| {
+            let file = self.repo.root.join(version.path.as_str());
+            command.is_an_edit && command.aimed_at.contains(&file) && file.exists()
+        });
+        Ok((cause.is_meant)(version)
+            || (is_edited && !self.tracer(Share::Half).is_written_over(version)?))
+    }
+
+    /// As when a session deletes its scratch files, however it spells their names.
+    fn took_only_its_own_new_files(
+        &self,
+        command: Option<&RanCommand>,
+        gone: &[&Version],
+    ) -> Result<bool> {
+        let Some(command) = command.filter(|it| it.only_removes && !gone.is_empty()) else {
+            return Ok(false);
+        };
+        let watched = self.watch.by_path();
+        let mut changes = self.repo.status()?.changes.iter();
+        let took_a_tracked_file = changes.any(|(path, change)| {
+            change.in_head.is_some()
+                && !watched.contains_key(path)
+                && super::files::metadata(&self.repo.root, path).is_none()
+        });
+        let is_its_own_new = |it: &&Version| {
+            it.by.as_ref() == Some(command.session) && it.file.base == Base::Kept(Kind::Absent)
+        };
+        Ok(!took_a_tracked_file && gone.iter().all(is_its_own_new))
+    }
+
+    /// The files with no copy that are no longer there, in words, less those that the command named.
+    fn take_vanished_unkept(&mut self, cause: Cause) -> Result<Vec<String>> {
+        let root = &self.repo.root;
+        let (mut vanished, present): (BTreeMap<_, _>, _) = std::mem::take(&mut self.watch.unkept)
+            .into_iter()
+            .partition(|(path, _)| root.join(path.as_str()).symlink_metadata().is_err());
+        self.watch.unkept = present;
+        let named = cause.command.map_or(&[][..], |command| command.aimed_at);
+        vanished.retain(|path, _| !named.contains(&root.join(path.as_str())));
+        if !vanished.is_empty()
+            && let Some(stash) = self.repo.stashes()?.first()
+        {
+            let stashed = self.repo.all_stashed_changes(stash)?;
+            vanished.retain(|path, _| !stashed.contains_key(path));
+        }
+        Ok(by_reason(&vanished))
     }
 
     /// Whether it is, byte for byte, what a commit has under the name of another changed file.
@@ -248,9 +334,28 @@ impl<'a> Ledger<'a> {
         Ok(())
     }
 
+    /// Copies that were made in mid-turn have none, and a loss is listed and restored by its keep.
+    fn give_a_list(&self, lost: &mut [(Severity, Version)]) -> Result<()> {
+        let origins = || lost.iter().map(|(_, version)| &version.origin);
+        let Some(newest) =
+            origins().max_by_key(|it| it.at).filter(|_| !origins().all(KeptIn::has_a_list))
+        else {
+            return Ok(());
+        };
+        let mut keep =
+            Keep::new(Occasion::AfterCall, newest.at, newest.branch.clone(), newest.head.clone());
+        keep.files.extend(lost.iter().map(|(_, it)| (it.path.clone(), it.file.clone())));
+        let id = self.keeps.add_while_locked(&keep, &Blobs::new(), None)?.id;
+        for (_, version) in lost {
+            version.origin.id.clone_from(&id);
+        }
+        Ok(())
+    }
+
     fn record(
         &mut self,
         mut lost: Vec<(Severity, Version)>,
+        not_kept: Vec<String>,
         cause: Cause,
         is_exact: bool,
         is_removed: bool,
@@ -262,9 +367,13 @@ impl<'a> Ledger<'a> {
         if let Some(last) = self.keeps.loss_names()?.first().and_then(|name| self.keeps.loss(name))
         {
             lost.retain(|(_, version)| {
-                last.versions.iter().all(|(recorded, _)| recorded != version)
+                last.versions.iter().all(|(it, _)| {
+                    (&it.path, &it.file, it.origin.at)
+                        != (&version.path, &version.file, version.origin.at)
+                })
             });
         }
+        log_and_ignore("a list of the lost versions", self.give_a_list(&mut lost));
         let is_to_be_told =
             !cause.is_known && lost.iter().any(|(severity, _)| *severity == Severity::Missed);
         // A new worktree of the same name has lost nothing.
@@ -275,6 +384,7 @@ impl<'a> Ledger<'a> {
             command: cause.command.and_then(|command| command.shown.clone()),
             is_exact,
             is_removed,
+            not_kept,
             versions: lost.into_iter().map(|(severity, version)| (version, severity)).collect(),
             name: self.keeps.next_loss_name(cause.now, worktree)?,
         };

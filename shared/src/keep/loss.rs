@@ -35,6 +35,9 @@ pub struct Loss {
     /// Whether the files went with their worktree.
     pub is_removed: bool,
     pub versions: Vec<(Version, Severity)>,
+    /// The files that went with them and had no copy, in words.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_kept: Vec<String>,
     /// `MILLIS-WORKTREE`, where later losses have larger numbers whatever the clock says.
     #[serde(skip)]
     pub name: String,

@@ -14,6 +14,10 @@ pub(super) const MAX_FILES: usize = 1000;
 words! {
     pub enum Occasion {
         Start = "start",
+        Prompt = "prompt",
+        BeforeCommand = "command",
+        /// After a tool call. Its copies get a list only if they are lost.
+        AfterCall = "call",
         Stop = "stop",
         Save = "save",
         /// What a restore was about to change.

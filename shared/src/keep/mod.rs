@@ -7,6 +7,7 @@ pub mod appendix;
 pub mod archive;
 pub mod bundle;
 pub mod commit_scan;
+mod edits;
 mod files;
 pub mod foreign;
 mod gather;
@@ -20,17 +21,19 @@ mod store;
 mod take;
 mod trace;
 mod tracer;
+mod trail;
 mod watch;
 
 pub use account::{
-    Account, Availability, LossQuery, Lost, accept, account, has_a_file_vanished, may_have_news,
-    settle, traces,
+    Account, Availability, LossQuery, Lost, accept, account, has_untold, known_paths,
+    may_have_news, settle, traces,
 };
+pub use edits::keep_edit;
 pub use gather::gather;
 pub use ledger::{Cause, RanCommand};
 pub use loss::{Hearer, Severity};
 pub use manifest::{Base, Blobs, Digest, Keep, KeptFile, Kind, NoteMark, Occasion};
 pub use store::{KeepName, KeepStore};
-pub use take::{KeepRequest, take, take_stashes};
+pub use take::{KeepRequest, Taken, take, take_stashes};
 pub use trace::Trace;
 pub use watch::{Holder, Version};

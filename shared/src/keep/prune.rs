@@ -1,18 +1,19 @@
 //! Holds the keeps and the losses to their ages and their size.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
-use super::store::{RELEASED, delete, on_disk, write};
+use super::loss::Severity;
+use super::store::{LINE_BYTES, RELEASED, delete, on_disk, write};
 use super::watch::Version;
 use super::{Digest, Keep, KeepName, KeepStore, NoteMark};
 use crate::disk;
 use crate::model::{Error, Result};
 
-/// The limit of 256 MiB, less room for the folders themselves.
-const MAX_BYTES: u64 = 255 << 20;
+/// The limit of 256 MiB, less room for the folders themselves and for queued edits.
+const MAX_BYTES: u64 = 254 << 20;
 /// Once full, it is cut back to this, so that the next stops have room.
 const AFTER_A_CUT: u64 = MAX_BYTES / 4 * 3;
 /// Cutting back reads every list that stays, and a hook has time for this much of them.
@@ -137,11 +138,19 @@ impl KeepStore {
         self.cut_back(MAX_BYTES, None, false).map(drop)
     }
 
+    fn counted(&self) -> Option<u64> {
+        fs::read_to_string(self.folder.join(USED)).ok()?.parse().ok()
+    }
+
+    /// For bytes that have been written already. With no count yet, the next cut measures them.
+    pub(super) fn count_as_used(&self, bytes: u64) -> Result<()> {
+        let Some(used) = self.counted() else { return Ok(()) };
+        write(&self.folder.join(USED), used.saturating_add(bytes).to_string().as_bytes(), false)
+    }
+
     /// Only another note's keep may take the place of an open note's.
     pub(super) fn make_room(&self, bytes: u64, coming: &Keep, is_a_notes: bool) -> Result<()> {
-        let counted =
-            fs::read_to_string(self.folder.join(USED)).ok().and_then(|text| text.parse().ok());
-        let used = match counted {
+        let used = match self.counted() {
             Some(used) if bytes.saturating_add(used) <= MAX_BYTES => used,
             _ => self.cut_back(AFTER_A_CUT.saturating_sub(bytes), Some(coming), is_a_notes)?,
         };
@@ -161,6 +170,11 @@ impl KeepStore {
         staying.admit(coming.iter().flat_map(|keep| keep.digests()), 0, None);
         for worktree in self.watched_worktrees()? {
             staying.admit_versions(&self.watch(&worktree)?.versions().collect::<Vec<_>>(), None);
+            staying.admit(
+                self.queued_edits(&worktree)?.iter().filter_map(|it| it.kind.digest()),
+                0,
+                None,
+            );
         }
         let (untold, told): (Vec<_>, Vec<_>) =
             self.loss_names()?.into_iter().partition(|name| self.is_untold(name));
@@ -174,11 +188,17 @@ impl KeepStore {
                 label.delete()?;
             }
         }
-        for (index, name) in told.iter().enumerate() {
+        // Files that were removed on purpose are counted apart, so that they push no real loss out.
+        let mut numbers = BTreeMap::<bool, usize>::new();
+        for name in &told {
+            let versions = self.loss(name).map_or(Vec::new(), |loss| loss.versions);
+            let number =
+                numbers.entry(versions.iter().any(|(_, it)| *it == Severity::Missed)).or_default();
+            *number += 1;
             let has_expired =
                 disk::age(&self.loss_path(name)) > Some(DAY * DAYS_AFTER_A_LOSS_IS_TOLD);
             if has_expired
-                || index >= TOLD_LOSSES
+                || *number > TOLD_LOSSES
                 || !self.admit_loss(&mut staying, name, Some(limit))
             {
                 self.delete_loss(name)?;
@@ -193,6 +213,13 @@ impl KeepStore {
                 label.delete()?;
             }
         }
+        let mut trail = self.trail()?;
+        let expiry = SystemTime::now() - DAY * AUTOMATIC_DAYS;
+        trail.retain(|version| {
+            SystemTime::from(version.origin.at) > expiry
+                && staying.admit(version.file.kind.digest().into_iter(), LINE_BYTES, Some(limit))
+        });
+        self.rewrite_trail(&trail)?;
         for entry in disk::list(&self.folder.join("blobs"))? {
             if !staying.blobs.contains_key(&entry.path()) {
                 delete(&entry.path())?;

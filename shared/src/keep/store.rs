@@ -5,13 +5,19 @@ use std::cmp::Reverse;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use chrono::TimeDelta;
+
 use super::{Blobs, Digest, Keep, Kind, NoteMark, Occasion};
 use crate::disk;
 use crate::git::Repo;
 use crate::model::text::{fingerprint, sha256};
 use crate::model::{Error, Result};
 
-const ID_DIGITS: usize = 10;
+/// A time that is further ahead than this is from a clock that was wrong, and not one that has been set back.
+pub(super) const CLOCK_SLIP: TimeDelta = TimeDelta::hours(26);
+pub const ID_DIGITS: usize = 10;
+/// What a line of the trail takes at most.
+pub(super) const LINE_BYTES: u64 = 1024;
 /// Holds the time at which a note was closed or replaced, and so its keep began to age.
 pub(super) const RELEASED: &str = "released";
 pub(super) const MAIN_WORKTREE: &str = "main";
@@ -51,7 +57,9 @@ impl KeepStore {
             entries.iter().filter_map(|entry| self.label(entry.path())).collect();
         // A keep that was made while the clock was ahead is no newer than its file.
         let now = millis(std::time::SystemTime::now());
-        for label in labels.iter_mut().filter(|label| label.millis > now) {
+        for label in
+            labels.iter_mut().filter(|label| label.millis > now + CLOCK_SLIP.num_milliseconds())
+        {
             label.millis = disk::modified(&label.path).map_or(now, millis).min(now);
         }
         labels.sort_by_key(|label| Reverse(label.millis));
@@ -177,7 +185,8 @@ impl KeepStore {
     pub(super) fn add_blobs(&self, keep: &Keep, blobs: &Blobs, is_a_notes: bool) -> Result<()> {
         let new: Vec<_> = blobs.iter().filter(|(digest, _)| self.blob(digest).is_none()).collect();
         if !new.is_empty() {
-            let sizes = new.iter().map(|(_, bytes)| on_disk(bytes.len() as u64));
+            // Each may come to have a line in the trail too.
+            let sizes = new.iter().map(|(_, bytes)| on_disk(bytes.len() as u64) + LINE_BYTES);
             self.make_room(sizes.sum(), keep, is_a_notes)?;
         }
         for (digest, bytes) in new {
@@ -197,7 +206,7 @@ impl KeepStore {
 
 /// A hook cannot wait for the disk. What a crash then damages is found by its hash.
 fn waits_for_the_disk(keep: &Keep) -> bool {
-    !matches!(keep.occasion, Occasion::Start | Occasion::Stop)
+    matches!(keep.occasion, Occasion::Save | Occasion::Restore | Occasion::Import)
 }
 
 fn millis(time: std::time::SystemTime) -> i64 {

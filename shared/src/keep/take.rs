@@ -2,13 +2,21 @@
 
 use std::collections::BTreeMap;
 
+use super::edits::is_work;
 use super::gather::read_files;
 use super::ledger::{Cause, Ledger};
+use super::manifest::MAX_FILES;
 use super::watch::{Holder, KeptIn, Version};
 use super::{Base, Blobs, Digest, Keep, KeepStore, KeptFile, Kind, NoteMark, Occasion, files};
+use crate::drift::{Share, TypedLines};
 use crate::git::{Repo, SYMLINK};
+use crate::logging::log_and_ignore;
 use crate::model::text::fingerprint;
-use crate::model::{RepoPath, Result, SessionId, Time};
+use crate::model::{Error, RepoPath, Result, SessionId, Time};
+
+/// Nobody types into more files than this between two looks, or into larger ones.
+const TYPED_FILES: usize = 100;
+const TYPED_BYTES: usize = 256 << 10;
 
 pub struct KeepRequest<'a> {
     pub occasion: Occasion,
@@ -22,14 +30,27 @@ pub struct KeepRequest<'a> {
     pub first: &'a dyn Fn() -> Vec<RepoPath>,
 }
 
-/// Records what has gone since the last keep, and keeps the uncommitted files. Returns what it had
-/// to leave out. If the first fails, the second is still done.
-pub fn take(repo: &Repo, request: &KeepRequest, cause: Cause) -> Result<Vec<String>> {
+/// What a look at the tree came to.
+#[derive(Default)]
+pub struct Taken {
+    /// What the keep does not hold, and why.
+    pub left_out: Vec<String>,
+    /// Files that have just been discarded with no copy, if nothing else was.
+    pub gone_unkept: Vec<String>,
+    /// Why the copies could not be written, as on a full disk.
+    pub failure: Option<Error>,
+}
+
+/// Records what has gone since the last keep, and keeps the uncommitted files. If the first fails,
+/// the second is still done.
+pub fn take(repo: &Repo, request: &KeepRequest, cause: Cause) -> Result<Taken> {
     let keeps = KeepStore::new(repo);
     if !keeps.folder.is_dir() && repo.status()?.changes.is_empty() {
-        return Ok(Vec::new());
+        return Ok(Taken::default());
     }
-    keeps.create()?;
+    if let Err(error) = keeps.create() {
+        return Ok(Taken { failure: Some(error), ..Taken::default() });
+    }
     let mut ledger = Ledger::open(repo)?;
     let caught_up = repo.with_status_ahead(|| ledger.record_changes(cause));
     if caught_up.is_err() || !ledger.unwritten.is_empty() {
@@ -39,66 +60,139 @@ pub fn take(repo: &Repo, request: &KeepRequest, cause: Cause) -> Result<Vec<Stri
         let doubtful: Vec<_> = changed.chain(unwritten).cloned().collect();
         ledger.watch.put_away(doubtful, None);
     }
-    let left_out = ledger.keep(request, cause)?;
-    caught_up.map(|()| left_out)
+    repo.status()?;
+    let mut taken =
+        Taken { gone_unkept: std::mem::take(&mut ledger.gone_unkept), ..Taken::default() };
+    match ledger.keep(request, cause) {
+        Ok(left_out) => taken.left_out = left_out,
+        Err(error) => taken.failure = Some(error),
+    }
+    caught_up.map(|()| taken)
 }
 
 impl Ledger<'_> {
     fn keep(&mut self, request: &KeepRequest, cause: Cause) -> Result<Vec<String>> {
         let stored = self.watch.clone();
         let last = stored.by_path();
-        let (mut keep, blobs) = read_files(
+        let now = stored.next_time(cause.now);
+        let (mut keep, blobs, unkept) = read_files(
             self.repo,
             request.occasion,
-            cause.now,
+            now,
             Some((&last, &self.keeps)),
             request.first,
         )?;
         keep.note = request.note.as_ref().and_then(|note| note.name.clone());
-        let origin = match self.origin_if_unchanged(&keep, &last) {
-            _ if keep.files.is_empty() => None,
-            Some(origin) if request.note.is_none() => {
-                self.keeps.add_blobs(&keep, &blobs, false)?;
-                Some(origin)
-            }
-            _ => {
-                let label = self.keeps.add_while_locked(&keep, &blobs, request.note.as_ref())?;
-                self.watch.list = label.path.file_name().map(|name| name.to_string_lossy().into());
-                self.watch.at = Some(cause.now);
-                Some(KeptIn::new(&label.id, &keep))
-            }
-        };
-        let is_mid_merge = origin.is_some() && self.repo.operation()?.is_some();
+        let origin = self.store(&keep, &blobs, request, &last)?;
+        let is_mid_merge = !keep.files.is_empty() && self.repo.operation()?.is_some();
+        let mut typed_in = Vec::new();
         self.watch.here.clear();
-        for (origin, (path, file)) in origin.iter().cycle().zip(&keep.files) {
+        for (path, file) in &keep.files {
             let earlier = last.get(path).copied();
             let mut version = Version {
                 path: path.clone(),
                 file: file.clone(),
                 origin: origin.clone(),
-                since: earlier.map_or(cause.now, |it| it.since),
+                since: earlier.map_or(now, |it| it.since),
                 by: earlier.and_then(|it| it.by.clone()),
                 is_work: earlier.is_some_and(|it| it.is_work),
+                typed: earlier
+                    .filter(|it| it.file.base == file.base)
+                    .map_or_else(TypedLines::default, |it| it.typed.clone()),
             };
-            if earlier.is_none_or(|earlier| earlier.file.kind != file.kind) {
-                let author = (request.author)(path);
-                version.by = author
-                    .filter(|it| earlier.is_none_or(|earlier| earlier.by.as_ref() == Some(it)));
-                // A merge that is given up is not work that was lost.
-                version.is_work =
-                    !path.is_a_swap_file() && !is_mid_merge && !has_conflict_markers(file, &blobs);
-                if let Some(earlier) = earlier.filter(|earlier| earlier.is_work && !version.is_work)
-                {
-                    self.watch.put_away([earlier.clone()], None);
+            match earlier {
+                Some(earlier) if earlier.file.kind == file.kind => {
+                    if !origin.has_a_list()
+                        && (&earlier.origin.head, &earlier.origin.branch)
+                            == (&keep.head, &keep.branch)
+                    {
+                        version.origin = earlier.origin.clone();
+                    }
+                }
+                _ => {
+                    let bytes = file
+                        .kind
+                        .digest()
+                        .and_then(|it| blobs.get(it))
+                        .map_or(&[][..], Vec::as_slice);
+                    let author = (request.author)(path);
+                    typed_in.extend(author.is_none().then_some(self.watch.here.len()));
+                    version.by = author
+                        .filter(|it| earlier.is_none_or(|earlier| earlier.by.as_ref() == Some(it)));
+                    version.typed = version.typed.left_in(bytes);
+                    // A merge that is given up is not work that was lost.
+                    version.is_work = is_work(path, bytes) && !is_mid_merge;
+                    if let Some(earlier) =
+                        earlier.filter(|earlier| earlier.is_work && !version.is_work)
+                    {
+                        self.watch.put_away([earlier.clone()], None);
+                    }
                 }
             }
             self.watch.here.push(version);
         }
+        log_and_ignore(
+            "knowing which lines the user typed",
+            self.find_typed_lines(typed_in, &last, &blobs),
+        );
+        let is_replaced =
+            |it: &&Version| keep.files.get(&it.path).is_none_or(|file| file.kind != it.file.kind);
+        self.keeps.add_to_trail(stored.here.iter().filter(is_replaced))?;
+        self.watch.unkept = unkept.into_iter().take(MAX_FILES).collect();
         self.watch.before = request.before.map(|line| fingerprint(line.as_bytes()));
         if self.watch != stored {
+            self.watch.at = Some(now);
             self.keeps.set_watch(&self.keeps.worktree, &self.watch)?;
         }
         Ok(keep.left_out)
+    }
+
+    /// Writes the keep's bytes, and its list if it needs one.
+    fn store(
+        &mut self,
+        keep: &Keep,
+        blobs: &Blobs,
+        request: &KeepRequest,
+        last: &BTreeMap<&RepoPath, &Version>,
+    ) -> Result<KeptIn> {
+        let origin = match request.occasion {
+            _ if keep.files.is_empty() => Some(KeptIn::new(KeptIn::NO_LIST, keep)),
+            Occasion::AfterCall => Some(KeptIn::new(KeptIn::NO_LIST, keep)),
+            _ if request.note.is_none() => self.origin_if_unchanged(keep, last),
+            _ => None,
+        };
+        if let Some(origin) = origin {
+            return self.keeps.add_blobs(keep, blobs, false).map(|()| origin);
+        }
+        let label = self.keeps.add_while_locked(keep, blobs, request.note.as_ref())?;
+        self.watch.list = label.path.file_name().map(|name| name.to_string_lossy().into());
+        Ok(KeptIn::new(&label.id, keep))
+    }
+
+    /// `indexes` are of the watched versions that no session has made.
+    fn find_typed_lines(
+        &mut self,
+        mut indexes: Vec<usize>,
+        last: &BTreeMap<&RepoPath, &Version>,
+        blobs: &Blobs,
+    ) -> Result<()> {
+        let text_of = |version: &Version| {
+            blobs.get(version.file.kind.digest()?).filter(|it| it.len() <= TYPED_BYTES)
+        };
+        indexes.retain(|at| text_of(&self.watch.here[*at]).is_some());
+        indexes.truncate(TYPED_FILES);
+        let versions = Vec::from_iter(indexes.iter().map(|at| &self.watch.here[*at]));
+        let bases = self.tracer(Share::Half).bases_of(&versions)?;
+        for at in indexes {
+            let version = &mut self.watch.here[at];
+            let earlier =
+                last.get(&version.path).and_then(|it| self.keeps.blob(it.file.kind.digest()?));
+            if let (Some(text), Some(base)) = (text_of(version), bases.get(&version.path)) {
+                let earlier = earlier.as_ref().unwrap_or(base);
+                version.typed = version.typed.clone().with_new_in(text, base, earlier);
+            }
+        }
+        Ok(())
     }
 
     /// The last keep, if it has this very work and its list is whole.
@@ -114,13 +208,6 @@ impl Ledger<'_> {
             && last.len() == keep.files.len();
         is_the_same.then(|| KeptIn::new(&label.id, &listed))
     }
-}
-
-fn has_conflict_markers(file: &KeptFile, blobs: &Blobs) -> bool {
-    let Some(bytes) = file.kind.digest().and_then(|digest| blobs.get(digest)) else { return false };
-    [&b"<<<<<<< "[..], b">>>>>>> "].iter().all(|marker| {
-        memchr::memmem::find_iter(bytes, marker).any(|at| at == 0 || bytes[at - 1] == b'\n')
-    })
 }
 
 /// Keeps the files of a stash that is about to be dropped, or of all of them, and watches them.

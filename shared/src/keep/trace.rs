@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::holders::{Sought, find_holders};
+use super::manifest::Digest;
 use super::tracer::Tracer;
 use super::watch::{Holder, Version};
 use super::{Base, Kind};
@@ -100,7 +101,14 @@ impl Tracer<'_> {
             (Base::Committed { mode, id }, Some(blob)) => blob.id == *id && blob.mode == *mode,
             _ => false,
         };
-        if is_at_its_base || self.is_removed {
+        // An edit tool that has put a file back as it was leaves a version with no work in it.
+        let is_no_change = matches!(kept.base, Base::Committed { mode, .. } if Some(mode) == kept.kind.git_mode())
+            && base.is_some_and(|base| Some(&Digest::of(base)) == kept.kind.digest());
+        if is_no_change && !self.were_lost {
+            return Ok(Trace::Here);
+        }
+        let is_sudden = self.is_after_a_call || self.were_lost;
+        if is_at_its_base || self.is_removed || (is_sudden && self.is_written_over(file.version)?) {
             return Ok(Trace::Gone);
         }
         let Some((_, now)) = self.present(&file.version.path)? else { return Ok(Trace::Reworked) };

@@ -19,6 +19,8 @@ pub struct Tracer<'a> {
     pub is_removed: bool,
     /// Whether they were seen to go, so that other work in their places was not made out of them.
     pub were_lost: bool,
+    /// Whether one tool call is all that has happened to them, so that nothing was reworked by degrees.
+    pub is_after_a_call: bool,
     /// Bytes that are in no keep store.
     pub blobs: &'a Blobs,
 }
@@ -27,7 +29,15 @@ impl<'a> Tracer<'a> {
     /// For versions of this worktree whose bytes are in the store.
     pub fn new(repo: &'a Repo, keeps: &'a KeepStore, share: Share) -> Self {
         static NONE: Blobs = Blobs::new();
-        Self { repo, keeps, share, is_removed: false, were_lost: false, blobs: &NONE }
+        Self {
+            repo,
+            keeps,
+            share,
+            is_removed: false,
+            were_lost: false,
+            is_after_a_call: false,
+            blobs: &NONE,
+        }
     }
 
     /// `None` if the file has grown too large to read.
@@ -79,5 +89,17 @@ impl<'a> Tracer<'a> {
             items = rest;
         }
         batches
+    }
+
+    /// Whether the lines that the user typed into a version have all but gone from its file.
+    pub(super) fn is_written_over(&self, version: &Version) -> Result<bool> {
+        let Some(bytes) =
+            Some(version).filter(|it| !it.typed.is_empty()).and_then(|it| self.bytes_of(it))
+        else {
+            return Ok(false);
+        };
+        Ok(self
+            .present(&version.path)?
+            .is_some_and(|(_, now)| version.typed.are_written_over(&bytes, &now)))
     }
 }

@@ -5,11 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::PathBuf;
 
+use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
-use super::store::{delete, write};
+use super::store::{CLOCK_SLIP, ID_DIGITS, STAGED, delete, write};
 use super::{Keep, KeepName, KeepStore, KeptFile, Occasion, files};
 use crate::disk;
+use crate::drift::TypedLines;
 use crate::git::Repo;
 use crate::model::{Error, ObjectId, RepoPath, Result, SessionId, Time};
 
@@ -28,6 +30,13 @@ pub struct KeptIn {
 }
 
 impl KeptIn {
+    /// The id of a version that was copied in mid-turn, and so is in no keep's list.
+    pub(super) const NO_LIST: &str = "-";
+
+    pub(super) fn has_a_list(&self) -> bool {
+        self.id != Self::NO_LIST
+    }
+
     pub fn new(id: &str, keep: &Keep) -> Self {
         Self { id: id.into(), at: keep.at, branch: keep.branch.clone(), head: keep.head.clone() }
     }
@@ -45,6 +54,8 @@ pub struct Version {
     pub by: Option<SessionId>,
     /// False for what nobody would miss: a swap file, half a merge, or the hole that a wipe left.
     pub is_work: bool,
+    #[serde(default, skip_serializing_if = "TypedLines::is_empty")]
+    pub typed: TypedLines,
 }
 
 impl Version {
@@ -58,8 +69,14 @@ impl Version {
             since: keep.at,
             by: None,
             is_work: !path.is_a_swap_file(),
+            typed: TypedLines::default(),
         });
         versions.collect()
+    }
+
+    /// What `restore --at` takes for a version that is in no list.
+    pub fn id_of_its_copy(&self) -> &str {
+        self.file.kind.digest().map_or("", |digest| &digest.as_str()[..ID_DIGITS])
     }
 
     /// Whether the file is as it was, as far as its size and times show.
@@ -100,6 +117,9 @@ pub(super) struct Watch {
     pub before: Option<String>,
     pub here: Vec<Version>,
     pub away: Vec<Away>,
+    /// The uncommitted files that have no copy, and why.
+    #[serde(default)]
+    pub unkept: BTreeMap<RepoPath, String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -120,6 +140,12 @@ impl Watch {
     ) {
         self.away
             .extend(versions.into_iter().map(|version| Away { version, holder: holder.clone() }));
+    }
+
+    /// `now`, unless the clock has been set back: versions are told apart by their times.
+    pub fn next_time(&self, now: Time) -> Time {
+        let last = self.at.filter(|last| *last - now < CLOCK_SLIP);
+        last.map_or(now, |last| now.max(last + TimeDelta::milliseconds(1)))
     }
 
     pub fn by_path(&self) -> BTreeMap<&RepoPath, &Version> {
@@ -155,8 +181,9 @@ impl KeepStore {
 
     /// The worktrees that have one.
     pub(super) fn watched_worktrees(&self) -> Result<Vec<String>> {
-        let names = disk::names(&self.folder.join("watched"))?.into_iter();
-        Ok(names.filter(|name| name != super::store::STAGED).collect())
+        let mut names = BTreeSet::from_iter(disk::names(&self.folder.join("watched"))?);
+        names.extend(disk::names(&self.folder.join("edits"))?);
+        Ok(names.into_iter().filter(|name| name != STAGED).collect())
     }
 
     /// If it is damaged, it is made again from the worktree's last keep.
@@ -182,7 +209,7 @@ impl KeepStore {
 
     pub(super) fn set_watch(&self, worktree: &str, watch: &Watch) -> Result<()> {
         let path = self.watch_path(worktree);
-        if watch.versions().next().is_none() {
+        if *watch == Watch::default() {
             return delete(&path);
         }
         disk::create_private_folder(&self.folder.join("watched"))?;

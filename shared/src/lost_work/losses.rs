@@ -28,6 +28,8 @@ pub struct LostWork {
     pub meant: bool,
     /// What `restore` must be given in order to bring it back.
     pub flags: String,
+    /// The files that went with it and had no copy, in words.
+    pub not_kept: Vec<String>,
 }
 
 impl LostWork {
@@ -51,6 +53,7 @@ impl LostWork {
                 worktree_removed: entries[0].is_removed,
                 flags: if entries.iter().any(|it| it.is_in_conflict) { " --overwrite" } else { "" }
                     .into(),
+                not_kept: entries[0].not_kept.clone(),
                 meant: entries.iter().all(|it| it.severity == Severity::Meant),
             }
         });
@@ -70,7 +73,11 @@ impl LostWork {
             None if self.worktree_removed => " went with their worktree".into(),
             None => " are now in no file, commit or stash".into(),
         };
-        format!("{words}; {}", self.remedy())
+        words += &format!("; {}", self.remedy());
+        if !self.not_kept.is_empty() {
+            words += &format!(". Also gone, and not kept: {}", self.not_kept.join("; "));
+        }
+        words
     }
 
     pub fn remedy(&self) -> String {

@@ -29,9 +29,8 @@ mod touched;
 mod unsaved;
 mod whereabouts;
 
-use std::fs;
-use std::io::{self, Seek, Write};
 use std::path::PathBuf;
+use std::{fs, io};
 
 pub use authorship::Authorship;
 pub use baseline::Baseline;
@@ -115,16 +114,8 @@ impl StateDir {
             .map_err(Error::io("write", &path))
     }
 
-    /// Adds a line for each record, in one write that is not interleaved with another's. Returns the
-    /// file's new length.
     fn add_lines<T: Serialize>(&self, name: &str, records: &[T]) -> Result<u64> {
-        let path = self.folder.join(name);
-        let length =
-            fs::OpenOptions::new().create(true).append(true).open(&path).and_then(|mut file| {
-                file.write_all(&as_lines(records)?)?;
-                file.stream_position()
-            });
-        length.map_err(Error::io("write", &path))
+        disk::append_lines(&self.folder.join(name), records)
     }
 
     /// For what a command writes: a sandbox that forbids the home folder still allows the drafts folder.

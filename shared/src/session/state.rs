@@ -64,6 +64,8 @@ pub const PROMPTED: &File<Mark> = &named("prompted");
 /// It has run `handoff resume`.
 pub const RESUMED: &File<Mark> = &named("resumed");
 pub const COMPACTED: &File<Mark> = &named("compacted");
+/// Its user has been told that copies of files cannot be written.
+pub const TOLD_OF_NO_COPIES: &File<Mark> = &named("told-of-no-copies");
 pub const OFFERED: &File<Mark> = &named("offered");
 /// A briefing that the host would discard is owed until the next prompt.
 pub const BRIEFING_OWED: &File<Mark> = &named("briefing-owed");
@@ -82,6 +84,8 @@ pub fn awaited(line: &str) -> File<Awaited> {
 // In a worktree's folder. A command that a sandbox keeps from there writes in the drafts folder.
 
 pub const LAST_SAVE: &File<Baseline> = &named("last-save.json");
+/// How many times in a row `git status` has been slow here.
+pub const SLOW_STATUSES: &File<u8> = &named("slow-statuses.json");
 pub const CLAIMS: &File<Claims> = &named("claims.json");
 pub const LAST_ISSUE: &File<Option<String>> = &named("last-issue.json");
 pub const LAST_COPY: &File<LastCopy> = &named("last-copy.json");

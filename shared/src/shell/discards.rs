@@ -29,11 +29,15 @@ pub struct Discards {
     pub named: Vec<PathBuf>,
     /// The arguments of the other commands, and the files that they write.
     pub mentioned: Vec<PathBuf>,
+    /// The files that its output is redirected into.
+    pub written: Vec<PathBuf>,
     /// The folders that the line went into.
     pub entered: Vec<PathBuf>,
     pub dropped: Option<Dropped>,
     /// Whether something else in the line could edit files.
     pub also_edits: bool,
+    /// Whether one of those commands is git.
+    pub is_by_git: bool,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -63,6 +67,12 @@ impl Discards {
             let words: Vec<_> = words.iter().map(String::as_str).collect();
             let Some((program, arguments)) = words.split_first() else { continue };
             let path = |word: &str| folder.join(word, home).path;
+            self.written.extend(
+                command
+                    .output_file
+                    .filter(|it| !it.starts_with("/dev/"))
+                    .map(|it| path(&unquoted(it))),
+            );
             let name = program_name(program).to_lowercase();
             match (name.as_str(), arguments) {
                 ("cd" | "pushd", [.., to]) => self.entered.push(path(to)),
@@ -147,6 +157,8 @@ impl Discards {
 
     fn discards(&mut self, command: &SimpleCommand, targets: impl IntoIterator<Item = PathBuf>) {
         self.shown.get_or_insert_with(|| masked(innermost_words(&command.words)));
+        self.is_by_git |=
+            innermost_words(&command.words).first().is_some_and(|it| program_name(it) == "git");
         self.targets.extend(targets);
     }
 }

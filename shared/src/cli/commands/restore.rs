@@ -16,7 +16,7 @@ impl Restore {
                 list(
                     global,
                     &all_losses(notes.context)?,
-                    &list_keeps(notes.context)?,
+                    &list_keeps(context, &self.path)?,
                     context.now(),
                 );
                 Ok(())

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::request::Restorer;
 use crate::keep::{
-    self, Account, Availability, Blobs, Digest, KeepStore, Lost, Occasion, Severity, Trace, Version,
+    self, Account, Availability, Blobs, Digest, Keep, KeepStore, Lost, Occasion, Severity, Trace,
+    Version,
 };
 use crate::model::text::clip;
 use crate::model::{Error, ErrorKind, Note, RepoPath, Result};
@@ -48,6 +49,19 @@ impl Choice {
     }
 }
 
+/// A version from the trail, as a keep of that one file.
+fn kept_alone(version: Version) -> Kept {
+    let id = Some(version.id_of_its_copy().into());
+    let mut keep = Keep::new(
+        Occasion::AfterCall,
+        version.origin.at,
+        version.origin.branch,
+        version.origin.head,
+    );
+    keep.files.insert(version.path, version.file);
+    Kept { id, keep, blobs: Blobs::new() }
+}
+
 pub fn is_asked_for(file: &RepoPath, paths: &[RepoPath]) -> bool {
     paths.is_empty() || paths.iter().any(|path| file.is_at_or_under(path))
 }
@@ -86,6 +100,14 @@ impl Restorer<'_> {
         let mut labels = keeps.labels()?;
         labels.retain(|label| !id.is_empty() && label.id.starts_with(id));
         labels.dedup_by(|a, b| a.id == b.id);
+        if labels.is_empty()
+            && let Some(version) = keeps
+                .trail()?
+                .into_iter()
+                .find(|it| it.id_of_its_copy() == id && is_asked_for(&it.path, self.paths))
+        {
+            return Ok(kept_alone(version));
+        }
         let [label] = &labels[..] else {
             let cause = format!(
                 "`{}` is the id of {} kept copies",
@@ -223,7 +245,13 @@ impl Restorer<'_> {
 
     fn last_keep_with(&self, path: &RepoPath) -> Result<Kept> {
         let keeps = KeepStore::new(self.repo);
+        let mut in_mid_turn = keeps.trail()?.into_iter().find(|version| version.path == *path);
         for label in keeps.labels()?.into_iter().filter(|label| keeps.is_this_worktrees(label)) {
+            if let Some(version) =
+                in_mid_turn.take_if(|it| it.origin.at.timestamp_millis() > label.millis)
+            {
+                return Ok(kept_alone(version));
+            }
             match keeps.read(&label) {
                 Ok(keep)
                     if keep.occasion != Occasion::Restore
@@ -235,9 +263,11 @@ impl Restorer<'_> {
                 Err(error) => self.notes.context.warn(error.cause),
             }
         }
-        Err(Error::declined(
-            format!("this worktree has no kept copy of {path}"),
-            "`handoff restore --list` shows what is kept.",
-        ))
+        in_mid_turn.map(kept_alone).ok_or_else(|| {
+            Error::declined(
+                format!("this worktree has no kept copy of {path}"),
+                "`handoff restore --list` shows what is kept.",
+            )
+        })
     }
 }

@@ -17,8 +17,8 @@ use crate::notes::Notes;
 pub struct Restore {
     /// The note whose work is wanted [default: this branch's lost work, and the newest loss]
     pub file: Option<String>,
-    /// List the lost work and the kept copies, and change nothing
-    #[arg(long, conflicts_with_all = ["file", "at", "path", "to"])]
+    /// List the lost work and the kept copies; with --path, every kept version of that file
+    #[arg(long, conflicts_with_all = ["file", "at", "to"])]
     pub list: bool,
     /// Take the copy with this id from --list, even if its files are not lost
     #[arg(long, value_name = "ID", conflicts_with = "file")]

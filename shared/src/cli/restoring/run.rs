@@ -1,6 +1,8 @@
 //! Brings lost work back.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use super::choice::{Choice, is_asked_for};
 use super::request::{Restore, Restorer};
@@ -53,7 +55,7 @@ pub struct KeepSummary {
     pub id: String,
     /// When it was made.
     pub at: Time,
-    /// `start`, `stop`, `save`, `restore` or `import`.
+    /// What it was made at, such as `stop`.
     pub occasion: &'static str,
     /// The branch that it was made on, if any.
     pub branch: Option<String>,
@@ -63,8 +65,9 @@ pub struct KeepSummary {
     pub left_out: Vec<String>,
 }
 
-/// The keeps of every worktree, newest first. A damaged one is a warning.
-pub fn list_keeps(context: &Context) -> Result<Vec<KeepSummary>> {
+/// The keeps of every worktree, newest first. A damaged one is a warning. With `paths`, only
+/// those that have them, and the copies of them that were made in mid-turn.
+pub fn list_keeps(context: &Context, paths: &[PathBuf]) -> Result<Vec<KeepSummary>> {
     let keeps = KeepStore::new(context.repository()?);
     let mut all = Vec::new();
     for label in keeps.labels()? {
@@ -80,23 +83,37 @@ pub fn list_keeps(context: &Context) -> Result<Vec<KeepSummary>> {
             Err(error) => context.warn(error.cause),
         }
     }
+    let paths = inside_the_project(context, paths)?;
+    if !paths.is_empty() {
+        all.extend(keeps.trail()?.into_iter().map(|version| KeepSummary {
+            id: version.id_of_its_copy().into(),
+            at: version.origin.at,
+            occasion: Occasion::AfterCall.as_str(),
+            branch: version.origin.branch,
+            paths: vec![version.path.to_string()],
+            left_out: Vec::new(),
+        }));
+        for keep in &mut all {
+            keep.paths.retain(|file| file.parse().is_ok_and(|file| is_asked_for(&file, &paths)));
+        }
+        all.retain(|keep| !keep.paths.is_empty());
+        all.sort_by_key(|keep| Reverse(keep.at));
+    }
     Ok(all)
+}
+
+fn inside_the_project(context: &Context, paths: &[PathBuf]) -> Result<Vec<RepoPath>> {
+    let outside = |path: &Path| {
+        Error::declined(format!("{} is outside the project", path.display()), "Name a path in it.")
+    };
+    paths.iter().map(|path| context.inside(path).ok_or_else(|| outside(path))).collect()
 }
 
 /// Brings back uncommitted work that has been lost, and keeps what it changes first.
 pub fn restore_work(notes: &Notes, request: &Restore) -> Result<Restored> {
     let repo = notes.context.repository()?;
     let _lock = notes.lock()?;
-    let mut paths = Vec::new();
-    for path in &request.path {
-        let Some(inside) = notes.context.inside(path) else {
-            return Err(Error::declined(
-                format!("{} is outside the project", path.display()),
-                "Name a path in it.",
-            ));
-        };
-        paths.push(inside);
-    }
+    let paths = inside_the_project(notes.context, &request.path)?;
     let account = &whole_account(notes.context)?;
     Restorer { notes, repo, account, request, paths: &paths }.restore()
 }
