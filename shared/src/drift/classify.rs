@@ -16,7 +16,7 @@ use super::position::{Ancestry, is_gone, operation, position};
 use super::records::{PathRecords, path_records, with_committed};
 use super::search::FateSearch;
 use super::tree::{WorkTree, in_commit};
-use super::{Lookups, reasons, unlisted};
+use super::{Lookups, reasons, unlisted, unread};
 use crate::model::Classification::{Drifted, Exact, Unverifiable};
 use crate::model::{
     Advice, Content, ObjectId, PathRecord, Record, RepoPath, Result, Verdict, Work,
@@ -99,6 +99,7 @@ pub(super) fn compare(tree: &WorkTree, whole: &Record, lookups: &Lookups) -> Res
         }
         Ok(Landing::Landed | Landing::NotYet) => {}
     }
+    unread::compare(tree, record, &mut verdict)?;
     reasons::not_compared(tree, record, &mut verdict)?;
     Ok(verdict)
 }

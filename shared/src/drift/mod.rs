@@ -21,6 +21,7 @@ mod telling;
 mod tree;
 mod typed_lines;
 mod unlisted;
+mod unread;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -43,6 +44,7 @@ use crate::model::{Classification, Record, RepoPath, Result, Snapshot, Verdict};
 pub fn capture(tree: &WorkTree, relevant: &[RepoPath]) -> Result<Snapshot> {
     let mut snapshot = capture::capture(tree, relevant)?;
     if let Some(record) = &mut snapshot.record {
+        unread::record(tree, record)?;
         // The tips say that nothing had landed by then, so work that already has must not name them.
         let tips = std::mem::take(&mut record.default_tips);
         let no_journal = Journalled::new(Box::new(Vec::new));

@@ -281,15 +281,51 @@ impl<'r> WorkTree<'r> {
         Ok(sha256(text.as_bytes())[..16].into())
     }
 
+    /// Of all that differs from a commit. A file that is not read counts by its time too.
+    fn digest_since(&self, commit: Option<&ObjectId>) -> Result<String> {
+        let delta = self.delta(commit, true)?;
+        let mut unread = String::new();
+        for path in delta.keys() {
+            if self.opaque_size(path)?.is_some() {
+                unread += &format!("{:?}\0", self.written_at(path));
+            }
+        }
+        for (path, _) in self.status()?.changes.iter().filter(|(_, change)| change.dirty_inside) {
+            unread.extend(self.of_submodule(path, |inner| inner.state())?.map(|state| state.delta));
+        }
+        let digest = self.digest(&delta)?;
+        Ok(if unread.is_empty() {
+            digest
+        } else {
+            sha256((digest + &unread).as_bytes())[..16].into()
+        })
+    }
+
+    /// In milliseconds.
+    pub(super) fn written_at(&self, path: &RepoPath) -> Option<i64> {
+        let time = disk::modified(&self.repo.root.join(path.as_str()))?;
+        Some(chrono::DateTime::<chrono::Utc>::from(time).timestamp_millis())
+    }
+
+    /// `None` if no submodule is checked out there.
+    pub(super) fn of_submodule<T>(
+        &self,
+        path: &RepoPath,
+        ask: impl FnOnce(WorkTree) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let inner = self.repo.other(&self.repo.root.join(path.as_str()));
+        inner.map(|repo| ask(WorkTree::new(&repo, &Hashes::default()))).transpose()
+    }
+
     /// What a check records of the tree that it ran on.
     pub fn state(&self) -> Result<TreeState> {
         let head = self.status()?.head.clone();
-        Ok(TreeState { delta: self.digest(&self.delta(head.as_ref(), true)?)?, head })
+        Ok(TreeState { delta: self.digest_since(head.as_ref())?, head })
     }
 
     /// Whether the tree has the content that it had, whatever has been committed since.
     pub fn is_still(&self, state: &TreeState) -> Result<bool> {
-        Ok(self.digest(&self.delta(state.head.as_ref(), true)?)? == state.delta)
+        Ok(self.digest_since(state.head.as_ref())? == state.delta)
     }
 }
 

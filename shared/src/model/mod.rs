@@ -24,7 +24,7 @@ pub use note::{Audience, Detail, Header, Location, Note, Origin, Place, Role, Se
 pub use private_files::Privacy;
 pub use snapshot::{
     CommonKeys, Content, FileRecord, GitKeys, Operation, PathRecord, Record, Snapshot, StatusLine,
-    UnlistedPaths,
+    UnlistedPaths, Unread,
 };
 pub use store_kind::StoreKind;
 pub use time::Time;

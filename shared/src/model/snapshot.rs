@@ -6,6 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::check::TreeState;
 use super::{Check, Edit, ObjectId, RepoPath, words};
 
 /// Either part may be missing: other tools write only `common`, and three stores only `record`.
@@ -174,6 +175,9 @@ pub struct Record {
     /// The folders with too many untracked files to record, and how many each had.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub bulk: BTreeMap<String, usize>,
+    /// What stands for the uncommitted work that `paths` does not show.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub unread: BTreeMap<RepoPath, Unread>,
     /// Relevant folders, whose files are too many to list.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub folders: Vec<RepoPath>,
@@ -212,6 +216,9 @@ impl Record {
     pub fn without(&self, others: &BTreeSet<RepoPath>) -> Self {
         let mut own = self.clone();
         own.paths.retain(|path, saved| !saved.beside && !others.contains(path));
+        own.unread.retain(|path, _| {
+            !others.contains(path) && !self.paths.get(path).is_some_and(|it| it.beside)
+        });
         own
     }
 
@@ -255,6 +262,16 @@ pub struct PathRecord {
     /// Whether the uncommitted change is known not to be this note's work.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub beside: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Unread {
+    /// When a private or huge file was last written, in milliseconds.
+    Written(i64),
+    /// The blob that was staged, where the file itself had no change.
+    Staged(ObjectId),
+    Submodule(TreeState),
 }
 
 impl PathRecord {

@@ -12,7 +12,7 @@ use crate::keep;
 use crate::keep::archive::{Archive, Contents, over_the_limit};
 use crate::keep::{Blobs, KeepStore, NoteMark, archive, bundle, commit_scan, foreign};
 use crate::model::text::{count, shell_word, some_of};
-use crate::model::{Classification, Error, Header, Note, ObjectId, Result};
+use crate::model::{Classification, Error, Header, Note, ObjectId, Result, Unread};
 use crate::notes::Notes;
 use crate::notes::choose::named_or_chosen;
 use crate::notes::kept_work::{Kept, kept_for};
@@ -83,7 +83,8 @@ struct Exported {
 /// Writes one new file with a note, its unpushed commits and its kept work.
 fn export_to(notes: &Notes, request: &Export, progress: &mut Progress) -> Result<Exported> {
     let repo = notes.context.repository()?;
-    let note = named_or_chosen(notes, request.file.as_deref())?;
+    let mut note = named_or_chosen(notes, request.file.as_deref())?;
+    let unread = note.snapshot.record.as_mut().map(|record| std::mem::take(&mut record.unread));
     let record = note.record().ok_or_else(|| {
         Error::declined(
             format!("{} has no snapshot of ours", note.header.name()),
@@ -131,6 +132,16 @@ fn export_to(notes: &Notes, request: &Export, progress: &mut Progress) -> Result
         None => {}
     }
 
+    for (path, what) in unread.into_iter().flatten() {
+        match what {
+            Unread::Staged(_) => exported.left_out.push(format!("{path} (what is only staged)")),
+            Unread::Submodule(_) => {
+                exported.left_out.push(format!("{path} (the work in a submodule)"))
+            }
+            // The keep names those.
+            Unread::Written(_) => {}
+        }
+    }
     let bytes = Archive { contents, bundle, blobs }.to_bytes();
     if bytes.len() as u64 > archive::MAX_BYTES {
         return Err(over_the_limit("the export would be"));
