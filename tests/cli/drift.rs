@@ -211,12 +211,7 @@ const SUBMODULE: &str =
     "drifted landed",
     "has reached main"
 )]
-#[case::moved(
-    "wip",
-    "git mv src/a.rs src/z.rs",
-    "drifted missing",
-    "src/z.rs has the saved content"
-)]
+#[case::moved("wip", "git mv src/a.rs src/z.rs", "drifted changed", "is in src/z.rs")]
 #[case::rebasing(
     "",
     "on_main 'line 5 main; commit'; git rebase main || true",
@@ -339,7 +334,12 @@ const SUBMODULE: &str =
 #[case::many_cleaned(MANY, "git clean -fd", "drifted missing", "more")]
 #[case::one_of_many_changed(MANY, "echo x > src/f99", "unverifiable unknown", "digest")]
 #[case::many_landed(&format!("{MANY}; commit"), "on_main 'git merge --squash feat; commit'", "exact landed", "all of the work has reached main")]
-#[case::sensitive("echo A=1 > .env", "echo A=2 > .env", "exact intact", "by size only")]
+#[case::sensitive(
+    "echo A=1 > .env",
+    "sleep 0.02; echo A=2 > .env",
+    "unverifiable unknown",
+    "by size only"
+)]
 #[case::awkward_name("echo 1 > '-a \"b\" *é'", "echo 2 > '-a \"b\" *é'", "drifted changed", "*é")]
 #[case::committed_with_crlf(
     "printf 'a\\r\\n' > w; commit; git config core.autocrlf true; printf 'b\\r\\n' >> w",

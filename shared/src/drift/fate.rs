@@ -16,6 +16,8 @@ pub enum Fate {
     RenamedBy(ObjectId, RepoPath),
     UndoneBy(ObjectId),
     Changed,
+    /// The keep has found it in another file or commit, as in "on branch lexer".
+    Elsewhere(String),
     Stashed(String),
     InWorktree(String),
     OnBranch(String),
@@ -31,12 +33,11 @@ impl Fate {
     pub fn work(&self) -> Work {
         match self {
             Self::Absent
-            | Self::Moved(_)
             | Self::Reverted
             | Self::RemovedBy(_)
             | Self::RenamedBy(..)
             | Self::UndoneBy(_) => Work::Missing,
-            Self::Changed => Work::Changed,
+            Self::Changed | Self::Moved(_) | Self::Elsewhere(_) => Work::Changed,
             Self::Stashed(_) => Work::Stashed,
             Self::InWorktree(_)
             | Self::OnBranch(_)

@@ -62,6 +62,9 @@ pub(super) fn explain(
                 SavedWork::Uncommitted(Source::Stashed(name)) => {
                     (Fate::Stashed(name), SavedWork::Committed)
                 }
+                SavedWork::Uncommitted(Source::Elsewhere(place)) if *fate != Fate::Changed => {
+                    (Fate::Elsewhere(place), SavedWork::Committed)
+                }
                 other => (fate.clone(), other),
             };
             verdict.work = verdict.work.max(fate.work());
@@ -104,9 +107,9 @@ fn reason(fate: &Fate, paths: &[&RepoPath], version: &SavedWork, saved_at: &str)
     Some(match fate {
         Fate::Here => return None,
         Fate::Absent => format!("{paths} {is} missing; {remedy}"),
-        Fate::Moved(to) => format!(
-            "{paths} {is} missing, and {to} has the saved content; if it was renamed, save a new note"
-        ),
+        Fate::Moved(to) => {
+            format!("the work on {paths} is in {to}; if it was renamed, save a new note")
+        }
         Fate::Reverted => {
             format!("{paths} {is} back at an earlier version, so the work is missing; {remedy}")
         }
@@ -136,6 +139,7 @@ fn reason(fate: &Fate, paths: &[&RepoPath], version: &SavedWork, saved_at: &str)
             "the work on {paths} is in {stash}; `git stash apply {}` brings it back",
             shell_word(stash)
         ),
+        Fate::Elsewhere(place) => format!("the work on {paths} is {place}"),
         Fate::InWorktree(folder) => format!("the work on {paths} is in the worktree at {folder}"),
         Fate::OnBranch(branch) => format!("the work on {paths} is on {branch}"),
         Fate::CarriedBy(commit, to) => {
@@ -187,7 +191,11 @@ pub(super) fn not_compared(tree: &WorkTree, record: &Record, verdict: &mut Verdi
         ),
         (
             "not compared: uncommitted changes inside the submodule",
-            paths_where(changes, |change| change.dirty_inside),
+            changes
+                .iter()
+                .filter(|(path, change)| change.dirty_inside && !record.unread.contains_key(path))
+                .map(|(path, _)| path)
+                .collect(),
         ),
         (
             "not compared: the content of files whose names are not UTF-8,",

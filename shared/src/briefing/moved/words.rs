@@ -124,7 +124,12 @@ fn what_became_of_the_work(news: &News) -> Vec<String> {
             Fate::Absent | Fate::Reverted | Fate::RemovedBy(_) | Fate::UndoneBy(_) => {
                 "is gone".into()
             }
-            Fate::Here | Fate::SameLines | Fate::BuiltUpon | Fate::Changed | Fate::Stashed(_) => {
+            Fate::Here
+            | Fate::SameLines
+            | Fate::BuiltUpon
+            | Fate::Changed
+            | Fate::Elsewhere(_)
+            | Fate::Stashed(_) => {
                 continue;
             }
         };
