@@ -103,7 +103,7 @@ fn visit(env: &Environment, root: &Path) -> Result<Option<ProjectWork>> {
         tracks: Vec::new(),
         unsaved: last_active.map(|time| (time, briefing::what_is_left(&lines))),
         requests: lines.iter().filter_map(LineOfWork::purpose).map(Into::into).collect(),
-        lost: missed(&account(&context, LossQuery::ForEverything)?, &[]),
+        lost: missed(&account(&context, LossQuery::WhatIsUntold)?, &[]),
         last_issue: None,
         repository: context.repo.as_ref().map_or(root.into(), |repo| repo.common_dir()),
     };
