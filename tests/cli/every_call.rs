@@ -158,6 +158,7 @@ fn the_user_is_told_once_if_copies_cannot_be_written() {
     let said = session.hears_after_editing("src/a.rs");
     has(&said, &["To the user: handoff: uncommitted work is not being kept: cannot create"]);
     lacks(&session.hears_after_editing("src/a.rs"), &["not being kept"]);
+    has(&world.take_hook_errors(), &["cannot create"]);
 }
 
 #[test]
@@ -185,4 +186,17 @@ fn where_git_is_slow_only_the_known_files_are_looked_at_until_the_stop() {
     has(&session.hears_after("git diff | git apply -R"), &["Changes to src/a.rs"]);
     session.replies("Done.");
     world.sh("grep -r 'unseen work' .git/handoff");
+}
+
+#[test]
+fn the_newest_version_is_restored_though_the_clock_has_gone_back() {
+    let world = World::new();
+    world.sh("echo early > f");
+    world.quick_save("", "Note");
+    let watch = world.project.join(".git/handoff/kept-v1/watched/main");
+    crate::session::shift_times(&watch, chrono::TimeDelta::minutes(2));
+    let session = world.session("s1");
+    session.runs("echo late >> f");
+    world.sh("rm f; handoff restore");
+    assert_eq!(world.read("f"), "early\nlate\n");
 }

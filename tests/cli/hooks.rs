@@ -183,8 +183,7 @@ fn an_idle_hook_starts_no_process() {
     world.stand_in("git", "touch ~/git-ran");
     world.after("commit-detector", "echo git commit");
     world.after("work-recorder", "ls -l");
-    world
-        .run_hook("work-recorder", world.payload("claude/PostToolUse-edit", json!({})).to_string());
+    world.replay("claude/PostToolUse-edit", json!({ "tool_input": { "file_path": "src/a.rs" } }));
     world.run_hook(
         "wrap-up-detector",
         world.payload("claude/UserPromptSubmit-plain", json!({})).to_string(),

@@ -24,6 +24,7 @@ mod faults;
 mod files_store;
 mod formats;
 mod github_store;
+mod held_by_git;
 mod hooks;
 mod hosts;
 mod installer;

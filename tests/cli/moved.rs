@@ -171,9 +171,7 @@ fn work_that_lands_with_head_unmoved_is_found_after_half_an_hour() {
     let session = at_work(&world);
     session.is_asked("Commit it.").commits("The rest").replies("Committed.");
     world.sh("git branch -f main lexer");
-    world.stand_in("git", "exit 9");
     assert_eq!(session.hears_at_a_prompt(), "");
-    world.sh("rm \"$(command -v git)\"");
     session.replies("Nothing.");
     world.let_days_pass(1);
     has(&session.hears_at_a_prompt(), &["<handoff-note>Your work has landed on main.</"]);

@@ -53,6 +53,19 @@ impl Repo {
         self.steps_in_one_call(&selection, paths)
     }
 
+    /// Those of `commits` that no ref and no worktree reaches, with their ancestors that none does.
+    pub fn unreached(&self, commits: BTreeSet<&ObjectId>) -> Result<BTreeSet<ObjectId>> {
+        if commits.is_empty() {
+            return Ok(BTreeSet::new());
+        }
+        let input: String = commits.iter().flat_map(|id| [id.as_str(), "\n"]).collect();
+        let listed = self.bytes(
+            &["rev-list", "--ignore-missing", "--stdin", "--not", "--all", "--"],
+            input.as_bytes(),
+        )?;
+        Ok(String::from_utf8_lossy(&listed).lines().filter_map(ObjectId::from_git).collect())
+    }
+
     /// The objects of the newest commits and stashes, less those that `head` has.
     pub fn objects_beyond(&self, head: Option<&ObjectId>) -> Result<BTreeSet<ObjectId>> {
         let stashes = self.stashes_and_autostash()?;

@@ -101,6 +101,12 @@ impl Repo {
             git_dir = root.join(path_from_git(
                 fs::read(&git_dir).ok()?.strip_prefix(b"gitdir:")?.trim_ascii(),
             ));
+            // The top folder of a layout with a bare repository and its worktrees side by side.
+            if fs::read_to_string(git_dir.join("config"))
+                .is_ok_and(|it| it.contains("\tbare = true"))
+            {
+                return None;
+            }
         }
         git_dir.join("HEAD").exists().then(|| Self {
             root: root.into(),

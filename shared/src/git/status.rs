@@ -1,5 +1,6 @@
 //! What `git status` says: the paths that differ between HEAD, the index and the work tree.
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::answers::{Change, GitStatus};
@@ -51,6 +52,28 @@ impl Repo {
         let entry = [&(name.len() as u16).to_be_bytes()[..], name, b"\0"].concat();
         std::fs::read(self.git_dir.join("index"))
             .is_ok_and(|index| memchr::memmem::find(&index, &entry).is_some())
+    }
+
+    /// The roots of the submodules that are checked out, each with whether it may have uncommitted
+    /// changes. That is taken not to be so unless the status has been asked for already.
+    pub fn submodules(&self) -> Vec<(PathBuf, bool)> {
+        let listed = std::fs::read_to_string(self.root.join(".gitmodules")).unwrap_or_default();
+        let paths = listed
+            .lines()
+            .filter_map(|line| line.trim().strip_prefix("path")?.trim_start().strip_prefix('='));
+        let status = self.known.status.get().and_then(|status| status.as_ref().ok());
+        let mut found = Vec::new();
+        for path in paths.filter_map(|path| path.trim().trim_matches('"').parse::<RepoPath>().ok())
+        {
+            let root = self.root.join(path.as_str());
+            if root.join(".git").exists()
+                && dunce::canonicalize(&root).is_ok_and(|real| real == root)
+            {
+                let change = status.and_then(|status| status.changes.get(&path));
+                found.push((root, change.is_some_and(|it| it.dirty_inside)));
+            }
+        }
+        found
     }
 
     /// How long the status took, if it has been asked for.

@@ -1,6 +1,6 @@
 //! Keeps work at each prompt and after each call that may have written, and tells at once of what has gone.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 
 use super::call::{Call, root_around};
@@ -9,11 +9,12 @@ use super::reply::Reply;
 use crate::briefing::{ASK_FIRST, DATA, quoted_line};
 use crate::checks::ScriptChecks;
 use crate::context::Context;
-use crate::host::ShellCall;
+use crate::git::Repo;
+use crate::host::{SessionStart, ShellCall};
 use crate::keep;
 use crate::keep::{Account, RanCommand};
 use crate::logging::log_and_ignore;
-use crate::lost_work::keeping::{Reason, ToolCall, keep_for_a_sandboxed_save, keep_work, look};
+use crate::lost_work::keeping::{Reason, ToolCall, keep_for_a_sandboxed_save, look};
 use crate::lost_work::losses::{audience, missed};
 use crate::model::Result;
 use crate::model::text::shell_word;
@@ -22,21 +23,45 @@ use crate::shell::{Discards, Dropped};
 
 /// How many repositories one command is followed into.
 const MAX_ROOTS: usize = 4;
+const MAX_WORKTREES: usize = 16;
 
 pub(super) fn before_a_command(call: &Call, shell: &ShellCall) -> Result<()> {
     let discarding = Discards::find_in(&shell.script);
-    for root in roots_of(&discarding.targets, &[call.context.env.cwd.join(shell.start_folder)]) {
+    let mut roots = roots_of(&discarding.targets, &[call.context.env.cwd.join(shell.start_folder)]);
+    for root in roots.clone() {
         call.within(&root, |there| {
-            let (context, repo) = (there.context, there.repo()?);
-            keep_work(context, Reason::BeforeCommand(shell.script.line))?;
-            match discarding.dropped.as_ref().filter(|_| context.config.keep) {
-                Some(Dropped::Stash(name)) => keep::take_stashes(repo, Some(name), context.now()),
-                Some(Dropped::EveryStash) => keep::take_stashes(repo, None, context.now()),
-                None => Ok(()),
+            let (repo, now) = (there.repo()?, there.context.now());
+            // Its argument may be a short name or a variable.
+            if discarding.removes_a_worktree {
+                roots.extend(repo.other_worktrees()?.into_iter().take(MAX_WORKTREES));
             }
+            let kept = match discarding.dropped.as_ref().filter(|_| there.context.config.keep) {
+                Some(Dropped::Stash(name)) => keep::take_stashes(repo, Some(name), now),
+                Some(Dropped::EveryStash) => keep::take_stashes(repo, None, now),
+                None => Ok(()),
+            };
+            log_and_ignore("a copy of the stash", kept);
+            Ok(())
         })?;
     }
-    Ok(())
+    keep_in(call, roots, Reason::BeforeCommand(shell.script.line))
+}
+
+pub(super) fn at_a_start(call: &Call, _: &SessionStart) -> Result<()> {
+    keep_in(call, submodules_to_look_at(call)?, Reason::Start)
+}
+
+fn submodules_to_look_at(call: &Call) -> Result<Vec<PathBuf>> {
+    let repo = call.repo()?;
+    let mut roots = Vec::new();
+    for (root, is_dirty) in repo.submodules().into_iter().filter(|_| call.context.config.keep) {
+        let has_news =
+            |inner: Repo| keep::may_have_news(&inner, audience(call.context)) != Ok(false);
+        if is_dirty || repo.other(&root).is_some_and(has_news) {
+            roots.push(root);
+        }
+    }
+    Ok(roots)
 }
 
 fn roots_of(targets: &[PathBuf], starts: &[PathBuf]) -> BTreeSet<PathBuf> {
@@ -50,16 +75,21 @@ fn all_roots(call: &Call) -> Vec<PathBuf> {
     [vec![call.context.root.clone()], call.state_dir.get_or_empty(ELSEWHERE)].concat()
 }
 
-/// Keeps the work in each of `roots`, and at a prompt or after a call tells of what has gone. One
+/// Keeps the work in each of `roots` and their submodules, and at a prompt or after a call tells of what has gone. One
 /// that fails does not stop the others.
 fn keep_in(call: &Call, roots: impl IntoIterator<Item = PathBuf>, reason: Reason) -> Result<()> {
     let is_heard = matches!(reason, Reason::Start | Reason::Prompt | Reason::AfterCall(_));
     let mut result = Ok(());
-    for root in roots {
+    let mut roots = VecDeque::from_iter(roots);
+    while let Some(root) = roots.pop_front() {
         result = result.and(call.within(&root, |there| {
             let (taken, account) =
                 look(there.context, reason, is_heard.then(|| audience(call.context)))?;
             alarm(call.context, there.context, &account, &taken.gone_unkept).say();
+            let submodules = Vec::from_iter(
+                submodules_to_look_at(there)?.into_iter().filter(|it| !roots.contains(it)),
+            );
+            roots.extend(submodules);
             let Some(failure) = taken.failure else { return Ok(()) };
             // On a full disk this cannot be recorded either, and is then better said twice than never.
             if is_heard && call.state_dir.claim(TOLD_OF_NO_COPIES) != Ok(false) {

@@ -14,6 +14,7 @@ pub const SESSION_START_READER: Program = Program {
     handlers: &[
         (AnyFolder, On::Start(multi_repo::start)),
         (Git, On::Start(session_start::start)),
+        (Git, On::Start(guard_work::at_a_start)),
         (Git, On::TurnBegin(session_start::brief_if_owed)),
         (Git, On::Question(session_start::answer)),
     ],

@@ -74,12 +74,12 @@ pub(super) const LAYOUT: Layout = Layout {
             ("SessionStart", SESSION_START_READER, ALWAYS),
             ("UserPromptSubmit", WRAP_UP_DETECTOR, ALWAYS),
             ("UserPromptSubmit", WORK_RECORDER, ALWAYS),
-            ("PreToolUse", WORK_KEEPER, "Bash|PowerShell"),
+            ("PreToolUse", WORK_KEEPER, "Bash|PowerShell|ExitWorktree"),
             ("PostToolUse", COMMIT_DETECTOR, "Bash|PowerShell"),
             (
                 "PostToolUse",
                 WORK_RECORDER,
-                "Bash|PowerShell|Edit|Write|MultiEdit|NotebookEdit|ExitPlanMode|AskUserQuestion|mcp__.*",
+                "Bash|PowerShell|Edit|Write|MultiEdit|NotebookEdit|ExitPlanMode|AskUserQuestion|ExitWorktree|mcp__.*",
             ),
             ("PostToolUseFailure", COMMIT_DETECTOR, "Bash|PowerShell"),
             (

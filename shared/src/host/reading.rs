@@ -141,9 +141,16 @@ impl<'a> Payload<'a> {
     }
 
     fn shell_call(&'a self, home: Option<&'a Path>) -> Option<ShellCall<'a>> {
-        let is_the_shell = self.host.dialect().shell_tools.contains(&self.tool());
+        let line = match self.tool() {
+            // Claude Code removes a worktree with this, and runs no hook of its own for that.
+            "ExitWorktree" => "git worktree remove",
+            tool if self.host.dialect().shell_tools.contains(&tool) => {
+                self.input.command.as_deref()?
+            }
+            _ => return None,
+        };
         Some(ShellCall {
-            script: Script::parse(self.input.command.as_deref().filter(|_| is_the_shell)?, home),
+            script: Script::parse(line, home),
             start_folder: self.input.dir_path.as_deref().unwrap_or("."),
             duration: self.duration_ms.map(|it| TimeDelta::milliseconds(i64::from(it as u32))),
             is_in_the_background: self.input.run_in_background == Some(true),

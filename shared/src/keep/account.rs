@@ -11,7 +11,7 @@ use super::watch::{Holder, Version};
 use super::{Blobs, KeepStore, restore};
 use crate::drift::Share;
 use crate::git::Repo;
-use crate::model::{RepoPath, Result};
+use crate::model::{ObjectId, RepoPath, Result};
 
 /// How a lost version stands now.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,6 +35,8 @@ pub struct Lost {
     pub is_in_conflict: bool,
     /// The files that went with it and had no copy, in words.
     pub not_kept: Vec<String>,
+    /// The dropped commit that had it.
+    pub commit: Option<ObjectId>,
 }
 
 impl Lost {
@@ -155,6 +157,7 @@ fn check_again(ledger: &Ledger, loss: &mut Loss) -> Result<Vec<Lost>> {
             command: loss.command.clone(),
             is_removed: loss.is_removed,
             not_kept: loss.not_kept.clone(),
+            commit: loss.commit.clone(),
         }));
     }
     if remaining.len() < loss.versions.len() {
@@ -168,7 +171,13 @@ fn check_again(ledger: &Ledger, loss: &mut Loss) -> Result<Vec<Lost>> {
 /// The newest held version of each path, unless the file has it again.
 fn still_away(ledger: &Ledger) -> Result<Vec<(Version, Holder)>> {
     let mut seen = BTreeSet::new();
-    let away = ledger.watch.away.iter().rev().map(|away| &away.version);
+    let away = ledger
+        .watch
+        .away
+        .iter()
+        .rev()
+        .filter(|it| !it.was_committed_in_place)
+        .map(|it| &it.version);
     let versions: Vec<_> = away.filter(|version| seen.insert(&version.path)).collect();
     let traces = ledger.tracer(Share::Half).traces(&versions)?;
     let held = versions.into_iter().zip(traces).filter_map(|(version, trace)| match trace {
@@ -260,6 +269,8 @@ pub fn known_paths(repo: &Repo) -> Result<Vec<RepoPath>> {
     let keeps = KeepStore::new(repo);
     let watch = keeps.watch(&keeps.worktree)?;
     let mut paths = BTreeSet::from_iter(watch.here.into_iter().map(|version| version.path));
+    let staged = watch.away.into_iter().filter(|it| matches!(it.holder, Some(Holder::Index(_))));
+    paths.extend(staged.map(|it| it.version.path));
     paths.extend(watch.unkept.into_keys());
     paths.extend(keeps.queued_edits(&keeps.worktree)?.into_iter().map(|edit| edit.path));
     Ok(paths.into_iter().collect())

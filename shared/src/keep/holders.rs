@@ -314,6 +314,7 @@ impl Holder {
             },
             Self::Worktree(root) => format!("in the worktree at {}", root.display()),
             Self::Path(path) => format!("in {path}"),
+            Self::Index(_) => "staged in git's index".into(),
         })
     }
 }

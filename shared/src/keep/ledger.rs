@@ -34,6 +34,8 @@ pub struct Cause<'a> {
     pub is_meant: &'a dyn Fn(&Version) -> bool,
     /// Whether the user knows of it already, as they do of what `restore` has written over.
     pub is_known: bool,
+    /// Whether to ask git if the watched commits are still reached, even though HEAD has not moved.
+    pub checks_commits: bool,
 }
 
 /// A tool call of the agent's that has just run.
@@ -90,7 +92,7 @@ impl<'a> Ledger<'a> {
 
     /// Compares the tree with what was last kept, and the removed worktrees' last keeps with nothing.
     /// What it finds counts even where it cannot be written, and is then found again the next time.
-    pub fn record_changes(&mut self, cause: Cause) -> Result<()> {
+    pub fn record_changes(&mut self, mut cause: Cause) -> Result<()> {
         let stored = self.watch.clone();
         let is_migrating = self.keeps.needs_migration();
         let mut others =
@@ -117,6 +119,7 @@ impl<'a> Ledger<'a> {
         for (worktree, watch) in others {
             if is_removed(&worktree, &watch, &existing) {
                 self.record_removed_worktree(&worktree, watch, cause)?;
+                cause.checks_commits = true;
             }
         }
         let compared = self.compare(cause);
@@ -141,13 +144,18 @@ impl<'a> Ledger<'a> {
         watch: Watch,
         cause: Cause,
     ) -> Result<()> {
+        self.watch_commits_of(&watch)?;
         let mut versions = watch.here;
         versions.retain(|version| version.is_work);
         let tracer = Tracer { is_removed: true, ..self.tracer(Share::Half) };
         let traces = tracer.traces(&Vec::from_iter(&versions))?;
         let gone = versions.into_iter().zip(traces).filter(|(_, trace)| *trace == Trace::Gone);
         let lost = gone.map(|(version, _)| (severity_of(&version), version)).collect();
-        self.record(lost, by_reason(&watch.unkept), cause, false, true)?;
+        self.record(
+            lost,
+            Loss { is_removed: true, not_kept: by_reason(&watch.unkept), ..Loss::seen(cause) },
+            cause,
+        )?;
         self.watch.away.extend(
             watch.away.into_iter().filter(|it| matches!(it.holder, Some(Holder::Stash(_)))),
         );
@@ -167,14 +175,43 @@ impl<'a> Ledger<'a> {
         let is_after_a_call = cause.command.is_some();
         let traces = Tracer { is_after_a_call, ..self.tracer(share) }.traces(&here)?;
         let mut found: Vec<_> = here.into_iter().cloned().zip(traces).collect();
-        let (settled, doubtful) = self.sort_what_is_away(cause.now)?;
-        let traces = self.tracer(Share::Half).traces(&Vec::from_iter(&doubtful))?;
+        let (settled, doubtful) = self.sort_what_is_away(cause)?;
+        let dropped_commits = Vec::from_iter(doubtful.iter().filter_map(|it| match &it.holder {
+            Some(Holder::Commit(id)) => Some((it.version.path.clone(), id.clone())),
+            _ => None,
+        }));
+        let traces = self
+            .tracer(Share::Half)
+            .traces(&Vec::from_iter(doubtful.iter().map(|it| &it.version)))?;
 
-        // One that is back in its file is covered by that file's own version.
-        let returned = doubtful.into_iter().zip(traces);
         found.retain(|(_, trace)| *trace != Trace::Here);
-        found.extend(returned.filter(|(_, trace)| !matches!(trace, Trace::Here | Trace::Reworked)));
         self.watch.away = settled;
+        for (away, trace) in doubtful.into_iter().zip(traces) {
+            match trace {
+                // Its commit was amended or rebased.
+                Trace::Here
+                    if away.was_committed_in_place
+                        && !self.repo.status()?.changes.contains_key(&away.version.path) =>
+                {
+                    let holder = self.repo.status()?.head.clone().map(Holder::Commit);
+                    self.watch.away.push(Away { holder, ..away });
+                }
+                // One that is back in its file is covered by that file's own version.
+                Trace::Here | Trace::Reworked => {}
+                // The file's own version has gone too, and that is the one to bring back.
+                Trace::Gone
+                    if found.iter().any(|(it, _)| overlap(&it.path, &away.version.path))
+                        && matches!(away.holder, Some(Holder::Index(_))) =>
+                {
+                    log_and_ignore(
+                        "the trail",
+                        self.keeps.add_to_trail([&away.version].into_iter()),
+                    );
+                }
+                trace => found.push((away.version, trace)),
+            }
+        }
+
         let gone = Vec::from_iter(
             found.iter().filter(|(_, trace)| *trace == Trace::Gone).map(|(it, _)| it),
         );
@@ -192,7 +229,12 @@ impl<'a> Ledger<'a> {
                 Trace::Gone => lost.push((severity_of(&version), version)),
                 Trace::Reworked => reworked.push((Severity::Slight, version)),
                 // A renamed file is watched under its old name until it is kept under its new one.
-                Trace::Here | Trace::Held(Holder::Path(_)) => {}
+                Trace::Held(holder @ Holder::Path(_)) => {
+                    if self.watch.away.iter().all(|away| away.version != version) {
+                        self.watch.put_away([version], Some(holder));
+                    }
+                }
+                Trace::Here => {}
                 Trace::Held(holder) => {
                     log::debug!(
                         "the work on {} has left its file, and is held by {holder:?}",
@@ -228,14 +270,14 @@ impl<'a> Ledger<'a> {
             self.emptied.insert(version.path.clone());
         }
         self.mark_wiped_paths(&lost)?;
-        let not_kept = self.take_vanished_unkept(cause)?;
-        if self.has_seen_a_wipe {
-            return self.record(lost, not_kept, cause, is_exact, false);
+        let is_lost = |path: &RepoPath| lost.iter().any(|(_, it)| it.path == *path);
+        let commit = dropped_commits.into_iter().rfind(|(path, _)| is_lost(path)).map(|(_, id)| id);
+        let mut not_kept = self.take_vanished_unkept(cause)?;
+        if !self.has_seen_a_wipe {
+            let is_a_discard = cause.command.is_some_and(|command| command.shown.is_some());
+            self.gone_unkept.extend(not_kept.drain(..).filter(|_| is_a_discard));
         }
-        if cause.command.is_some_and(|command| command.shown.is_some()) {
-            self.gone_unkept = not_kept;
-        }
-        self.record(lost, Vec::new(), cause, is_exact, false)
+        self.record(lost, Loss { is_exact, not_kept, commit, ..Loss::seen(cause) }, cause)
     }
 
     /// An edit tool takes out lines in order to be rid of them, but the user's are never its to take.
@@ -298,20 +340,39 @@ impl<'a> Ledger<'a> {
     }
 
     /// Those whose holder needs no second look, and those that must be traced again.
-    fn sort_what_is_away(&self, now: Time) -> Result<(Vec<Away>, Vec<Version>)> {
-        let has_stashed =
-            self.watch.away.iter().any(|away| matches!(away.holder, Some(Holder::Stash(_))));
+    fn sort_what_is_away(&self, cause: Cause) -> Result<(Vec<Away>, Vec<Away>)> {
+        let mut away = self.watch.away[self.watch.away.len().saturating_sub(MAX_AWAY)..].to_vec();
+        away.retain(|it| {
+            matches!(it.holder, None | Some(Holder::Stash(_) | Holder::Index(_)))
+                || cause.now - it.version.origin.at < COMMITS_REMEMBERED
+        });
+        let has_stashed = away.iter().any(|it| matches!(it.holder, Some(Holder::Stash(_))));
         let stashes = if has_stashed { self.repo.stashes_and_autostash()? } else { Vec::new() };
-        let (mut settled, mut doubtful) = (Vec::new(), Vec::new());
-        for away in self.watch.away.iter().rev().take(MAX_AWAY).rev().cloned() {
-            match &away.holder {
-                Some(Holder::Stash(id)) if stashes.iter().any(|it| it.commit == *id) => {
-                    settled.push(away)
-                }
-                Some(Holder::Stash(_)) | None => doubtful.push(away.version),
-                Some(_) if now - away.version.origin.at < COMMITS_REMEMBERED => settled.push(away),
-                Some(_) => {}
+        let mut commits = BTreeSet::new();
+        for it in away.iter().filter(|it| it.version.by.is_none()) {
+            if let Some(Holder::Commit(id)) = &it.holder
+                && Some(id) != self.repo.status()?.head.as_ref()
+                && (cause.checks_commits || self.watch.head != self.repo.status()?.head)
+            {
+                commits.insert(id);
             }
+        }
+        let dropped = self.repo.unreached(commits)?;
+        let (mut settled, mut doubtful) = (Vec::new(), Vec::new());
+        for it in away {
+            let is_still_held = match &it.holder {
+                None => false,
+                Some(Holder::Stash(id)) => stashes.iter().any(|stash| stash.commit == *id),
+                Some(Holder::Commit(id)) => it.version.by.is_some() || !dropped.contains(id),
+                Some(Holder::Index(id)) => {
+                    let change = self.repo.status()?.changes.get(&it.version.path);
+                    change
+                        .and_then(|change| change.in_index.as_ref())
+                        .is_some_and(|blob| blob.id == *id)
+                }
+                Some(Holder::Worktree(_) | Holder::Path(_)) => true,
+            };
+            if is_still_held { &mut settled } else { &mut doubtful }.push(it);
         }
         Ok((settled, doubtful))
     }
@@ -352,13 +413,12 @@ impl<'a> Ledger<'a> {
         Ok(())
     }
 
+    /// `about` has all of the loss but its versions and its name.
     fn record(
         &mut self,
         mut lost: Vec<(Severity, Version)>,
-        not_kept: Vec<String>,
+        about: Loss,
         cause: Cause,
-        is_exact: bool,
-        is_removed: bool,
     ) -> Result<()> {
         if lost.is_empty() {
             return Ok(());
@@ -377,22 +437,28 @@ impl<'a> Ledger<'a> {
         let is_to_be_told =
             !cause.is_known && lost.iter().any(|(severity, _)| *severity == Severity::Missed);
         // A new worktree of the same name has lost nothing.
-        let worktree = if is_removed { MAIN_WORKTREE } else { &self.keeps.worktree };
+        let worktree = if about.is_removed { MAIN_WORKTREE } else { &self.keeps.worktree };
         let loss = Loss {
-            v: 1,
-            seen_at: cause.now,
-            command: cause.command.and_then(|command| command.shown.clone()),
-            is_exact,
-            is_removed,
-            not_kept,
             versions: lost.into_iter().map(|(severity, version)| (version, severity)).collect(),
             name: self.keeps.next_loss_name(cause.now, worktree)?,
+            ..about
         };
         if self.keeps.add_loss(&loss, is_to_be_told).is_err() {
             self.unwritten.push(loss);
         }
         Ok(())
     }
+}
+
+impl Loss {
+    fn seen(cause: Cause) -> Self {
+        let command = cause.command.and_then(|command| command.shown.clone());
+        Self { v: 1, seen_at: cause.now, command, ..Self::default() }
+    }
+}
+
+fn overlap(one: &RepoPath, other: &RepoPath) -> bool {
+    one.is_at_or_under(other) || other.is_at_or_under(one)
 }
 
 fn severity_of(version: &Version) -> Severity {

@@ -10,7 +10,7 @@ use super::KeepStore;
 use super::store::{delete, write};
 use super::watch::Version;
 use crate::disk;
-use crate::model::{Result, Time};
+use crate::model::{ObjectId, Result, Time};
 
 /// Why a lost version is in the ledger, from the least alarming.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -24,7 +24,7 @@ pub enum Severity {
     Missed,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Loss {
     pub v: u32,
     pub seen_at: Time,
@@ -38,6 +38,9 @@ pub struct Loss {
     /// The files that went with them and had no copy, in words.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub not_kept: Vec<String>,
+    /// The commit that had them, and that nothing reaches now.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commit: Option<ObjectId>,
     /// `MILLIS-WORKTREE`, where later losses have larger numbers whatever the clock says.
     #[serde(skip)]
     pub name: String,

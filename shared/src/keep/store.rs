@@ -14,7 +14,7 @@ use crate::model::text::{fingerprint, sha256};
 use crate::model::{Error, Result};
 
 /// A time that is further ahead than this is from a clock that was wrong, and not one that has been set back.
-pub(super) const CLOCK_SLIP: TimeDelta = TimeDelta::hours(26);
+pub(super) const CLOCK_SLIP: TimeDelta = TimeDelta::hours(15);
 pub const ID_DIGITS: usize = 10;
 /// What a line of the trail takes at most.
 pub(super) const LINE_BYTES: u64 = 1024;

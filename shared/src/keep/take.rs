@@ -6,17 +6,19 @@ use super::edits::is_work;
 use super::gather::read_files;
 use super::ledger::{Cause, Ledger};
 use super::manifest::MAX_FILES;
-use super::watch::{Holder, KeptIn, Version};
-use super::{Base, Blobs, Digest, Keep, KeepStore, KeptFile, Kind, NoteMark, Occasion, files};
+use super::watch::{Away, Holder, KeptIn, Version, Watch};
+use super::{Blobs, Keep, KeepStore, NoteMark, Occasion};
 use crate::drift::{Share, TypedLines};
-use crate::git::{Repo, SYMLINK};
+use crate::git::Repo;
 use crate::logging::log_and_ignore;
 use crate::model::text::fingerprint;
-use crate::model::{Error, RepoPath, Result, SessionId, Time};
+use crate::model::{Error, RepoPath, Result, SessionId};
 
 /// Nobody types into more files than this between two looks, or into larger ones.
 const TYPED_FILES: usize = 100;
 const TYPED_BYTES: usize = 256 << 10;
+/// How many of the user's latest committed files stay watched.
+const COMMITTED_FILES: usize = 50;
 
 pub struct KeepRequest<'a> {
     pub occasion: Occasion,
@@ -45,7 +47,8 @@ pub struct Taken {
 /// the second is still done.
 pub fn take(repo: &Repo, request: &KeepRequest, cause: Cause) -> Result<Taken> {
     let keeps = KeepStore::new(repo);
-    if !keeps.folder.is_dir() && repo.status()?.changes.is_empty() {
+    // Even a clean linked worktree is watched, since its commits can go with it.
+    if !keeps.folder.is_dir() && !repo.is_linked_worktree() && repo.status()?.changes.is_empty() {
         return Ok(Taken::default());
     }
     if let Err(error) = keeps.create() {
@@ -138,6 +141,11 @@ impl Ledger<'_> {
         let is_replaced =
             |it: &&Version| keep.files.get(&it.path).is_none_or(|file| file.kind != it.file.kind);
         self.keeps.add_to_trail(stored.here.iter().filter(is_replaced))?;
+        if !is_mid_merge {
+            log_and_ignore("watching the index", self.watch_the_index(now));
+        }
+        self.watch_what_was_committed(&stored, &keep);
+        (self.watch.head, self.watch.branch) = (keep.head.clone(), keep.branch.clone());
         self.watch.unkept = unkept.into_iter().take(MAX_FILES).collect();
         self.watch.before = request.before.map(|line| fingerprint(line.as_bytes()));
         if self.watch != stored {
@@ -145,6 +153,27 @@ impl Ledger<'_> {
             self.keeps.set_watch(&self.keeps.worktree, &self.watch)?;
         }
         Ok(keep.left_out)
+    }
+
+    /// A session's own commits are left to git's reflog. The user did not see theirs being made.
+    fn watch_what_was_committed(&mut self, before: &Watch, keep: &Keep) {
+        let Some(head) = &keep.head else { return };
+        let committed = before.here.iter().filter(|it| {
+            it.is_work
+                && it.by.is_none()
+                && it.origin.head != keep.head
+                && !keep.files.contains_key(&it.path)
+        });
+        for version in committed.take(COMMITTED_FILES).cloned() {
+            let holder = Some(Holder::Commit(head.clone()));
+            self.watch.away.push(Away { version, holder, was_committed_in_place: true });
+        }
+        let mut in_place = self.watch.away.iter().filter(|it| it.was_committed_in_place).count();
+        self.watch.away.retain(|away| {
+            let is_too_old = away.was_committed_in_place && in_place > COMMITTED_FILES;
+            in_place -= usize::from(is_too_old);
+            !is_too_old
+        });
     }
 
     /// Writes the keep's bytes, and its list if it needs one.
@@ -208,45 +237,4 @@ impl Ledger<'_> {
             && last.len() == keep.files.len();
         is_the_same.then(|| KeptIn::new(&label.id, &listed))
     }
-}
-
-/// Keeps the files of a stash that is about to be dropped, or of all of them, and watches them.
-pub fn take_stashes(repo: &Repo, name: Option<&str>, now: Time) -> Result<()> {
-    let mut stashes = repo.stashes()?.to_vec();
-    stashes.retain(|stash| name.is_none_or(|name| stash.name == name));
-    if stashes.is_empty() {
-        return Ok(());
-    }
-    KeepStore::new(repo).create()?;
-    let mut ledger = Ledger::open(repo)?;
-    for stash in stashes.iter().take(20) {
-        let holder = Some(Holder::Stash(stash.commit.clone()));
-        let mut changes = repo.all_stashed_changes(stash)?;
-        changes.retain(|path, step| {
-            let is_watched =
-                ledger.watch.away.iter().any(|it| it.holder == holder && it.version.path == *path);
-            let is_new_and_private = step.old.is_none() && path.may_be_private();
-            !is_watched && !is_new_and_private && !files::may_reach_git(path)
-        });
-        let new = changes.iter().filter_map(|(path, step)| Some((path, &step.new.as_ref()?.id)));
-        let mut texts = repo.texts_as_checked_out(&new.take(100).collect::<Vec<_>>(), 1 << 20)?;
-        let mut keep = Keep::new(Occasion::Stop, now, repo.branch(), Some(stash.parent.clone()));
-        let mut blobs = Blobs::new();
-        for (path, step) in changes {
-            let (Some(bytes), Some(blob)) = (texts.remove(&path), step.new) else { continue };
-            let digest = Digest::of(&bytes);
-            let kind = match blob.mode {
-                SYMLINK => Kind::Link { bytes: digest.clone() },
-                mode => Kind::File { bytes: digest.clone(), permissions: mode & 0o755 },
-            };
-            keep.files.insert(path, KeptFile::new(kind, Base::of(step.old.as_ref())));
-            blobs.insert(digest, bytes);
-        }
-        if !keep.files.is_empty() {
-            let label = ledger.keeps.add_while_locked(&keep, &blobs, None)?;
-            ledger.watch.put_away(Version::all_in(&label.id, &keep), holder);
-            ledger.keeps.set_watch(&ledger.keeps.worktree, &ledger.watch)?;
-        }
-    }
-    Ok(())
 }

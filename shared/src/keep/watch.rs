@@ -97,6 +97,8 @@ pub enum Holder {
     Commit(ObjectId),
     Worktree(PathBuf),
     Path(RepoPath),
+    /// Git's index, which has this blob for the path.
+    Index(ObjectId),
 }
 
 /// A version that is no longer the file's latest.
@@ -105,6 +107,9 @@ pub(super) struct Away {
     pub version: Version,
     /// `None` until it has been found out.
     pub holder: Option<Holder>,
+    /// Whether it was committed where it stood, and so is of interest only if that commit is dropped.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub was_committed_in_place: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -117,6 +122,14 @@ pub(super) struct Watch {
     pub before: Option<String>,
     pub here: Vec<Version>,
     pub away: Vec<Away>,
+    /// The commit and the branch that the worktree was on.
+    #[serde(default)]
+    pub head: Option<ObjectId>,
+    #[serde(default)]
+    pub branch: Option<String>,
+    /// The blobs that were staged.
+    #[serde(default)]
+    pub staged: BTreeSet<ObjectId>,
     /// The uncommitted files that have no copy, and why.
     #[serde(default)]
     pub unkept: BTreeMap<RepoPath, String>,
@@ -138,8 +151,11 @@ impl Watch {
         versions: impl IntoIterator<Item = Version>,
         holder: Option<Holder>,
     ) {
-        self.away
-            .extend(versions.into_iter().map(|version| Away { version, holder: holder.clone() }));
+        self.away.extend(versions.into_iter().map(|version| Away {
+            version,
+            holder: holder.clone(),
+            was_committed_in_place: false,
+        }));
     }
 
     /// `now`, unless the clock has been set back: versions are told apart by their times.

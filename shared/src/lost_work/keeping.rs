@@ -35,6 +35,7 @@ pub fn with_cause<T>(context: &Context, work: impl FnOnce(Cause) -> T) -> T {
         command: None,
         is_meant: &|version| authorship.is_meant(version, None),
         is_known: false,
+        checks_commits: true,
     })
 }
 
@@ -94,6 +95,8 @@ pub fn look(context: &Context, reason: Reason, hearer: Option<Hearer>) -> Result
             authorship.is_meant(version, Some(&named)) || authorship.is_meant(version, None)
         },
         is_known: matches!(reason, Reason::AfterRestore),
+        checks_commits: matches!(reason, Reason::Stop)
+            || call.is_some_and(|call| call.command.line.contains("git")),
     };
     let taken = keep::take(repo, &request, cause);
     if let (Some(worktree), Some(took)) = (worktree, whole.status_took()) {

@@ -5,7 +5,7 @@ use crate::context::Context;
 use crate::keep;
 use crate::keep::{Account, Availability, Hearer, LossQuery, Lost, Severity};
 use crate::model::text::{ago, clip, some_of};
-use crate::model::{RepoPath, Result, Time};
+use crate::model::{ObjectId, RepoPath, Result, Time};
 
 /// Uncommitted work that went at one time, and is in no file, commit or stash.
 #[derive(Clone, Debug)]
@@ -30,6 +30,8 @@ pub struct LostWork {
     pub flags: String,
     /// The files that went with it and had no copy, in words.
     pub not_kept: Vec<String>,
+    /// The commit that had them, and that nothing reaches now.
+    pub commit: Option<ObjectId>,
 }
 
 impl LostWork {
@@ -54,6 +56,7 @@ impl LostWork {
                 flags: if entries.iter().any(|it| it.is_in_conflict) { " --overwrite" } else { "" }
                     .into(),
                 not_kept: entries[0].not_kept.clone(),
+                commit: entries[0].commit.clone(),
                 meant: entries.iter().all(|it| it.severity == Severity::Meant),
             }
         });
@@ -71,9 +74,15 @@ impl LostWork {
         words += &match &self.command {
             Some(command) => format!(" were discarded by `{}`", clip(command, 60)),
             None if self.worktree_removed => " went with their worktree".into(),
+            None if self.commit.is_some() => " went with their commit".into(),
             None => " are now in no file, commit or stash".into(),
         };
         words += &format!("; {}", self.remedy());
+        if let Some(id) = self.commit.as_ref().map(ObjectId::short) {
+            words += &format!(
+                ". They were in commit {id}, which no branch has: `git branch rescued-{id} {id}` gives it one"
+            );
+        }
         if !self.not_kept.is_empty() {
             words += &format!(". Also gone, and not kept: {}", self.not_kept.join("; "));
         }

@@ -38,6 +38,7 @@ pub struct Discards {
     pub also_edits: bool,
     /// Whether one of those commands is git.
     pub is_by_git: bool,
+    pub removes_a_worktree: bool,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -121,7 +122,11 @@ impl Discards {
         let folder = folder.path;
         match (*verb, arguments) {
             ("stash", ["list" | "show", ..]) => {}
-            ("stash", ["pop" | "apply", ..]) => self.also_edits = true,
+            ("stash", ["apply", ..]) => self.also_edits = true,
+            // The rest of the line may discard what this takes out of the stash.
+            ("stash", ["pop", ..]) => {
+                (self.also_edits, self.dropped) = (true, Some(Dropped::EveryStash))
+            }
             ("stash", ["clear", ..]) => self.drops(command, folder, Dropped::EveryStash),
             ("stash", ["drop", rest @ ..]) => {
                 let name = operands(rest).next().unwrap_or("0");
@@ -132,7 +137,11 @@ impl Discards {
                 };
                 self.drops(command, folder, Dropped::Stash(name));
             }
+            ("submodule", ["foreach" | "update" | "deinit", ..]) => {
+                self.discards(command, [folder])
+            }
             ("worktree", ["remove", ..]) => {
+                self.removes_a_worktree = true;
                 self.discards(command, paths[1..].iter().cloned().chain([folder]))
             }
             ("merge" | "rebase" | "cherry-pick" | "revert" | "am", ["--abort" | "--skip", ..]) => {
