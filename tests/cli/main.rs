@@ -19,6 +19,7 @@ mod drift;
 mod drift_property;
 mod driver;
 mod every_call;
+mod every_call_property;
 mod fake_gh;
 mod faults;
 mod files_store;
