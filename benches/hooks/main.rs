@@ -8,6 +8,7 @@
     reason = "a benchmark prints, and fails by panicking"
 )]
 
+mod calls;
 mod fixture;
 mod keeping;
 mod load;
@@ -22,7 +23,7 @@ use serde_json::{Value, json};
 const BASELINES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/hooks/baselines");
 
 fn main() {
-    let parts: [(&str, fn()); 10] = [
+    let parts: [(&str, fn()); 11] = [
         ("idle", idle),
         ("commit", commit),
         ("prompts", prompts::prompts),
@@ -31,6 +32,7 @@ fn main() {
         ("hand-written", hand_written),
         ("history", history),
         ("keeping", keeping::keeping),
+        ("calls", calls::calls),
         ("load", load::load),
         ("projects", load::projects),
     ];
