@@ -78,7 +78,7 @@ impl<'a> ScriptChecks<'a> {
             found.push(FoundCheck {
                 command: masked(words),
                 folder: folder.is_certain.then(|| folder.path.clone()),
-                aimed_at: Folder::START
+                aimed_at: Folder::start()
                     .join(invocation::aimed_at(words).unwrap_or("."), self.script.home),
                 result,
                 tree_is_as_it_ran: later.all(|at| {

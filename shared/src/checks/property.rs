@@ -9,14 +9,14 @@ use crate::model::Outcome;
 use crate::shell::{Script, powershell, without_inner_shells};
 
 #[derive(Clone, Debug)]
-enum LineOfWork {
+enum ShellLine {
     Check,
     /// Another program, which succeeds or not.
     Other(bool),
     Echo,
     Exit,
-    Joined(Box<LineOfWork>, &'static str, Box<LineOfWork>),
-    Within(Construct, Box<LineOfWork>),
+    Joined(Box<ShellLine>, &'static str, Box<ShellLine>),
+    Within(Construct, Box<ShellLine>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -48,16 +48,16 @@ struct Shell {
 }
 
 impl Shell {
-    fn text(&self, line: &LineOfWork) -> String {
+    fn text(&self, line: &ShellLine) -> String {
         let (construct, inner) = match line {
-            LineOfWork::Check => return self.check.into(),
-            LineOfWork::Other(succeeds) => return format!("./step {succeeds}"),
-            LineOfWork::Echo => return "echo ok".into(),
-            LineOfWork::Exit => return "exit 0".into(),
-            LineOfWork::Joined(first, join, second) => {
+            ShellLine::Check => return self.check.into(),
+            ShellLine::Other(succeeds) => return format!("./step {succeeds}"),
+            ShellLine::Echo => return "echo ok".into(),
+            ShellLine::Exit => return "exit 0".into(),
+            ShellLine::Joined(first, join, second) => {
                 return format!("{} {join} {}", self.text(first), self.text(second));
             }
-            LineOfWork::Within(construct, inner) => (construct, self.text(inner)),
+            ShellLine::Within(construct, inner) => (construct, self.text(inner)),
         };
         match (construct, self.is_powershell) {
             (Construct::Tail, false) => format!("({inner}) 2>&1 | tail"),
@@ -81,7 +81,7 @@ impl Shell {
     }
 
     /// `&&` and `||` bind to the left, and more tightly than `;`.
-    fn run(&mut self, line: &LineOfWork) -> bool {
+    fn run(&mut self, line: &ShellLine) -> bool {
         let mut steps = Vec::new();
         flatten(line, ";", &mut steps);
         let mut status = true;
@@ -93,13 +93,13 @@ impl Shell {
         status || self.has_exited
     }
 
-    fn step(&mut self, line: &LineOfWork) -> bool {
+    fn step(&mut self, line: &ShellLine) -> bool {
         match line {
-            LineOfWork::Check if self.runner == Runner::IsMissing => {
+            ShellLine::Check if self.runner == Runner::IsMissing => {
                 self.output.push("command not found");
                 false
             }
-            LineOfWork::Check => {
+            ShellLine::Check => {
                 self.has_run = true;
                 self.output.extend(match (self.check, self.runner) {
                     ("tsc", Runner::Passes) => None,
@@ -109,20 +109,20 @@ impl Shell {
                 });
                 *self.last_program.insert(self.runner == Runner::Passes)
             }
-            LineOfWork::Other(succeeds) => *self.last_program.insert(*succeeds),
-            LineOfWork::Echo => {
+            ShellLine::Other(succeeds) => *self.last_program.insert(*succeeds),
+            ShellLine::Echo => {
                 self.output.push("ok");
                 true
             }
-            LineOfWork::Exit => {
+            ShellLine::Exit => {
                 (self.has_exited, self.last_program) = (true, Some(true));
                 true
             }
-            LineOfWork::Within(
+            ShellLine::Within(
                 Construct::If(false) | Construct::Loop(0) | Construct::UncalledFunction,
                 _,
             ) => true,
-            LineOfWork::Within(construct, inner) => {
+            ShellLine::Within(construct, inner) => {
                 let status = self.run(inner);
                 if matches!(construct, Construct::Tail | Construct::InnerShell)
                     && !self.is_powershell
@@ -131,18 +131,18 @@ impl Shell {
                 }
                 status || matches!(construct, Construct::Tail)
             }
-            LineOfWork::Joined(..) => self.run(line),
+            ShellLine::Joined(..) => self.run(line),
         }
     }
 }
 
 fn flatten<'a>(
-    line: &'a LineOfWork,
+    line: &'a ShellLine,
     join: &'static str,
-    steps: &mut Vec<(&'static str, &'a LineOfWork)>,
+    steps: &mut Vec<(&'static str, &'a ShellLine)>,
 ) {
     match line {
-        LineOfWork::Joined(first, between, second) => {
+        ShellLine::Joined(first, between, second) => {
             flatten(first, join, steps);
             flatten(second, between, steps);
         }
@@ -150,7 +150,7 @@ fn flatten<'a>(
     }
 }
 
-fn lines() -> impl Strategy<Value = LineOfWork> {
+fn lines() -> impl Strategy<Value = ShellLine> {
     use Construct::*;
     let constructs = vec![
         Tail,
@@ -163,15 +163,15 @@ fn lines() -> impl Strategy<Value = LineOfWork> {
         Loop(1),
         UncalledFunction,
     ];
-    Just(LineOfWork::Check).prop_recursive(5, 16, 2, move |inner| {
-        let other = prop::sample::select(vec![LineOfWork::Other(true), LineOfWork::Other(false), LineOfWork::Echo, LineOfWork::Exit]);
+    Just(ShellLine::Check).prop_recursive(5, 16, 2, move |inner| {
+        let other = prop::sample::select(vec![ShellLine::Other(true), ShellLine::Other(false), ShellLine::Echo, ShellLine::Exit]);
         let join = prop::sample::select(vec![";", "&&", "&&", "||"]);
         prop_oneof![
             2 => (inner.clone(), join, other, any::<bool>()).prop_map(|(inner, join, other, is_first)| {
                 let (first, second) = if is_first { (inner, other) } else { (other, inner) };
-                LineOfWork::Joined(first.into(), join, second.into())
+                ShellLine::Joined(first.into(), join, second.into())
             }),
-            1 => (prop::sample::select(constructs.clone()), inner).prop_map(|(it, inner)| LineOfWork::Within(it, inner.into())),
+            1 => (prop::sample::select(constructs.clone()), inner).prop_map(|(it, inner)| ShellLine::Within(it, inner.into())),
         ]
     })
 }

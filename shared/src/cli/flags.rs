@@ -101,8 +101,7 @@ impl Global {
         work: impl FnOnce(&Notes, &mut Progress) -> Result<T>,
     ) -> Result<T> {
         self.with_notes(|_, notes| {
-            let mut progress = Progress::default();
-            progress.dry_run = dry_run;
+            let mut progress = Progress { dry_run, ..Progress::default() };
             let result = work(notes, &mut progress);
             let print = if self.json { output::aside } else { output::text };
             for text in progress.unwritten.iter().chain(&progress.steps) {

@@ -15,7 +15,9 @@ pub struct Folder {
 }
 
 impl Folder {
-    pub const START: Self = Self { path: PathBuf::new(), is_certain: true };
+    pub fn start() -> Self {
+        Self { path: PathBuf::new(), is_certain: true }
+    }
 
     /// Where an argument leads from here. It must have no quotes.
     pub fn join(&self, word: &str, home: Option<&Path>) -> Self {

@@ -21,7 +21,7 @@ pub struct Script<'a> {
 
 impl<'a> Script<'a> {
     pub fn parse(line: &'a str, home: Option<&'a Path>) -> Self {
-        Self::parse_in(Folder::START, line, home)
+        Self::parse_in(Folder::start(), line, home)
     }
 
     pub(super) fn parse_in(start: Folder, line: &'a str, home: Option<&'a Path>) -> Self {
