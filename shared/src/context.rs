@@ -16,6 +16,7 @@ use crate::{disk, links};
 #[derive(Clone, Copy)]
 pub enum Search {
     Nearest,
+    /// The one in which the running session began, if that lies around the nearest.
     ForTheSession,
 }
 

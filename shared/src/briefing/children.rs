@@ -34,7 +34,7 @@ impl Child {
 }
 
 fn newest_note(context: &Context) -> crate::model::Result<Option<String>> {
-    let Some(notes) = Notes::within_reach(context)? else {
+    let Some(notes) = Notes::if_local(context)? else {
         return Ok(last_issue(context).map(|issue| format!("last seen {issue}")));
     };
     let open = notes.read_open(|all| all.iter().take(1).collect())?;

@@ -36,7 +36,7 @@ pub fn briefing(
     purpose: Purpose,
     publish: &dyn Fn(Briefing),
 ) -> Result<Briefing> {
-    let Some(notes) = Notes::within_reach(context)? else {
+    let Some(notes) = Notes::if_local(context)? else {
         return Ok(match purpose {
             Purpose::Fresh => without_note::without_network(context),
             Purpose::Compacted => compacted(context, None, Vec::new()),

@@ -107,7 +107,7 @@ fn visit(env: &Environment, root: &Path) -> Result<Option<ProjectWork>> {
         last_issue: None,
         repository: context.repo.as_ref().map_or(root.into(), |repo| repo.common_dir()),
     };
-    match Notes::within_reach(&context)? {
+    match Notes::if_local(&context)? {
         Some(notes) => work.tracks = open_tracks(&notes)?,
         None => work.last_issue = reminders::last_issue(&context),
     }

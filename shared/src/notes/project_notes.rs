@@ -70,7 +70,7 @@ impl<'p> Notes<'p> {
     }
 
     /// The project's notes, or `None` if reading them would take the network.
-    pub fn within_reach(context: &'p Context) -> Result<Option<Self>> {
+    pub fn if_local(context: &'p Context) -> Result<Option<Self>> {
         let Some(kind) = store::within_reach(context)? else { return Ok(None) };
         Self::open(context, Scope { store: Some(kind), ..Scope::default() }).map(Some)
     }
