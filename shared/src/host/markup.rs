@@ -1,16 +1,8 @@
 //! Tells what a person typed, and what an agent said to them, from what the hosts add. Hosts copy
 //! each other's markup and run each other's hooks, so there is one list for all.
 
-/// Elements that a host puts before the user's words, or sends in their place. Any other is the
-/// user's own, since people paste HTML and write prompts in tags.
-#[rustfmt::skip]
-const ELEMENTS: &[&str] = &[
-    "hook_context", "task-notification", "system-reminder", "system_reminder", "system_notification",
-    "subagent_notification", "teammate-message", "turn_aborted", "ide_opened_file", "ide_selection",
-    "ide_diagnostics", "command-name", "command-message", "command-args", "local-command-stdout",
-    "local-command-caveat", "bash-input", "bash-stdout", "bash-stderr", "skill-context", "skill",
-    "activated_skill", "environment_context",
-];
+/// The hosts' elements whose names look like HTML. Any name with `-` or `_` is taken for a host's too.
+const ELEMENTS: [&str; 4] = ["skill", "channel", "heartbeat", "instructions"];
 
 /// A prompt that begins so is all the host's.
 const NOT_TYPED: &[&str] = &[
@@ -18,6 +10,12 @@ const NOT_TYPED: &[&str] = &[
     "[Request interrupted by user",
     "Base directory for this skill:",
     "This session is being continued from a previous conversation",
+    // What `/init` stands for.
+    "Please analyze this codebase and create a CLAUDE.md file",
+    "Generate a file named AGENTS.md that serves as a contributor guide",
+    "You are an AI agent that brings the power of Gemini directly into the terminal.",
+    "You are Qwen Code, an interactive CLI agent.",
+    "Analyze this codebase and create a .github/copilot-instructions.md file",
 ];
 
 /// Codex's editor extension and app put the open files and attachments first, under these headings.
@@ -60,14 +58,20 @@ pub(super) fn typed_part(prompt: &str) -> &str {
 
 /// What follows the host's element that `text` begins with, if it begins with one.
 fn after_an_element(text: &str) -> Option<&str> {
-    let (name, inside) = text.strip_prefix('<')?.split_once(['>', ' ', '\n'])?;
-    if !ELEMENTS.contains(&name) {
+    let (tag, inside) = text.strip_prefix('<')?.split_once('>')?;
+    let name = tag.split([' ', '\n', '/']).next()?;
+    let is_a_name = name.starts_with(char::is_alphabetic)
+        && name.chars().all(|c| c.is_alphanumeric() || "-_:.".contains(c));
+    if !is_a_name || !(name.contains(['-', '_']) || ELEMENTS.contains(&name)) {
         return None;
     }
     match inside.split_once(&format!("</{name}>")) {
         // What follows a notification is the host's advice on it.
-        Some((_, after)) if !name.ends_with("notification") => Some(after),
-        _ => Some(""),
+        _ if name.ends_with("notification") => Some(""),
+        Some((_, after)) => Some(after),
+        // A tag with no end that has words on its own line is only being talked of.
+        None if inside.starts_with(' ') => None,
+        None => Some(""),
     }
 }
 
@@ -137,7 +141,13 @@ mod tests {
         "<button class=\"a\">Go</button> is too wide",
         "<button class=\"a\">Go</button> is too wide"
     )]
-    #[case("<user_story>Log in</user_story>", "<user_story>Log in</user_story>")]
+    #[case("<cross-session-message from=\"a\">Done for today.</cross-session-message>", "")]
+    #[case("<channel source=\"chat\">Deploy it</channel>", "")]
+    #[case("<codex_delegation>\nFix it\n</codex_delegation>", "")]
+    #[case("\nYou are Qwen Code, an interactive CLI agent. Analyze the current directory", "")]
+    #[case("<my-button>Go</my-button>\nWhy is it so wide?", "Why is it so wide?")]
+    #[case("<app-root/> never renders", "<app-root/> never renders")]
+    #[case("<!-- a --> is left in the page", "<!-- a --> is left in the page")]
     fn what_was_typed(#[case] prompt: &str, #[case] typed: &str) {
         assert_eq!(super::typed_part(prompt), typed);
     }
