@@ -207,7 +207,13 @@ fn turns(entries: &[Entry]) -> Vec<Turn> {
                     ..Turn::of_the_user(text)
                 });
             }
-            Said::Reply(None) => {}
+            Said::Plan(text) => {
+                turns.push(Turn { speaker: "Agent's plan", ..Turn::of_the_user(text) })
+            }
+            Said::Refusal { what, reason } => {
+                turns.push(Turn::of_the_user(&format!("(refusing {what}) {reason}")))
+            }
+            Said::Reply(None) | Said::Approval | Said::Tagged => {}
             Said::Dropped(number) => turns.push(Turn { weight: *number, ..Turn::of_the_user("") }),
         }
         reply_before = entry.said.reply();

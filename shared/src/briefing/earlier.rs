@@ -78,7 +78,7 @@ impl EarlierWork {
                 Said::Request(text) => requests.push(text),
                 Said::Answer { question, answer } => answers.push((question, answer)),
                 Said::Reply(Some(text)) => last_reply = Some(text),
-                Said::Reply(None) | Said::Dropped(_) => {}
+                _ => {}
             }
         }
         Self { is_unfinished: line.is_unfinished(), facts, requests, answers, last_reply, exchange }

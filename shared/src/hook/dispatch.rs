@@ -1,12 +1,13 @@
 //! Gives an event to those of a program's handlers that are for it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::call::Call;
 use super::reply::Reply;
 use crate::context::Context;
 use crate::host::{
-    Answered, CommandReport, Event, Happening, Moment, Question, SessionStart, ShellCall, TurnEnd,
+    Answered, CommandReport, Event, Happening, Moment, ProposedPlan, Question, Refusal,
+    SessionStart, ShellCall, TurnEnd,
 };
 use crate::model::{Result, SessionId};
 
@@ -36,7 +37,8 @@ pub(super) enum On {
     AfterCommand(fn(&Call, &ShellCall) -> Result<()>),
     CommandReport(fn(&Call, &CommandReport) -> Result<()>),
     Edit(fn(&Call, &[PathBuf]) -> Result<()>),
-    Plan(fn(&Call, &Path) -> Result<()>),
+    Plan(fn(&Call, &ProposedPlan) -> Result<()>),
+    Refusals(fn(&Call, &[Refusal]) -> Result<()>),
     Answers(fn(&Call, &[Answered]) -> Result<()>),
     OtherWriter(fn(&Call) -> Result<()>),
     AnyTool(fn(&Call) -> Result<()>),
@@ -44,6 +46,7 @@ pub(super) enum On {
     TurnEnd(fn(&Call, &TurnEnd) -> Result<()>),
     /// That, or the end of a subagent's.
     AnyStop(fn(&Call) -> Result<()>),
+    Interrupt(fn(&Call) -> Result<()>),
     End(fn(&Call) -> Result<()>),
     BeforeCompaction(fn(&Call) -> Result<()>),
     SubagentStart(fn(&Call) -> Result<()>),
@@ -55,12 +58,13 @@ impl On {
         match (self, &call.event.happening) {
             (Self::Start(handler), Is::Start(start)) => handler(call, start),
             (Self::Question(handler), Is::Question(question)) => handler(call, *question),
-            (Self::Prompt(handler), Is::Prompt(typed)) if !typed.is_empty() => handler(call, typed),
+            (Self::Prompt(handler), Is::Prompt(typed)) => handler(call, typed),
             (Self::BeforeCommand(handler), Is::BeforeCommand(shell))
             | (Self::AfterCommand(handler), Is::AfterCommand(shell)) => handler(call, shell),
             (Self::CommandReport(handler), Is::CommandReport(report)) => handler(call, report),
             (Self::Edit(handler), Is::Edit(files)) => handler(call, files),
-            (Self::Plan(handler), Is::Plan(file)) => handler(call, file),
+            (Self::Plan(handler), Is::Plan(plan)) => handler(call, plan),
+            (Self::Refusals(handler), Is::Refusals(all)) if !all.is_empty() => handler(call, all),
             (Self::Answers(handler), Is::Answers(answers)) if !answers.is_empty() => {
                 handler(call, answers)
             }
@@ -73,11 +77,13 @@ impl On {
                 | Is::CommandReport(_)
                 | Is::Edit(_)
                 | Is::Plan(_)
+                | Is::Refusals(_)
                 | Is::Answers(_)
                 | Is::OtherWriter
                 | Is::OtherTool,
             )
-            | (Self::TurnBegin(handler), Is::Prompt(_))
+            | (Self::TurnBegin(handler), Is::Prompt(_) | Is::HostsPrompt { .. })
+            | (Self::Interrupt(handler), Is::Interrupt)
             | (Self::AnyStop(handler), Is::TurnEnd(_))
             | (Self::OtherWriter(handler), Is::OtherWriter)
             | (Self::End(handler), Is::End)

@@ -53,7 +53,7 @@ pub const WORK_RECORDER: Program = Program {
         (AnyFolder, On::AfterCommand(record::record_command)),
         (Git, On::OtherWriter(guard_work::after_another_writer)),
         (Git, On::CommandReport(record_checks::record_awaited)),
-        (Git, On::Plan(record::record_plan)),
+        (AnyFolder, On::Plan(record_words::record_plan)),
         (AnyFolder, On::Answers(record_words::record_answers)),
         (AnyFolder, On::TurnEnd(record_words::record_reply)),
         (Git, On::TurnEnd(record::record_turn_end)),
@@ -77,6 +77,8 @@ pub const CONTEXT_GUARD: Program = Program {
     name: names::CONTEXT_GUARD,
     usual: Moment::AfterTool,
     handlers: &[
+        // Only this program runs after a round of tools, and starting a second there would cost more.
+        (AnyFolder, On::Refusals(record_words::record_refusals)),
         (Git, On::AnyTool(context_usage::watch_usage)),
         (Git, On::AnyStop(context_usage::watch_usage)),
         (Git, On::BeforeCompaction(context_usage::steer_the_summary)),

@@ -1,7 +1,7 @@
 //! Writes the journal of the repository in which the work happens.
 
 use std::collections::BTreeSet;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, PathBuf};
 
 use super::call::{Call, root_around};
 use super::own_commits::{has_moved, own_commits};
@@ -12,19 +12,15 @@ use crate::lost_work::keeping::keep_for_a_sandboxed_save;
 use crate::model::Result;
 use crate::model::local_path::native;
 use crate::model::text::clip;
-use crate::session::state::{PLAN, RECORDER};
+use crate::session::state::RECORDER;
 use crate::session::{Failure, JournalEvent, LastTurn};
-
-pub(super) fn record_plan(call: &Call, file: &Path) -> Result<()> {
-    call.state_dir.set(PLAN, &file.into())
-}
 
 pub(super) fn record_turn_end(call: &Call, end: &TurnEnd) -> Result<()> {
     let context = call.context;
     let mut turn = LastTurn { at: context.now(), failure: None, reply: None };
     if end.has_failed {
         call.state_dir.mark_active(context.env.host)?;
-        let transcript = end.transcript.clone();
+        let transcript = call.event.transcript().map(Into::into);
         turn.failure = Some(Failure { is_a_usage_limit: end.is_a_usage_limit, transcript });
     }
     call.state_dir.end_turn(&turn)?;

@@ -3,7 +3,7 @@
 use super::call::Call;
 use super::reply::Reply;
 use crate::context::Context;
-use crate::host::{Answered, Places, TurnEnd};
+use crate::host::{Answered, Places, ProposedPlan, Refusal, TurnEnd};
 use crate::model::Result;
 use crate::session;
 use crate::session::state::{ABOVE_REPOSITORIES, ENDED, RESUMED};
@@ -58,7 +58,7 @@ pub(super) fn record_answers(call: &Call, answers: &[Answered]) -> Result<()> {
         return Ok(());
     };
     let said = answers.iter().map(|Answered { question, answer }| Said::Answer {
-        question: excerpt::of_a_reply(question),
+        question: excerpt::of_a_turn(question),
         answer: excerpt::of_an_answer(answer, || Some(question.clone())),
     });
     exchange.append(context, said.collect())
@@ -70,7 +70,7 @@ pub(super) fn record_reply(call: &Call, end: &TurnEnd) -> Result<()> {
     let reply = end.reply.as_deref().filter(|_| context.config.keeps_replies());
     match exchange(call)? {
         Some(exchange) if !end.has_failed && (reply.is_some() || exchange.exists()) => {
-            exchange.append(context, vec![Said::Reply(reply.map(excerpt::of_a_reply))])
+            exchange.append(context, vec![Said::Reply(reply.map(excerpt::of_a_turn))])
         }
         _ => Ok(()),
     }
@@ -83,4 +83,22 @@ pub(super) fn record_end(call: &Call) -> Result<()> {
 /// The command records this itself, unless a sandbox stops it.
 pub(super) fn record_resume(call: &Call) -> Result<()> {
     exchange(call)?.map_or(Ok(()), |it| it.state_dir.claim(RESUMED).map(drop))
+}
+
+pub(super) fn record_plan(call: &Call, plan: &ProposedPlan) -> Result<()> {
+    let Some(exchange) = exchange(call)?.filter(|_| call.context.config.keeps_replies()) else {
+        return Ok(());
+    };
+    exchange.append(call.context, vec![Said::Plan(excerpt::of_a_plan(&plan.text))])
+}
+
+pub(super) fn record_refusals(call: &Call, refusals: &[Refusal]) -> Result<()> {
+    let Some(exchange) = exchange(call)?.filter(|_| call.context.config.keep_prompts) else {
+        return Ok(());
+    };
+    let said = refusals.iter().map(|it| Said::Refusal {
+        what: excerpt::masked_ends(&it.what, 120),
+        reason: excerpt::of_a_turn(&it.reason),
+    });
+    exchange.append(call.context, said.collect())
 }

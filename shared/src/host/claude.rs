@@ -35,7 +35,9 @@ pub(super) const DIALECT: Dialect = Dialect {
     borrowing: None,
     events: &[
         ("UserPromptSubmit", Moment::Prompt),
+        ("PreToolUse", Moment::BeforeTool),
         ("Stop", Moment::Stop),
+        ("Interrupt", Moment::Interrupt),
         ("StopFailure", Moment::Failure),
         ("SessionEnd", Moment::End),
         ("PreCompact", Moment::BeforeCompaction),
@@ -48,10 +50,11 @@ pub(super) const DIALECT: Dialect = Dialect {
     takes_context_at_a_stop: true,
     steers_with_plain_text: true,
     drops_context_after_clear: false,
+    has_side_chats: false,
     edited,
     ending,
     awaited_line: |_| None,
-    approved_plan,
+    plan: super::plans::of_claude,
     questions: ("AskUserQuestion", questions::of_claude),
     plugin_variable: Some("CLAUDE_PLUGIN_ROOT"),
     usage_limits: &["rate_limit", "billing_error"],
@@ -75,6 +78,7 @@ pub(super) const LAYOUT: Layout = Layout {
             ("UserPromptSubmit", WRAP_UP_DETECTOR, ALWAYS),
             ("UserPromptSubmit", WORK_RECORDER, ALWAYS),
             ("PreToolUse", WORK_KEEPER, "Bash|PowerShell|ExitWorktree"),
+            ("PreToolUse", WORK_RECORDER, "ExitPlanMode"),
             ("PostToolUse", COMMIT_DETECTOR, "Bash|PowerShell"),
             (
                 "PostToolUse",
@@ -90,6 +94,7 @@ pub(super) const LAYOUT: Layout = Layout {
             ("Stop", STOP_OFFER, ALWAYS),
             ("Stop", WORK_RECORDER, ALWAYS),
             ("StopFailure", WORK_RECORDER, ALWAYS),
+            ("Interrupt", WORK_RECORDER, ALWAYS),
             ("SessionEnd", WORK_RECORDER, ALWAYS),
             ("PostToolBatch", CONTEXT_GUARD, ALWAYS),
             ("PreCompact", CONTEXT_GUARD, ALWAYS),
@@ -167,11 +172,4 @@ fn success(response: &Value) -> Ending {
 
 fn is_cut(output: &str) -> bool {
     output.contains(" truncated] ...") || output.encode_utf16().count() >= OUTPUT_CHARS
-}
-
-fn approved_plan(payload: &Payload) -> Option<String> {
-    if payload.tool() != "ExitPlanMode" {
-        return None;
-    }
-    payload.response()["filePath"].as_str().map(Into::into)
 }

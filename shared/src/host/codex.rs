@@ -25,6 +25,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     events: &[
         ("UserPromptSubmit", Moment::Prompt),
         ("Stop", Moment::Stop),
+        ("Interrupt", Moment::Interrupt),
         ("SessionEnd", Moment::End),
         ("SubagentStart", Moment::SubagentStart),
     ],
@@ -34,7 +35,8 @@ pub(super) const DIALECT: Dialect = Dialect {
     steers_with_plain_text: false,
     edited,
     ending,
-    approved_plan: |_| None,
+    plan: |_| None,
+    has_side_chats: true,
     questions: ("request_user_input", questions::of_codex),
     usage_limits: &[],
     context: Some(ContextGauge {
@@ -69,6 +71,7 @@ pub(super) const LAYOUT: Layout = Layout {
             ("PostToolUse", CONTEXT_GUARD, ALWAYS),
             ("Stop", STOP_OFFER, ALWAYS),
             ("Stop", WORK_RECORDER, ALWAYS),
+            ("Interrupt", WORK_RECORDER, ALWAYS),
             ("SessionEnd", WORK_RECORDER, ALWAYS),
             ("SubagentStart", CONTEXT_GUARD, ALWAYS),
         ],
@@ -79,8 +82,8 @@ pub(super) const LAYOUT: Layout = Layout {
 
 /// On Windows it runs a hook in the user's shell, and failing that in cmd.
 fn item(launch: &Launch) -> Value {
-    // It warns at every start of a longer wait for that one.
-    let timeout = if launch.event == "SessionEnd" { 3 } else { 5 };
+    // It warns at every start of a longer wait for those.
+    let timeout = if matches!(launch.event, "SessionEnd" | "Interrupt") { 3 } else { 5 };
     let mut entry =
         json!({ "type": "command", "command": launch.line(Syntax::Sh), "timeout": timeout });
     if launch.may_run_on_windows() {

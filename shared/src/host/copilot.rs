@@ -27,6 +27,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     edited,
     ending,
     awaited_line,
+    plan: super::plans::of_copilot,
     questions: ("AskUserQuestion", questions::of_copilot),
     ..generic::DIALECT
 };
@@ -53,7 +54,7 @@ pub(super) const LAYOUT: Layout = Layout {
             (
                 "PostToolUse",
                 WORK_RECORDER,
-                "Bash|powershell|read_bash|read_powershell|Edit|Write|AskUserQuestion",
+                "Bash|powershell|read_bash|read_powershell|Edit|Write|AskUserQuestion|exit_plan_mode",
             ),
             ("Stop", STOP_OFFER, ALWAYS),
             ("Stop", WORK_RECORDER, ALWAYS),

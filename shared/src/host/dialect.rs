@@ -5,6 +5,7 @@ use std::path::Path;
 use super::answer::Answer;
 use super::ending::Ending;
 use super::payload::Payload;
+use super::plans::ProposedPlan;
 use super::questions::Answered;
 use crate::model::Host;
 
@@ -37,6 +38,8 @@ pub enum Moment {
     Stop,
     /// The turn was ended by a usage limit or an error.
     Failure,
+    /// The user has stopped the turn.
+    Interrupt,
     /// The session has ended, and will do no more unless it is resumed.
     End,
     BeforeCompaction,
@@ -72,11 +75,13 @@ pub struct Dialect {
     pub steers_with_plain_text: bool,
     /// Whether a briefing that is given after /clear has to be given again at the next prompt.
     pub drops_context_after_clear: bool,
+    /// Whether a fork may be a chat on the side, which the main conversation outlasts.
+    pub has_side_chats: bool,
     /// The files that a tool call changed.
     pub(super) edited: fn(&Payload) -> Vec<String>,
     pub(super) ending: fn(&Payload) -> Ending,
     pub(super) awaited_line: fn(&Payload) -> Option<String>,
-    pub(super) approved_plan: fn(&Payload) -> Option<String>,
+    pub(super) plan: fn(&Payload) -> Option<ProposedPlan>,
     /// The tool that asks the user questions, and how to read what they answered.
     pub(super) questions: (&'static str, fn(&Payload) -> Vec<Answered>),
     /// The variable that is set for the hooks of a plugin.

@@ -1,12 +1,13 @@
 //! What has happened, in no host's words.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use chrono::TimeDelta;
 
 use super::dialect::{LastWindow, Places, Usage};
 use super::ending::{Ending, exited};
 use super::payload::Payload;
+use super::plans::{ProposedPlan, Refusal};
 use super::questions::Answered;
 use crate::model::words;
 use crate::shell::Script;
@@ -26,21 +27,27 @@ pub enum Happening<'a> {
     Start(SessionStart),
     /// Another of our hooks is asking, and no host.
     Question(Question),
-    /// What the user typed. It is empty for a notification, a skill's text, or a subagent's brief.
+    /// What the user typed, unless a timer of the session's has sent it.
     Prompt(&'a str),
+    /// A notification, a skill's text, or another agent's message.
+    HostsPrompt {
+        is_tagged: bool,
+    },
     BeforeCommand(ShellCall<'a>),
     AfterCommand(ShellCall<'a>),
     CommandReport(CommandReport),
     /// An edit tool has changed these files.
     Edit(Vec<PathBuf>),
-    /// The user has approved the plan in this file.
-    Plan(PathBuf),
+    Plan(ProposedPlan),
+    /// A round of tools has run, of which the user refused these and said why.
+    Refusals(Vec<Refusal>),
     Answers(Vec<Answered>),
     /// A tool has run that may have written any file.
     OtherWriter,
     /// Any other tool has run, or a round of them.
     OtherTool,
     TurnEnd(TurnEnd),
+    Interrupt,
     End,
     BeforeCompaction,
     SubagentStart,
@@ -97,7 +104,8 @@ pub struct TurnEnd {
     pub reply: Option<String>,
     pub has_failed: bool,
     pub is_a_usage_limit: bool,
-    pub transcript: Option<PathBuf>,
+    /// The prompts that the session's timers will send.
+    pub timers: Vec<String>,
     /// Whether this turn only happened because a stop hook forced it.
     pub was_forced: bool,
     pub has_background_tasks: bool,
@@ -115,6 +123,15 @@ impl ShellCall<'_> {
 }
 
 impl Event<'_> {
+    pub fn transcript(&self) -> Option<&Path> {
+        self.payload.transcript_path.as_deref()
+    }
+
+    /// The text of a plan that the prompt only names.
+    pub fn plan_in_the_prompt(&self) -> Option<String> {
+        super::plans::named_in(self.payload.prompt.as_deref()?.trim())
+    }
+
     /// How full the context is, from the end of the transcript.
     pub fn usage(&self, places: &Places, last_window: LastWindow) -> Option<Usage> {
         (self.payload.host.dialect().context.as_ref()?.usage)(self.payload, places, last_window)

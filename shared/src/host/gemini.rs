@@ -32,7 +32,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     drops_context_after_clear: true,
     edited,
     ending,
-    approved_plan: |_| None,
+    plan: super::plans::of_gemini,
     questions: ("ask_user", questions::of_gemini),
     usage_limits: &[],
     context: Some(ContextGauge {
@@ -64,7 +64,11 @@ pub(super) const LAYOUT: Layout = Layout {
             ("BeforeAgent", WORK_RECORDER, ALWAYS),
             ("BeforeTool", WORK_KEEPER, "run_shell_command"),
             ("AfterTool", COMMIT_DETECTOR, "run_shell_command"),
-            ("AfterTool", WORK_RECORDER, "run_shell_command|write_file|replace|ask_user"),
+            (
+                "AfterTool",
+                WORK_RECORDER,
+                "run_shell_command|write_file|replace|ask_user|exit_plan_mode",
+            ),
             ("AfterTool", CONTEXT_GUARD, ALWAYS),
             ("AfterAgent", STOP_OFFER, ALWAYS),
             ("AfterAgent", WORK_RECORDER, ALWAYS),

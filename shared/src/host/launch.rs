@@ -1,6 +1,5 @@
 //! The command lines that start a hook, for each shell that a host may use.
 
-use super::programs::WORK_KEEPER;
 use crate::model::Host;
 use crate::model::text::shell_word;
 
@@ -51,7 +50,7 @@ impl Launch<'_> {
 
     /// Whether the host would refuse the user's command if the hook failed.
     pub fn could_stop_a_command(&self) -> bool {
-        self.hook == WORK_KEEPER
+        matches!(self.event, "PreToolUse" | "BeforeTool")
     }
 
     pub fn line(&self, mut shell: Syntax) -> String {

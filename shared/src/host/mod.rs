@@ -17,6 +17,7 @@ mod layout;
 mod markup;
 mod patch;
 mod payload;
+mod plans;
 pub mod programs;
 mod questions;
 mod qwen;
@@ -33,6 +34,7 @@ pub use event::{
 pub use launch::Platform;
 pub use layout::Layout;
 pub use payload::Payload;
+pub use plans::{ProposedPlan, Refusal};
 pub use programs::HOOKS;
 pub use questions::Answered;
 pub use reading::Listener;

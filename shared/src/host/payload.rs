@@ -37,6 +37,10 @@ pub struct Payload<'a> {
     pub(super) parent_agent_id: Option<String>,
     pub(super) stop_hook_active: Option<bool>,
     pub(super) background_tasks: Option<Vec<Value>>,
+    /// The timers that the session has set, each with the prompt that it will send.
+    pub(super) session_crons: Option<Vec<Value>>,
+    #[serde(borrow)]
+    pub(super) tool_calls: Option<&'a RawValue>,
     pub(super) tool_name: Option<String>,
     #[serde(borrow)]
     pub(super) tool_input: Option<&'a RawValue>,

@@ -27,6 +27,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     reports_the_final_folder: false,
     edited,
     ending,
+    plan: super::plans::of_qwen,
     questions: ("ask_user_question", questions::of_qwen),
     steers_with_plain_text: false,
     context: Some(ContextGauge {
@@ -59,7 +60,7 @@ pub(super) const LAYOUT: Layout = Layout {
             (
                 "PostToolUse",
                 WORK_RECORDER,
-                "run_shell_command|write_file|edit|notebook_edit|ask_user_question",
+                "run_shell_command|write_file|edit|notebook_edit|ask_user_question|exit_plan_mode",
             ),
             ("PostToolUseFailure", COMMIT_DETECTOR, "run_shell_command"),
             ("PostToolUseFailure", WORK_RECORDER, "run_shell_command"),

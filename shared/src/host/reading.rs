@@ -76,14 +76,16 @@ impl<'a> Payload<'a> {
         }
         match moment {
             Moment::Start => Happening::Start(self.session_start()),
-            Moment::Prompt => Happening::Prompt(self.typed_prompt()),
-            Moment::BeforeTool => {
-                self.shell_call(home).map_or(Happening::Other, Happening::BeforeCommand)
-            }
+            Moment::Prompt => self.prompt(),
+            Moment::BeforeTool => match self.shell_call(home) {
+                Some(call) => Happening::BeforeCommand(call),
+                None => (self.host.dialect().plan)(self).map_or(Happening::Other, Happening::Plan),
+            },
             Moment::AfterTool => self.finished_tool(home),
             Moment::Stop | Moment::Failure => {
                 Happening::TurnEnd(self.turn_end(moment == Moment::Failure))
             }
+            Moment::Interrupt => Happening::Interrupt,
             Moment::End => Happening::End,
             Moment::BeforeCompaction => Happening::BeforeCompaction,
             Moment::SubagentStart => Happening::SubagentStart,
@@ -104,13 +106,15 @@ impl<'a> Payload<'a> {
         SessionStart { kind, idle }
     }
 
-    fn typed_prompt(&self) -> &str {
+    fn prompt(&self) -> Happening<'_> {
         // Qwen Code shows a large paste as a placeholder there, and has the paste in `prompt`.
         let submitted =
             self.submitted_prompt.as_ref().filter(|it| !it.contains("[Pasted Content "));
-        match submitted.or(self.prompt.as_ref()) {
-            Some(prompt) if self.agent_id.is_none() => markup::typed_part(prompt),
-            _ => "",
+        let whole = submitted.or(self.prompt.as_ref()).map_or("", |prompt| prompt.trim());
+        match markup::typed_part(whole) {
+            _ if self.agent_id.is_some() => Happening::Other,
+            "" => Happening::HostsPrompt { is_tagged: whole.starts_with('<') },
+            typed => Happening::Prompt(typed),
         }
     }
 
@@ -123,8 +127,11 @@ impl<'a> Payload<'a> {
             let ending = (dialect.ending)(self);
             return Happening::CommandReport(CommandReport { name, ending });
         }
-        if let Some(plan) = (dialect.approved_plan)(self) {
-            return Happening::Plan(plan.into());
+        if let Some(plan) = (dialect.plan)(self) {
+            return Happening::Plan(plan);
+        }
+        if self.tool_calls.is_some() {
+            return Happening::Refusals(super::plans::refusals(self));
         }
         let (question_tool, read_answers) = dialect.questions;
         if self.tool() == question_tool {
@@ -166,12 +173,13 @@ impl<'a> Payload<'a> {
 
     fn turn_end(&self, has_failed: bool) -> TurnEnd {
         let mut tasks = self.background_tasks.iter().flatten().map(|it| it["status"].as_str());
+        let timers = self.session_crons.iter().flatten().filter_map(|it| it["prompt"].as_str());
         let limits = self.host.dialect().usage_limits;
         TurnEnd {
             reply: self.last_reply.as_deref().map(markup::prose_of).filter(|it| !it.is_empty()),
             has_failed,
             is_a_usage_limit: self.error.as_deref().is_some_and(|error| limits.contains(&error)),
-            transcript: self.transcript_path.clone(),
+            timers: timers.map(Into::into).collect(),
             was_forced: self.stop_hook_active == Some(true),
             has_background_tasks: tasks
                 .any(|it| !matches!(it, Some("completed" | "failed" | "killed" | "stopped"))),
@@ -202,12 +210,12 @@ mod tests {
     use super::*;
 
     #[rstest]
-    #[case(json!({ "hook_event_name": "UserPromptSubmit" }), |it: Happening| matches!(it, Happening::Prompt("")))]
+    #[case(json!({ "hook_event_name": "UserPromptSubmit" }), |it: Happening| matches!(it, Happening::HostsPrompt { .. }))]
     #[case(json!({ "hook_event_name": "SessionEnd" }), |it: Happening| matches!(it, Happening::End))]
     #[case(json!({ "hook_event_name": "Stop" }), |it: Happening| matches!(it, Happening::TurnEnd(end) if !end.has_failed))]
     #[case(json!({ "hook_event_name": "StopFailure" }), |it: Happening| matches!(it, Happening::TurnEnd(end) if end.has_failed))]
     #[case(json!({ "tool_name": "Bash", "tool_input": { "command": "ls" } }), |it: Happening| matches!(it, Happening::AfterCommand(call) if call.script.line == "ls"))]
-    #[case(json!({ "tool_name": "ExitPlanMode", "tool_response": { "filePath": "p" } }), |it: Happening| matches!(it, Happening::Plan(_)))]
+    #[case(json!({ "tool_name": "ExitPlanMode", "tool_response": { "plan": "p" } }), |it: Happening| matches!(it, Happening::Plan(_)))]
     #[case(json!({ "tool_name": "Edit", "tool_input": { "file_path": "a" } }), |it: Happening| matches!(it, Happening::Edit(files) if files == [Path::new("a")]))]
     #[case(json!({ "tool_name": "Edit", "tool_input": { "file_path": "a" }, "error": "no match" }), |it: Happening| matches!(it, Happening::OtherTool))]
     #[case(json!({ "tool_name": "Read", "tool_input": { "file_path": "a" } }), |it: Happening| matches!(it, Happening::OtherTool))]

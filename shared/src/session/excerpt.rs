@@ -5,25 +5,31 @@ use crate::format::secrets::{asks_for_a_secret, mask_part, may_be_a_bare_secret}
 /// Stands where the middle of a text was cut out.
 pub const CUT: &str = " […] ";
 
-const PROMPT_CHARS: usize = 4000;
-const REPLY_CHARS: usize = 600;
+/// Of published sessions' replies, 99% are under 5,000.
+const TURN_CHARS: usize = 8000;
+const PLAN_CHARS: usize = 24_000;
 /// A cut moves to the nearest space if that is within this many bytes.
 const LONGEST_WORD: usize = 30;
 
-/// The start and the end of a prompt. A request that comes with a long paste is at one of them.
-pub fn of_a_prompt(prompt: &str) -> String {
-    let mut masked = match ends_of(prompt, PROMPT_CHARS) {
-        None => mask_part(prompt, 0..prompt.len()),
+/// A prompt or a reply. A request that comes with a long paste is at its start or its end.
+pub fn of_a_turn(text: &str) -> String {
+    masked_ends(text, TURN_CHARS)
+}
+
+pub fn of_a_plan(plan: &str) -> String {
+    masked_ends(plan.trim(), PLAN_CHARS)
+}
+
+pub fn masked_ends(text: &str, chars: usize) -> String {
+    let masked = match ends_of(text, chars) {
+        None => mask_part(text, 0..text.len()),
         Some((start, end)) => {
-            let last = mask_part(prompt, prompt.len() - end.len()..prompt.len());
-            [&mask_part(prompt, 0..start.len()), CUT, &last].concat()
+            let last = mask_part(text, text.len() - end.len()..text.len());
+            [&mask_part(text, 0..start.len()), CUT, &last].concat()
         }
     };
     // The mask is longer than some secrets.
-    if masked.len() > PROMPT_CHARS {
-        masked = without_its_middle(&masked, PROMPT_CHARS);
-    }
-    masked
+    without_its_middle(&masked, chars)
 }
 
 /// The same for what may be the answer to "What is the password?". The question is fetched only then.
@@ -31,15 +37,7 @@ pub fn of_an_answer(answer: &str, question: impl FnOnce() -> Option<String>) -> 
     if may_be_a_bare_secret(answer) && question().is_some_and(|it| asks_for_a_secret(&it)) {
         return "<redacted>".into();
     }
-    of_a_prompt(answer)
-}
-
-/// The end of a reply, which is where its conclusion or its question is.
-pub fn of_a_reply(reply: &str) -> String {
-    let start = reply.len() - last_chars(reply, REPLY_CHARS + 1).len();
-    let masked = mask_part(reply, start..reply.len());
-    let ellipsis = if start > 0 { "…" } else { "" };
-    end_of(&format!("{ellipsis}{masked}"), REPLY_CHARS)
+    of_a_turn(answer)
 }
 
 /// At most `chars` characters, from the start and the end.
@@ -98,20 +96,13 @@ mod tests {
     fn a_long_prompt_keeps_its_two_ends(
         #[values("log ", "ёж", "🦔", "key=a", "_pwd=abc123 ")] paste: &str,
     ) {
-        let kept = of_a_prompt(&format!("Fix this: {} Do not push.", paste.repeat(30_000)));
+        let kept = of_a_turn(&format!("Fix this: {} Do not push.", paste.repeat(30_000)));
         assert!(kept.starts_with("Fix this: ") && kept.ends_with(" Do not push."), "{kept}");
-        assert!(kept.contains(CUT) && (3900..=4000).contains(&kept.chars().count()));
+        assert!(kept.contains(CUT) && (7900..=8000).contains(&kept.chars().count()));
     }
 
     #[test]
     fn what_fits_is_whole() {
-        assert_eq!(of_a_prompt(&"ё".repeat(4000)), "ё".repeat(4000));
-        assert_eq!(of_a_reply(&"ё".repeat(600)), "ё".repeat(600));
-    }
-
-    #[test]
-    fn a_long_reply_keeps_its_end_from_a_whole_word() {
-        let kept = of_a_reply(&format!("{}Shall I?", "Something. ".repeat(100)));
-        assert_eq!(kept, format!("…{}Shall I?", "Something. ".repeat(53)));
+        assert_eq!(of_a_turn(&"ё".repeat(8000)), "ё".repeat(8000));
     }
 }

@@ -28,6 +28,17 @@ pub enum Said {
     },
     /// The agent finished a turn. Some hosts do not say with which words.
     Reply(Option<String>),
+    /// A plan, as it was put forward.
+    Plan(String),
+    /// The user approved that plan in the host's own dialog.
+    Approval,
+    /// The user refused a call or a plan, and said why.
+    Refusal {
+        what: String,
+        reason: String,
+    },
+    /// A prompt in a host's tags, which is not taken for the user's, was left out.
+    Tagged,
     /// This many requests and answers stood here, before the file was cut down.
     Dropped(usize),
 }
@@ -44,8 +55,8 @@ impl Said {
     /// How many requests and answers it stands for.
     pub fn times_the_user_spoke(&self) -> usize {
         match self {
-            Self::Request(_) | Self::Answer { .. } => 1,
-            Self::Reply(_) => 0,
+            Self::Request(_) | Self::Answer { .. } | Self::Approval | Self::Refusal { .. } => 1,
+            Self::Reply(_) | Self::Plan(_) | Self::Tagged => 0,
             Self::Dropped(number) => *number,
         }
     }
