@@ -99,17 +99,12 @@ def repeated_types() -> dict[str, list[Module]]:
     return {name: sorted(modules) for name, modules in sorted(homes.items()) if len(modules) > 1}
 
 
-def is_session_state(circle: list[Module]) -> bool:
-    """`session/state.rs` names the type of each stored file, and those types read their files through it."""
-    return all(module[:1] == ("session",) for module in circle)
-
-
 def names(modules: list[Module]) -> str:
     return ", ".join("/".join(module) for module in modules)
 
 
 def main() -> int:
-    faults = [f"these import each other: {names(circle)}" for circle in circles() if not is_session_state(circle)]
+    faults = [f"these import each other: {names(circle)}" for circle in circles()]
     faults += [f"`{name}` is defined in {names(modules)}" for name, modules in repeated_types().items()]
     print("\n".join(faults) or f"{len(CODE)} files, with no circle and no name of two types")
     return 1 if faults else 0

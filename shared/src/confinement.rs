@@ -24,7 +24,7 @@ impl Context {
         let own = Repo::discover(shell_folder, None);
         repo.root.starts_with(shell_folder)
             || own.is_some_and(|own| own.common_dir() == repo.common_dir())
-            || self.env.began_in(&repo.root)
+            || self.env.began_in(repo)
     }
 
     /// Where a path really leads, as far as it exists. A link cannot take it past the checks here.

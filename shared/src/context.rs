@@ -7,7 +7,7 @@ use std::time::Instant;
 use crate::config::Config;
 use crate::drift::{Hashes, WorkTree};
 use crate::environment::Environment;
-use crate::git::Repo;
+use crate::git::{MAIN_WORKTREE, Repo};
 use crate::model::local_path::{self, replace_folder};
 use crate::model::{Error, Header, RepoPath, Result, Time, Track, text};
 use crate::{disk, links};
@@ -125,6 +125,10 @@ impl Context {
     /// The same, where that can be told without starting a process.
     pub fn branch_hint(&self) -> Option<String> {
         self.repo.as_ref()?.branch_hint()
+    }
+
+    pub fn worktree_key(&self) -> String {
+        self.repo.as_ref().map_or(MAIN_WORKTREE.into(), Repo::worktree_key)
     }
 
     pub fn repository(&self) -> Result<&Repo> {

@@ -323,7 +323,11 @@ pub fn read_lines<T: serde::de::DeserializeOwned>(path: &Path, bytes: u64) -> Re
         Ok((_, text)) => {
             Ok(text.lines().filter_map(|line| serde_json::from_str(line).ok()).collect())
         }
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        Err(error)
+            if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) =>
+        {
+            Ok(Vec::new())
+        }
         Err(error) => Err(Error::io("read", path)(error)),
     }
 }

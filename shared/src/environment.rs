@@ -7,9 +7,10 @@ use crate::approval::Unasked;
 use crate::git::Repo;
 use crate::model::text::fingerprint;
 use crate::model::{Error, Host, Result, SessionId, Time};
+use crate::repository_id;
 
-/// The file in a session's folder that says when it began.
-pub const STARTED: &str = "started.json";
+/// The mark in a session's folder which shows that it was started in that repository.
+pub const BEGAN_HERE: &str = "began-here";
 
 #[derive(Clone, Debug)]
 pub struct Environment {
@@ -55,7 +56,7 @@ impl Environment {
         }
     }
 
-    /// The name under which the worktree at `root` is filed.
+    /// A name for a path, fit for a file.
     pub fn key_of(root: &Path) -> String {
         fingerprint(root.as_os_str().as_encoded_bytes())
     }
@@ -64,26 +65,35 @@ impl Environment {
         Ok(self.state_folder()?.join("sessions-v1"))
     }
 
-    pub fn sessions_folder(&self, root: &Path) -> Result<PathBuf> {
-        Ok(self.all_sessions_folder()?.join(Self::key_of(root)))
+    /// Where a repository's sessions are. One with no id, as its git directory cannot be written, goes by its path.
+    pub fn sessions_of(&self, repo: &Repo) -> Result<PathBuf> {
+        match repository_id::of(repo) {
+            Some(id) => Ok(self.all_sessions_folder()?.join(format!("repository-{id}"))),
+            None => self.sessions_in(&repo.common_dir()),
+        }
+    }
+
+    /// The same for a folder that is no repository.
+    pub fn sessions_in(&self, folder: &Path) -> Result<PathBuf> {
+        Ok(self.all_sessions_folder()?.join(format!("folder-{}", Self::key_of(folder))))
     }
 
     /// The repository around `inner` in which the running session began, if it began in one.
     /// A session that has wandered into a submodule is still at work on its own project.
     pub fn home_around(&self, inner: &Repo, deadline: Option<Instant>) -> Option<Repo> {
-        if self.session.is_none() || self.began_in(&inner.root) || inner.is_linked_worktree() {
+        if self.session.is_none() || inner.is_linked_worktree() || self.began_in(inner) {
             return None;
         }
         let mut outer = Repo::discover(inner.root.parent()?, deadline)?;
-        while !self.began_in(&outer.root) {
+        while !self.began_in(&outer) {
             outer = Repo::discover(outer.root.parent()?, deadline)?;
         }
         Some(outer)
     }
 
-    pub fn began_in(&self, root: &Path) -> bool {
-        match (&self.session, self.sessions_folder(root)) {
-            (Some(session), Ok(folder)) => folder.join(session.as_str()).join(STARTED).exists(),
+    pub fn began_in(&self, repo: &Repo) -> bool {
+        match (&self.session, self.sessions_of(repo)) {
+            (Some(session), Ok(folder)) => folder.join(session.as_str()).join(BEGAN_HERE).exists(),
             _ => false,
         }
     }

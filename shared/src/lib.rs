@@ -16,6 +16,7 @@ mod format;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod git;
+mod history;
 mod hook;
 mod host;
 mod install;
@@ -26,6 +27,7 @@ mod lost_work;
 mod model;
 mod notes;
 mod process;
+mod repository_id;
 mod runner;
 mod session;
 mod shell;

@@ -295,18 +295,18 @@ fn a_subagent_gets_the_rules_of_a_track_that_its_session_holds() {
 #[case("server_error", "stopped by an error")]
 fn the_next_session_is_told_why_the_last_one_stopped(#[case] error: &str, #[case] why: &str) {
     let world = World::new();
-    world.write("../plan.md", "1. Lex");
-    let approval = json!({ "tool_name": "ExitPlanMode", "tool_response": { "filePath": world.home.join("plan.md") } });
+
+    let approval = json!({ "tool_name": "ExitPlanMode", "tool_response": { "plan": "1. Lex" } });
     world.run_hook("work-recorder", payload(&world, "PostToolUse", approval));
     world.run_hook("work-recorder", payload(&world, "StopFailure", json!({ "error": error })));
     let reply = world
         .replay("codex/SessionStart.startup", json!({ "session_id": "s2" }))
         .of("session-start-reader");
-    has(context(&reply), &[why, "/transcript", "/plan.md", "claude --resume s1"]);
+    has(context(&reply), &[why, "/transcript", "1. Lex", "claude --resume s1"]);
     lacks(&reply.to_string(), &["may still be running"]);
 
     world.run_hook("work-recorder", payload(&world, "Stop", json!({})));
-    assert_eq!(world.start("s3"), Value::Null);
+    lacks(context(&world.start("s3")), &[why]);
 }
 
 #[rstest]

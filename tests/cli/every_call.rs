@@ -177,7 +177,7 @@ fn where_git_is_slow_only_the_known_files_are_looked_at_until_the_stop() {
     let world = World::new();
     let session = world.session("s1");
     world.sh(&format!(
-        "cd '{}'/sessions-v1/*/ && echo 2 > slow-statuses.json",
+        "cd '{}'/sessions-v1/*/ && echo '{{\"slow_statuses\": 2}}' > worktree-main.json",
         world.state_folder().display()
     ));
     world.write("../make", "echo unseen work > other.txt");

@@ -56,7 +56,7 @@ fn at_the_deadline_the_best_briefing_so_far_is_printed() {
     world.quick_save("", "Note");
     // Opening a pipe that nobody writes to holds the hook itself up, in its upkeep.
     world.sh(
-        r#"cd "$(dirname "$(find ~ -name last-save.json)")"; mkdir s1; mkfifo s1/started.json"#,
+        r#"cd "$(dirname "$(find ~ -name worktree-main.json)")"; mkfifo ../pruned; touch -t 202001010000 ../pruned"#,
     );
     has(context(&world.start("s1")), &["the work is intact", "Go on with Note"]);
     has(&world.take_hook_errors(), &["gave up at its deadline"]);
@@ -79,7 +79,7 @@ fn a_note_dated_in_the_future_is_reported_and_stops_nothing() {
     world.write(&note, world.read(&note).replacen("created_at: \"2", "created_at: \"3", 1));
     world.start("s1");
     world.edit_as("s1", "src/b.rs");
-    has(context(&world.start("s2")), &["is in the future", "Edited: src/b.rs"]);
+    has(context(&world.start("s2")), &["is in the future", "Uncommitted: src/b.rs"]);
     world.as_session("s2", "save --title Later --next N --track default");
     world.sh("handoff close; handoff save --title Last --next N");
     assert_eq!(column(&world.json("handoff chain"), "round"), json!([4, 3, 2, 1]));

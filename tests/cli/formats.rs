@@ -15,6 +15,12 @@ fn fixture(name: &str) -> String {
     std::fs::read_to_string(format!("{FIXTURES}/{name}")).unwrap()
 }
 
+/// Where the releases up to the one of `machine-v1` had this project's sessions.
+fn filed_by_path(world: &World) -> String {
+    let key = handoff_shared::fingerprint(world.project.as_os_str().as_encoded_bytes());
+    format!("{}/sessions-v1/{key}", world.state_folder().display())
+}
+
 fn repository() -> World {
     let world = World::bare();
     world.sh(&format!("sh '{FIXTURES}/repository.sh'"));
@@ -62,24 +68,26 @@ fn a_stored_note_opens_and_can_be_continued(#[case] name: &str, #[case] path: Op
 #[test]
 fn a_stored_journal_opens() {
     let world = repository();
-    world.start("s1");
     let journal =
         fixture("v1/journal.jsonl").replace("2026-12-25T09:26", world.sh("date +%FT%R").trim());
-    world.pipe("cat > \"$(find ~ -name s1)/journal.jsonl\"", journal).fails(0, &[]);
+    world.write(&format!("{}/s1/journal.jsonl", filed_by_path(&world)), journal);
     has(
         context(&world.start("s2")),
-        &["Edited: lex.rs", "5ddb256f Finish strings", "`make test`: failed (1 failed); current"],
+        &[
+            "Uncommitted: lex.rs",
+            "5ddb256f Finish strings",
+            "`make test`: failed (1 failed); current",
+        ],
     );
 }
 
 #[test]
 fn a_stored_exchange_opens() {
     let world = repository();
-    world.start("s1");
     let exchange =
         fixture("exchange-v1.jsonl").replace("2026-12-25T09:26", world.sh("date +%FT%R").trim());
-    world.pipe("cat > \"$(find ~ -name s1)/exchange.jsonl\"", exchange).fails(0, &[]);
-    let said = "- User: Read raw strings\n- […] 7 requests left out\n\
+    world.write(&format!("{}/s1/exchange.jsonl", filed_by_path(&world)), exchange);
+    let said = "- User: Read raw strings\n- […] 7 prompts left out\n\
         - User: (asked \"Tabs?\") Allow them\n- Agent: Hashes are next.\n";
     has(&world.run("handoff resume").out, &["qwen --resume s1", said]);
 }
@@ -123,18 +131,14 @@ fn machine() -> World {
          GIT_AUTHOR_DATE={COMMITTED_AT} GIT_COMMITTER_DATE={COMMITTED_AT} git commit -qam 'Read raw strings'
          echo hashes >> lex.rs; echo fuzz > fuzz.rs; echo Hashes > lex.md"
     ));
-    world.start("probe");
-    let sessions = world.sh(r#"dirname "$(find ~ -name probe)""#);
-    world.sh(&format!(
-        "rm -r .git/handoff '{}'; cp -R '{FIXTURES}/machine-v1/git-handoff' .git/handoff; cp -R '{FIXTURES}/machine-v1/notes' .handoffs",
-        sessions.trim()
-    ));
+    let sessions = filed_by_path(&world);
+    world.sh(&format!("cp -R '{FIXTURES}/machine-v1/git-handoff' .git/handoff; cp -R '{FIXTURES}/machine-v1/notes' .handoffs"));
     // The recording took a few seconds, and none of it may come to lie in the future.
     let age = Utc::now() - COMMITTED_AT.parse::<DateTime<Utc>>().unwrap() - TimeDelta::seconds(5);
     for line in fixture("machine-v1/modified").lines() {
         let (modified, name) = line.split_once(' ').unwrap();
         let Some((_, below)) = name.split_once("sessions-v1/f8a71a04e8340307/") else { continue };
-        let path = format!("{}/{below}", sessions.trim());
+        let path = format!("{sessions}/{below}");
         world.write(&path, fixture(&format!("machine-v1/{name}")));
         let modified = UNIX_EPOCH + Duration::from_secs_f64(modified.parse().unwrap());
         std::fs::File::options().write(true).open(&path).unwrap().set_modified(modified).unwrap();
@@ -157,6 +161,12 @@ fn stored_session_folders_open_whole() {
         "- Agent: The fuzzer is written.",
     ];
     has(context(&world.start("next")), &told);
+    for (id, words) in
+        [("first", "Read raw strings"), ("second", "The fuzzer is written."), ("third", "plan.md")]
+    {
+        has(&world.sh(&format!("handoff resume --session {id}")), &[words]);
+    }
+    assert!(!std::path::Path::new(&filed_by_path(&world)).exists());
     world.sh("handoff restore");
     assert_eq!(world.read("draft.rs"), "draft\n");
     assert_eq!(world.json("handoff forget --sessions")["sessions"], 4);

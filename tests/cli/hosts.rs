@@ -164,7 +164,7 @@ fn cursor_is_briefed_and_journalled_by_claude_codes_hooks() {
         call(&world, "session-start-reader", from_cursor(&world, "c2", "sessionStart"), json!({}));
     has(
         lines[0]["additional_context"].as_str().unwrap(),
-        &["Edited: src/b.rs", "`pytest`: failed"],
+        &["Uncommitted: src/b.rs", "`pytest`: failed"],
     );
 }
 
@@ -198,7 +198,7 @@ fn vs_codes_sessions_are_told_apart(
         from_vs_code("v2", "SessionStart"),
         json!({}),
     );
-    has(context(&lines[0]), &["Edited: src/b.rs\n", "`pytest`: failed"]);
+    has(context(&lines[0]), &["Uncommitted: src/b.rs\n", "`pytest`: failed"]);
     lacks(context(&lines[0]), &["claude --resume", "src/a.rs"]);
 }
 

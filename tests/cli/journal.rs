@@ -36,16 +36,8 @@ fn a_session_that_died_is_recovered_without_a_note() {
     fail(&world, "cd src && RUST_LOG=x cargo test", "test result: FAILED. 1 passed; 2 failed");
     let reply = world.start("s2");
     let check = "`cd src && cargo test`: failed (test result: FAILED. 1 passed; 2 failed); current";
-    has(
-        context(&reply),
-        &[
-            "Since the last handoff, recorded automatically",
-            "Edited: a.txt",
-            check,
-            "claude --resume s1",
-        ],
-    );
-    has(reply["systemMessage"].as_str().unwrap(), &["1 uncommitted file, 1 failing check"]);
+    has(context(&reply), &["Uncommitted: a.txt", check, "claude --resume s1"]);
+    has(reply["systemMessage"].as_str().unwrap(), &["left a.txt uncommitted"]);
 }
 
 #[test]
@@ -63,11 +55,12 @@ fn only_work_after_the_note_joins_its_briefing() {
     let world = session();
     edit(&world);
     world.quick_save("", "Note");
-    lacks(context(&world.start("s2")), &["recorded automatically"]);
+    lacks(context(&world.start("s2")), &["task"]);
+    world.replay("claude/UserPromptSubmit-plain", json!({}));
     commit(&world);
     let reply = world.start("s3");
-    has(context(&reply), &["Go on with Note", "recorded automatically", "Add a"]);
-    lacks(context(&reply), &["Edited"]);
+    has(context(&reply), &["Go on with Note", "A later task", "Add a"]);
+    lacks(context(&reply), &["Uncommitted"]);
 }
 
 #[rstest]
@@ -158,7 +151,7 @@ fn each_hosts_edits_are_recorded(#[case] host: &str, #[case] payload: &str, #[ca
     let world = session();
     world.write(path, "x");
     world.replay(payload, json!({}));
-    has(context(&world.start("s2")), &[&format!("Edited: {path}"), &format!("`{host} ")]);
+    has(context(&world.start("s2")), &[&format!("Uncommitted: {path}"), &format!("`{host} ")]);
 }
 
 #[test]

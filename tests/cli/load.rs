@@ -85,7 +85,7 @@ fn the_latest_of_hundreds_of_journals_is_the_one_recovered() {
     world.after("work-recorder", "cargo test");
     world.sh("cd \"$(find ~ -name s1)/..\"; for n in $(seq 500); do cp -R s1 old$n; done; touch -t 202001010000 old*/*");
     world.edit_as("s1", "src/b.rs");
-    has(context(&world.start("s2")), &["Edited: src/b.rs", "--resume s1`"]);
+    has(context(&world.start("s2")), &["Uncommitted: src/b.rs", "--resume s1`"]);
 }
 
 #[test]

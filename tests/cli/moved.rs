@@ -218,7 +218,7 @@ fn a_session_that_only_read_hears_of_a_switch_but_not_before_its_first_turn() {
 }
 
 #[test]
-fn when_git_fails_it_is_logged_and_told_after_the_next_turn() {
+fn when_git_fails_it_is_logged_and_told_at_the_next_chance() {
     let world = World::new();
     let session = at_work(&world);
     world.sh(&format!("{REVIEW}; sleep 0.02"));
@@ -226,8 +226,11 @@ fn when_git_fails_it_is_logged_and_told_after_the_next_turn() {
     assert_eq!(session.hears_at_a_prompt(), "");
     has(&world.take_hook_errors(), &["work-recorder", "broken"]);
     world.sh("rm \"$(command -v git)\"");
-    session.edits("src/draft.txt").commits("More").replies("Done.");
-    has(&session.hears_at_a_prompt(), &["changed src/own.txt"]);
+    has(
+        &session.edits("src/draft.txt").hears_after("git add src; git commit -qm More"),
+        &["changed src/own.txt"],
+    );
+    session.replies("Done.");
     assert_eq!(session.hears_at_a_prompt(), "");
 }
 

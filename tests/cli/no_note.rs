@@ -10,7 +10,7 @@ use crate::world::{World, context, has, lacks, token};
 pub const TASK: &str =
     "Do three things:\n1. Lex raw strings\n2. Parse them\n3. Document them\n\nAdd no dependencies.";
 pub const RULE: &str = "Add no dependencies.";
-pub const UNFINISHED: &str = "left unfinished work";
+pub const UNFINISHED: &str = "where the last session here stood";
 
 /// A session that was killed in the middle of `TASK`.
 pub fn killed(world: &World) -> Session<'_> {
@@ -46,7 +46,7 @@ fn committed_work_gets_the_short_form_and_resume_has_the_rest() {
     session
         .replies(&format!("{}Step 1 is committed. Next is the parser.", "It lexes. ".repeat(90)));
     let briefing = world.next_briefing();
-    assert!(briefing.chars().count() <= 700, "{briefing}");
+    assert!(briefing.chars().count() <= 1200, "{briefing}");
     assert_snapshot!("short_form", briefing);
     has(
         &world.run("handoff resume").out,
@@ -55,14 +55,15 @@ fn committed_work_gets_the_short_form_and_resume_has_the_rest() {
 }
 
 #[test]
-fn an_investigation_is_handed_on_for_a_week() {
+fn an_investigation_is_handed_on_until_it_expires() {
     let world = World::new();
     world.session("s1").is_asked("Why is the build slow?").replies("The cause is the linker.");
     // The user's own edit does not make it unfinished.
     world.write("src/b.rs", "by hand");
     world.let_days_pass(6);
     assert_snapshot!("short_form_of_an_investigation", world.next_briefing());
-    world.let_days_pass(2);
+    world.let_days_pass(30);
+    world.start("pruning");
     assert_eq!(world.start("later"), Value::Null);
 }
 
@@ -95,7 +96,7 @@ fn a_short_answer_comes_with_its_question() {
         .is_asked("y");
     assert_snapshot!("interrupted", world.next_briefing());
     session.ends();
-    has(&world.next_briefing(), &["It was cut off before it had answered the last request"]);
+    has(&world.next_briefing(), &["it was cut off before it had answered the last request"]);
 }
 
 #[rstest]
@@ -115,13 +116,13 @@ fn a_huge_paste_is_cut_masked_and_stays_quoted(
     let reply = world.start("next");
     let briefing = context(&reply);
     assert!(briefing.encode_utf16().count() <= 3000 && briefing.len() < 10_000);
-    has(briefing, &[RULE, "Log 58:", "Log 60: <redacted>", "requests left out"]);
+    has(briefing, &[RULE, "Log 58:", "Log 60: <redacted>", "prompts left out"]);
     lacks(briefing, &["[handoff:wrap-up]", "\nConstraints:", "<\n"]);
     assert_eq!(briefing.to_lowercase().matches("</handoff-note>").count(), 1);
     assert!(briefing.ends_with("</handoff-note>"));
     assert_eq!(world.run(&format!("grep -r {} ~", token())).code, Some(1));
-    assert!(world.sh("cat \"$(find ~ -name exchange.jsonl)\"").len() <= 128 << 10);
-    assert!(world.run("handoff resume").out.chars().count() < 8500);
+    assert!(world.sh("cat \"$(find ~ -name exchange.jsonl)\"").len() <= 2 << 20);
+    assert!(world.run("handoff resume").out.chars().count() <= 9000);
 }
 
 #[test]
@@ -136,7 +137,7 @@ fn a_session_that_has_ended_is_not_running_until_it_is_resumed() {
 }
 
 #[test]
-fn a_later_aside_does_not_displace_unfinished_work() {
+fn uncommitted_work_keeps_its_line_after_any_number_of_asides() {
     let world = World::new();
     killed(&world).ends();
     for number in 1..=32 {
@@ -147,7 +148,7 @@ fn a_later_aside_does_not_displace_unfinished_work() {
     assert_snapshot!("unfinished_then_an_aside", world.next_briefing());
     world.let_days_pass(40);
     for _ in 0..2 {
-        has(&world.next_briefing(), &[RULE]);
+        has(&world.next_briefing(), &["Do three things"]);
     }
 }
 
@@ -166,7 +167,7 @@ fn parallel_sessions_are_told_apart_by_their_requests() {
     // A save draws a line under the saver's own work, and not under its neighbour's.
     second.saves("German");
     let briefing = world.next_briefing();
-    has(&briefing, &[RULE]);
+    has(&briefing, &["Do three things"]);
     lacks(&briefing, &["Translate"]);
 }
 
@@ -186,30 +187,11 @@ fn after_a_note_come_the_note_and_then_what_was_said_since() {
 }
 
 #[test]
-fn a_finished_aside_after_a_note_is_only_glimpsed() {
+fn a_finished_aside_after_a_note_comes_after_it() {
     let world = World::new();
     killed(&world).saves("Raw strings").replies("Saved.");
     world.session("s2").is_asked("What does the licence allow?").replies("Nearly anything.");
     assert_snapshot!("note_then_an_aside", world.next_briefing());
-}
-
-#[test]
-fn an_unattended_run_gives_and_gets_only_unfinished_work() {
-    let unattended = "CLAUDE_CODE_SESSION_ATTENDED=0";
-    let world = World::new();
-    world
-        .session_in("claude", unattended, "script")
-        .is_asked("Summarise the diff.")
-        .replies("No changes.");
-    assert_eq!(world.start("s0"), Value::Null);
-    world.session("s1").is_asked("Why is the build slow?").replies("The linker.");
-    let script = world.session_in("claude", unattended, "s2");
-    assert_eq!(script.briefing, Value::Null);
-    script.is_asked(TASK).edits("src/a.rs").replies("Step 1 is done.").ends();
-    assert_snapshot!(
-        "unfinished_to_a_script",
-        context(&world.session_in("claude", unattended, "s3").briefing)
-    );
 }
 
 #[test]

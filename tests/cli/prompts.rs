@@ -73,7 +73,7 @@ fn only_what_the_user_typed_is_a_request() {
 }
 
 #[test]
-fn prompts_that_arrive_together_are_all_counted_while_the_record_is_cut_down() {
+fn prompts_that_arrive_together_are_all_counted() {
     let world = World::new();
     let session = world.session("s1");
     in_parallel(50, |number| _ = session.is_asked(&format!("{number} {}", "word ".repeat(790))));

@@ -25,13 +25,8 @@ fn crashed_session() -> World {
     world
 }
 
-fn age_the_state(world: &World) {
-    world.sh(r#"find ~ -name journal.jsonl | while read -r j; do sed 's/"at":"[0-9]*/"at":"2020/' "$j" > ~/t; cat ~/t > "$j"; done"#);
-    world.sh("find ~ -path '*/sessions-v1/*' -exec touch -t 202001010000 {} +");
-}
-
 const LEFT: [&str; 2] = [
-    "Edited: src/b.rs, src/new.rs\n",
+    "Uncommitted: src/b.rs, src/new.rs\n",
     "`pytest -q`: failed (1 failed, 78 passed in 0.4s), read from its output; current",
 ];
 
@@ -39,17 +34,15 @@ const LEFT: [&str; 2] = [
 fn edits_by_any_means_and_a_piped_failure_are_recovered() {
     let reply = crashed_session().start("s2");
     has(context(&reply), &LEFT);
-    has(context(&reply), &["may still be running"]);
 }
 
 #[test]
 fn it_is_offered_for_as_long_as_it_is_uncommitted() {
     let world = crashed_session();
-    age_the_state(&world);
+    world.let_days_pass(400);
     for session in ["s2", "s3"] {
         let reply = world.start(session);
         has(context(&reply), &LEFT);
-        lacks(context(&reply), &["may still be running"]);
     }
     world.sh("git add src; git commit -qm all");
     assert_eq!(world.start("s4"), Value::Null);
@@ -88,7 +81,10 @@ fn a_note_on_other_work_does_not_hide_it(#[case] flags: &str, #[case] is_offered
     let world = crashed_session();
     world.start("s2");
     world.sh(&format!("CLAUDE_CODE_SESSION_ID=s2 handoff save --title Other --next N {flags}"));
-    assert_eq!(context(&world.start("s3")).contains(LEFT[0]), is_offered);
+    assert_eq!(
+        context(&world.start("s3")).contains("left src/b.rs, src/new.rs uncommitted"),
+        is_offered
+    );
 }
 
 #[rstest]
@@ -106,9 +102,12 @@ fn work_is_recorded_in_the_repository_that_holds_it(#[values(true, false)] by_to
     } else {
         shell(&world, "echo edited > project/src/b.rs");
     }
-    has(context(&world.start("s2")), &["project: a session just now left work"]);
+    has(
+        context(&world.start("s2")),
+        &["project: the last session, just now, left src/b.rs uncommitted"],
+    );
     world.project = project;
-    has(context(&world.start("s3")), &["Edited: src/b.rs"]);
+    has(context(&world.start("s3")), &["Uncommitted: src/b.rs"]);
 }
 
 #[test]

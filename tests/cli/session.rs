@@ -52,13 +52,17 @@ impl World {
 
     /// Moves everything that the hooks have recorded into the past.
     pub fn let_days_pass(&self, days: i64) {
+        self.shift_the_record(chrono::TimeDelta::days(-days));
+    }
+
+    pub fn shift_the_record(&self, by: chrono::TimeDelta) {
         let mut folders = vec![self.state_folder()];
         while let Some(folder) = folders.pop() {
             for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
                 if path.is_dir() {
                     folders.push(path);
                 } else {
-                    shift_times(&path, chrono::TimeDelta::days(-days));
+                    shift_times(&path, by);
                 }
             }
         }

@@ -235,7 +235,7 @@ fn every_project_is_listed_from_anywhere() {
     assert_eq!(column(&all, "project"), json!([world.home.join("kept"), world.project]));
     assert_eq!(
         (&all[0]["title"], &all[1]["unsaved"]),
-        (&json!("kept"), &json!("1 uncommitted file"))
+        (&json!("kept"), &json!("left src/a.rs uncommitted"))
     );
     assert_eq!(world.sh("find ~ -path '*/projects-v1/*' | wc -l").trim(), "2");
     assert_eq!(world.json("handoff resume -C ~/damaged")["title"], "damaged");

@@ -4,19 +4,19 @@ use std::cell::OnceCell;
 
 use super::lost::{ASK_FIRST, Untold};
 use super::note_text::NoteText;
-use super::recovery::Recovery;
+use super::recap::Recap;
 use super::surroundings::Surroundings;
 use crate::context::Context;
-use crate::model::Verdict;
+use crate::history::{History, Session};
+use crate::model::{SessionId, Verdict};
 use crate::notes::Notes;
-use crate::session::BriefedWork;
 
 /// What has been found out about the notes that are briefed.
 #[derive(Default)]
 pub(super) struct Findings {
     pub(super) verdicts: Vec<Verdict>,
     pub(super) checks: Vec<String>,
-    pub(super) recovery: Recovery,
+    pub(super) recap: Recap,
     pub(super) lost: Untold,
     pub(super) surroundings: Surroundings,
 }
@@ -24,7 +24,7 @@ pub(super) struct Findings {
 impl Findings {
     /// What the user is told besides the notes themselves.
     pub(super) fn for_user(&self) -> impl Iterator<Item = String> {
-        self.lost.for_user.clone().into_iter().chain(self.recovery.for_user.clone())
+        self.lost.for_user.clone().into_iter().chain(self.recap.for_user())
     }
 
     /// What the agent is told to do about lost work, if there is any.
@@ -40,13 +40,13 @@ pub struct Briefing {
     pub for_agent: Option<String>,
     /// Parts of the one line that the user sees.
     pub for_user: Vec<String>,
-    /// The lines of work that the session may go on with, if they were looked for.
-    pub inheritance: Option<BriefedWork>,
+    /// The task that "go on" would mean.
+    pub lead: Option<SessionId>,
 }
 
 impl Briefing {
     pub(super) fn new(for_agent: String, for_user: Vec<String>) -> Self {
-        Self { for_agent: Some(for_agent), for_user, inheritance: None }
+        Self { for_agent: Some(for_agent), for_user, lead: None }
     }
 }
 
@@ -54,12 +54,35 @@ impl Briefing {
 pub(super) struct Briefer<'a> {
     pub(super) notes: &'a Notes<'a>,
     pub(super) context: &'a Context,
+    pub(super) history: &'a LazyHistory<'a>,
     /// A briefing is put together several times as more is found out, and its note is read once.
     pub(super) text: OnceCell<NoteText>,
 }
 
 impl<'a> Briefer<'a> {
-    pub(super) fn new(notes: &'a Notes<'a>) -> Self {
-        Self { notes, context: notes.context, text: OnceCell::new() }
+    pub(super) fn new(notes: &'a Notes<'a>, history: &'a LazyHistory<'a>) -> Self {
+        Self { notes, history, context: notes.context, text: OnceCell::new() }
+    }
+}
+
+/// The history, read at most once. Its sessions can be read while git's status is still on its way.
+pub struct LazyHistory<'a> {
+    context: &'a Context,
+    sessions: OnceCell<Vec<Session>>,
+    history: OnceCell<History>,
+}
+
+impl<'a> LazyHistory<'a> {
+    pub fn new(context: &'a Context) -> Self {
+        Self { context, sessions: OnceCell::new(), history: OnceCell::new() }
+    }
+
+    pub(super) fn read_ahead(&self) -> &[Session] {
+        self.sessions.get_or_init(|| Session::nearby(self.context))
+    }
+
+    pub fn get(&self) -> &History {
+        self.history
+            .get_or_init(|| History::for_the_reader(self.context, self.read_ahead().to_vec()))
     }
 }

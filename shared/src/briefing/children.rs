@@ -1,14 +1,14 @@
 //! What a session is told when it starts in a folder of repositories.
 
 use super::fit::{Block, fit};
-use super::recovery::Recovery;
-use super::without_note::of_what_was_said;
+use super::recap::Recap;
+use super::without_note::of_a_recap;
 use super::{Briefing, DATA};
 use crate::context::Context;
+use crate::history::History;
 use crate::model::text::{clip, count, some_of};
 use crate::notes::Notes;
 use crate::notes::reminders::last_issue;
-use crate::session::{BriefedWork, LineOfWork};
 
 /// A repository in that folder that has an open note or unsaved work.
 pub struct Child {
@@ -17,19 +17,16 @@ pub struct Child {
 }
 
 impl Child {
-    /// The repository's line in the briefing, if it has one, and what a session may go on with there.
-    pub fn of(context: &Context) -> (Option<Self>, BriefedWork) {
+    /// The repository's line in the briefing, if it has one.
+    pub fn find(context: &Context) -> Option<Self> {
         let mut parts = Vec::new();
         match newest_note(context) {
             Ok(note) => parts.extend(note),
             Err(error) => parts.push(format!("its notes cannot be read: {}", error.cause)),
         }
-        let recovery = Recovery::gather(context, LineOfWork::all(context, None), None);
-        parts.extend(recovery.for_user);
+        parts.extend(Recap::for_a_start(context, &History::load(context), None).for_user());
         let name = context.root.file_name().filter(|_| !parts.is_empty());
-        let child =
-            name.map(|it| Self { name: clip(&it.to_string_lossy(), 60), what: parts.join("; ") });
-        (child, recovery.inheritance)
+        name.map(|it| Self { name: clip(&it.to_string_lossy(), 60), what: parts.join("; ") })
     }
 }
 
@@ -49,7 +46,7 @@ fn newest_note(context: &Context) -> crate::model::Result<Option<String>> {
 
 pub fn of_children(folder: &Context, children: &[Child]) -> Briefing {
     if children.is_empty() {
-        return of_what_was_said(folder);
+        return of_a_recap(folder, Recap::for_a_start(folder, &History::load(folder), None), &[]);
     }
     let instruction = format!(
         "Repositories in this folder have earlier work. If the user wants to pick one up, run \

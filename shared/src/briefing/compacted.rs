@@ -5,13 +5,13 @@ use super::fit::{Block, fit};
 use super::{Briefing, DATA, journal, note_text};
 use crate::context::Context;
 use crate::format::steps::Agenda;
+use crate::history::recent_records;
 use crate::model::{Note, Result};
 use crate::notes::authors::is_this_sessions;
 use crate::notes::choose::{keep_the_current, notes_here};
 use crate::notes::held::held_among;
 use crate::notes::shown::was_shown;
-use crate::session::state::CONTEXT;
-use crate::session::{JournalRecord, Session, StateDir};
+use crate::session::SessionDir;
 
 const SUBAGENT_CHARS: usize = 800;
 
@@ -58,14 +58,16 @@ impl Briefer<'_> {
             return Ok(false);
         }
         let saved_at = note.header.created_at;
-        let cycle = StateDir::of_session(self.context, session)?.get_or_empty(CONTEXT);
+        let cycle = SessionDir::open(self.context, session)?.state().context;
         if cycle.signalled_at().is_some_and(|signal| signal <= saved_at) {
             return Ok(true);
         }
-        let records = JournalRecord::recent(self.context);
-        Ok(!records
-            .iter()
-            .any(|record| record.session.as_ref() == Some(session) && record.at > saved_at))
+        let records = recent_records(self.context);
+        Ok(!records.iter().any(|record| {
+            record.session.as_ref() == Some(session)
+                && record.at > saved_at
+                && record.event.is_the_sessions_doing()
+        }))
     }
 
     /// Of several tracks on this branch, only one that this session holds is surely its own.
@@ -82,7 +84,10 @@ impl Briefer<'_> {
         let notes = notes_here(self.notes)?.notes;
         let was_taken_up = || {
             matches!(&notes[..], [note] if was_shown(self.context, note))
-                && Session::running_was_told_to_go_on(self.context)
+                && self.context.env.session.as_ref().is_some_and(|id| {
+                    SessionDir::open(self.context, id)
+                        .is_ok_and(|dir| dir.state().conversation.goes_on)
+                })
         };
         let Some(held) = held_among(self.context, &notes).or_else(|| was_taken_up().then_some(0))
         else {

@@ -1,299 +1,277 @@
-//! Chooses what to show of an exchange, in the room that there is.
+//! Chooses what to show of a task's words, in the room that there is.
+
+use std::cmp::Reverse;
 
 use super::quoting::{Budget, defused_lines};
+use crate::model::short_prompts::{answers, is_a_nudge};
 use crate::model::text::count;
-use crate::session::excerpt::{end_of, without_its_middle};
-use crate::session::short_prompts::{answers, is_short};
+use crate::session::excerpt::{cut_to, end_of};
 use crate::session::{Entry, Said};
 
-/// How many of the last requests are shown before any other.
-const LAST_REQUESTS: usize = 3;
 /// Nothing is cut shorter than this. It is left out instead.
-const SHORTEST: usize = 40;
-/// Nothing is stored longer than this.
-const LONGEST: usize = 4000;
-/// A further request is let in at this length, and grows if there is room to spare.
-const FURTHER: usize = 400;
-/// A question is at the very end of its reply.
-const QUESTION: usize = 300;
+const SHORTEST: usize = 50;
+const WHOLE: usize = 1 << 20;
 
-/// Which of the agent's replies are wanted.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Replies {
-    /// Only the questions that short answers go with.
-    Questions,
-    AndTheLast,
-    All,
+enum TurnKind {
+    /// A request, an answer to a question, or a reason for refusing.
+    Words,
+    /// A bare "y" or "go on".
+    Nudge,
+    Plan,
+    Reply,
+    /// What was said in a side chat, or stands for a prompt that was not the user's.
+    Aside,
 }
 
 #[derive(Clone)]
 struct Turn {
+    kind: TurnKind,
     speaker: &'static str,
-    is_the_users: bool,
     text: String,
-    /// How many requests and answers are missed if it is left out.
+    chars: usize,
+    /// How many of the user's words are missed if it is left out.
     weight: usize,
-    /// Whether the turn before it is the question that it answers.
-    is_an_answer: bool,
-    /// Whether it is only a word or two, such as "go on".
-    is_a_nudge: bool,
+    /// Whether it is a plan or a reply that the next turn answers.
+    is_answered: bool,
 }
 
-/// An exchange, and the order in which its turns are wanted.
-#[derive(Clone)]
-pub(super) struct Dialogue {
-    turns: Vec<Turn>,
-    /// Shown even if they have to be cut hard. Each is a turn, with its question if it has one.
-    chief: Vec<Vec<usize>>,
-    further: Vec<Vec<usize>>,
-    replies: Replies,
+/// Some turns, each with a weight, that are to get up to that many times `chars` characters.
+struct Wish {
+    turns: Vec<(usize, usize)>,
+    chars: usize,
 }
 
-/// For each turn, the most characters that are shown of it. Zero leaves it out.
-type Lengths = Vec<usize>;
+/// A task's turns, oldest first.
+#[derive(Clone, Default)]
+pub(super) struct Dialogue(Vec<Turn>);
 
 impl Dialogue {
-    pub fn new(entries: &[Entry], replies: Replies) -> Self {
-        let turns = turns(entries);
-        let (users, agents): (Vec<_>, Vec<_>) = (0..turns.len())
-            .filter(|at| !turns[*at].text.is_empty())
-            .partition(|at| turns[*at].is_the_users);
-        let (nudges, requests): (Vec<usize>, Vec<usize>) =
-            users.iter().partition(|at| turns[**at].is_a_nudge);
-
-        let mut chief = Vec::from_iter(requests.first().copied());
-        chief.extend(users.last());
-        if replies != Replies::Questions {
-            chief.extend(agents.last());
+    /// Each entry comes with whether it is from a side chat.
+    pub fn new<'a>(entries: impl Iterator<Item = (&'a Entry, bool)>) -> Self {
+        use TurnKind::{Aside, Nudge, Plan, Reply, Words};
+        let mut turns: Vec<Turn> = Vec::new();
+        for (entry, is_a_side_chat) in entries {
+            let (kind, speaker, text) = match entry.said.clone() {
+                Said::Reply(text) if is_a_side_chat => {
+                    (Aside, "Agent, in a side chat", text.unwrap_or_default())
+                }
+                Said::Request(text) if is_a_side_chat => (Aside, "User, in a side chat", text),
+                Said::Request(text) => {
+                    (if is_a_nudge(&text) { Nudge } else { Words }, "User", text)
+                }
+                Said::Answer { question, answer } => {
+                    (Words, "User", format!("(asked \"{}\") {answer}", end_of(&question, 300)))
+                }
+                Said::Refusal { what, reason } => {
+                    (Words, "User", format!("(refusing {what}) {reason}"))
+                }
+                Said::Approval => (Nudge, "User", "(accepted that plan)".into()),
+                Said::Plan(text) => (Plan, "Agent's plan", text),
+                Said::Reply(text) => match turns.last().map(|last| last.kind) {
+                    Some(Reply) => (Reply, "Agent, later", text.unwrap_or_default()),
+                    _ => (Reply, "Agent", text.unwrap_or_default()),
+                },
+                Said::Tagged => {
+                    (Aside, "Left out", "a prompt in tags, taken to be the host's".into())
+                }
+                Said::Dropped(_) => (Aside, "", String::new()),
+            };
+            if let Some(last) = turns.last_mut().filter(|_| matches!(kind, Words | Nudge)) {
+                let is_an_answer =
+                    entry.said.request().is_some_and(|prompt| answers(prompt, &last.text));
+                last.is_answered = last.kind == Plan || (last.kind == Reply && is_an_answer);
+            }
+            let (text, weight) = (
+                defused_lines(&text),
+                if is_a_side_chat { 0 } else { entry.said.times_the_user_spoke() },
+            );
+            turns.push(Turn {
+                kind,
+                speaker,
+                chars: text.chars().count(),
+                text,
+                weight,
+                is_answered: false,
+            });
         }
-        chief.extend(users.iter().rev().take(LAST_REQUESTS));
-        chief.extend(users.first());
-        let mut further: Vec<_> =
-            requests.iter().rev().chain(nudges.iter().rev()).copied().collect();
-        if replies == Replies::All {
-            further.extend(agents.iter().rev());
-        }
-        further.retain(|at| !chief.contains(at));
-
-        let with_its_question =
-            |at: usize| if turns[at].is_an_answer { vec![at - 1, at] } else { vec![at] };
-        Self {
-            chief: chief.into_iter().map(with_its_question).collect(),
-            further: further.into_iter().map(with_its_question).collect(),
-            turns,
-            replies,
-        }
+        Self(turns)
     }
 
     pub fn is_empty(&self) -> bool {
-        self.chief.is_empty()
+        self.0.iter().all(|turn| turn.kind == TurnKind::Aside)
     }
 
-    /// A list, oldest first, that marks where something was left out.
+    /// Without the replies and plans that nothing answers, and with only the ends of the others.
+    pub fn of_the_user(mut self) -> Self {
+        self.0.retain(|turn| turn.weight > 0 || turn.is_answered);
+        for turn in self.0.iter_mut().filter(|turn| turn.is_answered) {
+            turn.text = end_of(&turn.text, 300);
+            turn.chars = turn.text.chars().count();
+        }
+        self
+    }
+
+    /// A list that marks where something is cut, or some of the user's words are left out.
     pub fn fitted(&self, room: Budget) -> String {
-        let mut lengths = vec![0; self.turns.len()];
-        let mut chief = Vec::new();
-        for turns in &self.chief {
-            if self.try_to_show(turns, SHORTEST, &mut lengths, room) {
-                chief.extend(turns);
-            }
-        }
-        if chief.is_empty() {
-            return String::new();
-        }
-        // One long paste must leave some room for a rule that was set in a line.
-        let share = if self.further.is_empty() { 100 } else { 75 };
-        self.grow(&chief, &mut lengths, room.percent(share));
-        let mut further = Vec::new();
-        for turns in &self.further {
-            if !self.try_to_show(turns, FURTHER, &mut lengths, room) {
-                break;
-            }
-            further.extend(turns);
-        }
-        self.grow(&chief, &mut lengths, room);
-        self.grow(&further, &mut lengths, room);
-        self.text(&lengths)
-    }
-
-    /// Shows at least that much of these turns, if it fits.
-    fn try_to_show(
-        &self,
-        turns: &[usize],
-        chars: usize,
-        lengths: &mut Lengths,
-        room: Budget,
-    ) -> bool {
-        let mut wanted = lengths.clone();
-        for &at in turns {
-            wanted[at] = wanted[at].max(self.length_of(at, chars));
-        }
-        let fits = room.holds(&self.text(&wanted));
-        if fits {
-            *lengths = wanted;
-        }
-        fits
-    }
-
-    /// Shows as much of these turns as fits. The short ones are whole first.
-    fn grow(&self, turns: &[usize], lengths: &mut Lengths, room: Budget) {
-        if self.try_to_show(turns, LONGEST, lengths, room) {
-            return;
-        }
-        let (mut fits, mut too_long) = (SHORTEST, LONGEST);
-        while too_long - fits > 8 {
-            let chars = fits.midpoint(too_long);
-            match self.try_to_show(turns, chars, lengths, room) {
-                true => fits = chars,
-                false => too_long = chars,
+        let mut chars = room.chars();
+        loop {
+            let text = self.text(&self.lengths_in(chars));
+            // The marks take room too, and a host may count a character as several.
+            match room.lacks_for(&text) {
+                0 => return text,
+                _ if chars == 0 => return String::new(),
+                lacking => chars = chars.saturating_sub(lacking.max(8)),
             }
         }
     }
 
-    /// How much a turn gets where a request gets `chars`. The user's words come first.
-    fn length_of(&self, at: usize, chars: usize) -> usize {
-        let is_the_last_reply = self.turns[at + 1..].iter().all(|turn| turn.is_the_users);
-        match self.turns[at].is_the_users {
-            true => chars,
-            false if is_the_last_reply => SHORTEST.max(chars * 3 / 4),
-            false if self.replies == Replies::All => SHORTEST.max(chars / 2),
-            false => (chars / 2).clamp(SHORTEST, QUESTION),
-        }
+    /// What gets room, in order.
+    fn wishes(&self, room: usize) -> Vec<Wish> {
+        let latest_first =
+            |kind| Vec::from_iter((0..self.0.len()).rev().filter(|at| self.0[*at].kind == kind));
+        let (words, replies) = (latest_first(TurnKind::Words), latest_first(TurnKind::Reply));
+        let (last_words, other_words) = words.split_at(words.len().min(3));
+        let spoke_at = self.0.iter().rposition(|turn| turn.weight > 0);
+        let last_nudge = spoke_at.filter(|at| self.0[*at].kind == TurnKind::Nudge);
+        // A timer or another hook may have drawn replies after the one that the user got.
+        let reply_to_them = replies
+            .iter()
+            .rfind(|at| Some(**at) > spoke_at)
+            .filter(|at| Some(*at) != replies.first());
+        let last_tag = (0..self.0.len()).rev().take(2).find(|at| self.0[*at].speaker == "Left out");
+
+        let mut chief = Vec::from_iter(last_words.iter().take(1).map(|at| (*at, 1)));
+        chief.extend(replies.first().into_iter().chain(reply_to_them).map(|at| (*at, 2)));
+        chief.extend(
+            last_words
+                .iter()
+                .skip(1)
+                .chain(&last_nudge)
+                .chain(other_words.last())
+                .chain(&last_tag)
+                .map(|at| (*at, 1)),
+        );
+        let each = |turns: &[usize], chars| {
+            Vec::from_iter(turns.iter().map(|at| Wish { turns: vec![(*at, 1)], chars }))
+        };
+        let with_its_answer = |at: &usize, chars| {
+            let answer = self.0[*at].is_answered.then_some((at + 1, 1));
+            Wish { turns: [(*at, 1)].into_iter().chain(answer).collect(), chars }
+        };
+        let plans = self.plans();
+        let (chief_plans, other_plans) = plans.split_at(plans.len().min(2));
+
+        let mut wishes = each(&Vec::from_iter(chief.iter().map(|(at, _)| *at)), SHORTEST);
+        wishes.push(Wish { turns: chief.clone(), chars: 300 });
+        wishes.extend(chief_plans.iter().take(1).map(|at| with_its_answer(at, room * 45 / 100)));
+        wishes.extend(each(&other_words[..other_words.len().min(4)], room / 20));
+        wishes.extend(chief_plans.iter().skip(1).map(|at| with_its_answer(at, room * 40 / 100)));
+        wishes.extend(each(other_words, 200));
+        wishes.push(Wish { turns: chief, chars: WHOLE });
+        wishes.extend(chief_plans.iter().map(|at| with_its_answer(at, WHOLE)));
+        wishes.extend(each(other_words, WHOLE));
+        wishes.extend(other_plans.iter().map(|at| with_its_answer(at, WHOLE)));
+        wishes.extend(
+            [replies, latest_first(TurnKind::Nudge), latest_first(TurnKind::Aside)]
+                .iter()
+                .flat_map(|turns| each(turns, WHOLE)),
+        );
+        wishes
     }
 
-    fn text(&self, lengths: &Lengths) -> String {
-        let mut text = String::new();
-        let mut missed = 0;
-        for (turn, &chars) in self.turns.iter().zip(lengths) {
-            if chars == 0 {
+    /// The plans, and the replies that a short prompt answered, the likeliest to be what the work follows first:
+    /// the latest plan, the latest list, and then the first list, since a long task goes back to that.
+    fn plans(&self) -> Vec<usize> {
+        let is_a_list = |at: &usize| {
+            self.0[*at]
+                .text
+                .lines()
+                .filter(|line| {
+                    line.trim_start().starts_with(|c: char| c.is_ascii_digit() || "-*#".contains(c))
+                })
+                .count()
+                >= 3
+        };
+        let mut plans = Vec::from_iter(
+            (0..self.0.len())
+                .filter(|at| self.0[*at].is_answered || self.0[*at].kind == TurnKind::Plan),
+        );
+        let last_plan = plans.iter().rfind(|at| self.0[**at].kind == TurnKind::Plan).copied();
+        let lists = Vec::from_iter(
+            plans.iter().copied().filter(|at| self.0[*at].kind == TurnKind::Reply && is_a_list(at)),
+        );
+        plans.sort_by_key(|at| {
+            Reverse((
+                Some(*at) == last_plan,
+                Some(at) == lists.last(),
+                Some(at) == lists.first(),
+                *at,
+            ))
+        });
+        plans
+    }
+
+    /// For each turn, the most characters that are shown of it. Zero leaves it out.
+    fn lengths_in(&self, room: usize) -> Vec<usize> {
+        let (mut lengths, mut left) = (vec![0; self.0.len()], room);
+        let cost = |at: usize, length: usize| match self.0[at].chars.min(length) {
+            0 => 0,
+            chars => chars + self.0[at].speaker.len() + "- : \n".len(),
+        };
+        for Wish { turns, chars } in self.wishes(room) {
+            let more_for = |chars: usize| -> usize {
+                turns
+                    .iter()
+                    .map(|&(at, weight)| {
+                        cost(at, lengths[at].max(chars * weight)) - cost(at, lengths[at])
+                    })
+                    .sum()
+            };
+            let (mut fits, mut too_long) = (SHORTEST, chars.max(SHORTEST) + 1);
+            if more_for(fits) > left {
+                continue;
+            }
+            while too_long - fits > 1 {
+                let middle = fits.midpoint(too_long);
+                *(if more_for(middle) <= left { &mut fits } else { &mut too_long }) = middle;
+            }
+            left -= more_for(fits);
+            for (at, weight) in turns {
+                lengths[at] = lengths[at].max(fits * weight);
+            }
+        }
+        lengths
+    }
+
+    fn text(&self, lengths: &[usize]) -> String {
+        let gap = |missed| {
+            if missed == 0 {
+                String::new()
+            } else {
+                format!("- […] {} left out\n", count(missed, "prompt"))
+            }
+        };
+        let (mut text, mut missed) = (String::new(), 0);
+        for (turn, &chars) in self.0.iter().zip(lengths) {
+            if chars.min(turn.chars) == 0 {
                 missed += turn.weight;
                 continue;
             }
-            if missed > 0 {
-                text += &format!("- […] {} left out\n", count(missed, "request"));
-                missed = 0;
-            }
-            let cut = if turn.is_the_users { without_its_middle } else { end_of };
-            text += &format!("- {}: {}\n", turn.speaker, cut(&turn.text, chars));
+            // A reply's conclusion or question is at its end, and a request or a plan leads with what matters.
+            let from_the_end = if turn.kind == TurnKind::Reply && !turn.is_answered {
+                chars * 3 / 5
+            } else {
+                chars / 3
+            };
+            text += &format!(
+                "{}- {}: {}\n",
+                gap(missed),
+                turn.speaker,
+                cut_to(&turn.text, chars, from_the_end)
+            );
+            missed = 0;
         }
-        if missed > 0 {
-            text += &format!("- […] {} left out\n", count(missed, "request"));
-        }
-        text
-    }
-}
-
-fn turns(entries: &[Entry]) -> Vec<Turn> {
-    let mut turns: Vec<Turn> = Vec::new();
-    let mut reply_before = None;
-    for entry in entries {
-        match &entry.said {
-            Said::Request(text) => turns.push(Turn {
-                is_an_answer: reply_before.is_some_and(|reply| answers(text, reply)),
-                is_a_nudge: is_short(text),
-                ..Turn::of_the_user(text)
-            }),
-            Said::Answer { question, answer } => {
-                turns.push(Turn::of_the_user(&format!("(asked \"{question}\") {answer}")));
-            }
-            Said::Reply(Some(text)) => {
-                // What prompted it was a notification or a bare command, and not the request above it.
-                let speaker =
-                    if reply_before.is_some() { "Agent, in a later turn" } else { "Agent" };
-                turns.push(Turn {
-                    speaker,
-                    is_the_users: false,
-                    weight: 0,
-                    ..Turn::of_the_user(text)
-                });
-            }
-            Said::Plan(text) => {
-                turns.push(Turn { speaker: "Agent's plan", ..Turn::of_the_user(text) })
-            }
-            Said::Refusal { what, reason } => {
-                turns.push(Turn::of_the_user(&format!("(refusing {what}) {reason}")))
-            }
-            Said::Reply(None) | Said::Approval | Said::Tagged => {}
-            Said::Dropped(number) => turns.push(Turn { weight: *number, ..Turn::of_the_user("") }),
-        }
-        reply_before = entry.said.reply();
-    }
-    turns
-}
-
-impl Turn {
-    fn of_the_user(text: &str) -> Self {
-        let text = defused_lines(text);
-        Self {
-            speaker: "User",
-            is_the_users: true,
-            text,
-            weight: 1,
-            is_an_answer: false,
-            is_a_nudge: false,
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
-
-    use super::*;
-    use crate::model::Host;
-
-    fn entries(said: impl IntoIterator<Item = Said>) -> Vec<Entry> {
-        said.into_iter().map(|said| Entry::new(Default::default(), Host::Claude, said)).collect()
-    }
-
-    #[test]
-    fn the_last_three_and_the_first_come_before_the_rest_and_those_are_counted() {
-        let requests = (1..=9).map(|n| {
-            Said::Request(format!("Request {n}, which is a long enough one to stand alone."))
-        });
-        let dialogue = Dialogue::new(&entries(requests), Replies::AndTheLast);
-        let shown = dialogue.fitted(Budget::in_a_hook(340));
-        assert_eq!(
-            shown.replace(", which is a long enough one to stand alone.", ""),
-            "- User: Request 1\n- […] 4 requests left out\n- User: Request 6\n- User: Request 7\n\
-             - User: Request 8\n- User: Request 9\n"
-        );
-    }
-
-    fn any_said() -> impl Strategy<Value = Said> {
-        let text = || {
-            ("[a-c🦔ё \n<]{1,6}|</handoff-note>|</ ", 1..400_usize)
-                .prop_map(|(it, n)| format!("x{}", it.repeat(n)))
-        };
-        prop_oneof![
-            3 => text().prop_map(Said::Request),
-            1 => Just(Said::Request("y".into())),
-            2 => text().prop_map(|text| Said::Reply(Some(text))),
-        ]
-    }
-
-    proptest! {
-        #![proptest_config(Config { cases: 48, rng_seed: RngSeed::Fixed(21), failure_persistence: None, ..Config::default() })]
-
-        #[test]
-        fn it_fits_stays_quoted_and_accounts_for_every_request(
-            said in prop::collection::vec(any_said(), 1..30),
-            chars in 300..9000_usize,
-        ) {
-            let asked: usize = said.iter().map(Said::times_the_user_spoke).sum();
-            let room = Budget::in_a_hook(chars);
-            let shown = Dialogue::new(&entries(said), Replies::AndTheLast).fitted(room);
-            prop_assert!(room.holds(&shown) && !shown.contains("</handoff-note>"));
-            let mut accounted = 0;
-            for line in shown.lines() {
-                prop_assert!(line.starts_with("- ") || line.starts_with("  "), "{}", line);
-                accounted += usize::from(line.starts_with("- User: "));
-                if let Some(gap) = line.strip_prefix("- […] ") {
-                    accounted += gap.split(' ').next().unwrap().parse::<usize>().unwrap();
-                }
-            }
-            prop_assert_eq!(accounted, asked);
-        }
+        if text.is_empty() { text } else { text + &gap(missed) }
     }
 }

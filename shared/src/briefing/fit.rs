@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::dialogue::Dialogue;
 use super::quoting::{Budget, CLOSE, OPEN, defused_line};
+use super::recap::Recap;
 use crate::model::text::{clip, count};
 
 /// The lengths that are tried, in turn, for an item that has to be shown.
@@ -21,8 +21,6 @@ pub(super) struct Block {
     share: usize,
     /// Whether the first item is shown even if it has to be cut.
     essential: bool,
-    /// In place of items: an exchange, and the percentage of the room that it is sure of.
-    said: Option<(Dialogue, usize)>,
     /// If not everything fits, its items are cut to this, so that one essay does not crowd out the rest.
     item_chars: usize,
     is_numbered: bool,
@@ -42,7 +40,7 @@ impl Block {
             items: items.into_iter().map(|it| defused_line(&clip(&it, MAX_ITEM_CHARS))).collect(),
             share: 3,
             essential: false,
-            said: None,
+
             item_chars: MAX_ITEM_CHARS,
             is_numbered: false,
             is_of_the_note: false,
@@ -56,10 +54,6 @@ impl Block {
 
     pub fn numbered(self) -> Self {
         Self { is_numbered: true, ..self }
-    }
-
-    pub fn said(heading: &'static str, dialogue: Dialogue, percent: usize) -> Self {
-        Self { said: Some((dialogue, percent)), ..Self::new(heading, "", []) }
     }
 
     pub fn share(self, share: usize) -> Self {
@@ -91,14 +85,6 @@ impl Block {
     pub fn whole_text(&self) -> String {
         self.items.iter().enumerate().map(|(index, item)| self.line(index, item)).collect()
     }
-
-    /// Its exchange under its heading, as far as that fits.
-    fn dialogue_in(&self, room: Budget) -> Option<String> {
-        let (dialogue, _) = self.said.as_ref()?;
-        let heading = format!("{}:\n", self.heading);
-        let list = dialogue.fitted(room.less(Budget::taken_by(&heading)));
-        (!list.is_empty()).then(|| heading + &list)
-    }
 }
 
 fn left_out(blocks: &[Block], shown: &[Vec<String>]) -> String {
@@ -124,13 +110,15 @@ pub(super) type Endings = [&'static str; 2];
 
 /// `instruction` is ours. `top` is always shown, and the blocks are cut between items.
 pub(super) fn fit(instruction: &str, top: &[String], blocks: &[Block], budget: usize) -> String {
-    fit_with_an_ending(instruction, top, blocks, budget, ["", ""])
+    fit_with_a_recap(instruction, top, blocks, &Recap::default(), budget, ["", ""])
 }
 
-pub(super) fn fit_with_an_ending(
+/// The recap comes after the blocks. It is sure of a share of the room, and has whatever they leave.
+pub(super) fn fit_with_a_recap(
     instruction: &str,
     top: &[String],
     blocks: &[Block],
+    recap: &Recap,
     budget: usize,
     [if_whole, if_not]: Endings,
 ) -> String {
@@ -138,7 +126,12 @@ pub(super) fn fit_with_an_ending(
     let mut shown = vec![Vec::new(); blocks.len()];
     let frame = framed(instruction, &top) + std::cmp::max_by_key(if_whole, if_not, |it| it.len());
     let mut room = Budget::in_a_hook(budget).less(Budget::taken_by(&frame));
-    let all_fits = all_fits(blocks, room);
+    let whole = String::from_iter(blocks.iter().map(Block::whole_text));
+    let share = room.percent(if blocks.iter().any(|block| block.is_of_the_note) { 35 } else { 65 });
+    let spare = room.less(Budget::taken_by(&whole));
+    let recap = recap.text(if spare.chars() > share.chars() { spare } else { share });
+    room.take(&recap);
+    let all_fits = room.holds(&whole);
     if !all_fits {
         room = room.less(Budget::taken_by(&left_out(blocks, &shown)));
     }
@@ -154,12 +147,6 @@ pub(super) fn fit_with_an_ending(
                 longest.filter(|it| *it > ESSENTIAL_CUTS[0]).into_iter().chain(ESSENTIAL_CUTS);
             let mut cuts = lengths.map(|chars| block.line(0, &clip(first, chars)));
             shown.extend(cuts.find(|text| room.take(text)));
-        }
-    }
-    let to_share = room;
-    for (block, shown) in blocks.iter().zip(&mut shown) {
-        if let Some((_, percent)) = &block.said {
-            shown.extend(block.dialogue_in(to_share.percent(*percent)).filter(|it| room.take(it)));
         }
     }
     for sharing in [true, false] {
@@ -178,26 +165,10 @@ pub(super) fn fit_with_an_ending(
             }
         }
     }
-    // The exchanges get whatever is left.
-    for (block, shown) in blocks.iter().zip(&mut shown).filter(|(it, _)| it.said.is_some()) {
-        room = room.plus(Budget::taken_by(&shown.concat()));
-        *shown = Vec::from_iter(block.dialogue_in(room).filter(|text| room.take(text)));
-    }
     let mut notes_blocks = blocks.iter().zip(&shown).filter(|(block, _)| block.is_of_the_note);
     let is_whole = notes_blocks.all(|(block, shown)| shown.concat() == block.whole_text());
-    let quotation = framed(instruction, &(top + &shown.concat().concat()));
+    let quotation = framed(instruction, &(top + &shown.concat().concat() + &recap));
     quotation + &left_out(blocks, &shown) + if is_whole { if_whole } else { if_not }
-}
-
-/// Whether every item fits uncut, and still leaves the exchanges their shares.
-fn all_fits(blocks: &[Block], mut room: Budget) -> bool {
-    let whole = room;
-    blocks.iter().all(|block| match &block.said {
-        Some((_, percent)) => {
-            block.dialogue_in(whole.percent(*percent)).is_none_or(|it| room.take(&it))
-        }
-        None => room.take(&block.whole_text()),
-    })
 }
 
 /// `text` must have been defused, and must end in a line feed.

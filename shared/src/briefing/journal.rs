@@ -2,10 +2,10 @@
 
 use super::fit::Block;
 use crate::context::Context;
+use crate::history::{Activity, recent_records};
 use crate::model::text::{clip, count, some_of};
 use crate::model::{Check, Outcome, RepoPath};
 use crate::notes::results::Freshness;
-use crate::session::{Activity, JournalRecord};
 
 fn check_line(context: &Context, check: &Check) -> String {
     format!(
@@ -16,7 +16,7 @@ fn check_line(context: &Context, check: &Check) -> String {
     )
 }
 
-pub(super) fn lines<'a>(
+fn lines<'a>(
     files: impl IntoIterator<Item = &'a RepoPath>,
     commits: &[String],
     checks: Vec<&Check>,
@@ -63,7 +63,7 @@ pub(super) fn told(checks: &[Check], context: &Context) -> Vec<Check> {
 }
 
 pub(super) fn this_session(context: &Context) -> Block {
-    let records = JournalRecord::recent(context);
+    let records = recent_records(context);
     let own =
         Activity::sum_up(records.iter().filter(|record| record.session == context.env.session));
     let checks = own.checks.iter().map(|(_, check)| *check).collect();

@@ -13,15 +13,18 @@ mod note_text;
 mod one;
 mod opening;
 mod quoting;
-mod recovery;
+mod recap;
 mod several;
 mod surroundings;
+mod task_report;
+mod way_back;
 mod without_note;
 
-pub use briefer::Briefing;
+pub use briefer::{Briefing, LazyHistory};
 pub use children::{Child, of_children};
-pub use opening::{Purpose, briefing, briefing_text, inheritance};
-pub use recovery::what_is_left;
+pub use opening::{Purpose, briefing, briefing_text};
+pub use task_report::TaskReport;
+pub use way_back::turns_of_others;
 
 pub use self::lost::ASK_FIRST;
 pub use self::quoting::quoted_line;

@@ -1,7 +1,7 @@
 //! The briefing on one note.
 
 use super::briefer::{Briefer, Findings};
-use super::fit::{Block, Endings, fit_with_an_ending};
+use super::fit::{Block, Endings, fit_with_a_recap};
 use super::note_text::{ITEM_CHARS, NoteText, is_hand_written};
 use super::{Briefing, DATA};
 use crate::model::text::clip;
@@ -23,14 +23,14 @@ const READ_IT_WHOLE: &str = "It was written by hand, and what follows is only wh
 impl Briefer<'_> {
     pub(super) fn of_note(&self, note: &Note, findings: &Findings) -> Briefing {
         let context = self.context;
-        let Findings { verdicts, checks, recovery, surroundings, lost } = findings;
+        let Findings { verdicts, checks, recap, surroundings, lost } = findings;
         let verdict = &verdicts[0];
         let is_stale = context.is_stale(&note.header);
         let mut instruction = format!(
             "An earlier session left a note. {}{} {}",
             findings.on_lost_work(),
             what_to_do(verdict, is_stale, context.env.attended),
-            recovery.beside_a_note()
+            recap.beside_a_note()
         );
         if is_hand_written(note) {
             instruction.extend([READ_IT_WHOLE, " "]);
@@ -50,7 +50,7 @@ impl Briefer<'_> {
         let mut blocks =
             vec![surroundings.cautions_block(), lost.block(), Block::new("Why", "reason", reasons)];
         blocks.extend_from_slice(&text.main);
-        blocks.extend(recovery.blocks(context));
+
         blocks.push(Block::new("Recorded checks", "check", checks.clone()));
         blocks.extend_from_slice(&text.lesser);
         blocks.push(surroundings.others_block());
@@ -87,7 +87,14 @@ impl Briefer<'_> {
             None => {}
         }
         Briefing::new(
-            fit_with_an_ending(&instruction, &top, &blocks, context.config.briefing_chars, endings),
+            fit_with_a_recap(
+                &instruction,
+                &top,
+                &blocks,
+                recap,
+                context.config.briefing_chars,
+                endings,
+            ),
             std::iter::once(line).chain(findings.for_user()).collect(),
         )
     }

@@ -1,12 +1,12 @@
 //! Chooses what a session is told, by why it is asking.
 
-use super::briefer::{Briefer, Briefing, Findings};
+use super::briefer::{Briefer, Briefing, Findings, LazyHistory};
 use super::compacted::compacted;
 use super::lost::Untold;
 use super::quoting::quoted_line;
-use super::recovery::Recovery;
+use super::recap::Recap;
 use super::surroundings::Surroundings;
-use super::{journal, recovery, several, without_note};
+use super::{journal, several, without_note};
 use crate::context::Context;
 use crate::drift;
 use crate::model::text::{DATA, clip};
@@ -17,7 +17,6 @@ use crate::notes::choose::{keep_the_current, named_or_chosen, no_note, notes_her
 use crate::notes::results::latest_results;
 use crate::notes::shown::remember_as_shown;
 use crate::notes::verdict::verdict_of;
-use crate::session::{BriefedWork, LineOfWork, Session};
 
 /// Why the session is being briefed.
 #[derive(Clone, Copy, Debug)]
@@ -33,19 +32,20 @@ pub enum Purpose {
 /// `publish` is given ever fuller briefings, so that there is one to print whenever time runs out.
 pub fn briefing(
     context: &Context,
+    history: &LazyHistory,
     purpose: Purpose,
     publish: &dyn Fn(Briefing),
 ) -> Result<Briefing> {
     let Some(notes) = Notes::if_local(context)? else {
         return Ok(match purpose {
-            Purpose::Fresh => without_note::without_network(context),
+            Purpose::Fresh => without_note::without_network(context, history.get()),
             Purpose::Compacted => compacted(context, None, Vec::new()),
             Purpose::Continued(_) | Purpose::SwitchedBranch | Purpose::Subagent => {
                 Briefing::default()
             }
         });
     };
-    let briefer = Briefer::new(&notes);
+    let briefer = Briefer::new(&notes, history);
     match purpose {
         Purpose::Fresh => briefer.opening(publish, true),
         Purpose::Continued(since) => briefer.news(since),
@@ -55,14 +55,10 @@ pub fn briefing(
     }
 }
 
-/// The lines of work that a session may go on with, for one that gets no briefing on them.
-pub fn inheritance(context: &Context) -> BriefedWork {
-    BriefedWork::of(&LineOfWork::all(context, None), recovery::LINES)
-}
-
 /// What a new session would be told: of the named note, else of this branch.
 pub fn briefing_text(notes: &Notes, name: Option<&str>) -> Result<String> {
-    let briefer = Briefer::new(notes);
+    let history = LazyHistory::new(notes.context);
+    let briefer = Briefer::new(notes, &history);
     let briefing = match name {
         None if notes.scope.track.is_none() && notes.store.comes_with_the_checkout() => {
             briefer.opening(&drop, false)?
@@ -94,16 +90,14 @@ impl Briefer<'_> {
             Findings { verdicts: vec![not_yet; briefed.len()], ..Findings::default() };
         publish(self.of_notes(notes, &findings));
         // Git's status is still on its way, so this costs little now.
-        let sessions = Session::all(self.context);
+        self.history.read_ahead();
         for (index, note) in briefed.iter().enumerate() {
             findings.verdicts[index] = verdict_of(self.notes, note);
             publish(self.of_notes(notes, &findings));
         }
-        let note = notes.first().map(|note| &note.header);
-        let lines = LineOfWork::among(self.context, sessions, note);
-        findings.recovery = Recovery::gather(self.context, lines, note);
+        findings.recap = Recap::for_a_start(self.context, self.history.get(), notes.first());
         if let [note] = notes {
-            let results = latest_results(self.context, note, &findings.recovery.checks);
+            let results = latest_results(self.context, note, &findings.recap.checks());
             findings.checks =
                 journal::check_lines(results.iter().flatten().collect(), self.context);
         }
@@ -139,7 +133,7 @@ impl Briefer<'_> {
         findings.surroundings = Surroundings::gather(self.notes, &here, &with_their_authors);
         let mut briefing = self.of_notes(&here.notes, &findings);
         briefing.for_user.extend(findings.surroundings.cautions);
-        briefing.inheritance = Some(findings.recovery.inheritance);
+        briefing.lead = findings.recap.lead;
         publish(briefing.clone());
         Ok(briefing)
     }

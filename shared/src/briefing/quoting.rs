@@ -21,7 +21,7 @@ pub(super) fn defused_lines(text: &str) -> String {
 
 /// An amount of text. Hosts count UTF-16 units or bytes, so both are kept.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Budget {
+pub struct Budget {
     units: usize,
     bytes: usize,
 }
@@ -38,6 +38,16 @@ impl Budget {
 
     pub fn taken_by(text: &str) -> Self {
         Self { units: text.encode_utf16().count(), bytes: text.len() }
+    }
+
+    pub fn chars(self) -> usize {
+        self.units
+    }
+
+    /// At least how many characters would have to go for `text` to fit.
+    pub fn lacks_for(self, text: &str) -> usize {
+        let over = Self::taken_by(text).less(self);
+        over.units.div_ceil(2).max(over.bytes.div_ceil(4))
     }
 
     pub fn holds(self, text: &str) -> bool {
@@ -58,10 +68,6 @@ impl Budget {
             units: self.units.saturating_sub(other.units),
             bytes: self.bytes.saturating_sub(other.bytes),
         }
-    }
-
-    pub fn plus(self, other: Self) -> Self {
-        Self { units: self.units + other.units, bytes: self.bytes + other.bytes }
     }
 
     pub fn percent(self, percent: usize) -> Self {

@@ -1,7 +1,7 @@
 //! The briefing on several notes, as there are when tasks take turns on one branch.
 
 use super::briefer::{Briefer, Findings};
-use super::fit::{Block, fit};
+use super::fit::{Block, fit_with_a_recap};
 use super::{Briefing, DATA};
 use crate::format::reading::listed;
 use crate::format::steps;
@@ -13,7 +13,7 @@ pub(super) const BRIEFED: usize = 4;
 
 impl Briefer<'_> {
     pub(super) fn of_several(&self, notes: &[Note], findings: &Findings) -> Briefing {
-        let Findings { verdicts, recovery, surroundings, lost, .. } = findings;
+        let Findings { verdicts, recap, surroundings, lost, .. } = findings;
         let context = self.context;
         let choose = if context.env.attended {
             "If the user has said which to pick up, or their request is plainly one of them, run `handoff resume --track TRACK`; otherwise name them briefly and ask."
@@ -68,16 +68,25 @@ impl Briefer<'_> {
             lines.push(format!("and {}; `handoff tracks` lists them", some_of(tracks, 6)));
         }
 
-        let mut blocks =
-            vec![surroundings.cautions_block(), Block::new("Open notes", "note", lines).whole()];
+        let mut blocks = vec![
+            surroundings.cautions_block(),
+            Block::new("Open notes", "note", lines).whole().of_the_note(usize::MAX),
+        ];
         blocks.push(lost.block());
-        blocks.extend(recovery.blocks(context));
+
         blocks.push(Block::new("Their constraints", "constraint", constraints));
         blocks.push(surroundings.others_block());
         let titles = notes.iter().map(|note| format!("\"{}\"", clip(&note.header.title, 40)));
         let line = format!("{}: {}", count(notes.len(), "open note"), some_of(titles, BRIEFED));
         Briefing::new(
-            fit(&instruction, &[], &blocks, context.config.briefing_chars),
+            fit_with_a_recap(
+                &instruction,
+                &[],
+                &blocks,
+                recap,
+                context.config.briefing_chars,
+                ["", ""],
+            ),
             std::iter::once(line).chain(findings.for_user()).collect(),
         )
     }

@@ -1,24 +1,20 @@
 //! The briefing where this branch has no note, or where the notes cannot be reached.
 
 use super::briefer::Briefer;
-use super::fit::fit;
+use super::fit::{Block, fit, fit_with_a_recap};
 use super::lost::{ASK_FIRST, Untold};
-use super::recovery::Recovery;
+use super::recap::Recap;
 use super::surroundings::Surroundings;
 use super::{Briefing, DATA, quoted_line};
 use crate::context::Context;
+use crate::history::History;
 use crate::model::Result;
 use crate::model::text::shell_word;
 use crate::notes::choose::hand_written_file;
 use crate::notes::reminders::last_issue;
-use crate::session::LineOfWork;
-
-fn recovered(context: &Context) -> Recovery {
-    Recovery::gather(context, LineOfWork::all(context, None), None)
-}
 
 /// For a store that only the network can read.
-pub(super) fn without_network(context: &Context) -> Briefing {
+pub(super) fn without_network(context: &Context, history: &History) -> Briefing {
     let mut top = "No open issue has been seen on this machine.".to_owned();
     let mut for_user = Vec::new();
     if let Some(seen) = last_issue(context) {
@@ -32,26 +28,24 @@ pub(super) fn without_network(context: &Context) -> Briefing {
         "This project keeps its handoff notes in GitHub issues. If the user wants to pick up earlier \
          work, run `handoff resume` for the current one; otherwise ignore this. {DATA} {on_lost_work}"
     );
-    let recovery = recovered(context);
-    let blocks: Vec<_> = std::iter::once(lost.block()).chain(recovery.blocks(context)).collect();
-    for_user.extend(lost.for_user.into_iter().chain(recovery.for_user));
+    let recap = Recap::for_a_start(context, history, None);
+    for_user.extend(lost.for_user.clone().into_iter().chain(recap.for_user()));
+    let budget = context.config.briefing_chars;
     let for_agent =
-        Some(fit(instruction.trim_end(), &[top], &blocks, context.config.briefing_chars));
-    Briefing { for_agent, for_user, inheritance: Some(recovery.inheritance) }
+        fit_with_a_recap(instruction.trim_end(), &[top], &[lost.block()], &recap, budget, ["", ""]);
+    Briefing { for_agent: Some(for_agent), for_user, lead: recap.lead }
 }
 
-/// For a folder that is no repository, and so has nothing to tell but what was said in it.
-pub(super) fn of_what_was_said(folder: &Context) -> Briefing {
-    let recovery = recovered(folder);
-    let for_agent = match recovery.instruction(folder) {
-        Some(instruction) => {
-            let instruction = format!("{instruction} {DATA}");
-            Some(fit(&instruction, &[], &recovery.blocks(folder), folder.config.briefing_chars))
-        }
-        None => recovery.short_form(folder),
-    };
-    let for_user = Vec::from_iter(recovery.for_user);
-    Briefing { for_agent, for_user, inheritance: Some(recovery.inheritance) }
+/// A briefing that is about earlier sessions, with any `blocks` beside them.
+pub(super) fn of_a_recap(context: &Context, recap: Recap, blocks: &[Block]) -> Briefing {
+    let instruction = format!("{} {DATA}", recap.instruction(context));
+    let text =
+        || fit_with_a_recap(&instruction, &[], blocks, &recap, recap.budget(context), ["", ""]);
+    Briefing {
+        for_agent: (!recap.is_empty()).then(text),
+        for_user: Vec::from_iter(recap.for_user()),
+        lead: recap.lead,
+    }
 }
 
 impl Briefer<'_> {
@@ -61,36 +55,58 @@ impl Briefer<'_> {
         lost: Untold,
     ) -> Result<Briefing> {
         let context = self.context;
-        let recovery = recovered(context);
-        let mut instructions = Vec::from_iter((!lost.is_empty()).then(|| ASK_FIRST.to_owned()));
-        instructions.extend(recovery.instruction(context));
-        if instructions.is_empty() {
-            if let Some(mut briefing) = self.passing_remark(surroundings)? {
-                let parts = Vec::from_iter(
-                    briefing.for_agent.into_iter().chain(recovery.short_form(context)),
-                );
-                briefing.for_agent = (!parts.is_empty()).then(|| parts.join("\n"));
-                briefing.for_user.extend(lost.for_user);
-                return Ok(Briefing { inheritance: Some(recovery.inheritance), ..briefing });
+        let recap = Recap::for_a_start(context, self.history.get(), None);
+        let blocks = [surroundings.cautions_block(), lost.block(), surroundings.others_block()];
+        let mut briefing = if !lost.is_empty() {
+            let on_the_recap = if recap.is_empty() {
+                String::new()
+            } else {
+                format!("{} ", recap.instruction(context))
+            };
+            let instruction = format!("{ASK_FIRST} {on_the_recap}{DATA}");
+            let text = fit_with_a_recap(
+                &instruction,
+                &[],
+                &blocks,
+                &recap,
+                context.config.briefing_chars,
+                ["", ""],
+            );
+            Briefing {
+                for_agent: Some(text),
+                for_user: Vec::from_iter(recap.for_user()),
+                lead: recap.lead,
             }
-            instructions.push("This branch has no note. Mention the others only if the user asks about that work.".into());
-        }
-        let mut for_user = Vec::from_iter(lost.for_user.clone());
-        for_user.extend(recovery.for_user.clone());
+        } else if let Some(remark) = self.passing_remark(surroundings)? {
+            let mut briefing = of_a_recap(context, recap, &[]);
+            briefing.for_agent = remark
+                .for_agent
+                .into_iter()
+                .chain(briefing.for_agent)
+                .reduce(|first, next| format!("{first}\n{next}"));
+            briefing.for_user.extend(remark.for_user);
+            briefing
+        } else if recap.is_empty() {
+            let instruction = format!(
+                "This branch has no note. Mention the others only if the user asks about that work. {DATA}"
+            );
+            Briefing {
+                lead: recap.lead,
+                ..Briefing::new(
+                    fit(&instruction, &[], &blocks, context.config.briefing_chars),
+                    Vec::new(),
+                )
+            }
+        } else {
+            of_a_recap(context, recap, &blocks)
+        };
+        briefing.for_user.splice(..0, lost.for_user);
         // Work on other branches is not news every morning, but a note that waits for the user is.
-        if surroundings.is_news {
-            for_user.extend(surroundings.others.clone());
-        }
-        let mut blocks = vec![surroundings.cautions_block()];
-        blocks.push(lost.block());
-        blocks.extend(recovery.blocks(context));
-        blocks.push(surroundings.others_block());
-        let instruction = format!("{} {}{DATA}", instructions.join(" "), recovery.on_the_glimpse());
-        let for_agent = Some(fit(&instruction, &[], &blocks, context.config.briefing_chars));
-        Ok(Briefing { for_agent, for_user, inheritance: Some(recovery.inheritance) })
+        briefing.for_user.extend(surroundings.others.clone().filter(|_| surroundings.is_news));
+        Ok(briefing)
     }
 
-    /// What little is said where nothing is lost or unfinished. `None` if other tracks need a list.
+    /// What little is said of other notes where nothing is lost. `None` if other tracks need a list.
     fn passing_remark(&self, surroundings: &Surroundings) -> Result<Option<Briefing>> {
         Ok(match (&surroundings.others, &surroundings.finished_entry, &surroundings.stale) {
             (Some(others), ..) if surroundings.are_all_with_their_authors => {
@@ -120,7 +136,7 @@ impl Briefer<'_> {
                  pick up earlier work, read it with `handoff resume {name}`."
             )),
             for_user: vec![format!("{name} looks like a note; `handoff adopt {name}` takes it in")],
-            inheritance: None,
+            lead: None,
         })
     }
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::context::Context;
 use crate::format::{carry, steps, template};
+use crate::history::{Activity, recent_records};
 use crate::model::text::{clip, some_of};
 use crate::model::{Header, Note, Result, Role, StoreKind, Track};
 use crate::notes::Notes;
@@ -11,9 +12,8 @@ use crate::notes::compose::{position_in_words, standing_checks, this_round};
 use crate::notes::placement::place_note;
 use crate::notes::request::NoteFlags;
 use crate::notes::results::Freshness;
-use crate::session::{Activity, JournalRecord};
 use crate::store::TrackRule;
-use crate::{disk, session, store};
+use crate::{disk, history, store};
 
 const FILES_NAMED: usize = 8;
 
@@ -57,7 +57,7 @@ pub fn prepare_draft(notes: &Notes, flags: &NoteFlags) -> Result<DraftFacts> {
     }
     facts.push((
         "The user has said (keep each rule that still holds)",
-        crate::briefing::earlier::asked_in_this_line(notes.context),
+        crate::briefing::earlier::asked_in_this_task(notes.context),
     ));
     let parked = notes.store.parked()?;
     let parked = parked.lines().filter(|line| !line.is_empty());
@@ -104,7 +104,7 @@ fn measured_facts(
         (None, None) => None,
     };
     let round = this_round(notes, previous.as_ref());
-    let records = JournalRecord::recent(context);
+    let records = recent_records(context);
     let activity = Activity::sum_up(records.iter().filter(|record| round.has(record)));
     let mut checks = Vec::new();
     for check in standing_checks(notes.context, &records, &round) {
@@ -117,7 +117,7 @@ fn measured_facts(
     let dirty = status.into_iter().flat_map(|status| status.changes.keys());
     let mut edited: Vec<_> = activity.files.into_iter().cloned().collect();
     if context.env.session.is_some() {
-        let touched = session::touched(context).into_iter().flatten();
+        let touched = history::touched(context).into_iter().flatten();
         edited
             .extend(touched.filter(|path| status.is_some_and(|it| it.changes.contains_key(path))));
         edited.sort();

@@ -4,15 +4,17 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use crate::briefing::TaskReport;
 use crate::context::{Context, Search};
 use crate::environment::Environment;
+use crate::history::History;
 use crate::keep::LossQuery;
+use crate::logging::log_and_ignore;
 use crate::lost_work::losses::{LostWork, account, missed};
 use crate::model::{Result, Time};
 use crate::notes::tracks::{OpenTrack, open_tracks};
 use crate::notes::{Notes, reminders};
-use crate::session::{self, LineOfWork};
-use crate::{briefing, process};
+use crate::{process, session};
 
 /// What is open in one project.
 #[derive(Debug)]
@@ -95,14 +97,15 @@ fn visit(env: &Environment, root: &Path) -> Result<Option<ProjectWork>> {
     if !context.is_within_reach() {
         return Ok(None);
     }
-    let mut lines = LineOfWork::all(&context, None);
-    lines.retain(LineOfWork::is_unfinished);
-    let last_active = lines.iter().map(LineOfWork::last_active).max();
+    log_and_ignore("bringing in the sessions of an earlier release", session::migrate(&context));
+    let history = History::load(&context);
+    let tasks = Vec::from_iter(history.real_tasks().filter(|task| history.gets_a_line(task)));
+    let reports = Vec::from_iter(tasks.iter().map(|task| TaskReport::in_outline(&context, task)));
     let mut work = ProjectWork {
         root: root.into(),
         tracks: Vec::new(),
-        unsaved: last_active.map(|time| (time, briefing::what_is_left(&lines))),
-        requests: lines.iter().filter_map(LineOfWork::purpose).map(Into::into).collect(),
+        unsaved: tasks.first().map(|task| (task.last_active(), reports[0].left.clone())),
+        requests: reports.iter().filter_map(TaskReport::purpose).map(Into::into).collect(),
         lost: missed(&account(&context, LossQuery::WhatIsUntold)?, &[]),
         last_issue: None,
         repository: context.repo.as_ref().map_or(root.into(), |repo| repo.common_dir()),

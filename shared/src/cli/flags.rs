@@ -10,11 +10,12 @@ use crate::cli::output;
 use crate::context::Context;
 use crate::environment::Environment;
 use crate::install::Bundled;
+use crate::logging::log_and_ignore;
 use crate::model::{Result, StoreKind, Track};
 use crate::notes::request::one_of;
 use crate::notes::{Notes, Scope};
-use crate::runner;
 use crate::store::Progress;
+use crate::{runner, session};
 
 #[derive(Args)]
 #[command(next_help_heading = "Common options")]
@@ -61,7 +62,13 @@ impl Global {
     }
 
     pub fn context(&self) -> Result<Context> {
-        Context::open(self.environment())
+        let context = Context::open(self.environment())?;
+        // A sandbox may forbid this. The hooks run outside it.
+        log_and_ignore(
+            "bringing in the sessions of an earlier release",
+            session::migrate(&context),
+        );
+        Ok(context)
     }
 
     pub fn scope(&self) -> Scope {

@@ -1,6 +1,6 @@
 //! Gathers what `resume` prints of a note.
 
-use crate::briefing::earlier::{EarlierWork, earlier_work_and_checks};
+use crate::briefing::earlier::{EarlierWork, Wanted, resume_earlier_work};
 use crate::context::Context;
 use crate::format::steps::Agenda;
 use crate::format::{evidence, reading, steps};
@@ -9,7 +9,7 @@ use crate::model::{Check, Header, Note, Result, Role, Verdict};
 use crate::notes::Notes;
 use crate::notes::authors::attribution;
 use crate::notes::chain::walk_chain;
-use crate::notes::choose::{choose_note, named_or_chosen};
+use crate::notes::choose::{choose_note, named_or_chosen, notes_here};
 use crate::notes::named::find_stored;
 use crate::notes::reminders::newer_finished_entry;
 use crate::notes::results::{Freshness, latest_results};
@@ -19,7 +19,6 @@ use crate::session;
 use crate::session::Hold;
 
 /// A note, read and compared with the repository.
-#[derive(Debug)]
 pub struct Resumed {
     /// Which note it is.
     pub header: Header,
@@ -36,7 +35,9 @@ pub struct Resumed {
     /// The rounds before it, newest first.
     pub history: Vec<Header>,
     /// What sessions have asked and done since, if it is an open note of the store's.
-    pub since: Vec<EarlierWork>,
+    pub since: Option<EarlierWork>,
+    /// Whether the note is another branch's, so that this worktree's own work comes before it.
+    pub is_from_elsewhere: bool,
     /// Whether it is such a note, which an amendment can follow.
     pub is_amendable: bool,
 }
@@ -78,8 +79,13 @@ fn is_open_in_the_store(notes: &Notes, name: Option<&str>, note: &Note) -> Resul
 }
 
 /// Reads and compares a note, whose track the session takes up. `None` if none is named or open.
-pub fn resume_if_any(notes: &Notes, name: Option<&str>, history: usize) -> Result<Option<Resumed>> {
-    // Where the state folder cannot be written, only a renamed project's recovery is lost.
+pub fn resume_if_any(
+    notes: &Notes,
+    name: Option<&str>,
+    history: usize,
+    is_full: bool,
+) -> Result<Option<Resumed>> {
+    // Where the state folder cannot be written, only its place in `tracks --all` is lost.
     log_and_ignore("the list of projects", session::check_in(notes.context));
     let note =
         if name.is_some() { Some(named_or_chosen(notes, name)?) } else { choose_note(notes)? };
@@ -89,11 +95,21 @@ pub fn resume_if_any(notes: &Notes, name: Option<&str>, history: usize) -> Resul
         let track = &note.header.track;
         notes.context.warn(format!("{}, so pass `--track {track}` when you save", error.cause));
     }
-    let (mut since, mut told) = (Vec::new(), Vec::new());
+    let is_named = name.is_some() || notes.scope.track.is_some();
+    let is_from_elsewhere =
+        !is_named && note.header.branch.is_some() && notes_here(notes)?.notes.is_empty();
+    let mut since = None;
     if is_current {
         remember_as_shown(notes.context, std::slice::from_ref(&note));
-        (since, told) = earlier_work_and_checks(notes.context, Some(&note.header));
+        let wanted = Wanted {
+            session: None,
+            is_full,
+            note: Some(&note).filter(|_| !is_from_elsewhere),
+            is_only_the_notes: is_named,
+        };
+        since = Some(resume_earlier_work(notes.context, wanted)?);
     }
+    let told = since.as_ref().map_or(Vec::new(), |work| work.recap.checks());
     if name.is_none()
         && let Some(remark) = newer_finished_entry(notes, &note.header)?
     {
@@ -106,6 +122,7 @@ pub fn resume_if_any(notes: &Notes, name: Option<&str>, history: usize) -> Resul
     };
     Ok(Some(Resumed {
         since,
+        is_from_elsewhere,
         is_amendable: is_current,
         verdict: verdict_of(notes, &note),
         next: steps::next_actions(&note.sections),

@@ -31,10 +31,12 @@ use log::debug;
 pub use merge::merge;
 
 use self::answers::{GitSettings, Refs};
-use crate::model::text::clip;
+use crate::model::text::{clip, fingerprint};
 use crate::model::{Error, RepoPath, Result};
 use crate::process;
 
+/// The key of the worktree that is not a linked one.
+pub const MAIN_WORKTREE: &str = "main";
 /// How long the command line waits for one git call. After one such wait it asks no more.
 const TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -130,6 +132,14 @@ impl Repo {
 
     pub fn is_linked_worktree(&self) -> bool {
         self.git_dir.join("commondir").exists()
+    }
+
+    /// What tells this worktree from the repository's others, wherever it is moved to.
+    pub fn worktree_key(&self) -> String {
+        match self.git_dir.file_name() {
+            Some(name) if self.is_linked_worktree() => fingerprint(name.as_encoded_bytes()),
+            _ => MAIN_WORKTREE.into(),
+        }
     }
 
     /// For a linked worktree, the folder that the repository was cloned into, unless it is bare.

@@ -3,22 +3,30 @@
 use super::call::Call;
 use crate::git::reflog::Cursor;
 use crate::model::Result;
-use crate::session::Baseline;
-use crate::session::state::{DETECTOR, DETECTOR_IN_SUBAGENTS, RECORDER};
+use crate::session;
+use crate::session::{Baseline, WorktreeState, marks};
 
 pub(super) fn record_start(call: &Call) -> Result<()> {
     set_baseline(call, set_cursors(call)?)
 }
 
 pub(super) fn set_baseline(call: &Call, cursor: Cursor) -> Result<()> {
-    call.state_dir.set_baseline(&Baseline::take(call.repo()?, cursor, call.context.now()))
+    let baseline = Baseline::take(call.repo()?, cursor, call.context.now());
+    call.dir
+        .update_snapshots(|it| (it.start, it.last_look) = (Some(baseline.clone()), Some(baseline)))
 }
 
 pub(super) fn set_cursors(call: &Call) -> Result<Cursor> {
-    let cursor = call.repo()?.cursor(call.context.now().timestamp())?;
-    for name in [DETECTOR, DETECTOR_IN_SUBAGENTS, RECORDER] {
-        call.state_dir.set(name, &cursor)?;
-    }
+    let context = call.context;
+    let cursor = call.repo()?.cursor(context.now().timestamp())?;
+    call.dir.update(|state| {
+        state.started.get_or_insert(context.now());
+        let it = state.worktrees.entry(call.dir.worktree.clone()).or_default();
+        [it.detector, it.subagents, it.recorder] = [(); 3].map(|()| Some(cursor.clone()));
+    })?;
+    call.dir.files.claim(marks::BEGAN_HERE)?;
     call.is_new_to_the_branch()?;
+    session::check_in(context)?;
+    WorktreeState::update(context, |it| it.root = context.root.display().to_string())?;
     Ok(cursor)
 }

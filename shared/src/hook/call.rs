@@ -6,30 +6,46 @@ use crate::context::Context;
 use crate::git::Repo;
 use crate::host::Event;
 use crate::model::{Result, SessionId};
-use crate::session::StateDir;
-use crate::session::state::once_for;
+use crate::session;
+use crate::session::marks::once_for;
+use crate::session::{JournalEvent, JournalRecord, SessionDir, StateDir};
 
 /// One call of a hook, in a project where the hooks are on.
 pub struct Call<'a> {
     pub context: &'a Context,
     pub event: &'a Event<'a>,
     pub session: &'a SessionId,
-    pub state_dir: StateDir,
+    pub dir: SessionDir,
 }
 
 impl<'a> Call<'a> {
     pub fn new(context: &'a Context, event: &'a Event, session: &'a SessionId) -> Result<Self> {
-        Ok(Self { context, event, session, state_dir: StateDir::of_session(context, session)? })
+        session::migrate(context)?;
+        let dir =
+            SessionDir::new(&StateDir::to_write_in(context)?, session, &context.worktree_key());
+        Ok(Self { context, event, session, dir })
     }
 
     pub fn repo(&self) -> Result<&'a Repo> {
         self.context.repository()
     }
 
+    /// Makes it the latest of this worktree's sessions.
+    pub fn list(&self) -> Result<()> {
+        let continues = self.dir.of_its_conversation(self.context)?.state().conversation.continues;
+        self.dir.list(continues, self.context.branch())
+    }
+
+    pub fn journal(&self, events: impl IntoIterator<Item = JournalEvent>) -> Result<()> {
+        let records =
+            Vec::from_iter(events.into_iter().map(|event| JournalRecord::new(self.context, event)));
+        self.dir.add_to_journal(&records)
+    }
+
     /// True once for each branch that the session is on.
     pub fn is_new_to_the_branch(&self) -> Result<bool> {
         match self.repo()?.branch() {
-            Some(branch) => self.state_dir.claim(&once_for("branch", &branch)),
+            Some(branch) => self.dir.files.claim(&once_for("branch", &branch)),
             None => Ok(false),
         }
     }
@@ -37,7 +53,7 @@ impl<'a> Call<'a> {
     /// Whether another copy of `hook` has already been given this very event.
     pub fn is_a_repeat(&self, hook: &str) -> Result<bool> {
         let Some(mark) = self.event.repeat_mark else { return Ok(false) };
-        Ok(!self.state_dir.claim(&once_for(hook, mark))?)
+        Ok(!self.dir.files.claim(&once_for(hook, mark))?)
     }
 
     /// Does `work` in the repository at `root`, which is usually the session's own, if that is
@@ -63,7 +79,7 @@ impl<'a> Call<'a> {
     pub fn record_in(&self, root: &Path, work: impl FnOnce(&Call) -> Result<()>) -> Result<()> {
         self.within(root, |there| {
             if root != self.context.root {
-                self.state_dir.note_elsewhere(root)?;
+                self.dir.note_elsewhere(root)?;
             }
             work(there)
         })

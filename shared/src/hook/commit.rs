@@ -10,8 +10,7 @@ use crate::git::Commit;
 use crate::host::{Question, ShellCall};
 use crate::model::text::count;
 use crate::model::{Result, Time};
-use crate::session::Baseline;
-use crate::session::state::{DETECTOR, DETECTOR_IN_SUBAGENTS, TALLY, Tally};
+use crate::session::{Tally, WorktreeState};
 
 impl Tally {
     /// Counts the commits, and returns the last that is substantive, with why it is.
@@ -47,17 +46,17 @@ impl Tally {
 pub(super) fn signal_new_commits(call: &Call, shell: &ShellCall) -> Result<()> {
     // A subagent's commits are claimed now, while it can be told whose they are, for its parent to hear of.
     if call.event.is_in_a_subagent {
-        return own_commits(call, shell, DETECTOR_IN_SUBAGENTS).map(drop);
+        return own_commits(call, shell, |it| &mut it.subagents).map(drop);
     }
-    if !has_moved(call, shell, DETECTOR)? {
+    if !has_moved(call, shell, |it| &mut it.detector)? {
         return Ok(());
     }
-    let commits = own_commits(call, shell, DETECTOR)?;
+    let commits = own_commits(call, shell, |it| &mut it.detector)?;
     if !commits.is_empty() {
-        let mut tally = call.state_dir.get_or_empty(TALLY);
-        let last_save = Baseline::of_last_save(call.context).map(|save| save.taken_at);
-        judge(&mut tally, &commits, last_save, &call.context.config).say();
-        call.state_dir.set(TALLY, &tally)?;
+        let last_save = WorktreeState::load(call.context).last_save.map(|save| save.taken_at);
+        call.dir
+            .update_bookmarks(|it| judge(&mut it.tally, &commits, last_save, &call.context.config))?
+            .say();
     }
     if call.is_new_to_the_branch()? {
         reader::ask(call, Question::NoteOfTheBranch)?;

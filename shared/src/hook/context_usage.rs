@@ -5,8 +5,7 @@ use super::reader;
 use super::reply::Reply;
 use crate::host::{Happening, Places, Question, Usage};
 use crate::model::{Host, Result, StoreKind};
-use crate::session::state::{CONTEXT, window_of};
-use crate::session::{ContextUsage, Hold, Shown, StateDir};
+use crate::session::{ContextUsage, WorktreeState};
 
 const KEEP_IN_THE_SUMMARY: &str = "In the summary, keep the rules that the user has set, in their own words; \
     each attempt that failed, and why; and exactly where the work stopped.";
@@ -16,7 +15,10 @@ const SAVE_AND_CARRY_ON: &str = "[handoff:context] This conversation will soon b
     on with the task: do not stop, and do not ask.";
 
 pub(super) fn brief_the_subagent(call: &Call) -> Result<()> {
-    if Hold::all(call.context).is_empty() && !Shown::is_any_to(call.context, call.session) {
+    let shared = WorktreeState::load(call.context);
+    let mut sessions =
+        shared.holds.iter().map(|it| &it.session).chain(shared.shown.iter().map(|it| &it.session));
+    if !sessions.any(|it| it.as_ref() == Some(call.session)) {
         return Ok(());
     }
     reader::ask(call, Question::RulesForASubagent)
@@ -37,21 +39,24 @@ pub(super) fn watch_usage(call: &Call) -> Result<()> {
     let Some(gauge) = &env.host.dialect().context else { return Ok(()) };
     let places =
         Places { home: env.home.as_deref(), project: &call.context.root, variable: env.variable };
-    let worktree = StateDir::of_worktree(call.context)?;
+
     if let Some(window) = call.event.context_limit {
-        worktree.set(&window_of(env.host), &window)?;
+        WorktreeState::update(call.context, |it| it.windows.insert(env.host.to_string(), window))?;
     }
-    let usage = call.event.usage(&places, &|| worktree.get(&window_of(env.host)));
-    let cycle = call.state_dir.get_or_empty(CONTEXT);
+    let usage = call
+        .event
+        .usage(&places, &|| WorktreeState::load(call.context).windows.remove(env.host.as_str()));
+    let cycle = call.dir.state().context;
     if advanced(call, &cycle, usage) == cycle {
         return Ok(());
     }
     // Tool calls that end together each run this hook, and only one of them may signal.
-    let _lock = call.state_dir.lock()?;
-    let before = call.state_dir.get_or_empty(CONTEXT);
-    let after = advanced(call, &before, usage);
-    call.state_dir.set(CONTEXT, &after)?;
-    if before.signalled_at().is_some() || after.signalled_at().is_none() {
+    let is_due = call.dir.update(|state| {
+        let after = advanced(call, &state.context, usage);
+        let before = std::mem::replace(&mut state.context, after);
+        before.signalled_at().is_none() && state.context.signalled_at().is_some()
+    })?;
+    if !is_due {
         return Ok(());
     }
     if !(gauge.compacts)(&places) {

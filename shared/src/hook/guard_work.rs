@@ -18,7 +18,8 @@ use crate::lost_work::keeping::{Reason, ToolCall, keep_for_a_sandboxed_save, loo
 use crate::lost_work::losses::{audience, missed};
 use crate::model::Result;
 use crate::model::text::shell_word;
-use crate::session::state::{ELSEWHERE, TOLD_OF_NO_COPIES};
+use crate::session::marks;
+use crate::session::marks::TOLD_OF_NO_COPIES;
 use crate::shell::{Discards, Dropped};
 
 /// How many repositories one command is followed into.
@@ -72,7 +73,7 @@ fn roots_of(targets: &[PathBuf], starts: &[PathBuf]) -> BTreeSet<PathBuf> {
 
 /// The session's own repository, and the others that it has worked in.
 fn all_roots(call: &Call) -> Vec<PathBuf> {
-    [vec![call.context.root.clone()], call.state_dir.get_or_empty(ELSEWHERE)].concat()
+    [vec![call.context.root.clone()], call.dir.state().elsewhere].concat()
 }
 
 /// Keeps the work in each of `roots` and their submodules, and at a prompt or after a call tells of what has gone. One
@@ -92,7 +93,7 @@ fn keep_in(call: &Call, roots: impl IntoIterator<Item = PathBuf>, reason: Reason
             roots.extend(submodules);
             let Some(failure) = taken.failure else { return Ok(()) };
             // On a full disk this cannot be recorded either, and is then better said twice than never.
-            if is_heard && call.state_dir.claim(TOLD_OF_NO_COPIES) != Ok(false) {
+            if is_heard && call.dir.files.claim(TOLD_OF_NO_COPIES) != Ok(false) {
                 Reply::of_parts(None, &[format!("uncommitted work is not being kept: {failure}")])
                     .say();
             }
@@ -106,7 +107,7 @@ pub(super) fn at_a_prompt(call: &Call, _: &str) -> Result<()> {
     let mut roots = Vec::new();
     for root in all_roots(call) {
         let is_worth_a_look = call.within(&root, |there| {
-            there.state_dir.begin_turn()?;
+            there.dir.files.touch(marks::PROMPTED)?;
             Ok(root == call.context.root
                 || keep::may_have_news(there.repo()?, audience(call.context))?)
         });
@@ -134,7 +135,7 @@ pub(super) fn after_a_command(call: &Call, shell: &ShellCall) -> Result<()> {
     );
     let mut roots = roots_of(&[&discarding.targets[..], &discarding.entered].concat(), &starts);
     for root in roots.iter().filter(|root| **root != own.root) {
-        log_and_ignore("following the session there", call.state_dir.note_elsewhere(root));
+        log_and_ignore("following the session there", call.dir.note_elsewhere(root));
     }
     roots.extend(roots_of(&discarding.written, &starts));
     roots.insert(own.root.clone());

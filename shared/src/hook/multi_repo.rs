@@ -10,8 +10,8 @@ use crate::briefing::{self, Child};
 use crate::context::Context;
 use crate::host::{SessionStart, StartKind};
 use crate::model::Result;
-use crate::session::state::{ABOVE_REPOSITORIES, INHERITANCE};
-use crate::{disk, process, session, watchdog};
+use crate::session::marks;
+use crate::{disk, process, watchdog};
 
 /// Each costs a `git status`, so only those in which git was last at work are looked at.
 const MAX_CHILDREN: usize = 16;
@@ -36,8 +36,10 @@ pub(super) fn start(call: &Call, start: &SessionStart) -> Result<()> {
     let briefing = briefing::of_children(folder, &children);
     Reply::of_parts(briefing.for_agent, &briefing.for_user).say();
     if keeps_prompts {
-        call.state_dir.claim(ABOVE_REPOSITORIES)?;
-        call.state_dir.set(INHERITANCE, &briefing.inheritance.unwrap_or_default())?;
+        call.dir.files.claim(marks::ABOVE_REPOSITORIES)?;
+        call.dir.update(|state| {
+            (state.started, state.conversation.briefed_on) = (Some(folder.now()), briefing.lead)
+        })?;
     }
     Ok(())
 }
@@ -62,11 +64,10 @@ fn repositories_in(folder: &Context) -> Vec<PathBuf> {
 
 fn visit(folder: &Context, call: &Call) -> Result<Visit> {
     let context = call.context;
-    session::check_in(context)?;
+
     // A command may yet change files there, and only a baseline tells which.
     record_start(call)?;
-    let (child, inheritance) = Child::of(context);
-    call.state_dir.set(INHERITANCE, &inheritance)?;
+    let child = Child::find(context);
     let keeps_prompts = context.config.keep_prompts
         && context.config.keeps_replies() == folder.config.keeps_replies();
     Ok(Visit { child, keeps_prompts })

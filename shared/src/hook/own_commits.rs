@@ -8,13 +8,17 @@ use crate::git::Commit;
 use crate::git::reflog::Cursor;
 use crate::host::ShellCall;
 use crate::model::{Result, Time};
-use crate::session::Claims;
-use crate::session::state::File;
+use crate::session::{Bookmarks, WorktreeState};
 
 /// The time that may pass between a command's end and its hook's start.
 const HOOK_DELAY: TimeDelta = TimeDelta::milliseconds(1500);
 /// Wired without the session-start hook, a hook has no cursor, and looks this far back.
 const SECONDS_WITHOUT_A_CURSOR: i64 = 60;
+
+const MAX_DISOWNED: usize = 100;
+
+/// Picks one hook's cursor in the reflog.
+pub(super) type CursorOf = fn(&mut Bookmarks) -> &mut Option<Cursor>;
 
 /// The earliest that the tool call can have begun, if the host says how long it took.
 pub(super) fn began(call: &Call, shell: &ShellCall) -> Option<Time> {
@@ -22,13 +26,9 @@ pub(super) fn began(call: &Call, shell: &ShellCall) -> Option<Time> {
 }
 
 /// Whether HEAD may have moved since this cursor did. It starts no process.
-pub(super) fn has_moved(
-    call: &Call,
-    shell: &ShellCall,
-    cursor_file: &File<Cursor>,
-) -> Result<bool> {
-    Ok(match call.state_dir.get(cursor_file) {
-        Some(cursor) => call.repo()?.moved_since(&cursor),
+pub(super) fn has_moved(call: &Call, shell: &ShellCall, cursor_of: CursorOf) -> Result<bool> {
+    Ok(match cursor_of(&mut call.dir.bookmarks()) {
+        Some(cursor) => call.repo()?.moved_since(cursor),
         None => shell.script.line.contains("commit"),
     })
 }
@@ -38,17 +38,26 @@ pub(super) fn has_moved(
 pub(super) fn own_commits(
     call: &Call,
     shell: &ShellCall,
-    cursor_file: &File<Cursor>,
+    cursor_of: CursorOf,
 ) -> Result<Vec<Commit>> {
-    if !has_moved(call, shell, cursor_file)? {
+    if !has_moved(call, shell, cursor_of)? {
         return Ok(Vec::new());
     }
-    let _lock = call.state_dir.lock()?;
     let now = call.context.now();
-    let cursor = call.state_dir.get(cursor_file);
-    let cursor = cursor.unwrap_or(Cursor::at(now.timestamp() - SECONDS_WITHOUT_A_CURSOR));
+    let stored = cursor_of(&mut call.dir.bookmarks()).take();
+    let cursor = stored.clone().unwrap_or(Cursor::at(now.timestamp() - SECONDS_WITHOUT_A_CURSOR));
     let (commits, moved) = call.repo()?.commits_since(&cursor, now.timestamp())?;
-    call.state_dir.set(cursor_file, &moved)?;
+    let is_the_first = call.dir.update_bookmarks(|it| {
+        let is_the_first = *cursor_of(it) == stored;
+        if is_the_first {
+            *cursor_of(it) = Some(moved);
+        }
+        is_the_first
+    })?;
+    // The other copy may have seen fewer commits than this one.
+    if !is_the_first {
+        return own_commits(call, shell, cursor_of);
+    }
     if commits.is_empty() {
         return Ok(commits);
     }
@@ -58,13 +67,18 @@ pub(super) fn own_commits(
     if ScriptChecks::find(&shell.script, &[]).could_commit() {
         for commit in &commits {
             if call_began.is_none_or(|began| commit.time >= began.timestamp()) {
-                made.push(&commit.id);
+                made.push(commit.id.clone());
             }
         }
     }
-    let claims = Claims::make(call.context, call.session, &made)?;
-    let (own, others): (Vec<_>, Vec<_>) =
-        commits.into_iter().partition(|commit| claims.owner(&commit.id) == Some(call.session));
+    let (own, others): (Vec<_>, Vec<_>) = WorktreeState::update(call.context, |shared| {
+        for commit in made {
+            if shared.maker_of(&commit).is_none() {
+                shared.claims.insert(0, (commit, call.session.clone()));
+            }
+        }
+        commits.into_iter().partition(|commit| shared.maker_of(&commit.id) == Some(call.session))
+    })?;
     for commit in &others {
         log::debug!(
             "commit {} is not this session's: it was not made in this tool call, or another has it",
@@ -72,7 +86,10 @@ pub(super) fn own_commits(
         );
     }
     if !others.is_empty() {
-        call.state_dir.disown(others.into_iter().map(|commit| commit.id))?;
+        call.dir.update_bookmarks(|it| {
+            it.disowned.splice(..0, others.into_iter().map(|commit| commit.id));
+            it.disowned.truncate(MAX_DISOWNED);
+        })?;
     }
     Ok(own)
 }

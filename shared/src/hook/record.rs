@@ -4,30 +4,49 @@ use std::collections::BTreeSet;
 use std::path::{Component, PathBuf};
 
 use super::call::{Call, root_around};
-use super::own_commits::{has_moved, own_commits};
+use super::own_commits::own_commits;
 use super::{moved, record_words};
 use crate::format::secrets;
-use crate::host::{ShellCall, TurnEnd};
+use crate::history::look;
+use crate::history::look::Since;
+use crate::host::ShellCall;
 use crate::lost_work::keeping::keep_for_a_sandboxed_save;
 use crate::model::Result;
 use crate::model::local_path::native;
 use crate::model::text::clip;
-use crate::session::state::RECORDER;
-use crate::session::{Failure, JournalEvent, LastTurn};
+use crate::session::{Effect, JournalEvent, marks};
 
-pub(super) fn record_turn_end(call: &Call, end: &TurnEnd) -> Result<()> {
-    let context = call.context;
-    let mut turn = LastTurn { at: context.now(), failure: None, reply: None };
-    if end.has_failed {
-        call.state_dir.mark_active(context.env.host)?;
-        let transcript = call.event.transcript().map(Into::into);
-        turn.failure = Some(Failure { is_a_usage_limit: end.is_a_usage_limit, transcript });
+/// A command may have gone on writing after its call, or have ended with no hook.
+pub(super) fn look_at_a_turns_end(call: &Call) -> Result<()> {
+    if call.dir.bookmarks().owes_a_look || call.dir.open_command(Effect::Writes).is_some() {
+        look::take(call.context, &call.dir, Since::Writing)?;
+        call.dir.update_bookmarks(|it| it.owes_a_look = false)?;
     }
-    call.state_dir.end_turn(&turn)?;
-    if end.has_background_tasks {
-        return Ok(());
+    Ok(())
+}
+
+/// What the user has changed since the last turn is not the session's work.
+pub(super) fn look_at_a_prompt(call: &Call, _: &str) -> Result<()> {
+    look::take(call.context, &call.dir, Since::Idle)?;
+    call.dir.update_bookmarks(|it| it.owes_a_look = false)
+}
+
+/// Where keeping has done without a whole status, as it is slow or turned off, so does this until the turn ends.
+fn look_after_a_call(call: &Call, since: Since) -> Result<()> {
+    if since == Since::Writing {
+        call.dir.update_bookmarks(|it| {
+            (it.last_command, it.owes_a_look) = (Some(call.context.now()), true)
+        })?;
+        call.list()?;
     }
-    call.state_dir.note_what_is_dirty(call.repo()?, context.now())
+    match call.repo()?.status_took() {
+        Some(_) => look::take(call.context, &call.dir, since),
+        None => Ok(()),
+    }
+}
+
+pub(super) fn record_another_writer(call: &Call) -> Result<()> {
+    moved::follow_own_move(call).and(look_after_a_call(call, Since::Writing))
 }
 
 pub(super) fn record_edits(call: &Call, files: &[PathBuf]) -> Result<()> {
@@ -36,12 +55,16 @@ pub(super) fn record_edits(call: &Call, files: &[PathBuf]) -> Result<()> {
         let Some(root) = file.parent().and_then(root_around) else { continue };
         // To the project around it, a changed submodule is one changed path.
         if context.repo.is_some() && root != context.root && root.starts_with(&context.root) {
-            call.state_dir.mark_active(context.env.host)?;
+            look_after_a_call(call, Since::Writing)?;
         }
         call.record_in(&root, |there| match there.context.inside(&file) {
             Some(path) if !path.is_handoff_file() => {
-                there.state_dir.append(there.context, vec![JournalEvent::Edit(path.clone())])?;
-                moved::after_an_edit(there, &path)
+                there.journal([JournalEvent::Edit(path.clone())])?;
+                if !there.dir.files.claim(&marks::once_for("edited", path.as_str()))? {
+                    return Ok(());
+                }
+                there.list()?;
+                moved::after_a_first_edit(there, &path)
             }
             _ => Ok(()),
         })?;
@@ -53,7 +76,7 @@ pub(super) fn record_edits(call: &Call, files: &[PathBuf]) -> Result<()> {
 pub(super) fn finish_handoff_calls(call: &Call, shell: &ShellCall) -> Result<()> {
     for arguments in shell.script.handoff_calls() {
         match arguments {
-            ["resume", ..] => record_words::record_resume(call)?,
+            ["resume", options @ ..] => record_words::record_resume(call, options)?,
             _ => keep_for_a_sandboxed_save(call.context)?,
         }
     }
@@ -77,21 +100,22 @@ pub(super) fn record_command(call: &Call, shell: &ShellCall) -> Result<()> {
 }
 
 fn record_commits(call: &Call, shell: &ShellCall) -> Result<()> {
-    if shell.script.may_change_files() {
-        call.state_dir.mark_active(call.context.env.host)?;
+    let followed = moved::after_a_command(call, shell);
+    let commits = own_commits(call, shell, |it| &mut it.recorder)?;
+    let of_work = commits.iter().filter(|commit| !commit.only_saves_a_note());
+    call.journal(of_work.map(|commit| JournalEvent::Commit {
+        id: commit.id.clone(),
+        subject: clip(&secrets::mask(commit.subject()), 120),
+    }))?;
+    if !commits.is_empty() {
+        call.list()?;
     }
-    let has_moved = has_moved(call, shell, RECORDER)?;
-    let followed = moved::after_a_command(call, shell, has_moved);
-    if !has_moved {
-        return followed;
+    moved::after_commits(call, &commits)?;
+    if !shell.script.only_reads() {
+        look_after_a_call(
+            call,
+            if shell.script.may_change_files() { Since::Writing } else { Since::Bookkeeping },
+        )?;
     }
-    let commits = own_commits(call, shell, RECORDER)?;
-    let mut events = Vec::new();
-    for commit in commits.iter().filter(|commit| !commit.only_saves_a_note()) {
-        let subject = clip(&secrets::mask(commit.subject()), 120);
-        events.push(JournalEvent::Commit { id: commit.id.clone(), subject });
-    }
-    call.state_dir.append(call.context, events)?;
-    followed?;
-    moved::after_commits(call, &commits)
+    followed
 }

@@ -10,8 +10,8 @@ use crate::git::Repo;
 use crate::host::{CommandReport, Ending, ShellCall};
 use crate::model::text::shell_word;
 use crate::model::{Check, Outcome, RepoPath, Result};
+use crate::session::Awaited;
 use crate::session::JournalEvent;
-use crate::session::state::{self, Awaited};
 
 pub(super) fn record_checks(call: &Call, shell: &ShellCall) -> Result<()> {
     let context = call.context;
@@ -24,7 +24,7 @@ pub(super) fn record_checks(call: &Call, shell: &ShellCall) -> Result<()> {
     for (root, found) in by_root(context, shell, &line, &ending) {
         call.record_in(&root, |there| {
             let checks = as_checks(there.context, found).into_iter().map(JournalEvent::Check);
-            there.state_dir.append(there.context, checks.collect())
+            there.journal(checks).and_then(|()| there.list())
         })?;
     }
     let (Some(name), Some(_)) = (&ending.still_running_as, &context.repo) else { return Ok(()) };
@@ -33,23 +33,24 @@ pub(super) fn record_checks(call: &Call, shell: &ShellCall) -> Result<()> {
         let found = by_root(context, shell, &line, &ending).remove(&context.root);
         as_checks(context, found.unwrap_or_default())
     });
-    call.state_dir.set(&state::awaited(name), &Awaited { on_success, on_failure })
+    call.dir
+        .update(|state| _ = state.awaited.insert(name.clone(), Awaited { on_success, on_failure }))
 }
 
 pub(super) fn record_awaited(
     call: &Call,
     CommandReport { name, ending }: &CommandReport,
 ) -> Result<()> {
-    let Some(awaited) = call.state_dir.get(&state::awaited(name)) else { return Ok(()) };
-    if ending.still_running_as.is_some() || !call.state_dir.release(&state::awaited(name)) {
+    if ending.still_running_as.is_some() {
         return Ok(());
     }
+    let Some(awaited) = call.dir.update(|state| state.awaited.remove(name))? else { return Ok(()) };
     let checks = match ending.succeeded {
         Some(true) => awaited.on_success,
         Some(false) => awaited.on_failure,
         None => Vec::new(),
     };
-    call.state_dir.append(call.context, checks.into_iter().map(JournalEvent::Check).collect())
+    call.journal(checks.into_iter().map(JournalEvent::Check))
 }
 
 /// Each check with the folder that it ran in, by the root of that folder's repository.

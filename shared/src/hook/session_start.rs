@@ -2,20 +2,19 @@
 
 use super::baseline::{set_baseline, set_cursors};
 use super::call::Call;
-use super::moved;
 use super::reply::Reply;
-use crate::briefing::{self, Briefing, Purpose, briefing};
+use super::{moved, record_words};
+use crate::briefing::{Briefing, LazyHistory, Purpose, briefing};
 use crate::context::Context;
+use crate::history::{History, TaskEnd, take_up};
 use crate::host::{Question, SessionStart, StartKind};
 use crate::keep::KeepStore;
 use crate::lost_work::keeping::{Reason, keep_for_a_sandboxed_save, keep_work};
-use crate::model::Result;
 use crate::model::text::clip;
-use crate::session::state::{
-    BASELINE, BRIEFING_OWED, COMPACTED, CONTEXT, ENDED, INHERITANCE, STARTED,
-};
-use crate::session::{BriefedWork, ContextUsage, Exchange, LineOfWork};
-use crate::{session, watchdog};
+use crate::model::{Result, SessionId, Time};
+use crate::session::marks::BRIEFING_OWED;
+use crate::session::{Baseline, ContextUsage, TurnState, marks};
+use crate::{history, watchdog};
 
 /// What a session start does besides briefing.
 #[derive(Debug, PartialEq, Eq)]
@@ -48,27 +47,30 @@ pub(super) fn start(call: &Call, &SessionStart { kind, idle }: &SessionStart) ->
         StartKind::New | StartKind::Cleared => Purpose::Fresh,
         StartKind::Compacted => Purpose::Compacted,
         StartKind::Resumed | StartKind::Forked => {
-            Purpose::Continued(call.state_dir.get(STARTED).or(last_response))
+            Purpose::Continued(call.dir.state().started.or(last_response))
         }
     };
     log::debug!(
         "the start is of the kind {kind:?}; only a new or cleared session gets a whole briefing"
     );
-    let (briefed, recorded) = match upkeep(kind, call.state_dir.get(BASELINE).is_some()) {
-        Upkeep::CarryOn => (briefing(context, purpose, &drop), Ok(())),
+    let history = &LazyHistory::new(context);
+    let (briefed, recorded) = match upkeep(kind, call.dir.snapshots().start.is_some()) {
+        Upkeep::CarryOn => (briefing(context, history, purpose, &drop), Ok(())),
         Upkeep::SkipWhatItMissed => {
-            Exchange::locate(context, call.session)?.state_dir.release(ENDED);
+            let reopened = call.dir.update(|state| state.conversation.has_ended = false);
             let recorded =
-                set_cursors(call).and_then(|_| call.state_dir.skip_what_changed_while_away(repo));
-            (briefing(context, purpose, &drop), recorded)
+                reopened.and(set_cursors(call)).and_then(|_| skip_what_changed_while_away(call));
+            (briefing(context, history, purpose, &drop), recorded)
         }
         Upkeep::Begin => repo.with_status_ahead(|| {
             // This needs no git, so it is done while the status is on its way.
-            let cursor = session::check_in(context).and_then(|()| set_cursors(call));
-            let briefed = briefing(context, purpose, &|stage| reply_of(stage).say_for_now());
+            let cursor = set_cursors(call);
+            let briefed =
+                briefing(context, history, purpose, &|stage| reply_of(stage).say_for_now());
             let recorded = cursor.and_then(|cursor| set_baseline(call, cursor));
-            let inherited = record_inheritance(call, kind, briefed.as_ref().ok());
-            (briefed, recorded.and(inherited))
+            let lead = briefed.as_ref().ok().and_then(|briefing| briefing.lead.as_ref());
+            let linked = record_lead(call, kind, history.get(), lead);
+            (briefed, recorded.and(linked))
         }),
     };
     let mut reply = with_problems(context, briefed);
@@ -76,22 +78,25 @@ pub(super) fn start(call: &Call, &SessionStart { kind, idle }: &SessionStart) ->
         && context.env.host.dialect().drops_context_after_clear
         && reply.to_agent.take().is_some()
     {
-        call.state_dir.claim(BRIEFING_OWED)?;
+        call.dir.files.claim(BRIEFING_OWED)?;
     }
     reply.say();
     let followed = match kind {
-        StartKind::Forked => moved::at_a_fork(call, last_response),
+        StartKind::Forked => follow_a_fork(call, history.get(), last_response),
+        StartKind::Resumed if context.env.host.dialect().drops_context_after_clear => {
+            moved::put_off_a_resume(call)
+        }
         StartKind::Resumed => moved::at_a_resume(call),
         StartKind::Compacted => record_compaction(call),
         StartKind::New | StartKind::Cleared => Ok(()),
     };
     followed.and(keep(call, kind)).and(recorded)?;
-    session::prune(context)
+    history::prune(context)
 }
 
 fn record_compaction(call: &Call) -> Result<()> {
-    call.state_dir.set(CONTEXT, &ContextUsage::after_compaction())?;
-    Exchange::locate(call.context, call.session)?.state_dir.claim(COMPACTED).map(drop)
+    call.dir.update(|state| state.context = ContextUsage::after_compaction())?;
+    call.dir.of_its_conversation(call.context)?.files.claim(marks::COMPACTED).map(drop)
 }
 
 pub(super) fn answer(call: &Call, question: Question) -> Result<()> {
@@ -99,13 +104,19 @@ pub(super) fn answer(call: &Call, question: Question) -> Result<()> {
         Question::NoteOfTheBranch => Purpose::SwitchedBranch,
         Question::RulesForASubagent => Purpose::Subagent,
     };
-    briefing(call.context, purpose, &drop).map(|briefing| reply_of(briefing).say())
+    briefing(call.context, &LazyHistory::new(call.context), purpose, &drop)
+        .map(|briefing| reply_of(briefing).say())
 }
 
 /// Gives the briefing that the host discarded after /clear.
 pub(super) fn brief_if_owed(call: &Call) -> Result<()> {
-    if call.state_dir.release(BRIEFING_OWED) {
-        Reply::of_parts(briefing(call.context, Purpose::Fresh, &drop)?.for_agent, &[]).say();
+    if call.dir.files.release(BRIEFING_OWED) {
+        Reply::of_parts(
+            briefing(call.context, &LazyHistory::new(call.context), Purpose::Fresh, &drop)?
+                .for_agent,
+            &[],
+        )
+        .say();
     }
     Ok(())
 }
@@ -135,15 +146,54 @@ fn keep(call: &Call, start: StartKind) -> Result<()> {
     KeepStore::new(call.repo()?).prune().and(owed)
 }
 
-fn record_inheritance(call: &Call, kind: StartKind, briefed: Option<&Briefing>) -> Result<()> {
-    if kind == StartKind::Forked {
-        let lines = LineOfWork::all(call.context, None);
-        return BriefedWork::of_a_fork(&lines).take_up(call.context, call.session);
+/// What has become dirty since a resumed session finished its turn is no reason to offer it a save.
+fn skip_what_changed_while_away(call: &Call) -> Result<()> {
+    let conversation = call.dir.state().conversation;
+    if conversation.at.is_none() || conversation.turn != TurnState::Ended {
+        return Ok(());
     }
-    match briefed.and_then(|briefing| briefing.inheritance.as_ref()) {
-        Some(inheritance) => call.state_dir.set(INHERITANCE, inheritance),
-        None => call.state_dir.set(INHERITANCE, &briefing::inheritance(call.context)),
+    let present = Baseline::without_hashes(call.repo()?, call.context.now());
+    call.dir.update_snapshots(|it| {
+        if let (Some(found), Some(look)) =
+            (it.start.as_mut().and_then(|start| start.dirty.as_mut()), &it.last_look)
+        {
+            found.extend(
+                present.dirty.into_iter().flatten().filter(|(path, _)| look.was_clean(path)),
+            );
+        }
+    })
+}
+
+fn record_lead(
+    call: &Call,
+    kind: StartKind,
+    history: &History,
+    lead: Option<&SessionId>,
+) -> Result<()> {
+    // A plan that is approved with "clear context" is carried out in a new session, which gets no prompt.
+    let planner = history
+        .latest()
+        .filter(|task| kind == StartKind::Cleared && task.end(history.now) == TaskEnd::AtAPlan);
+    call.dir.update(|state| state.conversation.briefed_on = lead.cloned())?;
+    if let Some(task) = planner {
+        record_words::record_a_plan_taken_over(call, &task.id)?;
     }
+    history.settle(call.context)
+}
+
+/// No host says which session was forked, so it is the one that was last active at `last_response`.
+fn follow_a_fork(call: &Call, history: &History, last_response: Option<Time>) -> Result<()> {
+    let (context, then) = (call.context, last_response.unwrap_or(history.now));
+    let sessions = history
+        .tasks
+        .iter()
+        .flat_map(|task| task.sessions.iter().map(move |session| (task, session)));
+    let of_this_host =
+        sessions.filter(|(_, it)| it.conversation.host == context.env.host && !it.is_a_side_chat());
+    let parent = of_this_host.min_by_key(|(_, it)| (it.last_active - then).abs());
+    call.dir.update(|state| state.conversation.is_a_fork = true)?;
+    take_up(context, &call.dir, parent.map(|(task, _)| &task.id), Some(context.now()))?;
+    moved::at_a_fork(call, parent.map(|(_, session)| session))
 }
 
 #[cfg(test)]

@@ -7,8 +7,8 @@ use crate::config::Offer;
 use crate::git::{Commit, Repo};
 use crate::host::TurnEnd;
 use crate::model::{Host, Result};
-use crate::session::state::{BASELINE, DISOWNED, OFFERED};
-use crate::session::{Baseline, Claims};
+use crate::session::marks::OFFERED;
+use crate::session::{Baseline, WorktreeState};
 
 pub(super) fn offer_to_save(call: &Call, end: &TurnEnd) -> Result<()> {
     let circumstances = Circumstances {
@@ -16,7 +16,7 @@ pub(super) fn offer_to_save(call: &Call, end: &TurnEnd) -> Result<()> {
         is_attended: call.context.env.attended,
         was_kept_going: end.was_forced,
         has_background_tasks: end.has_background_tasks,
-        has_offered: call.state_dir.has(OFFERED),
+        has_offered: call.dir.files.has(OFFERED),
     };
     log::debug!(
         "an offer needs work that no note covers, and these to allow it: {circumstances:?}"
@@ -24,7 +24,7 @@ pub(super) fn offer_to_save(call: &Call, end: &TurnEnd) -> Result<()> {
     // Looking for work takes git, so it comes last.
     if circumstances.allows_an_offer()
         && has_uncovered_work(call)?
-        && call.state_dir.claim(OFFERED)?
+        && call.dir.files.claim(OFFERED)?
     {
         wording(circumstances.offer, call.context.env.host).say();
     }
@@ -54,18 +54,18 @@ impl Circumstances {
 
 fn has_uncovered_work(call: &Call) -> Result<bool> {
     let repo = call.repo()?;
-    let start = call.state_dir.get(BASELINE);
-    let save = Baseline::of_last_save(call.context);
-    let save =
-        save.filter(|save| start.as_ref().is_none_or(|start| save.taken_at >= start.taken_at));
+    let (start, mut shared) = (call.dir.snapshots().start, WorktreeState::load(call.context));
+    let save = shared
+        .last_save
+        .take()
+        .filter(|save| start.as_ref().is_none_or(|start| save.taken_at >= start.taken_at));
     let Some(baseline) = save.as_ref().or(start.as_ref()) else {
         return Ok(!repo.status()?.changes.is_empty());
     };
     let config = &call.context.config;
     let (mut commits, _) = repo.commits_since(&baseline.cursor, 0)?;
-    let claims = Claims::load(call.context)?;
-    let disowned = call.state_dir.get_or_empty(DISOWNED);
-    commits.retain(|commit| match claims.owner(&commit.id) {
+    let disowned = call.dir.bookmarks().disowned;
+    commits.retain(|commit| match shared.maker_of(&commit.id) {
         Some(owner) => owner == call.session,
         None => !disowned.contains(&commit.id),
     });

@@ -73,7 +73,7 @@ pub struct Dialect {
     pub takes_context_at_a_stop: bool,
     /// Whether only plain text joins the prompt for a compaction's summary.
     pub steers_with_plain_text: bool,
-    /// Whether a briefing that is given after /clear has to be given again at the next prompt.
+    /// Whether what is said after /clear, or at a resume, has to be given again at the next prompt.
     pub drops_context_after_clear: bool,
     /// Whether a fork may be a chat on the side, which the main conversation outlasts.
     pub has_side_chats: bool,

@@ -4,13 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::ledger::{Cause, Ledger, linked_worktrees};
 use super::loss::{self, Hearer, Loss, Severity};
-use super::store::MAIN_WORKTREE;
 use super::trace::Trace;
 use super::tracer::Tracer;
 use super::watch::{Holder, Version};
 use super::{Blobs, KeepStore, restore};
 use crate::drift::Share;
-use crate::git::Repo;
+use crate::git::{MAIN_WORKTREE, Repo};
 use crate::model::{ObjectId, RepoPath, Result};
 
 /// How a lost version stands now.

@@ -10,7 +10,7 @@ use chrono::TimeDelta;
 use super::{Blobs, Digest, Keep, Kind, NoteMark, Occasion};
 use crate::disk;
 use crate::git::Repo;
-use crate::model::text::{fingerprint, sha256};
+use crate::model::text::sha256;
 use crate::model::{Error, Result};
 
 /// A time that is further ahead than this is from a clock that was wrong, and not one that has been set back.
@@ -20,7 +20,6 @@ pub const ID_DIGITS: usize = 10;
 pub(super) const LINE_BYTES: u64 = 1024;
 /// Holds the time at which a note was closed or replaced, and so its keep began to age.
 pub(super) const RELEASED: &str = "released";
-pub(super) const MAIN_WORKTREE: &str = "main";
 pub(super) const STAGED: &str = "staged";
 
 pub struct KeepStore {
@@ -43,10 +42,7 @@ pub struct KeepName {
 
 impl KeepStore {
     pub fn new(repo: &Repo) -> Self {
-        let worktree = match repo.git_dir().file_name() {
-            Some(name) if repo.is_linked_worktree() => fingerprint(name.as_encoded_bytes()),
-            _ => MAIN_WORKTREE.into(),
-        };
+        let worktree = repo.worktree_key();
         Self { folder: repo.common_dir().join("handoff").join("kept-v1"), worktree }
     }
 

@@ -2,15 +2,27 @@
 
 use std::time::{Duration, SystemTime};
 
+use serde::{Deserialize, Serialize};
+
 use crate::context::Context;
-use crate::keep;
+use crate::history::Authorship;
 use crate::keep::{
     Account, Cause, Hearer, KeepRequest, LossQuery, NoteMark, Occasion, RanCommand, Taken,
 };
 use crate::logging::log_and_ignore;
 use crate::model::{Error, RepoPath, Result, SessionId, Time};
-use crate::session::state::{KEEP_OWED_NAME, Owed, SLOW_STATUSES};
-use crate::session::{self, Authorship, StateDir};
+use crate::session::{SessionDir, WorktreeState};
+use crate::{history, keep};
+
+/// In the drafts folder, which a sandbox lets a command write.
+pub const KEEP_OWED: &str = "keep-owed.json";
+
+/// A note whose save a sandbox stopped from keeping the work. An earlier release wrote no name.
+#[derive(Serialize, Deserialize)]
+pub struct Owed {
+    pub note: Time,
+    pub name: Option<String>,
+}
 
 /// Why a keep is made.
 #[derive(Clone, Copy)]
@@ -66,8 +78,7 @@ pub fn look(context: &Context, reason: Reason, hearer: Option<Hearer>) -> Result
     let call = if let Reason::AfterCall(call) = reason { Some(call) } else { None };
     let aimed_at = call.iter().flat_map(|call| call.command.aimed_at);
     let named = Vec::from_iter(aimed_at.filter_map(|place| context.inside(place)));
-    let worktree = StateDir::of_worktree(context).ok();
-    let slow_statuses = worktree.as_ref().map_or(0, |it| it.get_or_empty(SLOW_STATUSES));
+    let slow_statuses = WorktreeState::load(context).slow_statuses;
     let mut narrowed = None;
     if slow_statuses >= SLOW_IN_A_ROW && call.is_some_and(|call| !call.is_weighty) {
         let is_a_file = |path: &&RepoPath| context.root.join(path.as_str()).is_file();
@@ -86,7 +97,7 @@ pub fn look(context: &Context, reason: Reason, hearer: Option<Hearer>) -> Result
         before: if let Reason::BeforeCommand(line) = reason { Some(line) } else { None },
         author: &|path| authorship.author(path, turn),
         // The order matters only when not all fit, so there is none if the session's files are unknown.
-        first: &|| session::touched(context).unwrap_or_default(),
+        first: &|| history::touched(context).unwrap_or_default(),
     };
     let cause = Cause {
         now: context.now(),
@@ -99,10 +110,13 @@ pub fn look(context: &Context, reason: Reason, hearer: Option<Hearer>) -> Result
             || call.is_some_and(|call| call.command.line.contains("git")),
     };
     let taken = keep::take(repo, &request, cause);
-    if let (Some(worktree), Some(took)) = (worktree, whole.status_took()) {
+    if let Some(took) = whole.status_took() {
         let in_a_row = if took > SLOW_STATUS { SLOW_IN_A_ROW.min(slow_statuses + 1) } else { 0 };
         if in_a_row != slow_statuses {
-            log_and_ignore("the speed of git status", worktree.set(SLOW_STATUSES, &in_a_row));
+            log_and_ignore(
+                "the speed of git status",
+                WorktreeState::update(context, |it| it.slow_statuses = in_a_row),
+            );
         }
     }
     let taken = taken?;
@@ -131,7 +145,7 @@ impl Reason<'_> {
 /// The running session, and the time from which a change to a file is taken to be its own.
 fn agents_time<'c>(context: &'c Context, reason: Reason) -> Option<(&'c SessionId, SystemTime)> {
     let id = context.env.session.as_ref()?;
-    let turn_began = StateDir::of_session(context, id).ok().and_then(|it| it.turn_began());
+    let turn_began = SessionDir::open(context, id).ok().and_then(|it| it.turn_began());
     let began = match reason {
         Reason::Start | Reason::Prompt | Reason::AfterRestore => return None,
         Reason::AfterCall(call) => turn_began.max(call.began.map(Into::into)),
@@ -142,7 +156,7 @@ fn agents_time<'c>(context: &'c Context, reason: Reason) -> Option<(&'c SessionI
 
 /// Does for a note what its save could not. Hooks run outside the sandbox.
 pub fn keep_for_a_sandboxed_save(context: &Context) -> Result<()> {
-    let path = context.drafts_folder().join(KEEP_OWED_NAME);
+    let path = context.drafts_folder().join(KEEP_OWED);
     let (Some(repo), Ok(true)) = (&context.repo, path.symlink_metadata().map(|it| it.is_file()))
     else {
         return Ok(());

@@ -8,6 +8,7 @@ mod ids;
 pub mod local_path;
 mod note;
 mod private_files;
+pub mod short_prompts;
 mod snapshot;
 mod store_kind;
 pub mod text;

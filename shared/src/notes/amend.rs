@@ -2,7 +2,7 @@
 
 use super::choose::{choose_note, no_note};
 use super::request::Request;
-use super::shown::{version_of, was_shown};
+use super::shown::{all_shown, version_of, was_shown};
 use super::verdict::{try_standing, verdict_of};
 use super::write::{Saved, Written, write_on_track};
 use super::{Notes, working_set};
@@ -10,9 +10,9 @@ use crate::context::Context;
 use crate::drift::Standing;
 use crate::format::amend::{Amended, amended};
 use crate::format::validate;
+use crate::history::recent_records;
 use crate::model::text::{clip, shell_word};
 use crate::model::{Advice, Detail, Error, Note, Result, Status};
-use crate::session::{JournalEvent, JournalRecord, Shown};
 use crate::store::Progress;
 
 /// Stores the next round of the note that `resume` would take, with a fresh snapshot. `done` has
@@ -67,11 +67,9 @@ pub fn amend(
 
 /// Committing the work as it stood is not going on with it.
 fn has_work_gone_on(notes: &Notes, note: &Note) -> bool {
-    let has_edited = JournalRecord::recent(notes.context).iter().any(|record| {
+    let has_edited = recent_records(notes.context).iter().any(|record| {
         let is_own = record.session.is_some() && record.session == notes.context.env.session;
-        is_own
-            && record.at > note.header.created_at
-            && matches!(record.event, JournalEvent::Edit(_))
+        is_own && record.at > note.header.created_at && record.event.changed_path().is_some()
     });
     has_edited || verdict_of(notes, note).advice != Advice::Continue
 }
@@ -85,7 +83,7 @@ fn nothing_to_amend(notes: &Notes) -> Error {
 }
 
 fn refuse_what_was_not_shown(notes: &Notes, note: &Note) -> Result<()> {
-    let all = Shown::all(notes.context);
+    let all = all_shown(notes.context);
     let (track, title) = (&note.header.track, clip(&note.header.title, 60));
     // A session whose own note has been closed must not go on to whichever other is open.
     let means_another =

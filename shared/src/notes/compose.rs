@@ -7,9 +7,10 @@ use super::{Notes, working_set};
 use crate::context::Context;
 use crate::drift;
 use crate::format::{amend, evidence, secrets};
+use crate::history::{Activity, recent_records};
 use crate::model::text::{clip, count};
 use crate::model::{Check, Header, Note, RepoPath, Result, Role, SessionId, Time};
-use crate::session::{Activity, Baseline, Hold, JournalRecord};
+use crate::session::{Hold, JournalRecord, WorktreeState};
 
 const MAX_CHECKS: usize = 12;
 
@@ -36,7 +37,7 @@ pub fn this_round(notes: &Notes, previous: Option<&Header>) -> ThisRound {
     let saved_at = previous.map(|header| header.created_at);
     let mut since = saved_at.filter(|time| *time <= context.now()).or(Hold::last_save(context));
     if since.is_none() && context.env.session.is_none() {
-        since = Baseline::of_last_save(context).map(|save| save.taken_at);
+        since = WorktreeState::load(context).last_save.map(|save| save.taken_at);
     }
     ThisRound {
         since,
@@ -111,7 +112,7 @@ pub fn add_evidence(
     mut inherited: Vec<Check>,
     previous: Option<&Header>,
 ) {
-    let records = JournalRecord::recent(notes.context);
+    let records = recent_records(notes.context);
     let mut checks = standing_checks(notes.context, &records, &this_round(notes, previous));
     if let Some(previous) = previous {
         let later = later_checks(&records, previous);

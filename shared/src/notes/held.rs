@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::authors::is_this_sessions;
+use super::shown::all_shown;
 use super::working_set;
 use crate::context::Context;
+use crate::history;
 use crate::model::{Note, RepoPath, Role};
-use crate::session;
-use crate::session::{Hold, Shown};
+use crate::session::Hold;
 
 /// Unrelated tasks change these too, so they say nothing about which work is which.
 const CHANGED_BY_ALL: [&str; 6] =
@@ -38,14 +39,14 @@ pub fn saved_or_resumed_among(context: &Context, notes: &[Note]) -> Option<usize
 /// with one of those files.
 pub fn briefed_and_worked_on(context: &Context, notes: &[Note]) -> Option<(usize, RepoPath)> {
     context.env.session.as_ref()?;
-    let shown = Shown::all(context);
+    let shown = all_shown(context);
     let mut briefed: Vec<_> = notes.iter().enumerate().collect();
     briefed.retain(|(_, note)| shown.iter().any(|it| it.track == note.header.track));
     if briefed.is_empty() {
         return None;
     }
     // If git cannot say what it has touched, it is not known to hold any.
-    sharing_most(context, &briefed, &session::touched(context).ok()?)
+    sharing_most(context, &briefed, &history::touched(context).ok()?)
 }
 
 pub fn sharing_most(

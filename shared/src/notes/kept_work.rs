@@ -13,12 +13,11 @@ use crate::keep::{
     Account, Availability, Blobs, Holder, Keep, KeepStore, NoteMark, Trace, Version, appendix,
 };
 use crate::logging::log_and_ignore;
-use crate::lost_work::keeping::{Reason, keep_work, with_cause};
+use crate::lost_work::keeping::{KEEP_OWED, Owed, Reason, keep_work, with_cause};
 use crate::lost_work::losses::whole_account;
 use crate::model::text::{clip, some_of};
 use crate::model::{Note, RepoPath, Result};
 use crate::session::StateDir;
-use crate::session::state::{KEEP_OWED, Owed};
 use crate::store::Progress;
 
 /// A failure costs the keep, and never the note.
@@ -31,8 +30,10 @@ pub fn keep_for_note(context: &Context, note: &Note) {
         }
         Err(error) => {
             let owed = Owed { note: mark.saved_at, name: mark.name };
-            let is_owed =
-                StateDir::in_the_drafts(context).and_then(|it| it.set(KEEP_OWED, &owed)).is_ok();
+            let is_owed = context
+                .create_drafts_folder()
+                .and_then(|folder| StateDir { folder }.set(KEEP_OWED, &owed))
+                .is_ok();
             let then = if is_owed { "; the next hook will try" } else { "" };
             context.warn(format!("the uncommitted files were not kept ({}){then}", error.cause));
         }

@@ -6,8 +6,7 @@ use super::Notes;
 use crate::context::Context;
 use crate::format::{draft, formats, validate};
 use crate::model::{Error, ErrorKind, Header, Note, Place, RepoPath, Result, Time};
-use crate::session::StateDir;
-use crate::session::state::RENUMBERED;
+use crate::session::WorktreeState;
 use crate::{disk, store};
 
 /// The store's own note of this name, if it has one.
@@ -92,8 +91,7 @@ pub fn not_in_store(notes: &Notes, name: &str) -> Error {
 /// A name with a number and no mark may come from a listing that is out of date.
 pub fn refuse_a_shifted_number(notes: &Notes, name: &str) -> Result<()> {
     let Some(number) = notes.store.bare_number(name) else { return Ok(()) };
-    match StateDir::of_worktree(notes.context).ok().and_then(|state_dir| state_dir.get(RENUMBERED))
-    {
+    match WorktreeState::load(notes.context).renumbered {
         Some(lowest) if number >= lowest => Err(Error::declined(
             format!(
                 "{name} may no longer be the note that you mean, since forgetting one has renumbered the rest"

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::Notes;
+use crate::history;
 use crate::model::{Header, Note, Record, RepoPath, Result};
-use crate::session;
 
 /// How many paths a note remembers its line of work by.
 const MAX_TOUCHED: usize = 30;
@@ -79,7 +79,7 @@ pub fn mark_whose_files(
     previous: Option<&Note>,
 ) {
     // If git fails here it has failed for the snapshot too, and the save has said so.
-    let touched = session::touched(notes.context).unwrap_or_default();
+    let touched = history::touched(notes.context).unwrap_or_default();
     let previous = previous.and_then(Note::record);
     let mut others = match not_this_rounds(notes, record, header, &touched, previous) {
         Ok(paths) => paths,
@@ -131,7 +131,7 @@ fn not_this_rounds(
     if !has_other_files && touched.iter().any(|path| paths.contains(path)) {
         paths.clear();
     }
-    paths.extend(session::left_alone(notes.context)?);
+    paths.extend(history::left_alone(notes.context)?);
     if let Some(previous) = previous {
         let beside = previous.paths.iter().filter(|(_, saved)| saved.beside);
         paths.extend(beside.map(|(path, _)| path.clone()).filter(|it| is_unchanged(previous, it)));

@@ -6,9 +6,9 @@ use super::choose::{notes_here, notes_in_reach};
 use super::held::{briefed_and_worked_on, paths_of, saved_or_resumed_among, shared, sharing_most};
 use super::tracks::{is_on_the_trunk, own_track, unused};
 use crate::context::Context;
+use crate::history;
 use crate::model::text::clip;
 use crate::model::{Note, RepoPath, Result, Track};
-use crate::session;
 use crate::store::TrackRule;
 
 pub struct Placement {
@@ -92,7 +92,7 @@ fn note_to_continue(notes: &Notes, open: &[Note], listed: &[RepoPath]) -> Contin
     let mut own = listed.to_vec();
     if notes.context.env.session.is_some() {
         // If git fails, the save says so, and goes by the working set alone.
-        own.extend(session::touched(notes.context).into_iter().flatten());
+        own.extend(history::touched(notes.context).into_iter().flatten());
     }
     if on_the_trunk && notes.context.env.session.is_some() {
         return by_paths(notes.context, &free, &own);

@@ -3,19 +3,14 @@
 
 use std::path::Path;
 
-use serde::Serialize;
-
 use super::Notes;
 use crate::context::Context;
 use crate::format::state::CLOSED;
 use crate::format::steps;
 use crate::logging::log_and_ignore;
 use crate::model::text::{ago, clip, shell_word};
-use crate::model::{Header, Location, Note, Result, Role, Status, StoreKind, Time};
-use crate::session::StateDir;
-use crate::session::state::{File, IMPORTED, LAST_COPY, LAST_ISSUE, LastCopy};
-
-const IMPORTS_REMEMBERED: usize = 20;
+use crate::model::{Header, Location, Note, Result, Role, Status, StoreKind};
+use crate::session::{LastCopy, WorktreeState};
 
 impl LastCopy {
     /// Whether `header` is of this note, or of a later one.
@@ -28,43 +23,34 @@ impl LastCopy {
 
 /// Hooks never use the network, so they go by the open issue that a command last saw.
 pub fn last_issue(context: &Context) -> Option<String> {
-    StateDir::of_worktree(context).ok()?.get(LAST_ISSUE)?
+    WorktreeState::load(context).last_issue
 }
 
-fn set_reminder<T: Serialize>(context: &Context, name: &File<T>, value: &T) {
-    log_and_ignore(
-        "a reminder",
-        StateDir::of_worktree(context).and_then(|state_dir| state_dir.set(name, value)),
-    );
+fn set_reminder(context: &Context, change: impl FnOnce(&mut WorktreeState)) {
+    log_and_ignore("a reminder", WorktreeState::update(context, change));
 }
 
 pub fn remember_issue(context: &Context, header: &Header) {
     if let Location::Url(_) = header.location {
         let seen =
             format!("#{}, \"{}\", on track {}", header.id, clip(&header.title, 80), header.track);
-        set_reminder(context, LAST_ISSUE, &header.is_open().then_some(seen));
+        set_reminder(context, |it| it.last_issue = header.is_open().then_some(seen));
     }
 }
 
 pub fn remember_copy(context: &Context, header: &Header, path: &Path) {
     let Header { title, created_at, branch, .. } = header.clone();
-    set_reminder(context, LAST_COPY, &LastCopy { title, created_at, branch, path: path.into() });
-}
-
-/// When each of the notes that were last imported here was saved, the latest first.
-fn imported_times(context: &Context) -> Vec<Time> {
-    StateDir::of_worktree(context).map_or(Vec::new(), |it| it.get_or_empty(IMPORTED))
+    set_reminder(context, |it| {
+        it.last_copy = Some(LastCopy { title, created_at, branch, path: path.into() })
+    });
 }
 
 pub fn remember_import(context: &Context, header: &Header) {
-    let mut times = imported_times(context);
-    times.insert(0, header.created_at);
-    times.truncate(IMPORTS_REMEMBERED);
-    set_reminder(context, IMPORTED, &times);
+    set_reminder(context, |it| it.imported.insert(0, header.created_at));
 }
 
 pub fn was_imported(context: &Context, header: &Header) -> bool {
-    imported_times(context).contains(&header.created_at)
+    WorktreeState::load(context).imported.contains(&header.created_at)
 }
 
 /// A log is read from the top, so whoever wrote its newest entry expects that to be seen, even
@@ -93,9 +79,9 @@ pub fn newer_finished_entry(notes: &Notes, open: &Header) -> Result<Option<Strin
     Ok(Some(words))
 }
 
-/// A log or a next file is part of the work so git can take its newest note away.
+/// A log or a next file is part of the work tree, so git can take its newest note away.
 pub fn misplaced_note(notes: &Notes, here: &[Note]) -> Option<String> {
-    let copy: LastCopy = StateDir::of_worktree(notes.context).ok()?.get(LAST_COPY)?;
+    let copy = WorktreeState::load(notes.context).last_copy?;
     let age = notes.context.now() - copy.created_at;
     let is_misplaced = !here.iter().any(|note| copy.is_covered_by(&note.header))
         && age.num_days() < notes.context.config.stale_days.into()
@@ -104,7 +90,7 @@ pub fn misplaced_note(notes: &Notes, here: &[Note]) -> Option<String> {
         && !notes.store.list(&[]).ok()?.headers.iter().any(|header| copy.is_covered_by(header));
     is_misplaced.then(|| {
         format!(
-            "\"{}\", saved {}, is no longer in the work perhaps stashed or discarded; `handoff resume {}` reads its safety copy",
+            "\"{}\", saved {}, is no longer in the work tree, perhaps stashed or discarded; `handoff resume {}` reads its safety copy",
             clip(&copy.title, 60),
             ago(age),
             shell_word(&copy.path.to_string_lossy()),

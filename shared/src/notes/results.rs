@@ -2,6 +2,7 @@
 
 use crate::checks::outdates;
 use crate::context::Context;
+use crate::history::recent_records;
 use crate::model::{Check, Header, Note, words};
 use crate::session::{JournalEvent, JournalRecord};
 
@@ -28,7 +29,7 @@ pub fn later_checks<'a>(records: &'a [JournalRecord], note: &Header) -> Vec<&'a 
     let later = records.iter().filter(|it| it.at > note.created_at && it.branch == note.branch);
     let checks = later.filter_map(|record| match &record.event {
         JournalEvent::Check(check) => Some(check),
-        JournalEvent::Edit(_) | JournalEvent::Commit { .. } => None,
+        _ => None,
     });
     checks.collect()
 }
@@ -46,7 +47,7 @@ pub fn latest_results(context: &Context, note: &Note, told: &[Check]) -> Vec<Opt
     if note.checks().is_empty() {
         return Vec::new();
     }
-    let records = JournalRecord::recent(context);
+    let records = recent_records(context);
     let later = later_checks(&records, &note.header);
     let mut results = Vec::new();
     for check in note.checks() {

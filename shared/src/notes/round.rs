@@ -9,8 +9,7 @@ use super::tracks::new_track;
 use crate::context::Context;
 use crate::model::text::clip;
 use crate::model::{Error, Header, Note, Origin, RepoPath, Result, Sections, Track};
-use crate::session::state::STARTED;
-use crate::session::{Hold, StateDir};
+use crate::session::{Hold, SessionDir};
 use crate::store::TrackRule;
 
 pub struct NextRound {
@@ -82,8 +81,8 @@ fn refuse_parallel_save(context: &Context, open: &Note) -> Result<()> {
         // Any other note without a session's id was saved by hand.
         None => open.origin.source_host.hides_its_session_id(),
     };
-    let state_dir = StateDir::of_session(context, session).ok();
-    let Some(started) = state_dir.and_then(|state_dir| state_dir.get(STARTED)) else {
+    let Some(started) = SessionDir::open(context, session).ok().and_then(|dir| dir.state().started)
+    else {
         return Ok(());
     };
     let has_read_it = Hold::all(context)

@@ -8,9 +8,9 @@ use crate::context::Context;
 use crate::drift;
 use crate::drift::{Journalled, Lookups, Standing};
 use crate::git::Repo;
+use crate::history::commits_on;
 use crate::model::text::shell_word;
 use crate::model::{Advice, NeverHere, Note, Result, Verdict};
-use crate::session::JournalRecord;
 
 pub fn try_verdict(notes: &Notes, note: &Note) -> Result<Verdict> {
     let lookups = Lookups {
@@ -68,7 +68,7 @@ pub fn standing_of(context: &Context, note: &Note) -> Standing {
 
 fn journalled_commits<'a>(context: &'a Context, note: &'a Note) -> Journalled<'a> {
     Journalled::new(Box::new(|| match &note.header.branch {
-        Some(branch) => JournalRecord::commits_on(context, branch),
+        Some(branch) => commits_on(context, branch),
         None => Vec::new(),
     }))
 }

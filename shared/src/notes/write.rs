@@ -12,14 +12,15 @@ use super::shown::remember_as_shown;
 use crate::context::Context;
 use crate::format::markdown::list_item;
 use crate::format::{carry, checkpoint, reading, steps};
+use crate::history::record_save;
 use crate::logging::log_and_ignore;
 use crate::model::text::count;
 use crate::model::{
     Check, Header, Host, Location, Note, Place, RepoPath, Result, Role, Sections, Time, Track,
 };
-use crate::session::{self, Baseline, Hold};
+use crate::session::Hold;
 use crate::store::{Progress, keep_copy};
-use crate::{disk, store};
+use crate::{disk, session, store};
 
 /// What a save has done.
 #[derive(Debug)]
@@ -145,10 +146,19 @@ pub fn write_on_track(
 pub fn mark_the_work_as_saved(context: &Context, note: &Note, progress: &mut Progress) {
     if !progress.dry_run {
         keep_for_note(context, note);
+        let beside = note
+            .record()
+            .into_iter()
+            .flat_map(|record| &record.paths)
+            .filter(|(_, saved)| saved.beside);
         // At worst, the hooks offer once more to save what is already saved.
         log_and_ignore(
             "the record of the save",
-            Baseline::record_save(context, &note.relevant_paths()),
+            record_save(
+                context,
+                &note.relevant_paths(),
+                &Vec::from_iter(beside.map(|(path, _)| path)),
+            ),
         );
     }
 }

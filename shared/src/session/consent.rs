@@ -1,7 +1,6 @@
 //! Telling the user that their prompts are kept, and how to refuse.
 
 use super::StateDir;
-use super::state::TOLD_OF_PROMPTS;
 use crate::config::{Config, USER_FILE};
 use crate::environment::Environment;
 use crate::model::Result;
@@ -19,7 +18,7 @@ pub fn notice(env: &Environment) -> String {
 
 /// True the first time on this machine.
 pub fn tell_once(env: &Environment) -> Result<bool> {
-    StateDir { folder: env.state_folder()? }.claim(TOLD_OF_PROMPTS)
+    StateDir { folder: env.state_folder()? }.claim("told-of-prompts")
 }
 
 impl Environment {

@@ -2,10 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::PastSession;
-use super::state::CONTEXT;
-use crate::context::Context;
-use crate::model::{Host, Time};
+use crate::model::Time;
 
 /// A transcript lags, so its first few readings are expected to find nothing.
 const MISSES: u8 = 5;
@@ -19,7 +16,7 @@ pub struct ContextUsage {
     misses: u8,
     /// Whether the last reading had a figure, and no window to hold it against.
     #[serde(default)]
-    lacks_a_window: bool,
+    pub lacks_a_window: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,21 +25,11 @@ struct Signal {
     tokens: u64,
 }
 
-impl Context {
-    /// The host of the last session that worked here, if how full its context was could not be told.
-    pub fn host_with_unread_usage(&self) -> Option<Host> {
-        let last = PastSession::all(self).into_iter().next()?;
-        (last.state_dir.get(CONTEXT)?.misses >= MISSES).then_some(last.host)
-    }
-
-    /// The host of the last session that worked here, if it did not say how large its context is.
-    pub fn host_with_an_unknown_window(&self) -> Option<Host> {
-        let last = PastSession::all(self).into_iter().next()?;
-        last.state_dir.get(CONTEXT)?.lacks_a_window.then_some(last.host)
-    }
-}
-
 impl ContextUsage {
+    pub fn cannot_be_read(&self) -> bool {
+        self.misses >= MISSES
+    }
+
     pub fn signalled_at(&self) -> Option<Time> {
         self.signal.map(|signal| signal.at)
     }

@@ -21,7 +21,7 @@ pub fn of_a_plan(plan: &str) -> String {
 }
 
 pub fn masked_ends(text: &str, chars: usize) -> String {
-    let masked = match ends_of(text, chars) {
+    let masked = match ends_of(text, chars, chars / 3) {
         None => mask_part(text, 0..text.len()),
         Some((start, end)) => {
             let last = mask_part(text, text.len() - end.len()..text.len());
@@ -29,7 +29,7 @@ pub fn masked_ends(text: &str, chars: usize) -> String {
         }
     };
     // The mask is longer than some secrets.
-    without_its_middle(&masked, chars)
+    cut_to(&masked, chars, chars / 3)
 }
 
 /// The same for what may be the answer to "What is the password?". The question is fetched only then.
@@ -41,8 +41,8 @@ pub fn of_an_answer(answer: &str, question: impl FnOnce() -> Option<String>) -> 
 }
 
 /// At most `chars` characters, from the start and the end.
-pub fn without_its_middle(text: &str, chars: usize) -> String {
-    match ends_of(text, chars) {
+pub fn cut_to(text: &str, chars: usize, from_the_end: usize) -> String {
+    match ends_of(text, chars, from_the_end) {
         Some((start, end)) => [to_a_whole_word(start), CUT, from_a_whole_word(end)].concat(),
         None => text.into(),
     }
@@ -71,14 +71,14 @@ fn to_a_whole_word(start: &str) -> &str {
 }
 
 /// The two parts that come to `chars` with the mark between them. `None` if the whole text fits.
-fn ends_of(text: &str, chars: usize) -> Option<(&str, &str)> {
+fn ends_of(text: &str, chars: usize, from_the_end: usize) -> Option<(&str, &str)> {
     if text.len() <= chars {
         return None;
     }
     text.chars().nth(chars)?;
     let kept = chars.saturating_sub(CUT.chars().count());
-    let (start, _) = text.char_indices().nth(kept - kept / 3)?;
-    Some((&text[..start], last_chars(text, kept / 3)))
+    let (start, _) = text.char_indices().nth(kept.saturating_sub(from_the_end))?;
+    Some((&text[..start], last_chars(text, kept.min(from_the_end))))
 }
 
 fn last_chars(text: &str, chars: usize) -> &str {

@@ -1,21 +1,24 @@
-//! The exchange: what the user asked in a session and how each turn ended, as one JSON object a line.
+//! The exchange: what the user and the agent said in a session, as one JSON object a line.
 
-use std::path::PathBuf;
-use std::{fs, io};
+use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use super::{StateDir, as_lines, state};
-use crate::context::Context;
+use super::marks;
+use super::session_dir::SessionDir;
+use super::state::Conversation;
+use crate::config::Config;
 use crate::disk;
+use crate::model::short_prompts::answers;
 use crate::model::text::count;
-use crate::model::{Error, Host, Result, SessionId, Time};
+use crate::model::{Host, Result, Time};
 
 pub(super) const FILE: &str = "exchange.jsonl";
 const VERSION: u32 = 1;
-/// A file that grows past this is cut down to its first requests and its latest half.
-const MAX_BYTES: u64 = 128 << 10;
-const FIRST_REQUESTS: usize = 3;
+/// A file that grows past this is cut down to three quarters of it.
+const MAX_BYTES: u64 = 2 << 20;
+/// The first turns say what the session was for, and so go last.
+const FIRST_ENTRIES: usize = 6;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -26,7 +29,7 @@ pub enum Said {
         question: String,
         answer: String,
     },
-    /// The agent finished a turn. Some hosts do not say with which words.
+    /// The agent's last words in a turn. An earlier release stored a turn's end without any too.
     Reply(Option<String>),
     /// A plan, as it was put forward.
     Plan(String),
@@ -52,6 +55,14 @@ impl Said {
         if let Self::Reply(text) = self { text.as_deref() } else { None }
     }
 
+    pub fn is_allowed_by(&self, config: &Config) -> bool {
+        match self {
+            Self::Reply(None) => false,
+            Self::Reply(_) | Self::Plan(_) => config.keeps_replies(),
+            _ => config.keep_prompts,
+        }
+    }
+
     /// How many requests and answers it stands for.
     pub fn times_the_user_spoke(&self) -> usize {
         match self {
@@ -71,80 +82,40 @@ pub struct Entry {
     pub branch: Option<String>,
     pub attended: bool,
     pub said: Said,
+    /// Of a reply: it came only because another hook would not let the turn end.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub was_forced: bool,
 }
 
 impl Entry {
-    pub fn new(at: Time, host: Host, said: Said) -> Self {
-        Self { v: VERSION, at, host, branch: None, attended: true, said }
+    pub fn new(at: Time, conversation: &Conversation, said: Said) -> Self {
+        let Conversation { host, branch, is_unattended, .. } = conversation.clone();
+        Self { v: VERSION, at, host, branch, attended: !is_unattended, said, was_forced: false }
+    }
+
+    pub fn forced_if(self, was_forced: bool) -> Self {
+        Self { was_forced, ..self }
     }
 }
 
-/// Where one session's exchange is.
-#[derive(Clone, Debug)]
-pub struct Exchange {
-    pub state_dir: StateDir,
-}
-
-impl Exchange {
-    /// A session has one, where it was first spoken to. It may since have gone from there into a
-    /// linked worktree, or from a folder of repositories into one of them.
-    pub fn locate(context: &Context, session: &SessionId) -> Result<Self> {
-        let here = Self { state_dir: StateDir::of_session(context, session)? };
-        let Some(repo) = context.repo.as_ref().filter(|_| !here.exists()) else {
-            return Ok(here);
-        };
-        let mut roots = Vec::from_iter(context.root.parent().map(PathBuf::from));
-        if repo.is_linked_worktree() {
-            roots.extend(repo.common_dir().parent().map(PathBuf::from));
-        }
-        for root in roots {
-            let folder = context.env.sessions_folder(&root)?.join(session.as_str());
-            let elsewhere = Self { state_dir: StateDir { folder } };
-            if elsewhere.exists() {
-                return Ok(elsewhere);
-            }
-        }
-        Ok(here)
-    }
-
-    fn path(&self) -> PathBuf {
-        self.state_dir.folder.join(FILE)
-    }
-
-    pub fn exists(&self) -> bool {
-        self.path().exists()
-    }
-
-    /// With nothing to add, it only begins the exchange.
-    pub fn append(&self, context: &Context, said: Vec<Said>) -> Result<()> {
-        let branch = context.branch_hint();
-        let mut entries = Vec::new();
-        for said in said {
-            let entry = Entry::new(context.now(), context.env.host, said);
-            entries.push(Entry { branch: branch.clone(), attended: context.env.attended, ..entry });
+impl SessionDir {
+    pub fn add_to_exchange(&self, entries: &[Entry]) -> Result<()> {
+        if entries.is_empty() {
+            return Ok(());
         }
         // Without the lock, a prompt that came while the file was being cut down would be lost.
-        let _lock = self.state_dir.lock()?;
-        if self.state_dir.add_lines(FILE, &entries)? > MAX_BYTES {
-            let kept = as_lines(&first_and_latest(self.stored()));
-            self.state_dir.set_bytes(FILE, &kept.map_err(Error::io("write", &self.path()))?)?;
+        let _lock = self.files.lock()?;
+        if disk::append_lines(&self.files.folder.join(FILE), entries)? > MAX_BYTES {
+            let kept = cut_down(self.stored_exchange(), MAX_BYTES / 4 * 3);
+            self.files.set_bytes(FILE, String::from_iter(kept.iter().map(as_a_line)).as_bytes())?;
         }
         Ok(())
     }
 
     /// Oldest first, less whatever the settings now refuse to keep.
-    pub fn read(&self, context: &Context) -> Vec<Entry> {
-        let mut entries = self.stored();
-        for entry in &mut entries {
-            if let Said::Reply(text) = &mut entry.said
-                && !context.config.keeps_replies()
-            {
-                *text = None;
-            }
-        }
-        if !context.config.keep_prompts {
-            entries.retain(|entry| entry.said.reply().is_some());
-        }
+    pub fn exchange(&self, config: &Config) -> Vec<Entry> {
+        let mut entries = self.stored_exchange();
+        entries.retain(|entry| entry.said.is_allowed_by(config));
         // A hook that is wired twice records everything twice.
         entries.dedup_by(|later, earlier| {
             later.said == earlier.said && (later.at - earlier.at).num_seconds() < 2
@@ -153,8 +124,8 @@ impl Exchange {
     }
 
     /// What is damaged is logged and passed over. What a later release wrote is only passed over.
-    fn stored(&self) -> Vec<Entry> {
-        let text = match disk::read_end(&self.path(), 2 * MAX_BYTES) {
+    pub(super) fn stored_exchange(&self) -> Vec<Entry> {
+        let text = match disk::read_end(&self.files.folder.join(FILE), 2 * MAX_BYTES) {
             Ok((_, text)) => text,
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Vec::new(),
             Err(error) => {
@@ -177,44 +148,76 @@ impl Exchange {
         entries
     }
 
-    /// Every start for a week would otherwise log it again.
+    /// Every start would otherwise log it again.
     fn log_once(&self, what: &str) {
-        if self.state_dir.claim(&state::once_for("logged", what)) != Ok(false) {
-            log::warn!("passed over {what} of {}", self.path().display());
+        if self.files.claim(&marks::once_for("logged", what)) != Ok(false) {
+            log::warn!("passed over {what} of {}", self.files.folder.join(FILE).display());
         }
-    }
-
-    pub(super) fn delete(&self) -> Result<()> {
-        fs::remove_file(self.path()).map_err(Error::io("delete", &self.path()))
     }
 }
 
-/// The first part is at most a quarter of the limit, or one request, and the latest part half of it.
-fn first_and_latest(mut entries: Vec<Entry>) -> Vec<Entry> {
-    let mut first = 0;
-    let (mut requests, mut bytes) = (0, 0);
-    for entry in &entries {
-        bytes += size(entry);
-        if requests >= FIRST_REQUESTS || (requests > 0 && bytes > MAX_BYTES / 4) {
-            break;
-        }
-        requests += entry.said.times_the_user_spoke();
-        first += 1;
-    }
-    let mut latest = entries.len();
-    let mut bytes = 0;
-    while latest > first && bytes + size(&entries[latest - 1]) <= MAX_BYTES / 2 {
-        latest -= 1;
-        bytes += size(&entries[latest]);
-    }
-    if let Some(last) = entries[first..latest].last() {
-        let number = entries[first..latest].iter().map(|it| it.said.times_the_user_spoke()).sum();
-        let gap = Entry { said: Said::Dropped(number), ..last.clone() };
-        entries.splice(first..latest, [gap]);
-    }
-    entries
+fn as_a_line(entry: &Entry) -> String {
+    format!("{}\n", serde_json::json!(entry))
 }
 
-fn size(entry: &Entry) -> u64 {
-    serde_json::to_vec(entry).map_or(MAX_BYTES, |line| line.len() as u64)
+/// Drops the oldest replies that no short prompt answered, and if that is not enough, the oldest turns but the first.
+fn cut_down(entries: Vec<Entry>, bytes: u64) -> Vec<Entry> {
+    let size = |entry: &Entry| as_a_line(entry).len() as u64;
+    let mut total: u64 = entries.iter().map(size).sum();
+    let mut kept = Vec::new();
+    let mut entries = entries.into_iter().peekable();
+    while let Some(entry) = entries.next() {
+        let is_answered = |reply| {
+            entries
+                .peek()
+                .is_none_or(|next| next.said.request().is_some_and(|it| answers(it, reply)))
+        };
+        match total > bytes && entry.said.reply().map(is_answered) == Some(false) {
+            true => total -= size(&entry),
+            false => kept.push(entry),
+        }
+    }
+    let mut end = FIRST_ENTRIES;
+    while total > bytes && end + 1 < kept.len() {
+        total -= size(&kept[end]);
+        end += 1;
+    }
+    if end > FIRST_ENTRIES {
+        let number = kept[FIRST_ENTRIES..end].iter().map(|it| it.said.times_the_user_spoke()).sum();
+        let gap = Entry { said: Said::Dropped(number), ..kept[end - 1].clone() };
+        kept.splice(FIRST_ENTRIES..end, [gap]);
+    }
+    kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn kept_of(bytes: u64) -> Vec<Said> {
+        let mut said =
+            vec![Said::Reply(Some("The plan. ".repeat(100))), Said::Request("yes".into())];
+        for number in 0..20 {
+            said.push(Said::Reply(Some("Progress. ".repeat(100))));
+            said.push(Said::Request(format!("Request {number}, {}", "at some length ".repeat(10))));
+        }
+        let entries =
+            said.into_iter().map(|it| Entry::new(Time::default(), &Conversation::default(), it));
+        cut_down(entries.collect(), bytes).into_iter().map(|entry| entry.said).collect()
+    }
+
+    #[test]
+    fn other_replies_go_before_prompts_and_what_a_short_one_answered() {
+        let kept = kept_of(9000);
+        assert_eq!(kept.iter().filter_map(Said::request).count(), 21);
+        assert!(kept[0].reply().unwrap().starts_with("The plan."));
+        assert!(kept.iter().filter_map(Said::reply).count() <= 3);
+    }
+
+    #[test]
+    fn prompts_that_have_to_go_are_counted() {
+        let kept = kept_of(4000);
+        assert!(matches!(kept[FIRST_ENTRIES], Said::Dropped(_)));
+        assert_eq!(kept.iter().map(Said::times_the_user_spoke).sum::<usize>(), 21);
+    }
 }

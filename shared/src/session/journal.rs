@@ -1,31 +1,50 @@
-//! The journal: paths edited, commits and checks, as one JSON object a line.
+//! The journal: paths changed, commits and checks, as one JSON object a line.
 
-use std::collections::HashSet;
-use std::io::ErrorKind;
+use std::time::SystemTime;
 
-use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
-use super::{PastSession, StateDir};
-use crate::checks::outdates;
+use super::session_dir::SessionDir;
+use super::stamps::Stamp;
 use crate::context::Context;
 use crate::disk;
-use crate::git::Repo;
 use crate::model::{Check, Host, ObjectId, RepoPath, Result, SessionId, Time};
 
 pub(super) const FILE: &str = "journal.jsonl";
 /// Of a longer journal only the end is read, which holds some thousands of records.
 const READ_BYTES: u64 = 1 << 20;
 const VERSION: u32 = 1;
-/// How far back a draft looks for what was done in its round.
-const RECENT: TimeDelta = TimeDelta::days(7);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum JournalEvent {
+    /// By an edit tool.
     Edit(RepoPath),
-    Commit { id: ObjectId, subject: String },
+    /// While a command or another tool of the session's ran.
+    Write(RepoPath),
+    /// A file that it had changed was seen to have no uncommitted change.
+    Clean {
+        path: RepoPath,
+        by_itself: bool,
+    },
+    Commit {
+        id: ObjectId,
+        subject: String,
+    },
     Check(Check),
+}
+
+impl JournalEvent {
+    pub fn changed_path(&self) -> Option<&RepoPath> {
+        match self {
+            Self::Edit(path) | Self::Write(path) => Some(path),
+            Self::Clean { .. } | Self::Commit { .. } | Self::Check(_) => None,
+        }
+    }
+
+    pub fn is_the_sessions_doing(&self) -> bool {
+        !matches!(self, Self::Clean { by_itself: false, .. })
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -37,142 +56,75 @@ pub struct JournalRecord {
     #[serde(skip_serializing_if = "Option::is_none")]
     host_name: Option<String>,
     pub branch: Option<String>,
+    pub worktree: Option<String>,
     pub event: JournalEvent,
+    /// Of a changed file: how it was left, and on which commit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stamp: Option<Stamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub head: Option<ObjectId>,
     #[serde(skip)]
     pub session: Option<SessionId>,
 }
 
-impl StateDir {
-    /// Oldest first. A line that was torn, or that a later release wrote, is passed over.
-    pub(super) fn journal(&self, session: &SessionId) -> Vec<JournalRecord> {
-        let path = self.folder.join(FILE);
-        let text = match disk::read_end(&path, READ_BYTES) {
-            Ok((_, text)) => text,
-            Err(error) => {
-                if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) {
-                    log::warn!(
-                        "cannot read {}, so that session's work is not told: {error}",
-                        path.display()
-                    );
-                }
-                return Vec::new();
-            }
-        };
-        let mut records = Vec::new();
-        for line in text.lines().filter(|line| !line.is_empty()) {
-            if let Ok(record @ JournalRecord { v: VERSION, .. }) = serde_json::from_str(line) {
-                records.push(JournalRecord { session: Some(session.clone()), ..record });
-            }
-        }
-        records
-    }
-    pub fn append(&self, context: &Context, events: Vec<JournalEvent>) -> Result<()> {
-        if events.is_empty() {
-            return Ok(());
-        }
-        let at = context.now();
-        let host = context.env.host;
-        let branch = context.branch_hint();
-        let record = |event| JournalRecord {
+impl JournalRecord {
+    pub(super) fn bare(at: Time, host: Host, event: JournalEvent) -> Self {
+        let host_name = host.later_name();
+        Self {
             v: VERSION,
             at,
             host,
-            host_name: host.later_name(),
-            branch: branch.clone(),
+            host_name,
+            branch: None,
+            worktree: None,
             event,
+            stamp: None,
+            head: None,
             session: None,
-        };
-        disk::create_private_folder(&self.folder)?;
-        self.add_lines(FILE, &Vec::from_iter(events.into_iter().map(record))).map(drop)
+        }
     }
-}
 
-impl JournalRecord {
+    /// Of something that has just happened here.
+    pub fn new(context: &Context, event: JournalEvent) -> Self {
+        let changed = context.repo.as_ref().zip(event.changed_path());
+        Self {
+            branch: context.branch_hint(),
+            worktree: Some(context.worktree_key()),
+            stamp: changed.map(|(repo, path)| Stamp::take(repo, path)),
+            head: changed.and_then(|(repo, _)| repo.head_hint()),
+            ..Self::bare(context.now(), context.env.host, event)
+        }
+    }
+
     pub fn host(&self) -> Host {
         self.host.or_named(self.host_name.as_deref())
     }
+}
 
-    /// The files that some records' edits and commits changed, the latest edit first.
-    pub(super) fn files_in<'a>(
-        repo: &Repo,
-        oldest_first: impl DoubleEndedIterator<Item = &'a Self>,
-    ) -> Result<Vec<RepoPath>> {
-        let (mut files, mut commits) = (Vec::new(), Vec::new());
-        for record in oldest_first.rev() {
-            match &record.event {
-                JournalEvent::Edit(path) => files.push(path.clone()),
-                JournalEvent::Commit { id, .. } => commits.push(id),
-                JournalEvent::Check(_) => {}
-            }
+impl SessionDir {
+    /// Oldest first. A line that was torn, or that a later release wrote, is passed over.
+    pub fn journal(&self) -> Vec<JournalRecord> {
+        let mut records: Vec<JournalRecord> =
+            disk::read_lines(&self.files.folder.join(FILE), READ_BYTES).unwrap_or_else(|error| {
+                log::warn!("{}, so that session's work is not told", error.cause);
+                Vec::new()
+            });
+        records.retain(|record| record.v == VERSION);
+        for record in &mut records {
+            record.session = Some(self.id.clone());
         }
-        files.extend(repo.files_of(&commits)?);
-        Ok(files)
-    }
-
-    /// The commits that sessions made on a branch, newest first.
-    pub fn commits_on(context: &Context, branch: &str) -> Vec<ObjectId> {
-        let mut commits = Vec::new();
-        for record in Self::all(context).into_iter().rev() {
-            if let JournalEvent::Commit { id, .. } = record.event
-                && record.branch.as_deref() == Some(branch)
-            {
-                commits.push(id);
-            }
-        }
-        commits
-    }
-    /// The last week's records of all of this worktree's sessions, oldest first.
-    pub fn recent(context: &Context) -> Vec<Self> {
-        let mut records = Self::all(context);
-        let cutoff = context.now() - RECENT;
-        records.retain(|record| record.at > cutoff);
         records
     }
 
-    fn all(context: &Context) -> Vec<Self> {
-        let sessions = PastSession::all(context).into_iter();
-        let mut records: Vec<_> = sessions.flat_map(|session| session.records).collect();
-        records.sort_by_key(|record| record.at);
-        records
-    }
-}
-
-/// What some records add up to. Everything is newest first, and nothing is repeated.
-#[derive(Debug, Default)]
-pub struct Activity<'a> {
-    pub files: Vec<&'a RepoPath>,
-    pub commits: Vec<String>,
-    /// The result that stands for each command: the latest, unless that says less than the one
-    /// before. A failure that a wider run has since passed is not among them.
-    pub checks: Vec<(&'a JournalRecord, &'a Check)>,
-}
-
-impl<'a> Activity<'a> {
-    pub fn sum_up(oldest_first: impl Iterator<Item = &'a JournalRecord>) -> Self {
-        let mut activity = Self::default();
-        for record in oldest_first {
-            match &record.event {
-                JournalEvent::Edit(path) => activity.files.push(path),
-                JournalEvent::Commit { id, subject } => {
-                    activity.commits.push(format!("{} {subject}", id.short()));
-                }
-                JournalEvent::Check(check) => activity.add_check(record, check),
-            }
-        }
-        let mut seen = HashSet::new();
-        activity.files.reverse();
-        activity.files.retain(|path| seen.insert(*path));
-        activity.commits.reverse();
-        activity.commits.dedup();
-        activity.checks.reverse();
-        activity
+    pub fn journal_written_at(&self) -> Option<SystemTime> {
+        self.files.modified(FILE)
     }
 
-    fn add_check(&mut self, record: &'a JournalRecord, check: &'a Check) {
-        self.checks.retain(|(_, earlier)| !outdates(check, earlier));
-        if self.checks.iter().any(|(_, standing)| standing.command == check.command) {
-            return;
+    pub fn add_to_journal(&self, records: &[JournalRecord]) -> Result<()> {
+        if records.is_empty() {
+            return Ok(());
         }
-        self.checks.push((record, check));
+        disk::create_private_folder(&self.files.folder)?;
+        disk::append_lines(&self.files.folder.join(FILE), records).map(drop)
     }
 }

@@ -2,23 +2,25 @@
 
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
 
 use super::StateDir;
-use super::state::{self, MACHINE, ROOT, Root};
 use crate::context::Context;
 use crate::disk;
 use crate::environment::Environment;
 use crate::model::{Error, Result};
 
-fn list(env: &Environment) -> Result<StateDir> {
-    Ok(StateDir { folder: env.state_folder()?.join("projects-v1") })
+const MACHINE: &str = "machine.json";
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Root {
+    pub root: PathBuf,
 }
 
-/// The root that a worktree's folder of sessions is for, if it is on the list and still exists.
-pub(super) fn root_of(env: &Environment, key: &str) -> Option<PathBuf> {
-    let Root { root } = list(env).ok()?.get(&state::one_of_many(key.into()))?;
-    root.exists().then_some(root)
+fn list(env: &Environment) -> Result<StateDir> {
+    Ok(StateDir { folder: env.state_folder()?.join("projects-v1") })
 }
 
 /// The roots on the list, and a warning for each entry that is damaged. Those entries, and the
@@ -31,7 +33,7 @@ pub fn known_projects(env: &Environment) -> Result<(Vec<PathBuf>, Vec<String>)> 
     let mut roots = Vec::new();
     let mut warnings = Vec::new();
     for file in disk::entries(&list.folder) {
-        match list.get::<Root>(&state::one_of_many(file.file_name().to_string_lossy().into())) {
+        match list.get::<Root>(&file.file_name().to_string_lossy()) {
             Some(Root { root }) if root.is_dir() => {
                 roots.push(root);
                 continue;
@@ -61,36 +63,11 @@ pub fn machine(env: &Environment) -> Option<String> {
     Some(name)
 }
 
-/// Puts the project on the list, and fetches its sessions if its folder has been renamed.
+/// Puts the project on the list.
 pub fn check_in(context: &Context) -> Result<()> {
-    let key = Environment::key_of(&context.root);
-    if root_of(&context.env, &key).is_none() && context.root.to_str().is_some() {
-        list(&context.env)?.set(&state::one_of_many(key), &Root { root: context.root.clone() })?;
-    }
-    let Some(repo) = &context.repo else { return Ok(()) };
-    // Sessions are filed by the project's path, so the git directory remembers what that was.
-    let marker = StateDir { folder: repo.git_dir().join("handoff") };
-    let former = marker.get(ROOT).map(|entry| entry.root);
-    if former.as_ref() == Some(&context.root) {
-        return Ok(());
-    }
-    // If the old folder is still there, this is a copy, and the sessions are the original's.
-    if let Some(former) = former.filter(|former| !former.join(".git").exists()) {
-        move_sessions(&context.env, &former, &context.root)?;
-    }
-    // A git directory that cannot be written costs only this convenience.
-    let _ = marker.set(ROOT, &Root { root: context.root.clone() });
-    Ok(())
-}
-
-fn move_sessions(env: &Environment, from: &Path, to: &Path) -> Result<()> {
-    let target = env.sessions_folder(to)?;
-    disk::create_private_folder(&target)?;
-    for entry in disk::entries(&env.sessions_folder(from)?) {
-        let moved = target.join(entry.file_name());
-        if !moved.exists() {
-            fs::rename(entry.path(), &moved).map_err(Error::io("move", &entry.path()))?;
-        }
+    let (list, key) = (list(&context.env)?, Environment::key_of(&context.root));
+    if list.get::<Root>(&key).is_none() && context.root.to_str().is_some() {
+        list.set(&key, &Root { root: context.root.clone() })?;
     }
     Ok(())
 }

@@ -1,127 +1,131 @@
-//! Every file that the hooks remember things in. A name never changes, since a later release reads
-//! what an earlier one wrote. docs/privacy.md says what they may hold.
+//! What is in a session's `state.json` and `snapshots.json`. docs/privacy.md says what they may hold.
 
-use std::borrow::Cow;
-use std::collections::BTreeSet;
-use std::marker::PhantomData;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::position::Unfinished;
-use super::{
-    Baseline, BriefedWork, Claims, ContextUsage, Hold, LastTurn, OwnFilesSnapshot, Position, Shown,
-};
+use super::context_usage::ContextUsage;
+use super::position::Position;
+use super::stamps::Baseline;
 use crate::git::reflog::Cursor;
-use crate::model::text::fingerprint;
-use crate::model::{Check, Host, ObjectId, RepoPath, SessionId, Time};
+use crate::model::{Check, Host, ObjectId, Record, RepoPath, SessionId, Time};
 
-/// A file that holds a `T` as JSON.
-pub struct File<T> {
-    pub(super) name: Cow<'static, str>,
-    holds: PhantomData<fn() -> T>,
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SessionState {
+    /// When it first began, however often it has been resumed since.
+    pub started: Option<Time>,
+    pub conversation: Conversation,
+    pub context: ContextUsage,
+    /// The roots of the other repositories that it has worked in, the latest first.
+    pub elsewhere: Vec<PathBuf>,
+    /// By the host's name for the line.
+    pub awaited: BTreeMap<String, Awaited>,
+    /// By the key of each worktree that it or its subagents have been in.
+    pub worktrees: BTreeMap<String, Bookmarks>,
 }
 
-/// What a file holds if only its being there, or its time, matters.
-pub enum Mark {}
-
-const fn named<T>(name: &'static str) -> File<T> {
-    File { name: Cow::Borrowed(name), holds: PhantomData }
+/// Where a session's conversation stands, without its words.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Conversation {
+    /// When something was last said. The next five are as they were then.
+    pub at: Option<Time>,
+    #[serde(deserialize_with = "crate::model::stored_host::deserialize")]
+    pub host: Host,
+    pub worktree: String,
+    pub root: String,
+    pub branch: Option<String>,
+    pub is_unattended: bool,
+    pub transcript: Option<PathBuf>,
+    pub turn: TurnState,
+    pub has_words: bool,
+    pub has_been_prompted: bool,
+    pub has_ended: bool,
+    /// The first session of the task that this one has taken up.
+    pub continues: Option<SessionId>,
+    /// The task that "go on" would mean, being the one that it was briefed on.
+    pub briefed_on: Option<SessionId>,
+    /// Whether it was asked to take up earlier work, even if that was only a note.
+    pub goes_on: bool,
+    pub is_a_fork: bool,
+    /// It knows what the other sessions of its task have said up to this time.
+    pub heard_until: Option<Time>,
+    /// The fingerprints of the prompts that its timers will send.
+    pub timers: Vec<String>,
 }
 
-pub(super) fn one_of_many<T>(name: String) -> File<T> {
-    File { name: Cow::Owned(name), holds: PhantomData }
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TurnState {
+    #[default]
+    Ended,
+    /// A turn has begun on the user's words, and no hook has seen it end.
+    Open,
+    /// The same for a timer, a notification or a bare command, which leaves nobody without an answer.
+    OpenUnasked,
+    /// A plan has been put forward, and the user has not answered.
+    AtAPlan,
+    Interrupted,
+    AtALimit,
+    Failed,
 }
 
-// In a session's folder, beside its journal and its exchange.
-
-/// When the session first began, however often it has been resumed since.
-pub const STARTED: &File<Time> = &named(crate::environment::STARTED);
-pub const ENDED: &File<Time> = &named("ended.json");
-pub const BASELINE: &File<Baseline> = &named("baseline.json");
-/// What was uncommitted when it last finished a turn.
-pub const AT_THE_STOP: &File<Baseline> = &named("at-stop.json");
-pub const POSITION: &File<Position> = &named("position.json");
-pub const BEARINGS: &File<OwnFilesSnapshot> = &named("bearings.json");
-pub(super) const UNFINISHED: &File<Unfinished> = &named("unfinished-command.json");
-pub const INHERITANCE: &File<BriefedWork> = &named("inheritance.json");
-pub const CONTEXT: &File<ContextUsage> = &named("context.json");
-pub const LAST_TURN: &File<LastTurn> = &named("last-turn.json");
-pub const PLAN: &File<PathBuf> = &named("plan.json");
-/// The roots of the other repositories that it has worked in, the latest first.
-pub const ELSEWHERE: &File<Vec<PathBuf>> = &named("elsewhere.json");
-/// The commits that it has seen appear without making them.
-pub const DISOWNED: &File<Vec<ObjectId>> = &named("disowned.json");
-pub const TALLY: &File<Tally> = &named("tally.json");
-/// The hooks that follow the reflog, each from its own cursor.
-pub const DETECTOR: &File<Cursor> = &named("detector.json");
-pub const DETECTOR_IN_SUBAGENTS: &File<Cursor> = &named("subagents.json");
-pub const RECORDER: &File<Cursor> = &named("recorder.json");
-/// Holds the host's name. Its time is that of the last command which could have changed a file.
-pub const ACTIVE: &File<Mark> = &named("active");
-/// Its time is that of the last prompt.
-pub const PROMPTED: &File<Mark> = &named("prompted");
-/// It has run `handoff resume`.
-pub const RESUMED: &File<Mark> = &named("resumed");
-pub const COMPACTED: &File<Mark> = &named("compacted");
-/// Its user has been told that copies of files cannot be written.
-pub const TOLD_OF_NO_COPIES: &File<Mark> = &named("told-of-no-copies");
-pub const OFFERED: &File<Mark> = &named("offered");
-/// A briefing that the host would discard is owed until the next prompt.
-pub const BRIEFING_OWED: &File<Mark> = &named("briefing-owed");
-/// The session began in a folder of repositories, all of which allow prompts to be kept.
-pub const ABOVE_REPOSITORIES: &File<Mark> = &named("above-repositories");
-
-/// That the session has met one `thing` of a kind, such as a branch.
-pub fn once_for(kind: &str, thing: &str) -> File<Mark> {
-    one_of_many(format!("{kind}-{}", fingerprint(thing.as_bytes())))
+/// How far a session's hooks have got in one worktree.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Bookmarks {
+    /// The hooks that follow the reflog each have a cursor of their own.
+    pub detector: Option<Cursor>,
+    pub subagents: Option<Cursor>,
+    pub recorder: Option<Cursor>,
+    /// The commits that it has seen appear without making them.
+    pub disowned: Vec<ObjectId>,
+    pub tally: Tally,
+    pub position: Option<Position>,
+    /// Where someone else had taken HEAD when a command of its own began, if it has yet to be told.
+    pub reached_by_others: Option<Position>,
+    /// When the last call ended that could have changed files without saying which.
+    pub last_command: Option<Time>,
+    /// Whether such a call has run since the last look at the end of a turn.
+    pub owes_a_look: bool,
 }
 
-pub fn awaited(line: &str) -> File<Awaited> {
-    one_of_many(format!("awaited-{}.json", fingerprint(line.as_bytes())))
+/// A worktree's files as a session has seen them.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Snapshots {
+    pub start: Option<Baseline>,
+    /// At its last prompt, or after its last command.
+    pub last_look: Option<Baseline>,
+    pub own_files: OwnFilesSnapshot,
 }
 
-// In a worktree's folder. A command that a sandbox keeps from there writes in the drafts folder.
-
-pub const LAST_SAVE: &File<Baseline> = &named("last-save.json");
-/// How many times in a row `git status` has been slow here.
-pub const SLOW_STATUSES: &File<u8> = &named("slow-statuses.json");
-pub const CLAIMS: &File<Claims> = &named("claims.json");
-pub const LAST_ISSUE: &File<Option<String>> = &named("last-issue.json");
-pub const LAST_COPY: &File<LastCopy> = &named("last-copy.json");
-pub const IMPORTED: &File<Vec<Time>> = &named("imported.json");
-pub const RENUMBERED: &File<usize> = &named("renumbered.json");
-pub const KEEP_OWED: &File<Owed> = &named(KEEP_OWED_NAME);
-pub const KEEP_OWED_NAME: &str = "keep-owed.json";
-
-/// Whoever has no session id, as someone at a terminal has not, shares one list for the worktree.
-pub(super) fn held_by(session: Option<&SessionId>) -> File<Vec<Hold>> {
-    session.map_or(named("held.json"), |id| one_of_many(format!("held-by-{id}.json")))
+/// A session's own files as it left them, which is what its conversation still believes.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct OwnFilesSnapshot {
+    pub taken_at: Time,
+    /// The latest first.
+    pub files: Vec<RepoPath>,
+    /// Their content at the end of the last turn in which it worked. `None` if that turn had no end.
+    pub record: Option<Record>,
+    /// The checks that had passed on the files as it left them.
+    pub passed: Vec<Check>,
+    pub told: Told,
 }
 
-pub(super) fn shown_to(session: Option<&SessionId>) -> File<Vec<Shown>> {
-    session.map_or(named("shown.json"), |id| one_of_many(format!("shown-to-{id}.json")))
-}
-
-/// The size of the context that a host last reported.
-pub fn window_of(host: Host) -> File<u64> {
-    one_of_many(format!("window-{host}.json"))
-}
-
-// For the whole machine, and in each git directory.
-
-pub(super) const MACHINE: &File<String> = &named("machine.json");
-pub(super) const TOLD_OF_PROMPTS: &File<Mark> = &named("told-of-prompts");
-pub(super) const PRUNED: &File<()> = &named("pruned");
-pub(super) const ROOT: &File<Root> = &named("root.json");
-
-#[derive(Serialize, Deserialize)]
-pub(super) struct Root {
-    pub root: PathBuf,
+/// What it has been told since it last worked.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Told {
+    pub has_landed: bool,
+    pub stashed: BTreeSet<RepoPath>,
+    /// Files that commits have changed. For these, going back to how it left them is news too.
+    pub changed: BTreeSet<RepoPath>,
 }
 
 /// A session's commits that are not noise.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tally {
     pub any_so_far: bool,
     /// The save from which the rest is counted.
@@ -131,24 +135,8 @@ pub struct Tally {
 }
 
 /// The checks of a line that outlasted its tool call, as they will read for either exit status.
-#[derive(Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Awaited {
     pub on_success: Vec<Check>,
     pub on_failure: Vec<Check>,
-}
-
-/// The last note saved in a worktree, and its safety copy.
-#[derive(Serialize, Deserialize)]
-pub struct LastCopy {
-    pub title: String,
-    pub created_at: Time,
-    pub branch: Option<String>,
-    pub path: PathBuf,
-}
-
-/// A note whose save a sandbox stopped from keeping the work. An earlier release wrote no name.
-#[derive(Serialize, Deserialize)]
-pub struct Owed {
-    pub note: Time,
-    pub name: Option<String>,
 }

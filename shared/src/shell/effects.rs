@@ -92,14 +92,6 @@ pub fn puts_files_back(before: &[SimpleCommand], after: &[SimpleCommand]) -> boo
     after.iter().any(restores) || (before.iter().any(swaps_files) && after.iter().any(swaps_files))
 }
 
-/// Whether it is plainly one that moves HEAD, or begins a merge.
-pub fn moves_head(command: &SimpleCommand) -> bool {
-    let runs_git = plain_words(&command.words)
-        .first()
-        .is_some_and(|it| matches!(program_name(it), "git" | "gh"));
-    runs_git && could_commit(command)
-}
-
 pub fn could_commit(command: &SimpleCommand) -> bool {
     if runs_a_substitution(command) {
         return true;

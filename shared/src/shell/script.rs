@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::effects::{leaves_files_alone, moves_head, only_reads};
+use super::effects::{leaves_files_alone, only_reads};
 use super::folders::{Folder, folders_of};
 use super::program::{innermost_words, program_name};
 use super::syntax::{SimpleCommand, split};
@@ -37,10 +37,6 @@ impl<'a> Script<'a> {
     /// Whether it is work on the project's files, as a commit or a push is not.
     pub fn may_change_files(&self) -> bool {
         !self.commands.iter().all(leaves_files_alone)
-    }
-
-    pub fn may_move_head(&self) -> bool {
-        self.commands.iter().any(moves_head)
     }
 
     /// The words after `handoff`, for each command that runs it.

@@ -5,65 +5,102 @@ mod words;
 
 use std::collections::BTreeSet;
 
+use chrono::{DateTime, TimeDelta, Utc};
 pub use words::{after_a_commit, after_an_edit};
 
 use self::news::{News, stashed_among};
 use crate::context::Context;
-use crate::drift::{self, Fate, Fates, WorkTree};
-use crate::git::{Crossing, Repo, Step};
-use crate::model::{Content, RepoPath, Result, SessionId};
-use crate::session::state::POSITION;
-use crate::session::{OwnFilesSnapshot, Position, StateDir};
+use crate::drift;
+use crate::drift::{Fate, Fates};
+use crate::git::{Crossing, Step};
+use crate::history::{FileState, Session, Task, states_of};
+use crate::model::{Content, RepoPath, Result, Time};
+use crate::session::{Effect, OwnFilesSnapshot, Position, SessionDir, marks};
 
-/// Whether anything can have moved. It starts no process, and is all that most prompts cost.
-pub fn may_have_news(context: &Context, repo: &Repo, state_dir: &StateDir) -> bool {
-    state_dir.get(POSITION).is_none_or(|known| known.needs_a_look(repo, context.now()))
-}
+/// For how long a command that was interrupted, or runs in the background, may still move HEAD.
+const A_COMMAND_MAY_RUN: TimeDelta = TimeDelta::minutes(10);
 
-/// The signal, if there is news. The conversation is that of the session `from`, which for a fork
-/// is not the `session` that goes on with it. Whatever fails is tried again at the next prompt.
+/// The signal, if there is news. The conversation is that of the session `from`, which for a fork is not the
+/// `own` that goes on with it. With `until`, the moves after that were its own. Whatever fails is tried again at the next prompt.
 pub fn since_the_last_turn(
     context: &Context,
-    repo: &Repo,
-    from: &SessionId,
-    session: &SessionId,
+    from: &SessionDir,
+    own: &SessionDir,
+    until: Option<&Position>,
 ) -> Result<Option<String>> {
-    let (earlier, state_dir) =
-        (StateDir::of_session(context, from)?, StateDir::of_session(context, session)?);
-    let now = context.now();
-    // Some hosts run the hooks for a session's start and for its prompt at the same moment.
-    let _lock = state_dir.lock()?;
+    let (repo, now, bookmarks) = (context.repository()?, context.now(), from.bookmarks());
     let present = Position::read(repo, now)?;
-    let Some(known) = earlier.get(POSITION) else {
-        return state_dir.set(POSITION, &present).map(|()| None);
+    let (Some(known), Some(session)) = (bookmarks.position, Session::read(context, from.clone()))
+    else {
+        return own.update_bookmarks(|it| it.position = Some(present)).map(|()| None);
     };
-    let is_own_doing = earlier.take_for_an_unfinished_command(&known, &present);
+    let is_own_doing = bookmarks.reached_by_others.is_none()
+        && take_for_an_unfinished_command(from, &known, &present);
     let found = repo.with_status_ahead(|| {
-        let bearings = OwnFilesSnapshot::load(context, repo, from)?;
-        Ok((find(context.tree()?, &bearings, &known, &present)?, bearings))
+        let files = OwnFilesSnapshot::load(repo, &session)?;
+        Ok((find(context, &session, &files, &known, until.unwrap_or(&present))?, files))
     });
-    let (news, mut bearings) = match found {
+    let (news, mut files) = match found {
         Ok(found) => found,
-        Err(error) => return state_dir.mark_check_pending(&known, now).and(Err(error)),
+        Err(error) => {
+            let owed = Position { owed_since: known.owed_since.or(Some(now)), ..known };
+            return own.update_bookmarks(|it| it.position = Some(owed)).and(Err(error));
+        }
     };
     log::debug!(
         "since the last turn, of its {} files {} have other committed content; the branch was {:?} and is {:?}{}",
-        bearings.files.len(),
+        files.files.len(),
         news.changed.len(),
         news.then.branch,
         news.now.branch,
         if is_own_doing { "; an unfinished command of its own may have done that" } else { "" },
     );
-    news.note_in(&mut bearings);
-    bearings.store(&state_dir, now)?;
-    state_dir.set(POSITION, &present)?;
-    state_dir.end_git_commands();
-    Ok((news.is_worth_telling() && !is_own_doing).then(|| words::of(&news)))
+    // Of several hooks that have looked at the same moment, one tells.
+    let is_the_first = own.update_bookmarks(|it| {
+        it.reached_by_others = None;
+        it.position.replace(present).is_none_or(|stored| stored == known)
+    })?;
+    news.note_in(&mut files);
+    files.store(own, now)?;
+    Ok((is_the_first && news.is_worth_telling() && !is_own_doing).then(|| words::of(&news)))
+}
+
+/// Whether a command that no hook saw the end of may be what brought HEAD from `known` to
+/// `present`. One command answers for one move.
+fn take_for_an_unfinished_command(dir: &SessionDir, known: &Position, present: &Position) -> bool {
+    if present.cursor.is_level_with(&known.cursor) && present.operation == known.operation {
+        return false;
+    }
+    let began =
+        dir.open_command(Effect::MovesHead).max(dir.files.modified(marks::IN_THE_BACKGROUND));
+    dir.files.release(marks::IN_THE_BACKGROUND);
+    let ended = began.map(|began| (DateTime::<Utc>::from(began) + A_COMMAND_MAY_RUN).timestamp());
+    ended.is_some_and(|ended| present.cursor.last_move().is_none_or(|moved| moved < ended))
+}
+
+/// With no record to compare with, as in mid-turn, the journal says which of its files were uncommitted.
+fn stashed_without_a_record(context: &Context, session: &Session, since: Time) -> Result<Fates> {
+    let mut session = session.clone();
+    session
+        .files
+        .retain(|_, left| left.cleaned.is_none_or(|(at, by_itself)| !by_itself && at >= since));
+    let task = Task {
+        id: session.id.clone(),
+        sessions: vec![session],
+        uncommitted: BTreeSet::new(),
+        since: None,
+    };
+    let stashed = states_of(context, &task)?.into_iter().filter_map(|(path, state)| match state {
+        FileState::Stashed(name) => Some((path, Fate::Stashed(name))),
+        _ => None,
+    });
+    Ok(stashed.collect())
 }
 
 fn find(
-    tree: WorkTree,
-    bearings: &OwnFilesSnapshot,
+    context: &Context,
+    session: &Session,
+    own_files: &OwnFilesSnapshot,
     then: &Position,
     now: &Position,
 ) -> Result<News> {
@@ -77,8 +114,9 @@ fn find(
         stashed: BTreeSet::new(),
         stale: Vec::new(),
     };
+    let tree = context.tree()?;
     let repo = tree.repo;
-    if !bearings.files.is_empty() {
+    if !own_files.files.is_empty() {
         // A commit that has been pruned since cannot be compared with.
         let mut steps = match repo.changes(then.head.as_ref(), now.head.as_ref()) {
             Err(_) if then.head.as_ref().map(|it| repo.has(it)) == Some(Ok(false)) => {
@@ -86,9 +124,9 @@ fn find(
             }
             steps => steps?,
         };
-        steps.retain(|path, _| bearings.files.contains(path));
-        if let Some(record) = &bearings.record {
-            if !bearings.told.has_landed && drift::has_landed(repo, record)? {
+        steps.retain(|path, _| own_files.files.contains(path));
+        if let Some(record) = &own_files.record {
+            if !own_files.told.has_landed && drift::has_landed(repo, record)? {
                 news.landed_on = record.default_branch.clone();
             }
             news.fates = drift::fates(&tree, record)?;
@@ -100,21 +138,23 @@ fn find(
                     *fate = Fate::Changed;
                 }
             }
-            news.stashed = &stashed_among(&news.fates) - &bearings.told.stashed;
+        } else {
+            news.fates = stashed_without_a_record(context, session, then.looked_at)?;
         }
+        news.stashed = &stashed_among(&news.fates) - &own_files.told.stashed;
         let mut is_any_rewritten = false;
         for (path, step) in steps {
-            let is_as_left = match &bearings.record {
-                _ if bearings.told.changed.contains(&path) => false,
+            let is_as_left = match &own_files.record {
+                _ if own_files.told.changed.contains(&path) => false,
                 Some(_) => !news.fates.contains_key(&path),
-                None => bearings.was_last_written_by_it(repo, &path),
+                None => session.files.get(&path).is_some_and(|left| left.is_as_left(repo, &path)),
             };
             let is_clean = !repo.status()?.changes.contains_key(&path);
             let is_committed_as_left =
-                (is_as_left && is_clean) || commits_what_it_left(bearings, &path, &step);
+                (is_as_left && is_clean) || commits_what_it_left(own_files, &path, &step);
             if !is_committed_as_left {
                 // With no record, an uncommitted change may be all that is not as it left it.
-                is_any_rewritten |= !is_as_left && (is_clean || bearings.record.is_some());
+                is_any_rewritten |= !is_as_left && (is_clean || own_files.record.is_some());
                 news.changed.push(path);
             }
         }
@@ -132,7 +172,7 @@ fn find(
         }
     }
     if news.is_worth_telling() {
-        for check in &bearings.passed {
+        for check in &own_files.passed {
             if check.tree.as_ref().map(|state| tree.is_still(state)).transpose()? == Some(false) {
                 news.stale.push(check.command.clone());
             }
@@ -141,9 +181,9 @@ fn find(
     Ok(news)
 }
 
-fn commits_what_it_left(bearings: &OwnFilesSnapshot, path: &RepoPath, step: &Step) -> bool {
+fn commits_what_it_left(own_files: &OwnFilesSnapshot, path: &RepoPath, step: &Step) -> bool {
     let committed =
         step.new.as_ref().map_or(Content::Absent, |blob| Content::blob(blob.mode, &blob.id));
-    let left = bearings.record.as_ref().and_then(|record| record.paths.get(path));
-    left.is_some_and(|left| left.content == committed) && !bearings.told.changed.contains(path)
+    let left = own_files.record.as_ref().and_then(|record| record.paths.get(path));
+    left.is_some_and(|left| left.content == committed) && !own_files.told.changed.contains(path)
 }

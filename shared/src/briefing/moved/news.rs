@@ -39,17 +39,17 @@ impl News {
     }
 
     /// So that none of it is told again.
-    pub(super) fn note_in(&self, bearings: &mut OwnFilesSnapshot) {
-        bearings.told.has_landed |= self.landed_on.is_some();
-        bearings.told.stashed = stashed_among(&self.fates);
-        bearings.passed.retain(|check| !self.stale.contains(&check.command));
+    pub(super) fn note_in(&self, own_files: &mut OwnFilesSnapshot) {
+        own_files.told.has_landed |= self.landed_on.is_some();
+        own_files.told.stashed = stashed_among(&self.fates);
+        own_files.passed.retain(|check| !self.stale.contains(&check.command));
         if !self.commits.gained.is_empty() {
-            bearings.told.changed.extend(self.changed.iter().cloned());
+            own_files.told.changed.extend(self.changed.iter().cloned());
         }
         for fate in self.fates.values() {
             if let Fate::CarriedBy(_, to) | Fate::RenamedBy(_, to) = fate {
-                bearings.add_files(vec![to.clone()]);
-                bearings.told.changed.insert(to.clone());
+                own_files.add_files(vec![to.clone()]);
+                own_files.told.changed.insert(to.clone());
             }
         }
     }

@@ -6,9 +6,10 @@ use super::news::News;
 use crate::briefing::{DATA, quoted_line};
 use crate::drift::Fate;
 use crate::format::secrets;
+use crate::history::Neighbour;
 use crate::model::text::{ago, clip, count, some_of};
 use crate::model::{ObjectId, RepoPath, Time};
-use crate::session::{Neighbour, Position};
+use crate::session::Position;
 
 const MAX_CHARS: usize = 600;
 const LONGEST_NAME: usize = 50;

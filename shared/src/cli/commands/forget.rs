@@ -13,8 +13,7 @@ use crate::model::{ErrorKind, Header, Location, Result, Status, StoreKind, Track
 use crate::notes::Notes;
 use crate::notes::named::{find_stored, not_in_store, refuse_a_shifted_number};
 use crate::session;
-use crate::session::StateDir;
-use crate::session::state::RENUMBERED;
+use crate::session::WorktreeState;
 use crate::store::Progress;
 
 /// Delete notes and every copy of them, or what the hooks have recorded of sessions
@@ -70,6 +69,7 @@ impl Forget {
         } else {
             // Settings that cannot be understood are no reason to refuse this.
             let context = Context::open_leniently(global.environment(), Search::Nearest, None)?;
+            session::migrate(&context)?;
             (session::forget_project(&context, self.dry_run)?, "in this project")
         };
         if global.json {
@@ -164,9 +164,9 @@ fn forget_one(notes: &Notes, header: Header, progress: &mut Progress) -> Result<
     if let Some(number) = later_notes
         && !progress.dry_run
     {
-        let state_dir = StateDir::of_worktree(notes.context)?;
-        let lowest = state_dir.get(RENUMBERED).map_or(number, |known: usize| known.min(number));
-        state_dir.set(RENUMBERED, &lowest)?;
+        WorktreeState::update(notes.context, |it| {
+            it.renumbered = Some(it.renumbered.map_or(number, |known| known.min(number)))
+        })?;
     }
     Ok(())
 }

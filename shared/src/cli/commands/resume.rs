@@ -4,7 +4,8 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use super::report;
-use crate::briefing::earlier::{EarlierWork, resume_earlier_work};
+use crate::briefing::TaskReport;
+use crate::briefing::earlier::{EarlierWork, Wanted, resume_earlier_work};
 use crate::cli::flags::Global;
 use crate::cli::output::{self, BOLD, DOUBTFUL, PLAIN};
 use crate::cli::resuming::{Resumed, resume_if_any};
@@ -13,6 +14,7 @@ use crate::model::text::{ago, clip};
 use crate::model::{Advice, Classification, Error, Result, StoreKind};
 use crate::notes::Notes;
 use crate::notes::choose::no_note;
+use crate::session::Said;
 
 /// Print a note and whether it is still true, and what was asked since; exit 1 on drift or with no note
 #[derive(Args)]
@@ -23,78 +25,82 @@ pub struct Resume {
     /// Also list this many earlier rounds
     #[arg(long, value_name = "N", default_value_t = 0)]
     history: usize,
+    /// Cut nothing of what was said, and list every other task
+    #[arg(long)]
+    full: bool,
+    /// Print the task of this session, and no note; the start of its id will do
+    #[arg(long, value_name = "ID", conflicts_with_all = ["file", "history"])]
+    session: Option<String>,
 }
 
 impl Resume {
     pub fn run(self, global: &Global) -> Result<ExitCode> {
         global.with_notes(|context, notes| {
-            match resume_if_any(notes, self.file.as_deref(), self.history) {
+            let wanted = Wanted { session: self.session.as_deref(), is_full: self.full, ..Wanted::default() };
+            if self.session.is_some() {
+                return match print_earlier_work(global, context, wanted)? {
+                    true => Ok(ExitCode::SUCCESS),
+                    false => Err(Error::declined("that session has no words and no uncommitted work", "`handoff resume --full` lists those that have.")),
+                };
+            }
+            let is_named = self.file.is_some() || notes.scope.track.is_some();
+            match resume_if_any(notes, self.file.as_deref(), self.history, self.full) {
                 Ok(Some(resumed)) => with_a_note(global, context, notes, &resumed),
-                Ok(None) if print_earlier_work(global, notes) => {
-                    output::aside(&format!(
-                        "That was recorded automatically: {}.",
-                        no_note(notes).cause
-                    ));
+                Ok(None) if !is_named && print_earlier_work(global, context, wanted)? => {
+                    let cause = no_note(notes).cause;
+                    output::aside(&format!("That was recorded automatically: {cause}. Go on from it; `handoff resume --full` cuts nothing."));
                     Ok(ExitCode::from(1))
                 }
                 Ok(None) => Err(no_note(notes)),
-                Err(error) => {
-                    if self.file.is_none() {
-                        print_earlier_work(global, notes);
-                    }
-                    Err(error)
-                }
+                Err(error) if is_named => Err(error),
+                Err(error) => print_earlier_work(global, context, wanted).and(Err(error)),
             }
         })
     }
 }
 
 /// With no note to resume, what the hooks recorded is the next best thing. False if there is none.
-fn print_earlier_work(global: &Global, notes: &Notes) -> bool {
-    let earlier = resume_earlier_work(notes.context, None);
-    if earlier.is_empty() {
-        return false;
+fn print_earlier_work(global: &Global, context: &Context, wanted: Wanted) -> Result<bool> {
+    let earlier = resume_earlier_work(context, wanted)?;
+    match global.json {
+        _ if earlier.text.is_empty() => return Ok(false),
+        true => output::json(&with_earlier_work(json!({}), Some(&earlier))),
+        false => output::quoted(|| output::text(earlier.text.trim_end())),
     }
-    if global.json {
-        output::json(&with_earlier_work(json!({}), &earlier));
-    } else {
-        output::quoted(|| print_lines_of_work(&earlier, "with no note"));
-    }
-    true
+    Ok(true)
 }
 
-fn print_lines_of_work(earlier: &[EarlierWork], since: &str) {
-    for (index, work) in earlier.iter().enumerate() {
-        let which = if index == 0 { "An earlier session" } else { "\nAnother session" };
-        let what = if work.is_unfinished { "left unfinished work" } else { "did work" };
-        output::styled(&[(BOLD, &format!("{which} {what} {since}:"))]);
-        for fact in &work.facts {
-            output::text(&format!("- {fact}"));
-        }
-        if !work.exchange.is_empty() {
-            output::styled(&[(BOLD, "What was said, oldest first:")]);
-            output::text(work.exchange.trim_end());
-        }
-    }
-}
-
-/// The first line of work's keys go beside the object's own, and the others under `other_work`.
-fn with_earlier_work(object: Value, earlier: &[EarlierWork]) -> Value {
-    let Some((first, others)) = earlier.split_first() else { return object };
-    let mut object = with_work(object, first);
-    object["other_work"] = others.iter().map(|work| with_work(json!({}), work)).collect();
+/// The first task's keys go beside the object's own, and the others under `other_work`.
+fn with_earlier_work(object: Value, earlier: Option<&EarlierWork>) -> Value {
+    let mut reports = earlier
+        .into_iter()
+        .flat_map(|it| it.recap.told.iter().map(|(_, report)| report).chain(&it.recap.listed));
+    let Some(first) = reports.next() else { return object };
+    let mut object = with_a_task(object, first);
+    object["other_work"] = reports.map(|report| with_a_task(json!({}), report)).collect();
     object
 }
 
-fn with_work(mut object: Value, work: &EarlierWork) -> Value {
-    let answers = work.answers.iter();
-    object["unsaved"] = json!(work.facts);
-    object["unfinished"] = json!(work.is_unfinished);
-    object["requests"] = json!(work.requests);
-    object["answers"] = answers
-        .map(|(question, answer)| json!({ "question": question, "answer": answer }))
+fn with_a_task(mut object: Value, report: &TaskReport) -> Value {
+    let said = report.entries.iter().map(|entry| &entry.said);
+    let answers = said.clone().filter_map(|said| match said {
+        Said::Answer { question, answer } => {
+            Some(json!({ "question": question, "answer": answer }))
+        }
+        Said::Refusal { what, reason } => {
+            Some(json!({ "question": format!("Allow {what}?"), "answer": reason }))
+        }
+        _ => None,
+    });
+    object["session"] = json!(report.session);
+    object["unsaved"] = json!(report.facts(100));
+    object["unfinished"] = json!(report.is_unfinished);
+    object["requests"] = said.clone().filter_map(Said::request).collect();
+    object["answers"] = answers.collect();
+    object["plans"] = said
+        .filter_map(|said| if let Said::Plan(text) = said { Some(text.as_str()) } else { None })
         .collect();
-    object["last_reply"] = json!(work.last_reply);
+    object["last_reply"] = json!(report.last_reply());
     object
 }
 
@@ -105,7 +111,7 @@ fn with_a_note(
     resumed: &Resumed,
 ) -> Result<ExitCode> {
     if global.json {
-        output::json(&with_earlier_work(as_json(context, resumed), &resumed.since));
+        output::json(&with_earlier_work(as_json(context, resumed), resumed.since.as_ref()));
     } else {
         output::quoted(|| print_note(context, notes, resumed));
     }
@@ -148,6 +154,13 @@ fn as_json(context: &Context, resumed: &Resumed) -> Value {
 
 fn print_note(context: &Context, notes: &Notes, resumed: &Resumed) {
     let Resumed { header, verdict, .. } = resumed;
+    let earlier =
+        resumed.since.as_ref().map(|it| it.text.trim_end()).filter(|text| !text.is_empty());
+    if let Some(text) = earlier.filter(|_| resumed.is_from_elsewhere) {
+        output::text(&format!(
+            "{text}\n\nThis branch has no note. The project's only one is of other work:"
+        ));
+    }
     output::labelled("Resuming:", PLAIN, &report::summary(header));
     report::state(verdict, header.is_open());
     let first = resumed.next.first().map_or("no next steps were found", String::as_str);
@@ -177,8 +190,7 @@ fn print_note(context: &Context, notes: &Notes, resumed: &Resumed) {
         output::styled(&[(BOLD, "\nEarlier rounds:")]);
         output::table(resumed.history.iter().map(report::round_cells).collect());
     }
-    if !resumed.since.is_empty() {
-        output::text("");
-        print_lines_of_work(&resumed.since, "that the note does not cover");
+    if let Some(text) = earlier.filter(|_| !resumed.is_from_elsewhere) {
+        output::text(&format!("\n{text}"));
     }
 }

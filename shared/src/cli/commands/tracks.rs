@@ -70,7 +70,7 @@ fn everywhere(global: &Global) -> Result<()> {
         if let Some((time, left)) = &work.unsaved {
             output::styled(&[
                 (DOUBTFUL, "  no note"),
-                (PLAIN, &format!(" on {left}, {}", ago(env.now() - *time))),
+                (PLAIN, &format!(": a session {left}, {}", ago(env.now() - *time))),
             ]);
         }
         for request in &work.requests {

@@ -13,6 +13,7 @@ use self::scratch::Scratch;
 use crate::cli::flags::Global;
 use crate::cli::output::{self, BAD, DIM, DOUBTFUL, GOOD, PLAIN};
 use crate::disk;
+use crate::history::Session;
 use crate::install::{InstallPlaces, machine, programs};
 use crate::model::text::count;
 use crate::model::{Error, Host, Result};
@@ -102,13 +103,17 @@ fn check_path(folder: &std::path::Path, findings: &mut Diagnosis) {
 fn check_store(global: &Global, findings: &mut Diagnosis) -> Result<()> {
     let context = global.context()?;
     findings.require(context.check_git());
-    if let Some(host) = context.host_with_unread_usage() {
+    let workers = Session::nearby(&context).into_iter().filter(|it| it.last_worked().is_some());
+    let last = workers
+        .max_by_key(|it| it.last_active)
+        .map(|it| (it.conversation.host, it.dir.state().context));
+    if let Some((host, _)) = last.as_ref().filter(|(_, usage)| usage.cannot_be_read()) {
         findings.warn(
             format!("the last {} session here got no warning of a full context: its transcript had no token counts that could be read", host.product_name()),
             "Upgrade handoff if the host is newer, and check that it keeps transcripts. Meanwhile, save notes yourself.",
         );
     }
-    if context.host_with_an_unknown_window() == Some(Host::Claude) {
+    if last.is_some_and(|(host, usage)| host == Host::Claude && usage.lacks_a_window) {
         findings.warn(
             "the last Claude Code session here did not say how large its context is, so it may get no warning when that fills".into(),
             "Upgrade Claude Code past 2.1.340, or set `autoCompactWindow` in its settings: 200000 for a 200k model, 400000 for a 1M one.",

@@ -8,6 +8,7 @@ mod tests;
 
 use self::phrases::*;
 use super::call::Call;
+use super::record_words::is_a_timers;
 use super::reply::Reply;
 use crate::model::Result;
 use crate::model::text::{after_phrase, words_of};
@@ -28,7 +29,7 @@ pub(super) fn signal_a_goodbye(call: &Call, prompt: &str) -> Result<()> {
     );
     let signal = match intent {
         None => return Ok(()),
-        Some(_) if call.is_a_repeat("wrap-up")? => return Ok(()),
+        Some(_) if is_a_timers(call, prompt) || call.is_a_repeat("wrap-up")? => return Ok(()),
         Some(Intent::WrapUp) => {
             "[handoff:wrap-up] The user is ending the session. First do whatever else this message asks \
              for. Then invoke the handoff skill to save a note, and stop working."

@@ -1,61 +1,22 @@
-//! Whose work an uncommitted file is, and whether its going was meant.
+//! For the keep: who made a version of a file, and whether its going was meant.
 
 use std::cell::OnceCell;
 use std::time::SystemTime;
 
 use chrono::TimeDelta;
 
-use super::{Baseline, PastSession};
+use super::Session;
 use crate::context::Context;
-use crate::git::Repo;
 use crate::keep::{Base, Version};
 use crate::model::{RepoPath, SessionId};
 
 /// A journal's times are cut to the millisecond, and a file's are not.
 const ROUNDING: TimeDelta = TimeDelta::milliseconds(1);
 
-/// What an uncommitted file is to one session. The first that applies counts.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Whose {
-    EditedByIt,
-    /// Another session's edit tool has written it since this one began.
-    EditedByAnother,
-    AsItFound,
-    /// By a command of its own, or by the user: git cannot say which.
-    ChangedSinceItBegan,
-    /// What it found is not known.
-    Unknown,
-}
-
-impl Whose {
-    /// `start` is what was uncommitted when the session `id` began. `sessions` are those that count.
-    pub fn of(
-        repo: &Repo,
-        path: &RepoPath,
-        id: &SessionId,
-        start: Option<&Baseline>,
-        sessions: &[PastSession],
-    ) -> Self {
-        let (own, others): (Vec<_>, Vec<_>) = sessions.iter().partition(|it| it.id == *id);
-        let began = start.map(|start| start.taken_at);
-        match start {
-            _ if own.iter().any(|it| it.has_edited_since(path, None)) => Self::EditedByIt,
-            _ if others.iter().any(|it| it.has_edited_since(path, began)) => Self::EditedByAnother,
-            Some(start) if start.had(repo, path) => Self::AsItFound,
-            Some(start) if start.lacks(repo, path) => Self::ChangedSinceItBegan,
-            _ => Self::Unknown,
-        }
-    }
-
-    pub fn is_someone_elses(self) -> bool {
-        matches!(self, Self::EditedByAnother | Self::AsItFound)
-    }
-}
-
 /// The sessions' journals are read only if a question needs them.
 pub struct Authorship<'a> {
     context: &'a Context,
-    sessions: OnceCell<Vec<PastSession>>,
+    sessions: OnceCell<Vec<Session>>,
 }
 
 impl<'a> Authorship<'a> {
@@ -63,8 +24,8 @@ impl<'a> Authorship<'a> {
         Self { context, sessions: OnceCell::new() }
     }
 
-    fn sessions(&self) -> &[PastSession] {
-        self.sessions.get_or_init(|| PastSession::all(self.context))
+    fn sessions(&self) -> &[Session] {
+        self.sessions.get_or_init(|| Session::nearby(self.context))
     }
 
     fn changed_at(&self, path: &RepoPath) -> Option<SystemTime> {
@@ -72,10 +33,10 @@ impl<'a> Authorship<'a> {
     }
 
     /// The session whose edit tool was the last to write the file.
-    pub(super) fn last_editor(&self, path: &RepoPath) -> Option<&SessionId> {
+    fn last_editor(&self, path: &RepoPath) -> Option<&SessionId> {
         let changed_at = self.changed_at(path)?;
         let edits =
-            self.sessions().iter().filter_map(|it| Some((*it.last_edits.get(path)?, &it.id)));
+            self.sessions().iter().filter_map(|it| Some((it.files.get(path)?.edited_at?, &it.id)));
         edits.max().filter(|(at, _)| changed_at <= (*at + ROUNDING).into()).map(|(_, id)| id)
     }
 

@@ -26,11 +26,54 @@ const FILLER: &[&str] = &[
     "session", "time", "yesterday", "there", "handoff", "давай", "пожалуйста", "работу", "mach", "bitte",
 ];
 
+/// The words that a yes or a no is made of, besides those.
+#[rustfmt::skip]
+const ASSENT: &[&str] = &[
+    "y", "n", "no", "yes", "yeah", "yep", "ok", "okay", "sure", "go", "do", "good", "great", "lgtm", "approved",
+    "agreed", "sounds", "looks", "да", "нет", "ок", "давай",
+];
 const POINTERS: &[&str] =
-    &["it", "this", "that", "them", "these", "those", "both", "yes", "ok", "rest", "more", "again"];
+    &["it", "that", "them", "these", "those", "both", "all", "option", "plan"];
+/// How hosts begin a prompt that hands over an approved plan.
+const OF_A_PLAN: [&str; 3] = [
+    "Implement the following plan:",
+    "Read the approved plan at ",
+    "A previous agent produced the plan below",
+];
+
+/// Whether a session that opens with it takes up the work before it. "Go on, but add no crates" does.
+pub fn opens_by_going_on(prompt: &str) -> bool {
+    let first_clause = prompt.split([',', '.', ';', '!', '\n']).next().unwrap_or(prompt);
+    // "Next, add dark mode" names new work.
+    let is_next = words_of(first_clause).contains(&"next".into());
+    says_to_go_on(prompt)
+        || (says_to_go_on(first_clause) && !is_next)
+        || OF_A_PLAN.iter().any(|start| prompt.starts_with(start))
+}
+
+/// Whether it is a bare "y", "go on" or the like, and so no request.
+pub fn is_a_nudge(prompt: &str) -> bool {
+    let says_nothing =
+        |word: &String| ASSENT.contains(&word.as_str()) || FILLER.contains(&word.as_str());
+    says_to_go_on(prompt)
+        || weight(prompt) <= 2
+        || (weight(prompt) < SHORT && words_of(prompt).iter().all(says_nothing))
+}
+
+/// Whether it may be an answer, such as "yes, do all of it" or "the second, but keep the name", that means
+/// little without the reply before it.
+pub fn answers(prompt: &str, reply: &str) -> bool {
+    let words = words_of(&prompt.chars().take(LONGEST_ANSWER).collect::<String>());
+    let points_back =
+        || tail(reply, 300).contains(['?', '？']) || prompt.contains(|c: char| c.is_ascii_digit());
+    weight(prompt) < SHORT
+        || words.first().is_some_and(|word| ASSENT.contains(&word.as_str()))
+        || (weight(prompt) < LONGEST_ANSWER
+            && (points_back() || words.iter().any(|word| POINTERS.contains(&word.as_str()))))
+}
 
 /// Whether it asks to go on, and for nothing else.
-pub fn says_to_go_on(prompt: &str) -> bool {
+fn says_to_go_on(prompt: &str) -> bool {
     if prompt.len() > LONGEST_GO_ON {
         return false;
     }
@@ -50,44 +93,6 @@ pub fn says_to_go_on(prompt: &str) -> bool {
     says_so
 }
 
-/// Whether it is too short to be a request of its own. A question can be that short and still be one.
-pub fn is_short(prompt: &str) -> bool {
-    says_to_go_on(prompt) || (weight(prompt) < SHORT && !prompt.ends_with(['?', '？']))
-}
-
-/// Whether a short prompt names nothing of its own, as "fix it" and "step 2" do, and "fix tests" does not.
-pub fn points_back(prompt: &str) -> bool {
-    let words = words_of(prompt);
-    let points = |word: &String| {
-        (word.chars().count() == 1 && word != "a") || POINTERS.contains(&word.as_str())
-    };
-    words.len() <= 1 || words.iter().any(points) || says_to_go_on(prompt)
-}
-
-/// Whether two requests share a word that says something, however it is inflected.
-pub fn share_a_subject(one: &str, other: &str) -> bool {
-    let other = stems(other);
-    stems(one).iter().any(|stem| other.contains(stem))
-}
-
-fn stems(prompt: &str) -> Vec<String> {
-    let mut words = words_of(prompt);
-    words.retain(|word| {
-        word.chars().count() >= 5
-            && !FILLER.contains(&word.as_str())
-            && !GO_ON.contains(&word.as_str())
-    });
-    words.iter().map(|word| word.chars().take(5).collect()).collect()
-}
-
-/// Whether it may be an answer, such as "y" or "the second, but keep the name", that means
-/// nothing without the reply before it.
-pub fn answers(prompt: &str, reply: &str) -> bool {
-    let reply_asks = tail(reply, 300).contains(['?', '？']);
-    let is_brief = weight(prompt) < LONGEST_ANSWER;
-    is_short(prompt) || (is_brief && (reply_asks || prompt.to_lowercase().contains("option")))
-}
-
 /// Its length, as far as that matters. One character of Chinese, Japanese or Korean says as much as three letters.
 fn weight(prompt: &str) -> usize {
     prompt.chars().take(LONGEST_ANSWER).map(|c| if c >= '\u{2e80}' { 3 } else { 1 }).sum()
@@ -104,12 +109,15 @@ mod tests {
     #[case("Can you pick up where we left off yesterday, please?", true, true)]
     #[case("/handoff resume", true, true)]
     #[case("Продолжай работу", true, true)]
+    #[case("Carry on, but add no crates.", true, false)]
+    #[case("Implement the following plan:\n1. Lex", true, false)]
     #[case("y", false, true)]
-    #[case("commit this", false, true)]
-    #[case("what is 2+2?", false, false)]
+    #[case("yes please", false, true)]
+    #[case("commit this", false, false)]
+    #[case("Next, add dark mode", false, false)]
     #[case("continue the migration of the billing tables", false, false)]
     #[case("给解析器加上对原始字符串的支持", false, false)]
-    fn how_little_a_prompt_says(#[case] prompt: &str, #[case] go_on: bool, #[case] short: bool) {
-        assert_eq!((says_to_go_on(prompt), is_short(prompt)), (go_on, short));
+    fn how_little_a_prompt_says(#[case] prompt: &str, #[case] goes_on: bool, #[case] nudges: bool) {
+        assert_eq!((opens_by_going_on(prompt), is_a_nudge(prompt)), (goes_on, nudges));
     }
 }

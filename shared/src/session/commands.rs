@@ -1,0 +1,58 @@
+//! The commands of a session that have begun, and that no hook has seen end. Each is a mark, so that
+//! one which only reads costs no lock.
+
+use std::fs;
+use std::time::SystemTime;
+
+use super::marks;
+use super::session_dir::SessionDir;
+use crate::disk;
+use crate::model::{Result, words};
+
+const RUNNING: &str = "running-";
+
+words! {
+    /// The most that a command could do.
+    pub enum Effect {
+        Reads = "reads",
+        Writes = "writes",
+        MovesHead = "moves",
+    }
+}
+
+fn mark_of(effect: Effect, line: &str) -> String {
+    marks::once_for(&format!("{RUNNING}{effect}"), line)
+}
+
+impl SessionDir {
+    pub fn begin_command(&self, effect: Effect, line: &str) -> Result<()> {
+        self.files.touch(&mark_of(effect, line))
+    }
+
+    pub fn end_command(&self, effect: Effect, line: &str) {
+        let folder = &self.files.folder;
+        // There is no mark if the hook before commands is not wired.
+        let _ = fs::rename(folder.join(mark_of(effect, line)), folder.join(marks::ACTIVE));
+    }
+
+    fn open_commands(&self) -> impl Iterator<Item = (Effect, String)> {
+        let names = disk::entries(&self.files.folder)
+            .filter_map(|entry| entry.file_name().into_string().ok());
+        names.filter_map(|name| {
+            Some((name.strip_prefix(RUNNING)?.split('-').next()?.parse().ok()?, name))
+        })
+    }
+
+    /// When the latest of those began that could do at least this much.
+    pub fn open_command(&self, at_least: Effect) -> Option<SystemTime> {
+        let open = self.open_commands().filter(|(effect, _)| *effect >= at_least);
+        open.filter_map(|(_, mark)| self.files.modified(&mark)).max()
+    }
+
+    /// Between turns, nothing runs in the foreground.
+    pub fn end_all_commands(&self) {
+        for (_, mark) in self.open_commands() {
+            self.files.release(&mark);
+        }
+    }
+}
