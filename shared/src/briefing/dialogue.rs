@@ -142,7 +142,7 @@ impl Dialogue {
         let last_tag = (0..self.0.len()).rev().take(2).find(|at| self.0[*at].speaker == "Left out");
 
         let mut chief = Vec::from_iter(last_words.iter().take(1).map(|at| (*at, 1)));
-        chief.extend(replies.first().into_iter().chain(reply_to_them).map(|at| (*at, 2)));
+        chief.extend(replies.first().into_iter().chain(reply_to_them).map(|at| (*at, 3)));
         chief.extend(
             last_words
                 .iter()
@@ -163,7 +163,7 @@ impl Dialogue {
         let (chief_plans, other_plans) = plans.split_at(plans.len().min(2));
 
         let mut wishes = each(&Vec::from_iter(chief.iter().map(|(at, _)| *at)), SHORTEST);
-        wishes.push(Wish { turns: chief.clone(), chars: 300 });
+        wishes.push(Wish { turns: chief.clone(), chars: 220 });
         wishes.extend(chief_plans.iter().take(1).map(|at| with_its_answer(at, room * 45 / 100)));
         wishes.extend(each(&other_words[..other_words.len().min(4)], room / 20));
         wishes.extend(chief_plans.iter().skip(1).map(|at| with_its_answer(at, room * 40 / 100)));

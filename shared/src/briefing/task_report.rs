@@ -174,7 +174,11 @@ impl TaskReport {
     /// When it was, and then what was measured, a line for each kind of thing. At most `names` files or commits are named on one.
     pub fn facts(&self, names: usize) -> Vec<String> {
         let mut facts = vec![self.heading.clone()];
-        for (state, paths) in &self.files {
+        // Where there is room for only a few names, the commits say more than their files do.
+        let is_worth_a_line = |state: &FileState| {
+            *state != FileState::Committed || names > 2 || self.commits.is_empty()
+        };
+        for (state, paths) in self.files.iter().filter(|(state, _)| is_worth_a_line(state)) {
             let label = match state {
                 FileState::Uncommitted => "Uncommitted".into(),
                 FileState::Gone => "Its edits are gone from".into(),
@@ -199,7 +203,7 @@ impl TaskReport {
     /// Under its own heading, or not at all.
     pub fn text(&self, title: &str, mut room: Budget) -> String {
         let (is_roomy, mut for_facts) =
-            (room.chars() >= ROOMY, room.percent(if self.dialogue.is_empty() { 100 } else { 30 }));
+            (room.chars() >= ROOMY, room.percent(if self.dialogue.is_empty() { 100 } else { 25 }));
         let mut facts = self.facts((room.chars() / 400).max(2));
         let mut text = defused_line(&format!("{title}, {}:", facts.remove(0))) + "\n";
         if !room.take(&text) {

@@ -146,7 +146,9 @@ impl History {
                 Self { readers_task: history.task_of(&id).map(|task| task.id.clone()), ..history }
             }
         };
-        history.tasks.iter_mut().for_each(|task| task.since = None);
+        for task in &mut history.tasks {
+            task.since = None;
+        }
         Ok(history)
     }
 

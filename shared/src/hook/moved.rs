@@ -35,7 +35,9 @@ pub(super) fn at_a_resume(call: &Call) -> Result<()> {
 /// Has the next prompt look, whether or not HEAD has moved.
 pub(super) fn put_off_a_resume(call: &Call) -> Result<()> {
     call.dir.update_bookmarks(|it| {
-        it.position.iter_mut().for_each(|known| known.looked_at = Time::default())
+        if let Some(known) = &mut it.position {
+            known.looked_at = Time::default();
+        }
     })
 }
 

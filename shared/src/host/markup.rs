@@ -25,6 +25,9 @@ const AFTER_EDITOR_CONTEXT: &str = "## My request for Codex:";
 /// Gemini CLI and Qwen Code append the files that a prompt names with `@`.
 const BEFORE_NAMED_FILES: &str = "\n--- Content from referenced files ---";
 
+/// Claude Code appends this to a plan that it hands to a new session.
+const AFTER_A_PLAN: &str = "\n\nIf you need specific details from before exiting plan mode";
+
 /// What opens and closes a part of a reply that the user does not see as words.
 const HIDDEN: &[(&str, &str)] = &[
     ("<oai-mem-citation>", "</oai-mem-citation>"),
@@ -48,10 +51,8 @@ pub(super) fn typed_part(prompt: &str) -> &str {
     {
         rest = request;
     }
-    if rest.contains('@')
-        && let Some((typed, _)) = rest.split_once(BEFORE_NAMED_FILES)
-    {
-        rest = typed;
+    for start in [BEFORE_NAMED_FILES, AFTER_A_PLAN] {
+        rest = rest.split_once(start).map_or(rest, |(typed, _)| typed);
     }
     rest.trim()
 }
