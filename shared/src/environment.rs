@@ -26,6 +26,8 @@ pub struct Environment {
     pub session: Option<SessionId>,
     /// False in a run that nobody is watching, such as `claude -p`.
     pub attended: bool,
+    /// Tells this hook from another copy of it, which other settings have wired in another way.
+    pub wired_as: String,
     /// The host that gh uses when it is told of none.
     pub gh_host: Option<String>,
     pub clock: fn() -> Time,

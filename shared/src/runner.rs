@@ -18,6 +18,7 @@ use crate::hook::input::{bad_input, read_object};
 use crate::hook::{Program, Reply};
 use crate::host::{Listener, Payload};
 use crate::logging::Logger;
+use crate::model::text::fingerprint;
 use crate::model::{Host, Result, SessionId, Time};
 use crate::{hook, watchdog};
 
@@ -58,6 +59,14 @@ pub fn is_run_by_an_agent() -> bool {
     Host::around(variable).is_an_agents_shell(has_a_terminal)
 }
 
+/// How `session-start-reader` tells the `handoff` beside it the way that it was started.
+const WIRED_AS: &str = "HANDOFF_WIRED_AS";
+
+fn wired_as() -> String {
+    let words = env::args_os().chain(env::var_os("CLAUDE_PLUGIN_ROOT"));
+    fingerprint(&Vec::from_iter(words.flat_map(|word| word.into_encoded_bytes())))
+}
+
 fn environment_in(host: Host) -> Environment {
     let dialect = host.dialect();
     Environment {
@@ -69,6 +78,7 @@ fn environment_in(host: Host) -> Environment {
         host,
         session: dialect.session_variable.and_then(variable).as_deref().map(SessionId::from_host),
         attended: dialect.attended_variable.and_then(variable).as_deref() != Some("0"),
+        wired_as: variable(WIRED_AS).unwrap_or_else(wired_as),
         gh_host: variable("GH_HOST"),
         clock,
         variable,
@@ -83,6 +93,7 @@ pub const AS_THE_READER: &str = hook::reader::FLAG;
 pub fn launch_session_start_reader() {
     let status = crate::process::sibling("handoff").and_then(|mut handoff| {
         handoff
+            .env(WIRED_AS, wired_as())
             .arg(AS_THE_READER)
             .args(env::args_os().skip(1))
             .stderr(process::Stdio::null())

@@ -205,7 +205,7 @@ fn a_teammate_without_the_programs_sees_no_error() {
 
     has(&world.sh("handoff uninstall"), &["still wired; `--scope project`"]);
     world.sh("handoff install --hooks --scope local");
-    has(&world.run("handoff doctor").fails(1, &[]).out, &["wired twice", "settings.local.json"]);
+    has(&world.sh("handoff doctor"), &["wired twice", "settings.local.json"]);
 }
 
 #[test]

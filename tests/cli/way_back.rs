@@ -72,3 +72,19 @@ fn gemini_hears_at_its_first_prompt_what_it_would_discard_at_a_resume() {
     assert_eq!(session.start("resume"), Value::Null);
     has(&session.hears_at_a_prompt(), &["This is now other, not main."]);
 }
+
+#[rstest]
+#[case("session-start-reader", "claude/SessionStart-startup")]
+#[case("wrap-up-detector", "claude/UserPromptSubmit-plain")]
+fn a_hook_that_is_wired_twice_says_each_thing_once(#[case] hook: &str, #[case] event: &str) {
+    let world = World::new();
+    world.quick_save("", "Lexer");
+    let payload =
+        world.payload(event, serde_json::json!({ "prompt": "Let's call it a day" })).to_string();
+    let copies = [
+        format!("'{}'", crate::world::programs().join(hook).display()),
+        format!("{hook} --host claude"),
+    ];
+    let replies = crate::world::in_parallel(2, |index| world.run_hook(&copies[index], &payload));
+    assert_eq!(replies.iter().filter(|reply| !reply.is_null()).count(), 1);
+}

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use chrono::TimeDelta;
+
 use crate::context::Context;
 use crate::git::Repo;
 use crate::host::Event;
@@ -9,6 +11,9 @@ use crate::model::{Result, SessionId};
 use crate::session;
 use crate::session::marks::once_for;
 use crate::session::{JournalEvent, JournalRecord, SessionDir, StateDir};
+
+/// A host may run two copies of a hook one after the other.
+const BETWEEN_COPIES: TimeDelta = TimeDelta::seconds(10);
 
 /// One call of a hook, in a project where the hooks are on.
 pub struct Call<'a> {
@@ -50,10 +55,18 @@ impl<'a> Call<'a> {
         }
     }
 
-    /// Whether another copy of `hook` has already been given this very event.
-    pub fn is_a_repeat(&self, hook: &str) -> Result<bool> {
-        let Some(mark) = self.event.repeat_mark else { return Ok(false) };
-        Ok(!self.dir.files.claim(&once_for(hook, mark))?)
+    /// Whether another copy of the hook has just given this signal, as when both the user and the project have wired it.
+    pub fn is_a_repeat(&self, signal: &str) -> Result<bool> {
+        let (own, now) = (&self.context.env.wired_as, self.context.now());
+        self.dir.update(|state| {
+            let last = state.signals.get(signal);
+            let is_a_repeat =
+                last.is_some_and(|(copy, at)| copy != own && (now - *at).abs() < BETWEEN_COPIES);
+            if !is_a_repeat {
+                state.signals.insert(signal.into(), (own.clone(), now));
+            }
+            is_a_repeat
+        })
     }
 
     /// Does `work` in the repository at `root`, which is usually the session's own, if that is

@@ -147,7 +147,8 @@ pub(super) fn record_plan(call: &Call, plan: &ProposedPlan) -> Result<()> {
     if !plan.is_approved {
         return record(call, &dir, vec![said], |it| it.turn = TurnState::AtAPlan);
     }
-    let is_known = dir.exchange(&call.context.config).last().is_some_and(|last| last.said == said);
+    let is_known =
+        dir.exchange(&call.context.config).iter().rev().take(2).any(|it| it.said == said);
     record_in_a_turn(call, (!is_known).then_some(said).into_iter().chain([Said::Approval]))
 }
 

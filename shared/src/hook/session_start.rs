@@ -38,7 +38,8 @@ fn upkeep(start: StartKind, has_a_baseline: bool) -> Upkeep {
 
 pub(super) fn start(call: &Call, &SessionStart { kind, idle }: &SessionStart) -> Result<()> {
     watchdog::wake();
-    if call.is_a_repeat("start")? {
+    // If that cannot be recorded, a briefing is better given twice than never.
+    if call.is_a_repeat(&format!("{kind:?}")) == Ok(true) {
         return Ok(());
     }
     let (context, repo) = (call.context, call.repo()?);

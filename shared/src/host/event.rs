@@ -15,9 +15,6 @@ use crate::shell::Script;
 pub struct Event<'a> {
     pub happening: Happening<'a>,
     pub is_in_a_subagent: bool,
-    /// What tells this event from others, if the host may send it to two copies of one hook: the
-    /// copy in its own settings, and the one that it borrows.
-    pub repeat_mark: Option<&'a str>,
     /// The size of the context in tokens, if the host gives it.
     pub context_limit: Option<u64>,
     pub(super) payload: &'a Payload<'a>,

@@ -33,11 +33,10 @@ impl<'a> Payload<'a> {
 
     /// `usual` is the moment that the program is taken to be run at, unless the payload names another.
     pub fn event(&'a self, usual: Moment, home: Option<&'a Path>) -> Event<'a> {
-        let may_repeat = self.host.dialect().borrowing.is_some();
         Event {
             happening: self.happening(self.moment().unwrap_or(usual), home),
             is_in_a_subagent: self.agent_id.is_some(),
-            repeat_mark: self.timestamp.filter(|_| may_repeat).map(|it| it.get()),
+
             context_limit: self.context_limit,
             payload: self,
         }

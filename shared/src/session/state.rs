@@ -20,6 +20,8 @@ pub struct SessionState {
     pub context: ContextUsage,
     /// The roots of the other repositories that it has worked in, the latest first.
     pub elsewhere: Vec<PathBuf>,
+    /// For each signal, which copy of its hook last gave it, and when.
+    pub signals: BTreeMap<String, (String, Time)>,
     /// By the host's name for the line.
     pub awaited: BTreeMap<String, Awaited>,
     /// By the key of each worktree that it or its subagents have been in.

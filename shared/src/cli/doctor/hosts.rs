@@ -81,10 +81,10 @@ fn add_source(sources: &mut Sources, wires: &[Wire], source: &str) {
 
 fn check_for_double_wiring(sources: &Sources, findings: &mut Diagnosis) {
     if let Some(((event, hook), places)) = sources.iter().find(|(_, places)| places.len() > 1) {
-        findings.broken(
-            format!("{hook} is wired twice on {event}, so it runs twice: in {}", places.join(" and in ")),
-            "Keep one: `handoff uninstall --scope SCOPE` removes a scope's, and installing again mends a file.",
-        );
+        findings.ok(format!(
+ "{hook} is wired twice on {event}, in {}. Each thing is still said once; `handoff uninstall --scope SCOPE` would save the second run",
+ places.join(" and in ")
+ ));
     }
 }
 

@@ -29,7 +29,9 @@ pub(super) fn signal_a_goodbye(call: &Call, prompt: &str) -> Result<()> {
     );
     let signal = match intent {
         None => return Ok(()),
-        Some(_) if is_a_timers(call, prompt) || call.is_a_repeat("wrap-up")? => return Ok(()),
+        Some(_) if is_a_timers(call, prompt) || call.is_a_repeat("wrap-up") == Ok(true) => {
+            return Ok(());
+        }
         Some(Intent::WrapUp) => {
             "[handoff:wrap-up] The user is ending the session. First do whatever else this message asks \
              for. Then invoke the handoff skill to save a note, and stop working."
