@@ -31,6 +31,7 @@ mod repository_id;
 mod runner;
 mod session;
 mod shell;
+mod status;
 mod store;
 mod watchdog;
 

@@ -47,6 +47,14 @@ pub fn run_as_a_group(
     output
 }
 
+/// Gives the terminal to another program for good. On Unix it takes this process's place, so that signals and job control are its own.
+pub fn hand_over_to(command: &mut Command) -> io::Result<std::process::ExitCode> {
+    #[cfg(unix)]
+    return Err(std::os::unix::process::CommandExt::exec(command));
+    #[cfg(not(unix))]
+    return Ok(u8::try_from(command.status()?.code().unwrap_or(2)).unwrap_or(2).into());
+}
+
 /// For a hook that is about to exit while other threads still wait for their children.
 pub fn kill_all_groups() {
     for id in groups().drain(..) {

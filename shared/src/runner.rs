@@ -55,8 +55,11 @@ pub fn environment() -> Environment {
 
 /// Whether this command was run by an agent, which then reads what it prints.
 pub fn is_run_by_an_agent() -> bool {
-    let has_a_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
-    Host::around(variable).is_an_agents_shell(has_a_terminal)
+    Host::around(variable).is_an_agents_shell(has_a_terminal())
+}
+
+pub fn has_a_terminal() -> bool {
+    io::stdin().is_terminal() && io::stdout().is_terminal()
 }
 
 /// How `session-start-reader` tells the `handoff` beside it the way that it was started.

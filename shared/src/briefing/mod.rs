@@ -23,7 +23,7 @@ mod without_note;
 pub use briefer::{Briefing, LazyHistory};
 pub use children::{Child, of_children};
 pub use opening::{Purpose, briefing, briefing_text};
-pub use task_report::TaskReport;
+pub use task_report::{TaskReport, in_words};
 pub use way_back::turns_of_others;
 
 pub use self::lost::ASK_FIRST;

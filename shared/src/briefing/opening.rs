@@ -4,13 +4,14 @@ use super::briefer::{Briefer, Briefing, Findings, LazyHistory};
 use super::compacted::compacted;
 use super::lost::Untold;
 use super::quoting::quoted_line;
-use super::recap::Recap;
+use super::recap::{Recap, facts_of};
 use super::surroundings::Surroundings;
 use super::{journal, several, without_note};
 use crate::context::Context;
 use crate::drift;
+use crate::history::{Outline, Task};
 use crate::model::text::{DATA, clip};
-use crate::model::{Note, Result, Time};
+use crate::model::{Note, Result, Time, Track};
 use crate::notes::Notes;
 use crate::notes::authors::{is_this_sessions, other_author};
 use crate::notes::choose::{keep_the_current, named_or_chosen, no_note, notes_here};
@@ -20,8 +21,10 @@ use crate::notes::verdict::verdict_of;
 
 /// Why the session is being briefed.
 #[derive(Clone, Copy, Debug)]
-pub enum Purpose {
+pub enum Purpose<'a> {
     Fresh,
+    /// `handoff go` has started it on a task, and on the note of this track if there is one.
+    Launched(Option<&'a Track>),
     /// It already knows of everything up to this time.
     Continued(Option<Time>),
     Compacted,
@@ -36,18 +39,33 @@ pub fn briefing(
     purpose: Purpose,
     publish: &dyn Fn(Briefing),
 ) -> Result<Briefing> {
-    let Some(notes) = Notes::if_local(context)? else {
+    if let Purpose::Launched(None) = purpose {
+        let task = history.get().to_take_up().map(|task| Task { since: None, ..task.clone() });
+        let outline =
+            Outline { told: Vec::from_iter(&task), lead: task.as_ref(), ..Outline::default() };
+        return Ok(without_note::of_a_recap(
+            context,
+            Recap { is_taken_up: true, ..Recap::new(context, &outline, false) },
+            &[],
+        ));
+    }
+    let Some(mut notes) = Notes::if_local(context)? else {
         return Ok(match purpose {
-            Purpose::Fresh => without_note::without_network(context, history.get()),
+            Purpose::Fresh | Purpose::Launched(_) => {
+                without_note::without_network(context, history.get())
+            }
             Purpose::Compacted => compacted(context, None, Vec::new()),
             Purpose::Continued(_) | Purpose::SwitchedBranch | Purpose::Subagent => {
                 Briefing::default()
             }
         });
     };
+    if let Purpose::Launched(track) = purpose {
+        notes.scope.track = track.cloned();
+    }
     let briefer = Briefer::new(&notes, history);
     match purpose {
-        Purpose::Fresh => briefer.opening(publish, true),
+        Purpose::Fresh | Purpose::Launched(_) => briefer.opening(publish, true),
         Purpose::Continued(since) => briefer.news(since),
         Purpose::Compacted => briefer.after_compaction(),
         Purpose::SwitchedBranch => briefer.after_a_switch(),
@@ -95,7 +113,12 @@ impl Briefer<'_> {
             findings.verdicts[index] = verdict_of(self.notes, note);
             publish(self.of_notes(notes, &findings));
         }
-        findings.recap = Recap::for_a_start(self.context, self.history.get(), notes.first());
+        findings.recap = match (notes.first(), &self.notes.scope.track) {
+            (Some(note), Some(_)) => {
+                Recap::new(self.context, &self.history.get().outline_of_only(&facts_of(note)), true)
+            }
+            (note, _) => Recap::for_a_start(self.context, self.history.get(), note),
+        };
         if let [note] = notes {
             let results = latest_results(self.context, note, &findings.recap.checks());
             findings.checks =

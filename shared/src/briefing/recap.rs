@@ -20,6 +20,8 @@ pub struct Recap {
     pub listed: Vec<TaskReport>,
     /// The task that "go on" would mean.
     pub lead: Option<SessionId>,
+    /// Whether the user has chosen that task already.
+    pub is_taken_up: bool,
 }
 
 pub fn facts_of(note: &Note) -> NoteFacts<'_> {
@@ -51,6 +53,7 @@ impl Recap {
                 .map(|task| TaskReport::in_outline(context, task))
                 .collect(),
             lead: outline.lead.map(|task| task.id.clone()),
+            is_taken_up: false,
         }
     }
 
@@ -79,12 +82,19 @@ impl Recap {
 
     pub(super) fn budget(&self, context: &Context) -> usize {
         let whole = context.config.briefing_chars;
-        if self.unfinished().is_some() { whole } else { whole.min(SHORT_FORM_CHARS) }
+        if self.is_taken_up || self.unfinished().is_some() {
+            whole
+        } else {
+            whole.min(SHORT_FORM_CHARS)
+        }
     }
 
     /// What the agent is told to do, where there is no note to tell it.
     pub(super) fn instruction(&self, context: &Context) -> &'static str {
         match self.unfinished() {
+            _ if self.is_taken_up => {
+                "The user has chosen to go on with this task. See what is done already and continue, keeping to their rules and corrections. `handoff resume` prints more, and what is cut at […]."
+            }
             _ if !context.env.attended => {
                 "This is how the last run here ended. Use it only as far as your task calls for it; `handoff resume` prints more."
             }

@@ -19,6 +19,7 @@ const SAID: &str = "What was said:\n";
 pub struct TaskReport {
     /// The session in which to go on.
     pub session: SessionId,
+    pub branch: Option<String>,
     pub is_unfinished: bool,
     /// Oldest first.
     pub entries: Vec<Entry>,
@@ -75,6 +76,7 @@ impl TaskReport {
         {
             heading += &format!(", on branch {}", clip(branch, 40));
         }
+        heading.extend(latest.conversation.is_imported.then_some(", on another machine"));
         heading.extend(task.is_unattended().then_some(", unattended"));
         heading.extend(end.map(|end| format!("; it {end}")));
         let in_short = match task.end(now) {
@@ -87,6 +89,7 @@ impl TaskReport {
         let left = (!unsaved.is_empty()).then(|| format!("left {unsaved} uncommitted"));
         Self {
             session: latest.id.clone(),
+            branch: task.branch().map(Into::into),
             is_unfinished: task.is_unfinished(now),
             dialogue: Dialogue::new(
                 words.iter().map(|(entry, is_a_side_chat)| (entry, *is_a_side_chat)),
@@ -129,8 +132,13 @@ impl TaskReport {
             report.files.entry(state).or_default().push(path);
         }
         let conversation = &task.latest().conversation;
-        if let Some(command) = conversation.host.dialect().reopen {
-            report.pointers.push(format!("`{command} {}` reopens it", report.session));
+        if let Some(line) =
+            conversation.host.dialect().command_line.as_ref().filter(|_| !conversation.is_imported)
+        {
+            report.pointers.push(format!(
+                "`{}` reopens it",
+                line.words(Some(&report.session), None).join(" ")
+            ));
         }
         if let (TaskEnd::AtALimit | TaskEnd::Failed, Some(path)) =
             (task.end(context.now()), &conversation.transcript)

@@ -31,14 +31,15 @@ pub fn run_command(bundled: Bundled) -> ExitCode {
 }
 
 fn run(mut cli: Cli) -> Result<ExitCode> {
+    let command = cli.command.unwrap_or_default();
     if runner::is_run_by_an_agent() {
         output::address_an_agent();
-        cli.global.caller = if cli.command.is_approved_in_advance() && !cli.with_approval {
+        cli.global.caller = if command.is_approved_in_advance() && !cli.with_approval {
             let arguments = std::env::args_os().skip(1).map(|it| it.to_string_lossy().into_owned());
             Caller::UnaskedAgent(Unasked::new(arguments)?)
         } else {
             Caller::Agent
         };
     }
-    cli.command.run(&cli.global)
+    command.run(&cli.global)
 }

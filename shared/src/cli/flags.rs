@@ -17,7 +17,7 @@ use crate::notes::{Notes, Scope};
 use crate::store::Progress;
 use crate::{runner, session};
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Common options")]
 pub struct Global {
     /// The track, which is one task's series of notes, in kebab-case [default: this branch's]

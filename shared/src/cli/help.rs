@@ -5,8 +5,8 @@ use clap::{Command, CommandFactory, FromArgMatches};
 use crate::cli::commands::Cli;
 
 const GROUPS: [(&str, &[&str]); 6] = [
-    ("Every day", &["resume", "tracks", "save", "close", "restore"]),
-    ("Earlier notes", &["show", "chain", "reopen", "adopt", "forget"]),
+    ("Every day", &["status", "go", "resume", "close", "restore"]),
+    ("Notes", &["save", "tracks", "show", "chain", "reopen", "adopt", "forget"]),
     ("Another machine", &["export", "import"]),
     ("For agents and scripts", &["draft", "compare", "current", "lint", "snapshot"]),
     ("The github store", &["new", "link"]),
@@ -18,7 +18,7 @@ fn ignored_by(command: &str) -> &'static [&'static str] {
     match command {
         "completions" | "man" => &["track", "store", "repo", "dir", "json"],
         "snapshot" => &["track", "store", "repo", "json"],
-        "lint" | "install" | "uninstall" => &["track", "store", "repo"],
+        "status" | "go" | "lint" | "install" | "uninstall" => &["track", "store", "repo"],
         "link" | "doctor" => &["track"],
         _ => &[],
     }

@@ -4,7 +4,6 @@ mod commands;
 mod doctor;
 mod draft_facts;
 mod entry;
-mod everywhere;
 mod flags;
 mod help;
 pub mod output;

@@ -105,7 +105,7 @@ fn with_instructions(note: &Note) -> Sections {
         sections.set(Role::Directive, &directive);
     }
     let host = note.origin.target_host;
-    let command = match host.dialect().reopen {
+    let command = match host.dialect().command_line.as_ref() {
         Some(_) => format!("In {}, type `{} resume`", host.product_name(), host.skill()),
         None => "Run `handoff resume`".into(),
     };

@@ -2,6 +2,7 @@
 
 mod answers;
 mod blob;
+mod branches;
 mod bulk;
 mod changes;
 mod commit;

@@ -154,9 +154,11 @@ impl History {
 
     pub fn for_the_reader(context: &Context, mut sessions: Vec<Session>) -> Self {
         let running = Session::running(context);
-        let reader =
-            sessions.extract_if(.., |session| Some(&session.id) == running.as_ref()).next();
-        let readers_task = reader.map(|reader| reader.conversation.continues.unwrap_or(reader.id));
+        sessions.retain(|session| Some(&session.id) != running.as_ref());
+        let its_dir = running.and_then(|id| {
+            SessionDir::open(context, &id).and_then(|dir| dir.of_its_conversation(context)).ok()
+        });
+        let readers_task = its_dir.map(|dir| dir.state().conversation.continues.unwrap_or(dir.id));
         Self { readers_task, ..Self::new(context, sessions) }
     }
 

@@ -20,7 +20,7 @@ pub use activity::Activity;
 pub use authorship::Authorship;
 pub use files::{FileState, states_of};
 pub use linking::{now_in_order, take_up};
-pub use load::{commits_on, recent_records};
+pub use load::{commits_on, recent_records, with_their_tasks};
 pub use neighbours::Neighbour;
 pub use past_session::Session;
 pub use prune::prune;

@@ -6,13 +6,17 @@ use std::time::SystemTime;
 use chrono::{DateTime, Local, TimeDelta};
 
 use crate::context::Context;
+use crate::disk;
 use crate::model::{ObjectId, RepoPath, SessionId, Time};
 use crate::session::{
-    Bookmarks, Conversation, JournalEvent, JournalRecord, SessionDir, Stamp, TurnState,
+    Bookmarks, Conversation, Effect, JournalEvent, JournalRecord, SessionDir, Stamp, TurnState,
+    marks,
 };
 
 /// A session that did something this lately may be open in another terminal.
 pub const STILL_RUNNING: TimeDelta = TimeDelta::minutes(10);
+/// Past this, a command whose end no hook has seen was killed with its host.
+const LONGEST_COMMAND: TimeDelta = TimeDelta::hours(2);
 
 #[derive(Clone, Debug)]
 pub struct Session {
@@ -146,6 +150,21 @@ impl Session {
 
     pub fn may_be_running(&self, now: Time) -> bool {
         let has_failed = matches!(self.conversation.turn, TurnState::AtALimit | TurnState::Failed);
-        now - self.last_active < STILL_RUNNING && !self.conversation.has_ended && !has_failed
+        let is_within =
+            |time: Option<SystemTime>, span| time.is_some_and(|time| now - as_a_time(time) < span);
+        // In mid-turn it may only be reading, thinking, or waiting for a long command.
+        let shows_life = || {
+            is_within(self.dir.files.modified(marks::ACTIVE), STILL_RUNNING)
+                || is_within(
+                    self.conversation.transcript.as_deref().and_then(disk::modified),
+                    STILL_RUNNING,
+                )
+                || is_within(self.dir.open_command(Effect::Reads), LONGEST_COMMAND)
+        };
+        let is_in_a_turn =
+            matches!(self.conversation.turn, TurnState::Open | TurnState::OpenUnasked);
+        !self.conversation.has_ended
+            && !has_failed
+            && (now - self.last_active < STILL_RUNNING || (is_in_a_turn && shows_life()))
     }
 }

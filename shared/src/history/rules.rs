@@ -81,7 +81,12 @@ pub fn tasks_of(
             .chain([&id])
             .filter_map(|id| shared.saved_at(id))
             .max();
-        tasks.push(Task { id, sessions, uncommitted, since });
+        let task = Task { id, sessions, uncommitted, since };
+        tasks.push(if task.is_dismissed() {
+            Task { since: Some(task.last_active()), ..task }
+        } else {
+            task
+        });
     }
     tasks.sort_by_key(|task| Reverse(task.last_active()));
     tasks
@@ -136,7 +141,7 @@ impl History {
     }
 
     /// The latest task that saved the note, resumed it, or was told to go on when it was all there was.
-    fn about(&self, note: &NoteFacts) -> Option<&Task> {
+    pub fn about(&self, note: &NoteFacts) -> Option<&Task> {
         let is_about_it = |session: &Session| {
             let conversation = &session.conversation;
             Some(&session.id) == note.saver.as_ref()

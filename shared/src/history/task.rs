@@ -55,6 +55,11 @@ impl Task {
         self.sessions.iter().all(|session| session.conversation.is_unattended)
     }
 
+    /// The user has closed its row, and there has been no work on it since.
+    pub fn is_dismissed(&self) -> bool {
+        self.latest().conversation.dismissed_at >= Some(self.last_active())
+    }
+
     pub fn has_changed_files(&self) -> bool {
         self.sessions.iter().any(Session::has_changed_files)
     }

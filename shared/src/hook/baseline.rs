@@ -21,6 +21,9 @@ pub(super) fn set_cursors(call: &Call) -> Result<Cursor> {
     let cursor = call.repo()?.cursor(context.now().timestamp())?;
     call.dir.update(|state| {
         state.started.get_or_insert(context.now());
+        if context.env.cwd.to_str().is_some() {
+            state.conversation.began_in.get_or_insert(context.env.cwd.clone());
+        }
         let it = state.worktrees.entry(call.dir.worktree.clone()).or_default();
         [it.detector, it.subagents, it.recorder] = [(); 3].map(|()| Some(cursor.clone()));
     })?;

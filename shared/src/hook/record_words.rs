@@ -41,6 +41,7 @@ fn record(
             .filter(|path| path.to_str().is_some())
             .map(Into::into)
             .or(it.transcript.take());
+        it.had_its_transcript |= it.transcript.as_ref().is_some_and(|path| path.exists());
         it.has_words |= !said.is_empty();
         it.has_ended = false;
         change(it);
@@ -93,7 +94,7 @@ fn record_request(call: &Call, dir: &SessionDir, prompt: &str) -> Result<()> {
         (it.turn, it.has_been_prompted) = (TurnState::Open, true);
         // A link that no act has confirmed was to a plan, which this prompt shows that it is not carrying out.
         if is_the_first && !it.goes_on && !has_worked {
-            (it.goes_on, it.continues, it.heard_until) = (goes_on, task, state.started);
+            (it.goes_on, it.continues, it.heard_until) = (goes_on, task, state.started.or(it.at));
         }
     })?;
     if is_the_first && context.config.keep_prompts { notice(context) } else { Ok(()) }

@@ -13,7 +13,7 @@ use crate::lost_work::keeping::{Reason, keep_for_a_sandboxed_save, keep_work};
 use crate::model::text::clip;
 use crate::model::{Result, SessionId, Time};
 use crate::session::marks::BRIEFING_OWED;
-use crate::session::{Baseline, ContextUsage, TurnState, marks};
+use crate::session::{Baseline, ContextUsage, TurnState, WorktreeState, marks};
 use crate::{history, watchdog};
 
 /// What a session start does besides briefing.
@@ -44,7 +44,18 @@ pub(super) fn start(call: &Call, &SessionStart { kind, idle }: &SessionStart) ->
     }
     let (context, repo) = (call.context, call.repo()?);
     let last_response = idle.and_then(|idle| context.now().checked_sub_signed(idle));
+    let launch = if kind == StartKind::New && context.env.attended {
+        WorktreeState::take_launch(context)?
+    } else {
+        None
+    };
+    if let Some(launch) = &launch {
+        take_up(context, &call.dir, launch.task.as_ref(), Some(context.now()))?;
+    }
     let purpose = match kind {
+        StartKind::New if launch.is_some() => {
+            Purpose::Launched(launch.as_ref().and_then(|it| it.track.as_ref()))
+        }
         StartKind::New | StartKind::Cleared => Purpose::Fresh,
         StartKind::Compacted => Purpose::Compacted,
         StartKind::Resumed | StartKind::Forked => {

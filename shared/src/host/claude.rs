@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use self::context::{
     FOLDER, FOLDER_VARIABLE, LOCAL_SETTINGS, SETTINGS, SHELL_TOOLS, compacts, saves_unasked, usage,
 };
+use super::command_line::CommandLine;
 use super::dialect::{ContextGauge, Dialect, Moment};
 use super::ending::{Ending, OUTPUT_BYTES, end_of, exited};
 use super::launch::{Launch, Syntax};
@@ -28,7 +29,7 @@ const CWD_RESET: &str = "Shell cwd was reset";
 pub(super) const DIALECT: Dialect = Dialect {
     product_name: "Claude Code",
     skill: "/handoff",
-    reopen: Some("claude --resume"),
+    command_line: Some(CommandLine::new("claude", None)),
     marks: &["CLAUDE_CODE_SESSION_ID", "CLAUDECODE"],
     session_variable: Some("CLAUDE_CODE_SESSION_ID"),
     attended_variable: Some("CLAUDE_CODE_SESSION_ATTENDED"),

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::command_line::CommandLine;
 use super::dialect::{ContextGauge, Dialect, LastWindow, Moment, Places, Usage};
 use super::ending::{Ending, end_of, exited};
 use super::launch::{Launch, Syntax};
@@ -19,7 +20,7 @@ const COMPACTS_AT_PERCENT: u64 = 95;
 pub(super) const DIALECT: Dialect = Dialect {
     product_name: "Codex",
     skill: "$handoff",
-    reopen: Some("codex resume"),
+    command_line: Some(CommandLine { resume: "resume", ..CommandLine::new("codex", None) }),
     marks: &["CODEX_THREAD_ID"],
     session_variable: Some("CODEX_THREAD_ID"),
     events: &[

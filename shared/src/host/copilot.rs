@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::answer::Answer;
+use super::command_line::CommandLine;
 use super::dialect::{Borrowing, Dialect, Variables};
 use super::ending::{Ending, end_of, exited};
 use super::launch::{Launch, Syntax};
@@ -16,7 +17,7 @@ use crate::model::Host;
 
 pub(super) const DIALECT: Dialect = Dialect {
     product_name: "Copilot CLI",
-    reopen: Some("copilot --resume"),
+    command_line: Some(CommandLine::new("copilot", Some("-i"))),
     marks: &["COPILOT_AGENT_SESSION_ID"],
     session_variable: Some("COPILOT_AGENT_SESSION_ID"),
     borrowing: Some(Borrowing { hooks_of: &[Host::Claude], is_calling }),

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::answer::Answer;
+use super::command_line::CommandLine;
 use super::ending::Ending;
 use super::payload::Payload;
 use super::plans::ProposedPlan;
@@ -52,8 +53,8 @@ pub struct Dialect {
     pub(super) product_name: &'static str,
     /// What the user types to invoke the skill.
     pub(super) skill: &'static str,
-    /// The command that reopens a session, less the session's id.
-    pub reopen: Option<&'static str>,
+    /// `None` if it is not started from a terminal.
+    pub command_line: Option<CommandLine>,
     /// Any of these variables shows that a command was run by its shell tool.
     pub(super) marks: &'static [&'static str],
     pub session_variable: Option<&'static str>,

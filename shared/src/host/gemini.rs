@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::command_line::CommandLine;
 use super::dialect::{ContextGauge, Dialect, LastWindow, Moment, Places, Usage};
 use super::ending::{Ending, end_of, exited};
 use super::launch::{Launch, Platform, Syntax};
@@ -18,7 +19,10 @@ const COMPACTS_AT: u64 = 1_048_576 / 2;
 
 pub(super) const DIALECT: Dialect = Dialect {
     product_name: "Gemini CLI",
-    reopen: Some("gemini --resume"),
+    command_line: Some(CommandLine {
+        resumes_with_a_prompt: false,
+        ..CommandLine::new("gemini", Some("-i"))
+    }),
     marks: &["GEMINI_CLI"],
     events: &[
         ("BeforeAgent", Moment::Prompt),

@@ -6,7 +6,7 @@ use super::dialect::Dialect;
 /// Other clients copy Claude Code's payloads, so those are read. Nothing else of it is assumed.
 pub(super) const DIALECT: Dialect = Dialect {
     product_name: "any agent",
-    reopen: None,
+    command_line: None,
     marks: &[],
     session_variable: None,
     attended_variable: None,

@@ -4,6 +4,7 @@
 mod answer;
 mod claude;
 mod codex;
+mod command_line;
 mod copilot;
 mod cursor;
 mod dialect;

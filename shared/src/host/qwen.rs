@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::command_line::CommandLine;
 use super::dialect::{ContextGauge, Dialect, LastWindow, Places, Usage};
 use super::ending::{Ending, OUTPUT_BYTES, end_of, exited};
 use super::launch::{Launch, Platform, Syntax};
@@ -20,7 +21,7 @@ const MARGIN: u64 = 33_000;
 
 pub(super) const DIALECT: Dialect = Dialect {
     product_name: "Qwen Code",
-    reopen: Some("qwen --resume"),
+    command_line: Some(CommandLine::new("qwen", Some("-i"))),
     marks: &["QWEN_CODE"],
     session_variable: Some("QWEN_CODE_SESSION_ID"),
     shell_tools: &["run_shell_command"],

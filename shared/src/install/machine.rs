@@ -16,7 +16,14 @@ pub fn program_in(folder: &Path, name: &str) -> PathBuf {
 
 pub fn on_path(name: &str) -> Option<PathBuf> {
     env::split_paths(&variable("PATH")?)
-        .map(|folder| program_in(&folder, name))
+        // On Windows, npm installs a program as a script.
+        .flat_map(|folder| {
+            [
+                Some(program_in(&folder, name)),
+                cfg!(windows).then(|| folder.join(format!("{name}.cmd"))),
+            ]
+        })
+        .flatten()
         .find(|path| path.is_file())
 }
 

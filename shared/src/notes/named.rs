@@ -84,7 +84,7 @@ pub fn in_store(notes: &Notes, name: &str) -> Result<Header> {
 pub fn not_in_store(notes: &Notes, name: &str) -> Error {
     Error::declined(
         format!("{name} is not a note of this project's {} store", notes.kind),
-        "`handoff tracks` and `handoff chain` list the notes.",
+        "`handoff tracks` and `handoff chain` list the notes, and `handoff status` the tasks.",
     )
 }
 

@@ -24,7 +24,7 @@ fn claimed_by(note: &Note) -> BTreeSet<RepoPath> {
     paths
 }
 
-fn uncommitted_work(record: &Record) -> impl Iterator<Item = &RepoPath> {
+pub fn uncommitted_work(record: &Record) -> impl Iterator<Item = &RepoPath> {
     record.paths.iter().filter(|(_, saved)| saved.dirty && !saved.beside).map(|(path, _)| path)
 }
 

@@ -4,8 +4,10 @@ use super::authors::other_author;
 use super::project_notes::Notes;
 use super::verdict::standing_of;
 use crate::drift::Standing;
+use crate::format::steps;
+use crate::history::NoteFacts;
 use crate::model::text::slug;
-use crate::model::{Error, Header, Result, Track};
+use crate::model::{Error, Header, Host, RepoPath, Result, SessionId, Track};
 use crate::store::TrackRule;
 
 const TITLE_CHARS_IN_A_TRACK: usize = 32;
@@ -23,6 +25,22 @@ pub struct OpenTrack {
     pub stale: bool,
     /// Its author's name, if that is someone else.
     pub other_author: Option<String>,
+    pub saved_in: Host,
+    /// The session that saved it.
+    pub saver: Option<SessionId>,
+    /// The files that were its uncommitted work.
+    pub uncommitted: Vec<RepoPath>,
+    pub next_action: Option<String>,
+}
+
+impl OpenTrack {
+    pub fn facts(&self) -> NoteFacts<'_> {
+        NoteFacts {
+            saved_at: self.header.created_at,
+            saver: self.saver.clone(),
+            track: &self.header.track,
+        }
+    }
 }
 
 /// The open notes, newest first.
@@ -36,6 +54,15 @@ pub fn open_tracks(notes: &Notes) -> Result<Vec<OpenTrack>> {
         tracks.push(OpenTrack {
             stale: notes.context.is_stale(&note.header),
             other_author: other_author(notes.context, &note).map(Into::into),
+            saved_in: note.origin.source_host,
+            saver: note.origin.session_id.as_deref().map(SessionId::from_host),
+            uncommitted: note
+                .record()
+                .into_iter()
+                .flat_map(super::own_files::uncommitted_work)
+                .cloned()
+                .collect(),
+            next_action: steps::next_actions(&note.sections).into_iter().next(),
             header: note.header,
             landed: standing == Standing::Landed,
             branch_gone: standing == Standing::BranchGone,

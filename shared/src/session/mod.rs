@@ -44,4 +44,4 @@ pub use session_dir::SessionDir;
 pub use stamps::{Baseline, Stamp};
 pub use state::{Awaited, Bookmarks, Conversation, OwnFilesSnapshot, Tally, Told, TurnState};
 pub use state_dir::StateDir;
-pub use worktree::{Hold, LastCopy, Shown, WorktreeState};
+pub use worktree::{Hold, LastCopy, PendingLaunch, Shown, WorktreeState};

@@ -41,6 +41,13 @@ pub struct Conversation {
     pub branch: Option<String>,
     pub is_unattended: bool,
     pub transcript: Option<PathBuf>,
+    /// Whether that file was there, so that its being gone means that the host has deleted the session.
+    pub had_its_transcript: bool,
+    /// The folder that the host was started in, which some need in order to find the session again.
+    pub began_in: Option<PathBuf>,
+    /// It is from another machine, so no host here has it.
+    pub is_imported: bool,
+    pub dismissed_at: Option<Time>,
     pub turn: TurnState,
     pub has_words: bool,
     pub has_been_prompted: bool,

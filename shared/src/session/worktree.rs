@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
 use super::stamps::Baseline;
@@ -34,12 +35,23 @@ pub struct WorktreeState {
     pub slow_statuses: u8,
     /// The size of the context that each host last reported.
     pub windows: BTreeMap<String, u64>,
+    /// The sessions that `handoff go` has asked a host for, and that have not begun. The earliest is first.
+    pub launches: Vec<PendingLaunch>,
     pub last_issue: Option<String>,
     pub last_copy: Option<LastCopy>,
     /// When each note that was imported had been saved.
     pub imported: Vec<Time>,
     /// The lowest number of a note that `forget` has shifted.
     pub renumbered: Option<usize>,
+}
+
+/// What the next session of a host is to be briefed on. Some hosts pass no variable of ours to their hooks.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PendingLaunch {
+    pub host: String,
+    pub at: Time,
+    pub task: Option<SessionId>,
+    pub track: Option<Track>,
 }
 
 /// A track that a session has saved on, or has run `resume` on.
@@ -143,6 +155,17 @@ impl WorktreeState {
             state.claims.truncate(REMEMBERED);
             state.imported.truncate(REMEMBERED);
             result
+        })
+    }
+
+    /// A host that has not begun its session by this time was closed before it could.
+    pub fn take_launch(context: &Context) -> Result<Option<PendingLaunch>> {
+        if Self::load(context).launches.is_empty() {
+            return Ok(None);
+        }
+        Self::update(context, |state| {
+            state.launches.retain(|it| context.now() - it.at < TimeDelta::minutes(5));
+            state.launches.extract_if(.., |it| it.host == context.env.host.as_str()).next()
         })
     }
 

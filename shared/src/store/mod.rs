@@ -12,7 +12,7 @@ mod next;
 mod progress;
 
 pub use self::choice::{issues, meant, open, refuse_a_split, within_reach};
-pub use self::github::issue_number;
+pub use self::github::{gh, issue_number, real_host};
 pub use self::interface::{Listing, Store, TrackRule};
 pub use self::local::modified;
 pub use self::progress::{Progress, keep_copy};

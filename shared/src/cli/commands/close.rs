@@ -2,6 +2,7 @@ use clap::{ArgGroup, Args};
 use serde_json::json;
 
 use super::report;
+use super::status::row_named;
 use crate::cli::flags::Global;
 use crate::cli::output;
 use crate::context::Context;
@@ -14,17 +15,19 @@ use crate::notes::Notes;
 use crate::notes::authors::origin_here;
 use crate::notes::choose::named_or_chosen;
 use crate::notes::kept_work::{accept_losses_of, release_keep};
-use crate::notes::named::in_store;
+use crate::notes::named::{find_stored, in_store};
 use crate::notes::reminders::remember_issue;
 use crate::notes::verdict::try_standing;
+use crate::status::Row;
 use crate::store::Progress;
 
-/// Retire open notes, so that no session is briefed on them; `chain` still lists them
+/// Dismiss a row of `status`, or retire open notes, so that no session is briefed on them
 #[derive(Args)]
 #[command(group(ArgGroup::new("which").args(["file", "landed", "older_than"])))]
 #[command(after_help = "Example:\n  handoff close --landed")]
 pub struct Close {
-    /// A note, or an issue's number [default: this branch's open note]
+    /// A name from `status`, a note, or an issue's number [default: this branch's open note]
+    #[arg(value_name = "NAME")]
     file: Option<String>,
     /// Every note whose work has reached the default branch
     #[arg(long)]
@@ -39,8 +42,59 @@ pub struct Close {
 
 impl Close {
     pub fn run(self, global: &Global) -> Result<()> {
+        let is_a_note = |name: &str| {
+            global.context().and_then(|context| {
+                Ok(find_stored(&Notes::open(&context, global.scope())?, name)?.is_some())
+            })
+        };
+        match &self.file {
+            Some(name) if is_a_note(name) == Ok(false) => match row_named(global, name)? {
+                Some(row) => self.dismiss(global, &row),
+                None => self.close_notes(global),
+            },
+            _ => self.close_notes(global),
+        }
+    }
+
+    /// Its files and its record stay as they are.
+    fn dismiss(&self, global: &Global, row: &Row) -> Result<()> {
+        if let Some(note) = &row.note {
+            let there = Global {
+                dir: Some(if row.path.exists() { row.path.clone() } else { row.project.clone() }),
+                track: Some(note.header.track.to_string()),
+                ..global.clone()
+            };
+            Self { file: None, ..*self }.close_notes(&there)?;
+        }
+        for task in row.tasks.iter().filter(|_| !self.dry_run) {
+            let at = global.environment().now().max(task.last_active());
+            task.latest().words.update(|state| state.conversation.dismissed_at = Some(at))?;
+        }
+        match (&row.note, global.json) {
+            (Some(_), _) => {}
+            (None, true) => output::json(
+                &json!([{ "name": row.name, "state": "dismissed", "dry_run": self.dry_run }]),
+            ),
+            (None, false) if row.session().is_none() => {
+                return Err(Error::declined(
+                    format!("{} is only lost work", row.name),
+                    "`handoff restore` brings it back, and it leaves the list once a session has told you.",
+                ));
+            }
+            (None, false) => {
+                let verb = if self.dry_run { "Would dismiss" } else { "Dismissed" };
+                output::text(&format!(
+                    "{verb} {} until there is new work on it. No file is changed.",
+                    row.name
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn close_notes(&self, global: &Global) -> Result<()> {
         let closed =
-            global.write(self.dry_run, |notes, progress| close_notes(notes, &self, progress))?;
+            global.write(self.dry_run, |notes, progress| close_meant(notes, self, progress))?;
         if global.json {
             let objects = closed.iter().map(|closed| {
                     let more = json!({ "status": "done", "state": "closed", "next_actions": steps::next_actions(&closed.sections), "dry_run": self.dry_run });
@@ -68,7 +122,7 @@ impl Close {
 }
 
 /// Returns the notes as they were before they were closed.
-fn close_notes(notes: &Notes, which: &Close, progress: &mut Progress) -> Result<Vec<Note>> {
+fn close_meant(notes: &Notes, which: &Close, progress: &mut Progress) -> Result<Vec<Note>> {
     let _lock = notes.lock()?;
     let meant = match (which.older_than, &which.file) {
         (Some(days), _) => open_where(notes, |note| {

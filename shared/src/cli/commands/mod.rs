@@ -7,6 +7,7 @@ mod current;
 mod draft;
 mod export;
 mod forget;
+mod go;
 mod import;
 mod install;
 mod link;
@@ -20,6 +21,7 @@ mod resume;
 mod save;
 mod show;
 mod snapshot;
+mod status;
 mod tracks;
 mod uninstall;
 
@@ -30,7 +32,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::cli::flags::Global;
 use crate::model::Result;
 
-/// Handoff notes for coding agents, checked against the repository
+/// See what your coding agents left, and get any of them going again
 #[derive(Parser)]
 #[command(
     name = "handoff",
@@ -39,11 +41,11 @@ use crate::model::Result;
 Exit status: 0 done; 1 declined, and you can fix why; 2 could not run.
 
 Example:
-  handoff save --title 'Lexer' --next 'Handle raw strings' && handoff resume"
+  handoff status && handoff go lexer"
 )]
 pub struct Cli {
     #[command(subcommand)]
-    pub command: Command,
+    pub command: Option<Command>,
     /// For agents, before the command: allow what the host must first ask the user about
     #[arg(long)]
     pub with_approval: bool,
@@ -53,6 +55,8 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    Status(status::ShowStatus),
+    Go(go::Go),
     Resume(resume::Resume),
     Tracks(tracks::Tracks),
     Save(save::Save),
@@ -79,6 +83,12 @@ pub enum Command {
     Man(man::Man),
 }
 
+impl Default for Command {
+    fn default() -> Self {
+        Self::Status(status::ShowStatus::default())
+    }
+}
+
 impl Command {
     /// Whether our permission rules, or the skills, let an agent run it without asking.
     pub fn is_approved_in_advance(&self) -> bool {
@@ -98,6 +108,8 @@ impl Command {
 
     pub fn run(self, global: &Global) -> Result<ExitCode> {
         let done = match self {
+            Self::Status(command) => command.run(global),
+            Self::Go(command) => return command.run(global),
             Self::Draft(command) => command.run(global),
             Self::Save(command) => command.run(global),
             Self::Resume(command) => return command.run(global),

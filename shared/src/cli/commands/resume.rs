@@ -15,6 +15,7 @@ use crate::model::{Advice, Classification, Error, Result, StoreKind};
 use crate::notes::Notes;
 use crate::notes::choose::no_note;
 use crate::session::Said;
+use crate::status::pull_requests;
 
 /// Print a note and whether it is still true, and what was asked since; exit 1 on drift or with no note
 #[derive(Args)]
@@ -62,10 +63,18 @@ impl Resume {
 /// With no note to resume, what the hooks recorded is the next best thing. False if there is none.
 fn print_earlier_work(global: &Global, context: &Context, wanted: Wanted) -> Result<bool> {
     let earlier = resume_earlier_work(context, wanted)?;
+    let branch = earlier.recap.told.first().and_then(|(_, report)| report.branch.as_deref());
     match global.json {
         _ if earlier.text.is_empty() => return Ok(false),
-        true => output::json(&with_earlier_work(json!({}), Some(&earlier))),
-        false => output::quoted(|| output::text(earlier.text.trim_end())),
+        true => output::json(&with_a_pull_request(
+            context,
+            branch,
+            with_earlier_work(json!({}), Some(&earlier)),
+        )),
+        false => output::quoted(|| {
+            output::text(earlier.text.trim_end());
+            print_pull_request(context, branch);
+        }),
     }
     Ok(true)
 }
@@ -111,7 +120,8 @@ fn with_a_note(
     resumed: &Resumed,
 ) -> Result<ExitCode> {
     if global.json {
-        output::json(&with_earlier_work(as_json(context, resumed), resumed.since.as_ref()));
+        let object = with_earlier_work(as_json(context, resumed), resumed.since.as_ref());
+        output::json(&with_a_pull_request(context, resumed.header.branch.as_deref(), object));
     } else {
         output::quoted(|| print_note(context, notes, resumed));
     }
@@ -176,6 +186,7 @@ fn print_note(context: &Context, notes: &Notes, resumed: &Resumed) {
     } else {
         output::labelled("Saved:", PLAIN, &saved);
     }
+    print_pull_request(context, header.branch.as_deref());
     if resumed.is_amendable {
         let publishes = if notes.kind == StoreKind::Github {
             "; that publishes an issue, so an agent only offers it"
@@ -192,5 +203,28 @@ fn print_note(context: &Context, notes: &Notes, resumed: &Resumed) {
     }
     if let Some(text) = earlier.filter(|_| !resumed.is_from_elsewhere) {
         output::text(&format!("\n{text}"));
+    }
+}
+
+fn pull_request_of(context: &Context, branch: Option<&str>) -> Option<pull_requests::Found> {
+    let found = pull_requests::of_branches(context, &[branch?], pull_requests::deadline());
+    // If git has failed, that is said with the rest.
+    found.ok()?.into_values().next()
+}
+
+fn with_a_pull_request(context: &Context, branch: Option<&str>, mut object: Value) -> Value {
+    object["pull_request"] = pull_requests::as_json(pull_request_of(context, branch).as_ref());
+    object
+}
+
+fn print_pull_request(context: &Context, branch: Option<&str>) {
+    match pull_request_of(context, branch) {
+        Some(Ok(found)) => {
+            output::labelled("GitHub:", PLAIN, &format!("{}, {}", found.in_words(), found.url))
+        }
+        Some(Err(why)) => {
+            output::labelled("GitHub:", PLAIN, &format!("its pull request is not known: {why}"))
+        }
+        None => {}
     }
 }

@@ -2,12 +2,13 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use super::report;
-use crate::cli::everywhere::ProjectWork;
 use crate::cli::flags::Global;
-use crate::cli::output::{self, BAD, BOLD, Cell, DIM, DOUBTFUL, GOOD, PLAIN};
+use crate::cli::output;
+use crate::cli::output::{BOLD, Cell, DIM, DOUBTFUL, GOOD, PLAIN};
 use crate::model::text::{ago, clip};
 use crate::model::{Result, Time};
 use crate::notes::tracks::{OpenTrack, open_tracks};
+use crate::status::Board;
 
 /// List the open notes, with their age and whether the work has landed
 #[derive(Args)]
@@ -49,39 +50,32 @@ impl Tracks {
 
 fn everywhere(global: &Global) -> Result<()> {
     let env = global.environment();
-    let all = crate::cli::everywhere::everywhere(&env)?;
-    for warning in &all.warnings {
-        output::warning(warning);
-    }
-    if global.json {
-        output::json(&all.projects.iter().flat_map(|work| project_json(work, env.now())).collect());
+    let board = Board::of_every_project(&env)?;
+    if !global.json {
+        super::status::print(&board, &env, true);
         return Ok(());
     }
-    if all.projects.is_empty() {
-        output::text("There are no open notes and no unsaved work on this machine.");
+    let mut entries = Vec::new();
+    for row in &board.rows {
+        let mut own = Vec::from_iter(row.note.iter().map(|note| track_json(note, env.now())));
+        if row.note.is_none() && row.session().is_some() {
+            let unsaved = super::status::what_is_left(row).join(", ");
+            own.push(json!({ "unsaved": unsaved, "last_active": row.last_active, "requests": Vec::from_iter(&row.request) }));
+        }
+        own.extend(
+            (!row.lost.is_empty()).then(|| json!({ "lost": report::losses_json(&row.lost) })),
+        );
+        entries.extend(own.into_iter().map(|entry| (&row.path, entry)));
     }
-    for work in &all.projects {
-        output::styled(&[(BOLD, &work.root.display().to_string())]);
-        let mut rows = Vec::new();
-        for track in &work.tracks {
-            rows.push([vec![(PLAIN, String::new())], cells(track, env.now())].concat());
-        }
-        output::table(rows);
-        if let Some((time, left)) = &work.unsaved {
-            output::styled(&[
-                (DOUBTFUL, "  no note"),
-                (PLAIN, &format!(": a session {left}, {}", ago(env.now() - *time))),
-            ]);
-        }
-        for request in &work.requests {
-            output::text(&format!("    asked: {}", clip(request, 100)));
-        }
-        for loss in &work.lost {
-            output::styled(&[(BAD, "  lost"), (PLAIN, &format!(": {}", loss.in_words(env.now())))]);
-        }
-        if let Some(issue) = &work.last_issue {
-            output::text(&format!("  last seen {issue}"));
-        }
+    entries.extend(
+        board.last_issues.iter().map(|(root, issue)| (root, json!({ "last_seen": issue }))),
+    );
+    for (root, entry) in &mut entries {
+        entry["project"] = root.display().to_string().into();
+    }
+    output::json(&entries.into_iter().map(|(_, entry)| entry).collect());
+    for warning in &board.warnings {
+        output::warning(warning);
     }
     Ok(())
 }
@@ -95,23 +89,6 @@ fn track_json(track: &OpenTrack, now: Time) -> Value {
         "other_author": track.other_author,
     });
     report::note_json(&track.header, more)
-}
-
-fn project_json(work: &ProjectWork, now: Time) -> Vec<Value> {
-    let mut entries: Vec<_> = work.tracks.iter().map(|track| track_json(track, now)).collect();
-    if let Some((time, left)) = &work.unsaved {
-        entries.push(json!({ "unsaved": left, "last_active": time, "requests": work.requests }));
-    }
-    if !work.lost.is_empty() {
-        entries.push(json!({ "lost": report::losses_json(&work.lost) }));
-    }
-    if let Some(issue) = &work.last_issue {
-        entries.push(json!({ "last_seen": issue }));
-    }
-    for entry in &mut entries {
-        entry["project"] = work.root.display().to_string().into();
-    }
-    entries
 }
 
 fn cells(track: &OpenTrack, now: Time) -> Vec<Cell> {

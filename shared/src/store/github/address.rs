@@ -89,7 +89,7 @@ fn is_public(host: &str) -> bool {
 }
 
 /// A remote's host may be an alias in the user's SSH settings. Asking ssh connects to nothing.
-fn real_host(name: &str) -> String {
+pub fn real_host(name: &str) -> String {
     let mut host = name.to_owned();
     if !is_public(name) && !name.starts_with('-') {
         let mut ssh = process::command("ssh");

@@ -116,11 +116,11 @@ impl Api {
     }
 
     fn send(&self, method: &str, path: &str, body: Option<&Value>) -> Result<ApiReply, ApiFailure> {
-        let mut gh = process::command("gh");
+        let mut gh = gh();
         gh.args(["api", "-i", "-X", method, &format!("repos/{}{path}", self.repo)]);
         gh.args(body.map(|_| ["--input", "-"]).into_iter().flatten());
         gh.args(["--hostname", &self.host]);
-        gh.env_remove("CLICOLOR_FORCE").env_remove("GH_FORCE_TTY").env("GH_PROMPT_DISABLED", "1");
+
         let input = body.map(Value::to_string).unwrap_or_default();
         let output = match process::run(&mut gh, input.as_bytes(), Instant::now() + TIMEOUT) {
             Ok(output) => output,
@@ -165,4 +165,11 @@ impl ApiReply {
         let value = self.headers.lines().find_map(|line| line.strip_prefix("retry-after:"))?;
         value.trim().parse().ok()
     }
+}
+
+/// It asks nothing, and prints no colour.
+pub fn gh() -> std::process::Command {
+    let mut gh = process::command("gh");
+    gh.env_remove("CLICOLOR_FORCE").env_remove("GH_FORCE_TTY").env("GH_PROMPT_DISABLED", "1");
+    gh
 }

@@ -11,7 +11,9 @@ use std::fmt::Display;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+pub use self::address::real_host;
 use self::api::Api;
+pub use self::api::gh;
 use super::TrackRule;
 use super::interface::{Listing, Store};
 use super::progress::Progress;
