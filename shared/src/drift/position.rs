@@ -74,8 +74,18 @@ pub(super) fn position(
     };
     if divergence.lost == 0 {
         let ahead = count(divergence.gained, "commit");
-        verdict
-            .add(Advanced, format!("HEAD is {ahead} ahead; `git log {short}..` shows what is new"));
+        let mut new = Vec::from_iter(
+            repo.subjects(head, Some(saved), 3)?.iter().map(|line| clip(&secrets::mask(line), 60)),
+        );
+        // Only the latest are named, but all are counted.
+        new.resize(divergence.gained, String::new());
+        verdict.add(
+            Advanced,
+            format!(
+                "HEAD is {ahead} ahead; `git log {short}..` shows what is new: {}",
+                some_of(new, 3)
+            ),
+        );
         return Ok(Ancestry::Ahead);
     }
     // Commits may only seem lost in a shallow clone, unless it has one that both sides share.
