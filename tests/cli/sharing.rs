@@ -135,3 +135,15 @@ fn several_notes_are_forgotten_together_or_not_at_all(#[values("files", "log")] 
     world.sh(&format!("handoff forget '{c}' '{a}' '{a}'"));
     assert_eq!(world.open_titles(), ["b"]);
 }
+
+#[test]
+fn a_teammates_commits_are_named_and_the_next_round_is_to_be_committed() {
+    let world = World::new();
+    world.quick_save("", "Lexer");
+    world.sh("git add -A; git commit -qm 'Share the note'; echo x > other; git add other; git commit -qm 'Add a parser'");
+    has(&world.next_briefing(), &["Add a parser"]);
+    has(
+        &world.sh("handoff save --amend --next More"),
+        &["The last round is in git. Commit .handoffs/"],
+    );
+}

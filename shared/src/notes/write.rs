@@ -14,9 +14,10 @@ use crate::format::markdown::list_item;
 use crate::format::{carry, checkpoint, reading, steps};
 use crate::history::record_save;
 use crate::logging::log_and_ignore;
-use crate::model::text::count;
+use crate::model::text::{count, shell_word};
 use crate::model::{
-    Check, Header, Host, Location, Note, Place, RepoPath, Result, Role, Sections, Time, Track,
+    Check, Header, Host, Location, Note, Place, RepoPath, Result, Role, Sections, StoreKind, Time,
+    Track,
 };
 use crate::session::Hold;
 use crate::store::{Progress, keep_copy};
@@ -129,8 +130,12 @@ pub fn write_on_track(
         accept_losses_of(notes, closed, progress);
     }
     mark_the_work_as_saved(notes.context, &note, progress);
+    let to_share = replaces
+        .as_ref()
+        .and_then(|replaced| reminder_to_commit(notes, &replaced.header, &note.header));
     let is_by_hand = note.origin.source_host == Host::Generic;
     let mut saved = finish_round(notes.context, note, replaces, progress);
+    saved.remarks.extend(to_share);
     if is_first || request.private {
         saved.remarks.push(notes.store.introduction().into());
     }
@@ -227,4 +232,13 @@ fn write_checkpoint(
         keep_copy(context, context.safe_folder("exports").as_deref(), &copy, &text);
     }
     Ok(Place::file(name.display().to_string(), cwd.join(name)))
+}
+
+/// Whoever shared the last round expects the next, which in the files store is a new file that git does not know.
+fn reminder_to_commit(notes: &Notes, replaced: &Header, new: &Header) -> Option<String> {
+    let repo = notes.context.repo.as_ref().filter(|_| notes.kind == StoreKind::Files)?;
+    let was_shared = repo.tracks(&replaced.id.parse().ok()?) == Ok(true);
+    was_shared.then(|| {
+        format!("The last round is in git. Commit {} to share this one.", shell_word(&new.id))
+    })
 }
