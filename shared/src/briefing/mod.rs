@@ -1,6 +1,7 @@
 //! What a session is told when it starts.
 
 mod briefer;
+mod check_lines;
 mod children;
 mod compacted;
 mod dialogue;

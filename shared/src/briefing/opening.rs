@@ -1,12 +1,13 @@
 //! Chooses what a session is told, by why it is asking.
 
 use super::briefer::{Briefer, Briefing, Findings, LazyHistory};
+use super::check_lines::check_lines;
 use super::compacted::compacted;
 use super::lost::Untold;
 use super::quoting::quoted_line;
 use super::recap::{Recap, facts_of};
 use super::surroundings::Surroundings;
-use super::{journal, several, without_note};
+use super::{several, without_note};
 use crate::context::Context;
 use crate::drift;
 use crate::history::{Outline, Task};
@@ -121,8 +122,7 @@ impl Briefer<'_> {
         };
         if let [note] = notes {
             let results = latest_results(self.context, note, &findings.recap.checks());
-            findings.checks =
-                journal::check_lines(results.iter().flatten().collect(), self.context);
+            findings.checks = check_lines(results.iter().flatten().collect(), self.context);
         }
         findings
     }

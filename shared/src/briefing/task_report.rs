@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::check_lines::{check_lines, told};
 use super::dialogue::Dialogue;
-use super::journal;
 use super::quoting::{Budget, defused_line};
 use crate::context::Context;
 use crate::history::{Activity, FileState, Task, TaskEnd, states_of};
@@ -117,8 +117,8 @@ impl TaskReport {
         let mut report = Self::in_outline(context, task);
         let activity = Activity::sum_up(task.records().into_iter());
         let checks = Vec::from_iter(activity.checks.iter().map(|(_, check)| (*check).clone()));
-        report.checks = journal::told(&checks, context);
-        report.remarks = journal::check_lines(report.checks.iter().collect(), context);
+        report.checks = told(&checks, context);
+        report.remarks = check_lines(report.checks.iter().collect(), context);
         report.commits = activity.commits;
         let states = states_of(context, task).unwrap_or_else(|error| {
             report.remarks.push(format!(

@@ -45,13 +45,13 @@ pub(super) fn arrival(
     let mut histories = Vec::new();
     for (path, steps) in &steps {
         let Some(saved) = work.get(path) else { continue };
-        let history = History::new(path, saved, steps, &at_base[path], &at_tip[path]);
+        let history = PathHistory::new(path, saved, steps, &at_base[path], &at_tip[path]);
         if !history.latest().is(saved, repo)? {
             histories.push(history);
         }
     }
 
-    let texts = Texts::load(repo, histories.iter().flat_map(History::versions_to_read))?;
+    let texts = Texts::load(repo, histories.iter().flat_map(PathHistory::versions_to_read))?;
     let mut undone = BTreeMap::new();
     for history in &histories {
         match history.landing(repo, &texts, is_merged)? {
@@ -84,7 +84,7 @@ fn is_back_at_base(saved: &PathRecord) -> bool {
 }
 
 /// One path on the default branch.
-struct History<'a> {
+struct PathHistory<'a> {
     path: &'a RepoPath,
     saved: &'a PathRecord,
     steps: &'a [Step],
@@ -94,7 +94,7 @@ struct History<'a> {
     at_tip: &'a FileVersion,
 }
 
-impl<'a> History<'a> {
+impl<'a> PathHistory<'a> {
     fn new(
         path: &'a RepoPath,
         saved: &'a PathRecord,

@@ -24,7 +24,7 @@ pub const USUAL_DIRECTIVES: [&str; 2] = [CHECK_FIRST, NOTHING_LEFT];
 
 /// A header, and whether it names its own track and place in a chain, as other tools' do not.
 /// Its `previous` is a file's name.
-pub type Listed = (Header, bool);
+pub type ListedNote = (Header, bool);
 
 pub(super) const FORMAT: Format = Format {
     name: "checkpoint",
@@ -149,7 +149,7 @@ impl Fields {
         Ok(Host::from_stored(&self.required::<String>(key)?).or_named(later_name.as_deref()))
     }
 
-    fn header(&self, body: &str) -> Result<Listed> {
+    fn header(&self, body: &str) -> Result<ListedNote> {
         let version: u64 = self.required("schema_version")?;
         if version != SCHEMA_VERSION {
             let cause = format!("`schema_version` is {version}, and {SCHEMA_VERSION} is supported");
@@ -190,7 +190,7 @@ fn missing(key: &str) -> Error {
 
 /// Reads a header cheaply, as listing a thousand notes demands. It takes only the plain
 /// one-line values that programs write, and leaves anything else to `parse`.
-pub fn skim(text: &str) -> Option<Listed> {
+pub fn skim(text: &str) -> Option<ListedNote> {
     let (front, body) = markdown::frontmatter(text)?;
     let mut fields = Map::new();
     for line in front.lines() {

@@ -147,7 +147,7 @@ impl<'p> Files<'p> {
         name: &str,
         path: &Path,
         cautions: &mut Vec<String>,
-    ) -> Result<Option<checkpoint::Listed>> {
+    ) -> Result<Option<checkpoint::ListedNote>> {
         self.header(name, path).or_else(|error| {
             let copy = self.whole_copy(name, path).ok_or(error)?;
             cautions
@@ -157,7 +157,7 @@ impl<'p> Files<'p> {
     }
 
     /// `None` for Markdown that does not claim to be a checkpoint.
-    fn header(&self, name: &str, path: &Path) -> Result<Option<checkpoint::Listed>> {
+    fn header(&self, name: &str, path: &Path) -> Result<Option<checkpoint::ListedNote>> {
         let text = match self.text(path) {
             Err(_) if !is_dated(name) => return Ok(None),
             other => other?,
