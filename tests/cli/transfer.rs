@@ -95,12 +95,53 @@ fn a_branch_that_has_gone_on_in_both_places_is_merged() {
 }
 
 #[test]
-fn work_that_is_newer_than_the_note_is_warned_of() {
-    let world = World::new();
-    world.sh(WORK);
+fn the_files_go_as_they_are_now_and_not_as_the_note_found_them() {
+    let mut world = World::new();
+    world.sh(&format!("{TWO_CLONES}; echo old >> src/b.rs"));
     world.quick_save("", "Note");
-    assert_eq!(world.run("handoff export --output ~/one").err, "");
-    world.run("echo x > x; handoff export --output ~/two").fails(0, &["changed since this note"]);
+    world.sh(
+        "git commit -qam later; echo new >> src/b.rs; echo x > x; handoff export --output ~/out",
+    );
+    world.project = world.home.join("second");
+    world.quick_save("--track other", "Another");
+    import_and_go_on(&world, "");
+    assert_eq!(world.sh("cat src/b.rs x; git log -1 --format=%s"), "b\nold\nnew\nx\nlater\n");
+}
+
+#[rstest]
+fn a_session_that_was_cut_off_with_no_note_is_taken_up_in_a_clone(
+    #[values("", "--with-prompts")] flag: &str,
+) {
+    let mut world = World::new();
+    world.sh(TWO_CLONES);
+    crate::no_note::killed(&world).hits_a_limit();
+    let mut said = world.sh(&format!("cd ~/project; handoff export --output ../out {flag}"));
+    assert_eq!(world.run("grep -q 'no dependencies' ~/out").code == Some(0), !flag.is_empty());
+    world.project = world.home.join("second");
+    said += &world.sh("handoff import ~/out");
+    world.start("too-early");
+    import_and_go_on(&world, "");
+    said += &crate::session::both_parts(&world.session_in("codex", "", "next").briefing);
+    insta::assert_snapshot!(format!("no_note{flag}"), world.steady(&said));
+    assert_eq!(world.json("handoff go --dry-run")["command"], json!(["claude", "--", "go on"]));
+}
+
+#[test]
+fn with_nothing_to_carry_no_file_is_written() {
+    let world = World::new();
+    let run = world.run(&format!("{}; handoff export --output ~/out", crate::status::REMOTE));
+    insta::assert_snapshot!("nothing_to_export", run.fails(1, &[]).err);
+    assert!(!world.exists("../out"));
+}
+
+#[test]
+fn content_in_lfs_is_named_as_staying_behind() {
+    let world = World::new();
+    world.sh(&format!("{TWO_CLONES}; echo '*.bin filter=lfs' > .gitattributes; echo pointer > model.bin; git add -A; git commit -qm Model"));
+    assert_eq!(
+        world.json("handoff export --output ~/out")["left_out"],
+        json!(["model.bin (the content in LFS, which only a push carries)"])
+    );
 }
 
 #[test]
@@ -287,7 +328,7 @@ fn a_file_ignored_since_the_save_does_not_leave_and_the_export_is_its_owners() {
     world.sh(&format!("{WORK}; echo hush > local.toml"));
     world.quick_save("", "Note");
     world.sh("echo local.toml > .git/info/exclude");
-    has(&world.sh("handoff export --output ~/out 2>&1"), &["local.toml"]);
+    world.sh("handoff export --output ~/out");
     assert_eq!(world.run("grep -c hush ~/out").out, "0\n");
     if cfg!(unix) {
         has(&world.sh("ls -l ~/out"), &["-rw-------"]);

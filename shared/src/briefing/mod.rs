@@ -24,6 +24,7 @@ mod without_note;
 pub use briefer::{Briefing, LazyHistory};
 pub use children::{Child, of_children};
 pub use opening::{Purpose, briefing, briefing_text};
+pub use recap::facts_of;
 pub use task_report::{TaskReport, in_words};
 pub use way_back::turns_of_others;
 

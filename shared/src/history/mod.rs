@@ -15,6 +15,7 @@ mod prune;
 mod rules;
 mod saves;
 mod task;
+mod travel;
 
 pub use activity::Activity;
 pub use authorship::Authorship;
@@ -27,3 +28,5 @@ pub use prune::prune;
 pub use rules::{History, NoteFacts, Outline};
 pub use saves::{left_alone, record_save, touched};
 pub use task::{Task, TaskEnd};
+
+pub use travel::TravellingTask;

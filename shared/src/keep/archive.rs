@@ -7,24 +7,28 @@ use super::files::{MAX_FILE_BYTES, may_reach_git};
 use super::manifest::MAX_FILES;
 use super::{Blobs, Digest, Keep, Kind};
 use crate::model::text::{clip, sha256};
-use crate::model::{Error, ObjectId, Result};
+use crate::model::{Error, ObjectId, Record, Result};
 
 pub const MAX_BYTES: u64 = 256 << 20;
 const MAGIC: &str = "handoff export ";
 const VERSION: u32 = 1;
 const CHECKSUM_BYTES: usize = 64;
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Archive {
     pub contents: Contents,
     pub bundle: Vec<u8>,
     pub blobs: Blobs,
 }
 
-#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Contents {
     /// As a checkpoint.
-    pub note: String,
+    pub note: Option<String>,
+    /// The repository as it was exported. Without it, that is as the note's snapshot has it.
+    pub now: Option<Record>,
+    /// What was recorded of the work's task, which is `history`'s to read.
+    pub task: Option<serde_json::Value>,
     /// The project's first commits, by which a clone with no remote is known.
     pub roots: Vec<ObjectId>,
     /// The commits that the bundle and the kept work build on.

@@ -10,7 +10,7 @@ use crate::drift::{Journalled, Lookups, Standing};
 use crate::git::Repo;
 use crate::history::commits_on;
 use crate::model::text::shell_word;
-use crate::model::{Advice, NeverHere, Note, Result, Verdict};
+use crate::model::{Advice, NeverHere, Note, ObjectId, Result, Verdict};
 
 pub fn try_verdict(notes: &Notes, note: &Note) -> Result<Verdict> {
     let lookups = Lookups {
@@ -86,16 +86,24 @@ pub fn way_to_an_import(context: &Context, note: &Note) -> Result<Option<String>
         Some(tip) => repo.has(saved)? && repo.is_ancestor(saved, tip)?,
         None => repo.head()?.as_ref() == Some(saved),
     };
-    let way = if has_arrived || !repo.has(saved)? { None } else { way_to(repo, note)? };
+    let way = if has_arrived || !repo.has(saved)? {
+        None
+    } else {
+        way_to(repo, note.head(), note.header.branch.as_ref())?
+    };
     let has_files = record.paths.values().any(|saved| saved.dirty);
     let restore = if has_files { ", and then `handoff restore`," } else { "" };
     Ok(way.map(|command| format!("`{command}`{restore} will reach its work")))
 }
 
-/// The git command that reaches a note's commit, on its branch. If both sides have gone on, it merges them.
-pub fn way_to(repo: &Repo, note: &Note) -> Result<Option<String>> {
-    let Some(head) = note.head() else { return Ok(None) };
-    let Some(branch) = note.header.branch.as_ref().filter(|name| !name.starts_with('-')) else {
+/// The git command that reaches a commit, on its branch. If both sides have gone on, it merges them.
+pub fn way_to(
+    repo: &Repo,
+    head: Option<&ObjectId>,
+    branch: Option<&String>,
+) -> Result<Option<String>> {
+    let Some(head) = head else { return Ok(None) };
+    let Some(branch) = branch.filter(|name| !name.starts_with('-')) else {
         return Ok(Some(format!("git switch --detach {head}")));
     };
     let name = shell_word(branch);

@@ -10,10 +10,11 @@ use crate::cli::output::{self, GOOD, PLAIN};
 use crate::context::Context;
 use crate::format::{checkpoint, secrets};
 use crate::git::Repo;
+use crate::history::TravellingTask;
 use crate::keep::archive::{Archive, Contents, over_the_limit};
 use crate::keep::{KeepStore, NoteMark, Occasion, archive, bundle, foreign};
 use crate::model::text::count;
-use crate::model::{Error, Header, Note, ObjectId, Result, Role};
+use crate::model::{Error, Header, Note, ObjectId, Record, Result, Role};
 use crate::notes::Notes;
 use crate::notes::reminders::remember_import;
 use crate::notes::request::Request;
@@ -40,18 +41,26 @@ impl Import {
     pub fn run(self, global: &Global) -> Result<()> {
         let imported = global
             .write(self.dry_run, |notes, progress| import_file(notes, &self.file, progress))?;
-        let header = &imported.saved.header;
-        let replaces = imported.saved.replaces.as_ref();
+        let replaces = imported.saved.as_ref().and_then(|saved| saved.replaces.as_ref());
         if global.json {
-            let replaces = replaces.map(|old| report::note_json(old, json!({})));
-            output::json(&report::note_json(
-                header,
-                json!({ "then": imported.then, "replaces": replaces, "dry_run": self.dry_run }),
-            ));
+            let more = json!({ "then": imported.then, "replaces": replaces.map(|old| report::note_json(old, json!({}))), "dry_run": self.dry_run });
+            output::json(
+                &imported
+                    .saved
+                    .as_ref()
+                    .map_or(more.clone(), |saved| report::note_json(&saved.header, more)),
+            );
         } else if self.dry_run {
             output::text("Nothing was changed.");
         } else {
-            output::labelled("Imported:", GOOD, &report::summary(header));
+            output::labelled(
+                "Imported:",
+                GOOD,
+                &imported
+                    .saved
+                    .as_ref()
+                    .map_or("work with no note".into(), |saved| report::summary(&saved.header)),
+            );
             if let Some(old) = replaces {
                 output::labelled("Replaces:", PLAIN, &report::summary(old));
             }
@@ -70,26 +79,27 @@ impl Import {
 #[derive(Debug)]
 struct Imported {
     /// The note, in this project's store.
-    saved: Saved,
-    /// The commands that make this work tree as the note found its own, in order.
+    saved: Option<Saved>,
+    /// The commands that make this work tree as the exported one was, in order.
     then: Vec<String>,
 }
 
 /// Stores what `export_to` wrote. It changes no file of the work and moves no ref.
 fn import_file(notes: &Notes, file: &Path, progress: &mut Progress) -> Result<Imported> {
-    let repo = notes.context.repository()?;
-    let (mut archive, note) =
-        read_export(notes.context, repo, file).map_err(|error| error.within(file.display()))?;
-    store::refuse_a_split(notes.context, notes.kind)?;
+    let (context, repo) = (notes.context, notes.context.repository()?);
+    let Arrival { mut archive, note, record, task } =
+        read_export(context, repo, file).map_err(|error| error.within(file.display()))?;
+    store::refuse_a_split(context, notes.kind)?;
     let _lock = notes.lock()?;
-    let mut then = Vec::from_iter(way_to(repo, &note)?);
-    let stored = same_note(notes, &note)?;
-    let round = match &stored {
-        Some(_) => None,
-        None => Some(round_for(notes, &note)?),
-    };
-
-    let lacks_the_commits = note.head().map(|head| repo.has(head)).transpose()? == Some(false);
+    let mut then = Vec::from_iter(way_to(repo, record.head.as_ref(), record.branch.as_ref())?);
+    let stored = note.as_ref().map(|note| same_note(notes, note)).transpose()?.flatten();
+    let round = note
+        .as_ref()
+        .filter(|_| stored.is_none())
+        .map(|note| round_for(notes, note))
+        .transpose()?;
+    let lacks_the_commits =
+        record.head.as_ref().map(|head| repo.has(head)).transpose()? == Some(false);
     if lacks_the_commits
         && !archive.bundle.is_empty()
         && progress.allows("add its commits to git's objects")
@@ -97,61 +107,91 @@ fn import_file(notes: &Notes, file: &Path, progress: &mut Progress) -> Result<Im
         bundle::take_in(repo, &archive.bundle)?;
     }
     if let Some(mut keep) = archive.contents.keep.filter(|keep| !keep.files.is_empty()) {
-        then.push("handoff restore".into());
         keep.occasion = Occasion::Import;
-        let replaced = round.as_ref().and_then(|round| round.replaces.as_ref());
-        keep.follows = replaced.map(|note| note.header.created_at);
-        keep.at = note.header.created_at.min(notes.context.now());
+        keep.follows = round
+            .as_ref()
+            .and_then(|round| round.replaces.as_ref())
+            .map(|note| note.header.created_at);
+        keep.at = keep.at.min(context.now());
         for file in keep.files.values_mut() {
             (file.stamp, file.staged) = (None, None);
         }
-        if let Some(record) = note.record() {
-            foreign::fit_to_this_checkout(repo, &mut keep, &mut archive.blobs, record)?;
-        }
+        foreign::fit_to_this_checkout(repo, &mut keep, &mut archive.blobs, &record)?;
         let placed = round.as_ref().map(|it| &it.note.header).or(stored.as_ref());
-        let mark = NoteMark {
+        let mark = note.as_ref().zip(placed).map(|(note, placed)| NoteMark {
             saved_at: note.header.created_at,
-            ..NoteMark::of(placed.unwrap_or(&note.header))
-        };
-        if progress.allows(format_args!("keep {}", count(keep.files.len(), "file"))) {
-            KeepStore::new(repo).add(&keep, &archive.blobs, Some(&mark))?;
-        }
+            ..NoteMark::of(placed)
+        });
+        let may_keep = progress.allows(format_args!("keep {}", count(keep.files.len(), "file")));
+        let id = may_keep
+            .then(|| KeepStore::new(repo).add(&keep, &archive.blobs, mark.as_ref()))
+            .transpose()?;
+        // A plain `restore` might take another note's work, or none.
+        then.push(format!("handoff restore --at {}", id.as_deref().unwrap_or("ID")));
     }
-    let saved = match (round, stored) {
-        (Some(NextRound { note, replaces }), _) => {
-            let open = replaces.as_ref().map(|open| &open.header);
-            let place = notes.store.take_in(&note, open, progress)?;
-            let note = note.at(place);
-            finish_round(notes.context, note, replaces, progress)
+    let saved = match round {
+        Some(NextRound { note, replaces }) => {
+            let place =
+                notes.store.take_in(&note, replaces.as_ref().map(|open| &open.header), progress)?;
+            Some(finish_round(context, note.at(place), replaces, progress))
         }
-        (None, stored) => Saved::new(stored.unwrap_or(note.header)),
+        None => stored.map(Saved::new),
     };
-    if !progress.dry_run {
-        remember_import(notes.context, &saved.header);
+    if let Some(saved) = saved.as_ref().filter(|_| !progress.dry_run) {
+        remember_import(context, &saved.header);
+    }
+    if let Some(task) = task.filter(|_| progress.allows("record its task")) {
+        task.arrive(context)?;
     }
     Ok(Imported { saved, then })
 }
 
-fn read_export(context: &Context, repo: &Repo, file: &Path) -> Result<(Archive, Note)> {
+/// An export that has been checked.
+struct Arrival {
+    archive: Archive,
+    note: Option<Note>,
+    /// Where the repository stood.
+    record: Record,
+    task: Option<TravellingTask>,
+}
+
+fn read_export(context: &Context, repo: &Repo, file: &Path) -> Result<Arrival> {
     let path = context.env.cwd.join(file);
     let about = path.metadata().ok().filter(fs::Metadata::is_file);
     let about = about.ok_or_else(|| Error::declined("there is no such file", "Check the name."))?;
     if about.len() > archive::MAX_BYTES {
         return Err(over_the_limit("it is"));
     }
-    let archive = Archive::parse(&fs::read(&path).map_err(Error::io("read", &path))?)?;
-    let (note, _) = checkpoint::parse(&archive.contents.note)?;
-    secrets::refuse(&archive.contents.note)?;
-    let has_its_remote = note.snapshot.remote().map_or(Ok(false), |it| repo.has_remote(it))?;
+    let mut archive = Archive::parse(&fs::read(&path).map_err(Error::io("read", &path))?)?;
+    let text = archive.contents.note.as_deref();
+    let note = text.map(checkpoint::parse).transpose()?.map(|(note, _)| note);
+    text.map(secrets::refuse).transpose()?;
+    let not_valid = |what: &str| {
+        Error::declined(format!("its {what} is not valid"), "Nothing was stored. Export it again.")
+    };
+    let record = archive
+        .contents
+        .now
+        .take()
+        .or(note.as_ref().and_then(|it| it.record().cloned()))
+        .ok_or_else(|| not_valid("snapshot"))?;
+    let task = archive
+        .contents
+        .task
+        .take()
+        .map(serde_json::from_value)
+        .transpose()
+        .map_err(|_| not_valid("task"))?;
+    let has_its_remote = record.remote.as_ref().map_or(Ok(false), |it| repo.has_remote(it))?;
     let Contents { roots, needs, .. } = &archive.contents;
     let shares_a_commit = first_missing(repo, roots)?.is_none()
         || (!needs.is_empty() && first_missing(repo, needs)?.is_none())
-        || note.head().map(|head| repo.has(head)).transpose()? == Some(true);
+        || record.head.as_ref().map(|head| repo.has(head)).transpose()? == Some(true);
     if !has_its_remote && !shares_a_commit && repo.head()?.is_some() {
         return Err(Error::declined(
             format!(
                 "it is from another project ({})",
-                note.snapshot.remote().unwrap_or("no remote")
+                record.remote.as_deref().unwrap_or("no remote")
             ),
             "Nothing was stored. Import it in a clone of that one.",
         ));
@@ -162,7 +202,7 @@ fn read_export(context: &Context, repo: &Repo, file: &Path) -> Result<(Archive, 
             "Nothing was stored. Run `git fetch`, then import it again.",
         ));
     }
-    Ok((archive, note))
+    Ok(Arrival { archive, note, record, task })
 }
 
 fn same_note(notes: &Notes, note: &Note) -> Result<Option<Header>> {
