@@ -226,7 +226,7 @@ fn compaction_brings_back_the_guardrails_and_no_actions() {
     let reply = world.replay("claude/SessionStart-compact", json!({})).of("session-start-reader");
     has(
         context(&reply),
-        &["If you are still on this work", "Regexes", "No new crates", "Uncommitted: a.txt"],
+        &["If you are still on this work", "Regexes", "No new crates", "Edited: a.txt"],
     );
     lacks(context(&reply), &["raw strings", "Allow tabs?"]);
 }

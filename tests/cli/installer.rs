@@ -122,7 +122,7 @@ fn a_second_location_replaces_the_first_and_its_hooks_run() {
         &world.sh(&format!("{second} {all}")),
         &["Codex runs a hook only once you trust it", "folders that you trust"],
     );
-    assert_eq!(world.read(SETTINGS).matches("it's a shim/").count(), 15);
+    assert_eq!(world.read(SETTINGS).matches("it's a shim/").count(), 17);
     lacks(
         &world.sh("cat ~/.claude/settings.json ~/.codex/hooks.json ~/.gemini/settings.json"),
         &[programs().to_str().unwrap()],
@@ -130,8 +130,8 @@ fn a_second_location_replaces_the_first_and_its_hooks_run() {
     has(
         &world.sh("handoff doctor"),
         &[
-            "settings.json: ran 15 wired hooks",
-            "hooks.json: ran 11 wired hooks",
+            "settings.json: ran 17 wired hooks",
+            "hooks.json: ran 12 wired hooks",
             "settings.json: ran 11 wired hooks",
         ],
     );
@@ -153,7 +153,7 @@ fn doctor_leaves_nothing_in_the_state_folder() {
     world.sh("handoff install --hooks --host claude --host codex --host qwen");
     has(
         &world.sh("handoff doctor"),
-        &["ran 15 wired hooks", "ran 11 wired hooks", "ran 16 wired hooks", "a whole cycle works"],
+        &["ran 17 wired hooks", "ran 12 wired hooks", "ran 16 wired hooks", "a whole cycle works"],
     );
     assert!(!world.state_folder().exists());
     world.start("s1");

@@ -174,7 +174,7 @@ fn every_subcommand_has_an_example_a_completion_and_a_section_of_the_manual() {
     let listed =
         help.split_once("Options:").unwrap().0.lines().filter(|line| line.starts_with("  "));
     let names: Vec<_> = listed.filter_map(|line| line.split_whitespace().next()).collect();
-    assert_eq!(names[..3], ["resume", "tracks", "save"]);
+    assert_eq!(names[..3], ["status", "go", "resume"]);
     for name in names {
         has(
             &world.sh(&format!("handoff {name} --help")),

@@ -38,7 +38,7 @@ fn five_worktrees() -> World {
     world.session("s2").is_asked(TASK).edits("src/a.rs").hits_a_limit();
     world.enter_worktree("noted");
     world
-        .session_in("codex", "", "s3")
+        .session("s3")
         .is_asked("Draw a logo for the site.")
         .edits("logo")
         .saves("Logo")

@@ -235,9 +235,9 @@ fn every_project_is_listed_from_anywhere() {
     assert_eq!(column(&all, "project"), json!([world.home.join("kept"), world.project]));
     assert_eq!(
         (&all[0]["title"], &all[1]["unsaved"]),
-        (&json!("kept"), &json!("left src/a.rs uncommitted"))
+        (&json!("kept"), &json!("1 uncommitted file"))
     );
     assert_eq!(world.sh("find ~ -path '*/projects-v1/*' | wc -l").trim(), "2");
     assert_eq!(world.json("handoff resume -C ~/damaged")["title"], "damaged");
-    has(&world.sh("handoff tracks --all"), &["damaged", "no note on 1 uncommitted file"]);
+    has(&world.sh("handoff tracks --all"), &["damaged", "1 uncommitted file"]);
 }
