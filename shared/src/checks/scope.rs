@@ -33,6 +33,8 @@ struct CheckScope {
     targets: Vec<String>,
     packages: Vec<String>,
     has_every_package: bool,
+    /// The lints that are made errors, as by `-D warnings`.
+    denied: Vec<String>,
 }
 
 impl CheckScope {
@@ -56,6 +58,10 @@ impl CheckScope {
                 scope.packages.push(value.or_else(|| words.next())?.into());
             } else if name == "cargo" && EVERY_PACKAGE.contains(&option) {
                 scope.has_every_package = true;
+            } else if name == "cargo" && matches!(option, "-D" | "--deny") {
+                scope.denied.push(value.or_else(|| words.next())?.into());
+            } else if let ("cargo", Some(lint)) = (name, word.strip_prefix("-D")) {
+                scope.denied.push(lint.into());
             } else if word.starts_with('-') || scope.takes_as_part_of_the_job(word, program) {
                 scope.runs.push(word.into());
             } else {
@@ -91,6 +97,7 @@ impl CheckScope {
         self.folder == other.folder
             && self.runs == other.runs
             && (self.filters.is_empty() || self.filters == other.filters)
+            && other.denied.iter().all(|lint| self.denied.contains(lint))
             && has_its_packages
             && self.has_the_targets_of(other)
     }
@@ -156,6 +163,9 @@ mod tests {
     #[case("cargo test -- --ignored", "cargo test", false)]
     #[case("cargo test", "cargo test lex", false)]
     #[case("cargo clippy", "cargo build", false)]
+    #[case("cargo clippy --all-targets", "cargo clippy --all-targets -- -D warnings", true)]
+    #[case("cargo clippy -- -Dwarnings", "cargo clippy -- --deny warnings", true)]
+    #[case("cargo clippy -- -D warnings", "cargo clippy", false)]
     #[case("python -m pytest tests/a.py::test_b -x", "uv run pytest tests/", true)]
     #[case("pytest -k raw", "pytest -q", true)]
     #[case("pytest tests/ab.py", "pytest tests/a", false)]
