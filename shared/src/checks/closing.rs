@@ -6,8 +6,9 @@ use super::runners::{RUNNERS, Runner, TASK_RUNNER};
 use crate::shell::split;
 
 /// Each line is tried against some hundreds of patterns, so only the end of a long run is read.
-const SEARCHED_LINES: usize = 1500;
+pub(super) const SEARCHED_LINES: usize = 1500;
 const MAX_LINE_BYTES: usize = 400;
+const CARGO_RESULT: &str = "test result: ";
 
 /// The lines of some output that say anything, without colours or the rules drawn around them.
 pub(super) fn plain_lines(output: &str) -> Vec<String> {
@@ -100,6 +101,8 @@ pub(super) struct Reading<'a> {
     /// The other checks whose output is among the lines. A line belongs to one check or to none.
     pub others: Vec<Checker>,
     pub lines: &'a [String],
+    /// Whether every line that sums up a part of the run is among them.
+    pub is_uncut: bool,
 }
 
 impl Reading<'_> {
@@ -147,7 +150,8 @@ impl Reading<'_> {
             }
         }
         let line = *lines.last()?;
-        Some(self.cargo_total(line).unwrap_or_else(|| line.into()))
+        let may_sum_up_a_part = line.starts_with(CARGO_RESULT) && !self.is_uncut;
+        (!may_sum_up_a_part).then(|| self.cargo_total(line).unwrap_or_else(|| line.into()))
     }
 
     /// Whether the run ended in its line of success. With `is_alone`, no other command's output
@@ -191,15 +195,15 @@ impl Reading<'_> {
 
     /// Cargo sums up each test program apart, and the last is often the doc tests.
     fn cargo_total(&self, line: &str) -> Option<String> {
-        const START: &str = "test result: ";
-        let results: Vec<_> = self.lines.iter().filter(|line| line.starts_with(START)).collect();
-        if !line.starts_with(START) || results.len() < 2 {
+        let results: Vec<_> =
+            self.lines.iter().filter(|line| line.starts_with(CARGO_RESULT)).collect();
+        if !line.starts_with(CARGO_RESULT) || results.len() < 2 || !self.is_uncut {
             return None;
         }
         let [passed, failed, ignored] = ["passed", "failed", "ignored"]
             .map(|noun| results.iter().filter_map(|line| number_before(noun, line)).sum::<u64>());
         let result = if failed > 0 { "FAILED" } else { "ok" };
-        Some(format!("{START}{result}. {passed} passed; {failed} failed; {ignored} ignored"))
+        Some(format!("{CARGO_RESULT}{result}. {passed} passed; {failed} failed; {ignored} ignored"))
     }
 }
 

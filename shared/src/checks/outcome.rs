@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::closing::{Reading, plain_lines};
+use super::closing::{Reading, SEARCHED_LINES, plain_lines};
 use super::cutting;
 use super::invocation::Checker;
 use super::status::{
@@ -145,7 +145,11 @@ impl<'a> Run<'a> {
         }
         let (sharing, lines) = self.narrowed(index, &sharing, lines);
         let others = sharing.iter().filter(|(other, _)| *other != index).map(|(_, it)| *it);
-        Some(Reading { program, others: others.collect(), lines: &self.lines[lines] })
+        let is_uncut =
+            matches!(shown(self.commands, index).0, Visibility::Whole | Visibility::Results)
+                && !self.ending.lacks_its_end
+                && self.ending.output.lines().nth(SEARCHED_LINES).is_none();
+        Some(Reading { program, others: others.collect(), lines: &self.lines[lines], is_uncut })
     }
 
     /// Leaves out as many of the other checks, with their lines, as can be told apart from this one.
@@ -241,11 +245,12 @@ impl<'a> Run<'a> {
         // `head` hides nothing of no output, but may hide what follows a task's own first lines.
         let has_all_of_a_silence = match reading.program {
             Checker::Runner(_) => shown >= Visibility::Start,
-            Checker::Task => shown == Visibility::End,
+            Checker::Task => shown >= Visibility::End,
         };
         let is_silent =
             has_all_of_a_silence && self.must_have_run(index) && reading.is_silent_success();
-        let has_ended_well = shown == Visibility::End && reading.ends_in_success(is_alone);
+        let shows_the_end = shown >= Visibility::End || shown == Visibility::Results;
+        let has_ended_well = shows_the_end && reading.ends_in_success(is_alone);
         let has_many_ends = matches!(reading.program, Checker::Task)
             || words.iter().any(|word| matches!(*word, "go" | "cargo"));
         if (is_silent && !may_be_stopped) || (has_ended_well && !(may_be_stopped && has_many_ends))

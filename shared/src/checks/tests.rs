@@ -214,7 +214,11 @@ const OK: &str = "test result: ok. 300 passed; 0 failed";
 
 #[rstest]
 #[case("pytest -q 2>&1 | tail -5", "1 failed, 78 passed in 0.4s", &["failed: 1 failed, 78 passed in 0.4s"])]
-#[case("cargo test | tail -3", OK, &["passed: test result: ok. 300 passed; 0 failed"])]
+#[case("cargo test | tail -15", &format!("{OK}\n{OK}"), &["passed"])]
+#[case("cargo test 2>&1 | grep \"test result\"", &format!("{OK}\n{OK}"), &["passed: test result: ok. 600 passed; 0 failed; 0 ignored"])]
+#[case("cargo test 2>&1 | grep -E '^test result|FAILED'", OK, &["passed: test result: ok. 300 passed; 0 failed"])]
+#[case("cargo test 2>&1 | grep 'test result: ok'", OK, &["unknown"])]
+#[case("cargo test 2>&1 | grep 'test result'", "", &["unknown"])]
 #[case("cargo test | head -3", OK, &["unknown"])]
 #[case("cargo test | grep result", OK, &["unknown"])]
 #[case("cargo test | grep result | tail -1", OK, &["unknown"])]

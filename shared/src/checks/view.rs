@@ -11,10 +11,13 @@ pub(super) enum Visibility {
     Nothing,
     /// Some of its lines, as through `grep`.
     Part,
+    /// Every `test result` line of cargo's, through a `grep` that would show a failure too.
+    Results,
     /// Its first lines, as through `head`.
     Start,
-    /// Its last lines, or all of them.
+    /// Its last lines, as through `tail`.
     End,
+    Whole,
 }
 
 /// How much of a check's output is shown, and the index of the command that shows it.
@@ -38,11 +41,15 @@ pub(super) fn shown(commands: &[SimpleCommand], index: usize) -> (Visibility, us
 }
 
 fn through(filters: &[SimpleCommand]) -> Visibility {
-    let mut shown = Visibility::End;
+    let mut shown = Visibility::Whole;
     for filter in filters {
         let words = plain_words(&filter.words);
         let passed_on = match words.first().map(|word| program_name(word)) {
-            Some("tail" | "tee" | "cat") => Visibility::End,
+            Some("tee" | "cat") => Visibility::Whole,
+            Some("tail") => Visibility::End,
+            Some("grep" | "egrep" | "rg") if filters.len() == 1 && finds_results(&words[1..]) => {
+                Visibility::Results
+            }
             Some("head") => Visibility::Start,
             Some("grep" | "egrep" | "rg") if words.contains(&"-o") => Visibility::Nothing,
             Some("grep" | "egrep" | "rg" | "sort" | "uniq" | "cut") => Visibility::Part,
@@ -51,6 +58,12 @@ fn through(filters: &[SimpleCommand]) -> Visibility {
         shown = shown.min(passed_on);
     }
     shown
+}
+
+fn finds_results(grep_arguments: &[&str]) -> bool {
+    let (["-E", pattern] | [pattern]) = grep_arguments else { return false };
+    let mut alternatives = pattern.split(['|', '(', ')']);
+    alternatives.any(|it| it.trim_matches(['"', '\'', '^', ':', '\\']) == "test result")
 }
 
 /// The text that an `echo` prints, up to its first variable.
