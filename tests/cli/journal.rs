@@ -228,3 +228,13 @@ fn only_this_projects_checks_count(#[case] line: &str, #[case] recorded: bool) {
     world.after("work-recorder", line);
     assert_eq!(world.sh("handoff draft").contains("Recorded checks"), recorded);
 }
+
+#[test]
+fn a_failure_stands_when_its_tests_are_then_skipped() {
+    let world = session();
+    fail(&world, "pytest", "2 failed in 0.1s");
+    edit(&world);
+    let skipped = json!({ "tool_input": { "command": "pytest" }, "tool_response": { "stdout": "2 skipped in 0.1s" } });
+    world.replay("claude/PostToolUse-bash-no-commit", skipped);
+    has(context(&world.start("s2")), &["`pytest`: failed (2 failed in 0.1s); stale"]);
+}

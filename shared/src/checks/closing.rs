@@ -57,6 +57,13 @@ pub(super) const FAILED: Patterns = |runner| runner.failed;
 pub(super) const CLOSING_FAILURE: Patterns = |runner| &runner.failed[..runner.closing];
 pub(super) const PASSED: Patterns = |runner| runner.passed;
 const COUNTS: Patterns = |runner| runner.counts;
+const NO_TESTS: Patterns = |runner| runner.no_tests;
+/// The lines that sum up a run of tests.
+const SOME_TESTS: Patterns = |runner| match runner {
+    Runner { no_tests: [], .. } => &[],
+    Runner { counts: [], .. } => runner.passed,
+    _ => runner.counts,
+};
 pub(super) const TRAILING: Patterns = |runner| runner.trailing;
 pub(super) const BEGINS: Patterns = |runner| runner.begins;
 
@@ -173,6 +180,17 @@ impl Reading<'_> {
         is_the_end
             && self.is_own(&self.lines[last])
             && !self.lines.iter().any(|line| program.is(FAILED, line))
+    }
+
+    /// Whether a line says that no test ran, and none says that some did.
+    pub fn ran_no_tests(&self) -> bool {
+        // Cargo ends with the doc tests, of which most crates have none.
+        let may_follow_tests =
+            |line: &str| !self.is_uncut && line.contains("0 ignored; 0 measured; 0 filtered out");
+        let (none, others): (Vec<&String>, Vec<&String>) =
+            self.lines.iter().partition(|line| self.program.is(NO_TESTS, line));
+        !none.iter().all(|line| may_follow_tests(line))
+            && !others.iter().any(|line| self.program.is(SOME_TESTS, line))
     }
 
     /// Whether a runner that says nothing when it passes has said nothing.

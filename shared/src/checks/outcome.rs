@@ -20,6 +20,7 @@ pub struct Settled {
     pub summary: Option<String>,
     /// Whether the outcome was read from the output, and not from an exit status.
     pub from_output: bool,
+    pub ran_no_tests: bool,
 }
 
 pub(super) struct Run<'a> {
@@ -68,15 +69,18 @@ impl<'a> Run<'a> {
         {
             outcome = self.by_output(index, reading, shown, shown_at);
         }
-        if outcome == Outcome::Passed && is_in_a_loop(self.commands, index) {
+        let ran_no_tests =
+            outcome != Outcome::Failed && reading.as_ref().is_some_and(Reading::ran_no_tests);
+        if outcome == Outcome::Passed && (ran_no_tests || is_in_a_loop(self.commands, index)) {
             outcome = Outcome::Unknown;
         }
         let summary = match (outcome, &reading) {
             (Outcome::Failed, Some(reading)) => reading.failure(),
             (Outcome::Passed, Some(reading)) if !self.ending.lacks_its_end => reading.success(),
-            _ => None,
+            _ => ran_no_tests.then(|| "no test ran".into()),
         };
-        Settled { outcome, summary, from_output: outcome != by_status }
+        let from_output = outcome != by_status && outcome != Outcome::Unknown;
+        Settled { outcome, summary, from_output, ran_no_tests }
     }
 
     /// Why a check was settled as it was, for the log.
@@ -88,6 +92,9 @@ impl<'a> Run<'a> {
                 settled.outcome,
                 if settled.from_output { "output" } else { "exit status" }
             );
+        }
+        if settled.ran_no_tests {
+            return "unknown: no test ran".into();
         }
         let status = match self.ending.succeeded {
             None => "the host gave no exit status",

@@ -18,6 +18,8 @@ pub(super) struct Runner {
     pub passed: &'static [&'static str],
     /// These prove nothing, but sum up a run that passed better than the line that proves it.
     pub counts: &'static [&'static str],
+    /// Each sums up a run, or a part of one, in which no test ran.
+    pub no_tests: &'static [&'static str],
     /// What it may print after a line of `passed`, or without meaning anything by it.
     pub trailing: &'static [&'static str],
     /// Each shows that more was begun, so that an earlier line of `passed` was not the end.
@@ -36,6 +38,7 @@ const NONE: Runner = Runner {
     foreign: &[],
     passed: &[],
     counts: &[],
+    no_tests: &[],
     trailing: &[],
     begins: &[],
     is_silent: false,
@@ -63,6 +66,7 @@ pub(super) const RUNNERS: &[Runner] = &[
         commands: &["cargo test", "cargo t", "cargo test-sbf"],
         failed: &["test result: FAILED.", "error: could not compile", "error: test failed", "error: doctest failed", "error: @ target* failed", "error[E#]", "test * ... FAILED$"],
         passed: &["test result: ok."],
+        no_tests: &["test result: ok. 0 passed"],
         trailing: &["all doctests ran in", "Finished `test` ", "Finished `release` ", "Finished test [", "Finished release ["],
         begins: &["Finished `test` ", "running # test", "Running *(", "Doc-tests "],
         ..NONE
@@ -71,6 +75,7 @@ pub(super) const RUNNERS: &[Runner] = &[
         commands: &["cargo nextest run", "cargo nextest r"],
         failed: &["Summary [*] * run: *, @ failed", "error: could not compile", "error: test run failed", "error: no tests to run"],
         passed: &["Summary [*] @ test run: @ passed", "Summary [*] @ tests run: @ passed"],
+        no_tests: &["Summary [*] 0 tests run"],
         trailing: &["Finished `test` ", "Finished `release` "],
         begins: &["Finished `test` ", "Nextest run ID"],
         ..NONE
@@ -82,6 +87,7 @@ pub(super) const RUNNERS: &[Runner] = &[
         failed: &["@ failed in #", "@ failed, * in #", "@ error in #", "@ errors in #", "# *, @ error* in #", "FAIL Required test coverage", "FAILED *.py::", "ERROR *.py::"],
         closing: 5,
         passed: &["@ passed in #", "@ passed, * in #"],
+        no_tests: &["# skipped", "# deselected", "no tests ran"],
         trailing: &["sys:#: *Warning"],
         begins: &["test session starts"],
         ..NONE
@@ -91,6 +97,8 @@ pub(super) const RUNNERS: &[Runner] = &[
         failed: &["FAILED (failures=", "FAILED (errors=", "FAILED (unexpected successes="],
         closing: 3,
         passed: &["OK$", "OK (skipped=", "OK (expected failures="],
+        counts: &["Ran # test* in #"],
+        no_tests: &["Ran 0 tests"],
         trailing: &["Destroying test database"],
         ..NONE
     },
@@ -138,6 +146,7 @@ pub(super) const RUNNERS: &[Runner] = &[
         failed: &["Tests: @ failed", "Test Suites: @ failed", "Jest: * threshold * not met", "No tests found, exiting with code 1", "FAIL *.test.", "FAIL *.spec."],
         passed: &["Test Suites: @ passed", "Test Suites: # skipped, @ passed"],
         counts: &["Tests: *# total"],
+        no_tests: &["Tests: # skipped, # total", "Tests: 0 total", "No tests found"],
         trailing: &["Snapshots: ", "Time: #", "Ran all test suites", "Force exiting Jest"],
         ..NONE
     },
@@ -147,15 +156,17 @@ pub(super) const RUNNERS: &[Runner] = &[
         failed: &["Tests @ failed", "Test Files @ failed", "Errors @ error", "ERROR: Coverage for", "No test files found, exiting with code 1", "FAIL *.test.", "FAIL *.spec."],
         passed: &["Test Files @ passed"],
         counts: &["Tests @ passed"],
+        no_tests: &["Tests # skipped", "Tests no tests", "No test files found"],
         trailing: &["Start at ", "Duration #", "Type Errors no errors"],
         ..NONE
     },
-    Runner { commands: &["mocha"], failed: &["@ failing$"], passed: &["@ passing (#"], trailing: &["# pending$"], ..NONE },
+    Runner { commands: &["mocha"], failed: &["@ failing$"], passed: &["@ passing (#"], no_tests: &["0 passing"], trailing: &["# pending$"], ..NONE },
     Runner {
         commands: &["node --test", "tsx --test"],
         failed: &[r"\# fail @$", "ℹ fail @$", r"\# cancelled @$", "ℹ cancelled @$", "✖ failing tests:"],
         passed: &[r"\# fail 0$", "ℹ fail 0$"],
         counts: &[r"\# pass #$", "ℹ pass #$"],
+        no_tests: &[r"\# pass 0$", "ℹ pass 0$"],
         trailing: &[r"\# cancelled 0", r"\# skipped #", r"\# todo #", r"\# duration_ms", "ℹ "],
         ..NONE
     },
@@ -164,6 +175,7 @@ pub(super) const RUNNERS: &[Runner] = &[
         failed: &["@ fail$", "@ error$", "@ errors$", "(fail) "],
         passed: &["0 fail$"],
         counts: &["# pass$"],
+        no_tests: &["0 pass$"],
         trailing: &["# expect() calls", "# snapshot", "snapshots: ", "Ran # test* across # file"],
         ..NONE
     },
@@ -172,6 +184,7 @@ pub(super) const RUNNERS: &[Runner] = &[
         failed: &["FAILED | # passed", "error: Test failed", "error: Type checking failed"],
         closing: 1,
         passed: &["ok | @ passed"],
+        no_tests: &["ok | 0 passed"],
         ..NONE
     },
     Runner {
@@ -231,6 +244,7 @@ pub(super) const RUNNERS: &[Runner] = &[
         inert: &["-list", "-n"],
         failed: &["FAIL * #.#s$", "FAIL * [build failed]", "FAIL * [setup failed]", "--- FAIL: ", "FAIL$"],
         passed: &["ok * #.#s", "ok * (cached)"],
+        no_tests: &["ok * [no tests to run]", "? * [no test files]"],
         trailing: &["? * [no test files]", "*coverage: #.#% of statements", "DONE # tests in"],
         begins: &["RUN Test"],
         ..NONE
@@ -253,6 +267,7 @@ pub(super) const RUNNERS: &[Runner] = &[
         failed: &["#% tests passed, @ tests failed", "The following tests FAILED:", "Errors while running CTest"],
         closing: 1,
         passed: &["100% tests passed"],
+        no_tests: &["No tests were found"],
         trailing: &["Total Test time", "Label Time Summary:", "Subproject Time Summary:", "^ = #.# sec"],
         ..NONE
     },
@@ -261,6 +276,7 @@ pub(super) const RUNNERS: &[Runner] = &[
         failed: &["# example*, @ failure", "# example*, * error* occurred outside", "Failed examples:$"],
         closing: 2,
         passed: &["@ example, 0 failures", "@ examples, 0 failures"],
+        no_tests: &["0 examples"],
         trailing: &["Randomized with seed"],
         ..NONE
     },
@@ -268,6 +284,7 @@ pub(super) const RUNNERS: &[Runner] = &[
         commands: &["rails test", "rake test"],
         failed: &["# runs, # assertions, @ failures", "# runs, # assertions, # failures, @ errors"],
         passed: &["@ runs, # assertions, 0 failures, 0 errors"],
+        no_tests: &["0 runs"],
         trailing: &["You have skipped tests"],
         ..NONE
     },
@@ -283,12 +300,14 @@ pub(super) const RUNNERS: &[Runner] = &[
         inert: &["--list-tests", "--list-suites", "--list-groups"],
         failed: &["Tests: #, Assertions: *Failures: @", "Tests: #, Assertions: *Errors: @", "FAILURES!$", "ERRORS!$"],
         passed: &["OK (@ test"],
+        no_tests: &["No tests executed"],
         ..NONE
     },
     Runner {
         commands: &["mix test"],
         failed: &["# *test*, @ failure", "Compilation error in file"],
         passed: &["@ *test*, 0 failures"],
+        no_tests: &["There are no tests to run", "0 tests"],
         trailing: &["Randomized with seed"],
         ..NONE
     },

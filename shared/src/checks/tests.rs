@@ -264,6 +264,34 @@ fn when_the_line_succeeds(#[case] line: &str, #[case] output: &str, #[case] expe
     assert_eq!(read(line, &ending(true, output)), expected);
 }
 
+const NONE_LEFT: &str =
+    "test result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; 7 filtered out";
+const NO_DOC_TESTS: &str =
+    "test result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out";
+
+#[rstest]
+#[case("pytest", "2 skipped in 0.01s", false)]
+#[case("pytest", "1 passed, 2 skipped in 0.01s", true)]
+#[case("cargo test typo", NONE_LEFT, false)]
+#[case("cargo test typo | tail -3", NONE_LEFT, false)]
+#[case("cargo test", NO_DOC_TESTS, false)]
+#[case("cargo test", &format!("{OK}\n{NO_DOC_TESTS}"), true)]
+#[case("cargo test | tail -3", NO_DOC_TESTS, true)]
+#[case(
+    "go test -run Typo ./...",
+    "ok  \ta\t0.1s [no tests to run]\n?   \tb\t[no test files]",
+    false
+)]
+#[case("go test ./...", "ok  \ta\t0.1s\n?   \tb\t[no test files]", true)]
+#[case("npm test", "Test Suites: 1 skipped, 0 of 1 total\nTests:       2 skipped, 2 total", false)]
+#[case("npx vitest run", " Test Files  1 skipped (1)\n      Tests  2 skipped (2)", false)]
+#[case("node --test", "# pass 0\n# fail 0", false)]
+#[case("make test", &format!("{DEV}\n{NONE_LEFT}"), false)]
+fn a_run_of_no_tests_is_no_pass(#[case] line: &str, #[case] output: &str, #[case] passes: bool) {
+    let result = read(line, &ending(true, output)).remove(0);
+    assert!(result.starts_with(if passes { "passed" } else { "unknown: no test ran" }), "{result}");
+}
+
 #[rstest]
 #[case(&[DEV, "Compiling a v1", TEST, OK], [Passed, Passed])]
 #[case(&[BROKEN, TEST, OK], [Failed, Passed])]

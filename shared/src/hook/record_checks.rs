@@ -107,6 +107,7 @@ fn as_checks(context: &Context, found: Vec<(FoundCheck, PathBuf)>) -> Vec<Check>
             tree: if found.tree_is_as_it_ran { tree.clone() } else { None },
             from_output: found.result.from_output,
             tree_moved: found.ran_on_other_files,
+            ran_no_tests: found.result.ran_no_tests,
         });
     }
     checks

@@ -34,6 +34,9 @@ pub struct Check {
     /// Whether the same command line went on to put other files back, as `git stash pop` does.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub tree_moved: bool,
+    /// Whether it ended well because every test was skipped or filtered out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ran_no_tests: bool,
 }
 
 impl Check {
@@ -50,7 +53,8 @@ impl Check {
 
     /// Whether this run of a command says more about the code as it is now than an earlier one.
     pub fn replaces(&self, earlier: &Self) -> bool {
-        let adds_nothing = self.outcome == Outcome::Unknown && self.tree == earlier.tree;
+        let adds_nothing =
+            self.ran_no_tests || (self.outcome == Outcome::Unknown && self.tree == earlier.tree);
         (!self.tree_moved || earlier.tree_moved) && !adds_nothing
     }
 }
