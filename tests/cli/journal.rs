@@ -230,11 +230,14 @@ fn only_this_projects_checks_count(#[case] line: &str, #[case] recorded: bool) {
 }
 
 #[test]
-fn a_failure_stands_when_its_tests_are_then_skipped() {
+fn a_failure_names_its_tests_and_stands_when_they_are_then_skipped() {
     let world = session();
-    fail(&world, "pytest", "2 failed in 0.1s");
+    fail(&world, "pytest", "FAILED t.py::a - oops\nFAILED t.py::b\n2 failed in 0.1s");
     edit(&world);
     let skipped = json!({ "tool_input": { "command": "pytest" }, "tool_response": { "stdout": "2 skipped in 0.1s" } });
-    world.replay("claude/PostToolUse-bash-no-commit", skipped);
-    has(context(&world.start("s2")), &["`pytest`: failed (2 failed in 0.1s); stale"]);
+    world.replay("claude/PostToolUse-bash-commit-quiet", skipped);
+    has(
+        context(&world.start("s2")),
+        &["`pytest`: failed (2 failed in 0.1s) in t.py::a, t.py::b; stale"],
+    );
 }

@@ -40,7 +40,7 @@ fn without_colours(line: &str) -> String {
 }
 
 /// A line without the `[test] ` or `web:test: ` by which a task runner says whose it is.
-fn without_task_name(line: &str) -> &str {
+pub(super) fn without_task_name(line: &str) -> &str {
     match line.split_once(' ') {
         Some((name, rest)) if name.starts_with('[') && name.ends_with(']') => rest.trim_start(),
         Some((name, rest)) if name.ends_with(':') && name.matches(':').count() > 1 => {
@@ -180,6 +180,12 @@ impl Reading<'_> {
         is_the_end
             && self.is_own(&self.lines[last])
             && !self.lines.iter().any(|line| program.is(FAILED, line))
+    }
+
+    /// Whether any test that the lines name is this check's.
+    pub fn has_the_only_tests(&self) -> bool {
+        let may_run_tests = |checker: Checker| checker.patterns(NO_TESTS).next().is_some();
+        may_run_tests(self.program) && !self.others.iter().copied().any(may_run_tests)
     }
 
     /// Whether a line says that no test ran, and none says that some did.

@@ -13,6 +13,7 @@ use crate::shell::{Folder, MAX_COMMANDS, Script, SimpleCommand, masked, plain_wo
 
 const MAX_CHECKS: usize = 8;
 const MAX_SUMMARY_CHARS: usize = 140;
+const MAX_NAME_CHARS: usize = 100;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct FoundCheck {
@@ -72,6 +73,9 @@ impl<'a> ScriptChecks<'a> {
             let mut result = run.settle(index, program);
             result.summary =
                 result.summary.map(|line| clip(&secrets::mask(&line), MAX_SUMMARY_CHARS));
+            for name in &mut result.failing {
+                *name = clip(&secrets::mask(name), MAX_NAME_CHARS);
+            }
             log::debug!("check `{}`: {}", masked(words), run.explain(index, program, &result));
             let mut later = index + 1..self.commands.len();
             let folder = &self.script.folders[index];

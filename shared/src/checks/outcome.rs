@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::closing::{Reading, SEARCHED_LINES, plain_lines};
 use super::cutting;
+use super::failing::failing_tests;
 use super::invocation::Checker;
 use super::status::{
     by_exit_status, is_in_a_loop, is_needed_for, is_set_up, is_sure_to_run, may_be_skipped,
@@ -21,6 +22,7 @@ pub struct Settled {
     /// Whether the outcome was read from the output, and not from an exit status.
     pub from_output: bool,
     pub ran_no_tests: bool,
+    pub failing: Vec<String>,
 }
 
 pub(super) struct Run<'a> {
@@ -80,7 +82,13 @@ impl<'a> Run<'a> {
             _ => ran_no_tests.then(|| "no test ran".into()),
         };
         let from_output = outcome != by_status && outcome != Outcome::Unknown;
-        Settled { outcome, summary, from_output, ran_no_tests }
+        let failing = match &reading {
+            Some(reading) if outcome == Outcome::Failed && reading.has_the_only_tests() => {
+                failing_tests(reading.lines)
+            }
+            _ => Vec::new(),
+        };
+        Settled { outcome, summary, from_output, ran_no_tests, failing }
     }
 
     /// Why a check was settled as it was, for the log.

@@ -103,6 +103,12 @@ fn as_checks(context: &Context, found: Vec<(FoundCheck, PathBuf)>) -> Vec<Check>
             command,
             outcome: if never_ran { Outcome::Unknown } else { found.result.outcome },
             summary: found.result.summary.map(|line| context.without_local_paths(&line)),
+            failing: found
+                .result
+                .failing
+                .iter()
+                .map(|name| context.without_local_paths(name))
+                .collect(),
             ran_at: context.now(),
             tree: if found.tree_is_as_it_ran { tree.clone() } else { None },
             from_output: found.result.from_output,

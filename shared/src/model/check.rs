@@ -25,6 +25,9 @@ pub struct Check {
     pub outcome: Outcome,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub summary: Option<String>,
+    /// The first few tests that failed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failing: Vec<String>,
     pub ran_at: Time,
     /// What the check ran on, unless that could not be established.
     pub tree: Option<TreeState>,
@@ -44,6 +47,9 @@ impl Check {
         let mut result = self.outcome.to_string();
         if let Some(summary) = &self.summary {
             result += &format!(" ({summary})");
+        }
+        if !self.failing.is_empty() {
+            result += &format!(" in {}", self.failing.join(", "));
         }
         if self.from_output {
             result += ", read from its output";
