@@ -294,7 +294,7 @@ fn the_offer_goes_to_the_agent_only_where_the_host_allows_it() {
 
 #[rstest]
 #[case("claude/UserPromptSubmit-plain", json!({ "prompt": "OK, we’re done for now." }), "[handoff:wrap-up]")]
-#[case("claude/UserPromptSubmit-plain", json!({ "prompt": "закругляемся с этой таской" }), "[handoff:ask]")]
+#[case("claude/UserPromptSubmit-plain", json!({ "prompt": "закругляемся с этой таской" }), "[handoff:maybe]")]
 #[case("claude/UserPromptSubmit-task-notification", json!({}), "")]
 #[case("gemini/BeforeAgent", json!({ "prompt": "<hook_context>x</hook_context>\n\nend session" }), "[handoff:wrap-up]")]
 fn a_prompt_can_end_the_session(#[case] payload: &str, #[case] changes: Value, #[case] kind: &str) {

@@ -69,7 +69,7 @@ fn at_a_prompt(session: &Session, prompt: &str) -> Value {
 #[case("offer", "true", |it: &Session| it.edits("src/a.rs").send("stop-offer", "Stop", json!({})))]
 #[case("offer_to_the_agent", "echo 'offer = \"agent\"' > .handoff.toml", |it: &Session| it.edits("src/a.rs").send("stop-offer", "Stop", json!({})))]
 #[case("wrap_up", "true", |it: &Session| at_a_prompt(it, "Push it, and let's call it a day."))]
-#[case("ask", "true", |it: &Session| at_a_prompt(it, "wrap up"))]
+#[case("maybe", "true", |it: &Session| at_a_prompt(it, "wrap up"))]
 fn in_a_session(#[case] name: &str, #[case] script: &str, #[case] moment: fn(&Session) -> Value) {
     let world = world_after(script);
     assert_snapshot!(name, said(&world, &moment(&world.session("s1"))));

@@ -1,5 +1,5 @@
-//! Notices the user ending the session. People say so in a clause beside a last instruction, so
-//! each clause is read. A false alarm costs more than a miss, so the clause must say nothing else.
+//! Notices the user ending the session. A clause that says so and nothing else is certain. No
+//! grammar finds the other ways of saying it, so likely words leave the judgement to the agent.
 
 mod phrases;
 mod sentences;
@@ -16,17 +16,13 @@ use crate::model::text::{after_phrase, words_of};
 /// The more certain is the greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Intent {
-    /// It may mean only the task in hand.
-    Ask,
+    Maybe,
     WrapUp,
 }
 
 pub(super) fn signal_a_goodbye(call: &Call, prompt: &str) -> Result<()> {
     let intent = intent(prompt, &call.context.config.extra_phrases);
-    log::debug!(
-        "the prompt has {} clause that only ends the session",
-        if intent.is_some() { "a" } else { "no" }
-    );
+    log::debug!("whether the prompt ends the session: {intent:?}");
     let signal = match intent {
         None => return Ok(()),
         Some(_) if is_a_timers(call, prompt) || call.is_a_repeat("wrap-up") == Ok(true) => {
@@ -36,9 +32,9 @@ pub(super) fn signal_a_goodbye(call: &Call, prompt: &str) -> Result<()> {
             "[handoff:wrap-up] The user is ending the session. First do whatever else this message asks \
              for. Then invoke the handoff skill to save a note, and stop working."
         }
-        Some(Intent::Ask) => {
-            "[handoff:ask] The user may be ending the session, or only this task. Do whatever else this \
-             message asks for, then ask which, in one line. If it is the session, invoke the handoff skill."
+        Some(Intent::Maybe) => {
+            "[handoff:maybe] If this message means that the user is ending the session, do what it asks, then \
+             invoke the handoff skill to save a note. If not, ignore this. Do not ask them which."
         }
     };
     Reply::to_agent(signal.into()).say();
@@ -111,121 +107,98 @@ struct Clause<'a> {
 
 impl Clause<'_> {
     fn intent(&self, extra_phrases: &[String]) -> Option<Intent> {
+        let earlier = &self.sentence.clauses[..self.index];
+        if earlier.iter().flatten().any(|word| is_one_of(word, NOT_MEANT)) {
+            return None;
+        }
         let words = &self.sentence.clauses[self.index];
         let leading = words.iter().take_while(|word| {
             [COURTESY, SPEAKER, AUXILIARY].iter().any(|list| is_one_of(word, list))
         });
-        let readings = (0..=leading.count()).map(|skipped| {
+        let is_plain = (0..=leading.count()).any(|skipped| {
             let (lead_in, rest) = words.split_at(skipped);
             let is_of_the_speaker = lead_in.iter().any(|word| is_one_of(word, SPEAKER));
             // With no "I" or "we", "should end the session" is said of a program.
-            if !is_of_the_speaker && !are_all(lead_in, COURTESY) {
-                return None;
-            }
-            self.phrase(rest, is_of_the_speaker, extra_phrases)
+            (is_of_the_speaker || are_all(lead_in, COURTESY))
+                && self.is_a_plain_phrase(rest, is_of_the_speaker, extra_phrases)
         });
-        let intent = readings.max().flatten()?;
-        if self.sentence.clauses[..self.index].iter().any(|words| takes_back_what_follows(words)) {
-            return None;
+        let is_asked = self.sentence.is_a_question
+            && self.sentence.clauses[self.index + 1..].iter().all(|it| are_all(it, COURTESY));
+        if is_plain && !is_asked && !earlier.iter().any(|clause| is_a_condition(clause)) {
+            return Some(Intent::WrapUp);
         }
-        Some(if self.sentence.is_a_question && self.ends_its_sentence() {
-            Intent::Ask
-        } else {
-            intent
-        })
+        (is_plain || self.has_likely_words(words)).then_some(Intent::Maybe)
     }
 
-    fn ends_its_sentence(&self) -> bool {
-        self.sentence.clauses[self.index + 1..].iter().all(|words| are_all(words, COURTESY))
-    }
-
-    /// What the words mean, if they begin with a phrase.
-    fn phrase(
+    fn is_a_plain_phrase(
         &self,
         words: &[String],
         is_of_the_speaker: bool,
         extra: &[String],
-    ) -> Option<Intent> {
-        // What follows each phrase that is found, and what that phrase means if nothing does.
-        let mut found: Vec<(&[String], Option<Intent>)> = Vec::new();
-        let certain = Some(Intent::WrapUp);
-        found.extend(after_each(words, FAREWELLS).map(|rest| (rest, certain)));
-        for phrase in extra.iter().map(|phrase| words_of(phrase)).filter(|it| !it.is_empty()) {
-            found.extend(words.strip_prefix(&phrase[..]).map(|rest| (rest, certain)));
+    ) -> bool {
+        // What follows each phrase that the words begin with.
+        let mut rests: Vec<&[String]> = after_each(words, FAREWELLS).collect();
+        let extra = extra.iter().map(|phrase| words_of(phrase)).filter(|it| !it.is_empty());
+        rests.extend(extra.filter_map(|phrase| words.strip_prefix(&phrase[..])));
+        // With no "I" and more to come, it may be from a log or a message.
+        if is_of_the_speaker || !self.more_is_asked {
+            rests.extend(after_each(words, STOPS).flat_map(|rest| after_each(rest, FOR_THE_DAY)));
         }
-        for rest in after_each(words, STOPS) {
-            // With no "I" and more to come, it may be from a log or a message.
-            let meaning = certain.filter(|_| is_of_the_speaker || !self.more_is_asked);
-            found.extend(after_each(rest, FOR_THE_DAY).map(|rest| (rest, meaning)));
+        // With more to do after it, it may put off only the thing in hand.
+        if !self.more_is_asked {
+            rests.extend(after_each(words, TAKING_UP).flat_map(after_a_later_time));
         }
-        for rest in after_each(words, TAKING_UP) {
-            // With more to do after it, it may put off only the thing in hand.
-            let meaning = if self.more_is_asked { Some(Intent::Ask) } else { certain };
-            found.extend(after_a_later_time(rest).map(|rest| (rest, meaning)));
-        }
-        for rest in after_each(words, ENDING) {
-            let meaning = self.ending_a_session(words, is_of_the_speaker);
-            let ends =
-                after_each(rest, "session|the session|this session|our session|todays session");
-            found.extend(ends.map(|rest| (rest, meaning)));
+        if self.is_of_the_agents_session(words) {
+            rests.extend(after_ending_a_session(words));
         }
         if self.is_last || is_of_the_speaker {
-            found.extend(after_each(words, LEAVING).map(|rest| (rest, certain)));
+            rests.extend(after_each(words, LEAVING));
         }
-        if self.is_last {
-            found.extend(after_each(words, LAST_WORDS).map(|rest| (rest, certain)));
-            found.extend(after_each(words, UNCLEAR).map(|rest| (rest, Some(Intent::Ask))));
-        }
-        let meanings = found.into_iter().map(|(rest, meaning)| meaning.min(allowed_by(rest)));
-        meanings.max().flatten().or(asks_for_notes_for_later(words).then_some(Intent::WrapUp))
+        rests.into_iter().any(adds_nothing)
     }
 
     /// Programs have sessions too.
-    fn ending_a_session(&self, words: &[String], is_of_the_speaker: bool) -> Option<Intent> {
+    fn is_of_the_agents_session(&self, words: &[String]) -> bool {
         let sentence = self.sentence;
-        let is_ours = words.iter().any(|word| is_one_of(word, "our|todays|wrap|wrapping"));
         let is_alone = sentence.clauses.iter().filter(|it| !are_all(it, COURTESY)).count() == 1;
-        if is_ours {
-            Some(Intent::WrapUp)
-        } else if sentence.has_any(OF_A_PROGRAM) || !(self.is_last || is_of_the_speaker) {
-            None
-        } else if self.is_last && (is_alone || sentence.has_any(LAST_CHORES)) {
-            Some(Intent::WrapUp)
-        } else {
-            Some(Intent::Ask)
-        }
+        words.iter().any(|word| is_one_of(word, "our|todays|wrap|wrapping"))
+            || (self.is_last
+                && !sentence.has_any(OF_A_PROGRAM)
+                && (is_alone || sentence.has_any(LAST_CHORES)))
+    }
+
+    /// Only words before the first denial count.
+    fn has_likely_words(&self, words: &[String]) -> bool {
+        let meant = words
+            .iter()
+            .take_while(|word| !is_one_of(word, DENIALS) && !is_one_of(word, NOT_MEANT));
+        (0..meant.count()).any(|start| {
+            let words = &words[start..];
+            [LIKELY, FAREWELLS, LEAVING, FOR_THE_DAY, LATER]
+                .iter()
+                .any(|list| after_each(words, list).next().is_some())
+                || (after_ending_a_session(words).next().is_some()
+                    && !self.sentence.has_any(OF_A_PROGRAM))
+        })
     }
 }
 
-fn takes_back_what_follows(clause: &[String]) -> bool {
+fn is_a_condition(clause: &[String]) -> bool {
     let first = clause.iter().find(|word| !is_one_of(word, COURTESY));
     first.is_some_and(|word| is_one_of(word, CONDITIONS))
-        || clause.iter().any(|word| is_one_of(word, NOT_MEANT))
 }
 
-/// The most that a phrase can mean, given the words that follow it in its clause.
-fn allowed_by(mut rest: &[String]) -> Option<Intent> {
+/// Whether what follows a phrase in its clause leaves its meaning alone.
+fn adds_nothing(mut rest: &[String]) -> bool {
     while let Some(after) = after_each(rest, "for now|for today|here|soon|morning|again").next() {
         rest = after;
     }
-    match rest {
-        _ if are_all(rest, COURTESY) => Some(Intent::WrapUp),
-        [next, others @ ..] if is_one_of(next, GOING_ON) => {
-            (!others.iter().any(|word| is_one_of(word, NOT_MEANT))).then_some(Intent::WrapUp)
-        }
-        [opener, tail @ ..] if tail.len() <= 4 && is_one_of(opener, TASK_OPENERS) => {
-            let names_a_task =
-                tail.iter().any(|word| TASK_STEMS.iter().any(|stem| word.starts_with(stem)));
-            names_a_task.then_some(Intent::Ask)
-        }
-        _ => None,
-    }
+    are_all(rest, COURTESY)
+        || (is_one_of(&rest[0], GOING_ON) && !rest.iter().any(|word| is_one_of(word, NOT_MEANT)))
 }
 
-fn asks_for_notes_for_later(words: &[String]) -> bool {
-    let Some(rest) = after_each(words, NOTING).next() else { return false };
-    let Some(verb) = rest.iter().position(|word| is_one_of(word, RESTARTING)) else { return false };
-    after_a_later_time(&rest[verb + 1..]).any(|rest| are_all(rest, COURTESY))
+fn after_ending_a_session(words: &[String]) -> impl Iterator<Item = &[String]> {
+    after_each(words, ENDING).flat_map(|rest| after_each(rest, SESSION))
 }
 
 fn after_a_later_time(words: &[String]) -> impl Iterator<Item = &[String]> {
