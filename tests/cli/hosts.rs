@@ -227,6 +227,30 @@ fn a_check_that_outlasts_copilots_wait_gets_the_status_that_is_read_later(
     assert_eq!(outcome(&world), expected);
 }
 
+#[rstest]
+#[case("completed successfully", "passed")]
+#[case("exited with exit code 2", "failed")]
+fn a_check_that_copilot_moved_to_the_background_gets_the_status_of_its_notification(
+    #[case] ended: &str,
+    #[case] expected: &str,
+) {
+    let world = World::new();
+    let text = "<command with shellId: 0 moved to background by the user. Wait.>";
+    let tool = json!({ "tool_name": "Bash", "tool_input": { "command": "pytest" }, "tool_result": { "text_result_for_llm": text } });
+    call(&world, "work-recorder --host copilot", stamped(&world, "PostToolUse"), tool);
+    assert_eq!(outcome(&world), "unknown");
+    let prompt = format!(
+        "<system_notification>\nShell command \"d\" (shellId: 0) has {ended}.\n</system_notification>"
+    );
+    call(
+        &world,
+        "work-recorder --host copilot",
+        stamped(&world, "UserPromptSubmit"),
+        json!({ "prompt": prompt }),
+    );
+    assert_eq!(outcome(&world), expected);
+}
+
 #[test]
 fn vs_codes_edits_of_several_files_and_its_statuses_are_journalled() {
     let world = World::new();

@@ -61,7 +61,10 @@ impl On {
             (Self::Prompt(handler), Is::Prompt(typed)) => handler(call, typed),
             (Self::BeforeCommand(handler), Is::BeforeCommand(shell))
             | (Self::AfterCommand(handler), Is::AfterCommand(shell)) => handler(call, shell),
-            (Self::CommandReport(handler), Is::CommandReport(report)) => handler(call, report),
+            (
+                Self::CommandReport(handler),
+                Is::CommandReport(report) | Is::HostsPrompt { report: Some(report), .. },
+            ) => handler(call, report),
             (Self::Edit(handler), Is::Edit(files)) => handler(call, files),
             (Self::Plan(handler), Is::Plan(plan)) => handler(call, plan),
             (Self::Refusals(handler), Is::Refusals(all)) if !all.is_empty() => handler(call, all),

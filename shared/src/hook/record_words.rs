@@ -65,8 +65,8 @@ pub(super) fn record_prompt(call: &Call) -> Result<()> {
             record_request(call, &dir, prompt)
         }
         ref other => {
-            let said =
-                matches!(other, Happening::HostsPrompt { is_tagged: true }).then_some(Said::Tagged);
+            let said = matches!(other, Happening::HostsPrompt { is_tagged: true, .. })
+                .then_some(Said::Tagged);
             record(call, &dir, Vec::from_iter(said), |it| {
                 if it.turn == TurnState::Ended {
                     it.turn = TurnState::OpenUnasked;

@@ -55,6 +55,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     edited,
     ending,
     awaited_line: |_| None,
+    notified_end: |_| None,
     plan: super::plans::of_claude,
     questions: ("AskUserQuestion", questions::of_claude),
     plugin_variable: Some("CLAUDE_PLUGIN_ROOT"),

@@ -6,6 +6,7 @@ use super::answer::Answer;
 use super::command_line::CommandLine;
 use super::dialect::{Borrowing, Dialect, Variables};
 use super::ending::{Ending, end_of, exited};
+use super::event::CommandReport;
 use super::launch::{Launch, Syntax};
 use super::layout::{ALWAYS, Layout, Wiring};
 use super::payload::Payload;
@@ -28,6 +29,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     edited,
     ending,
     awaited_line,
+    notified_end,
     plan: super::plans::of_copilot,
     questions: ("AskUserQuestion", questions::of_copilot),
     ..generic::DIALECT
@@ -110,9 +112,9 @@ fn ending(payload: &Payload) -> Ending {
     let code = status.and_then(|status| status.rsplit_once("exit code ")?.1.parse().ok());
     let mut ending = exited(code, output);
     ending.lacks_its_end |= output.starts_with("Output too large to read at once");
-    let running = last_line
-        .strip_prefix("<command with shellId: ")
-        .and_then(|it| it.split_once(" is still running"));
+    let running = last_line.strip_prefix("<command with shellId: ").and_then(|it| {
+        it.split_once(" is still running").or(it.split_once(" moved to background"))
+    });
     ending.still_running_as = running.map(|(name, _)| name.into());
     ending
 }
@@ -122,4 +124,15 @@ fn awaited_line(payload: &Payload) -> Option<String> {
         return None;
     }
     payload.whole_input()["shellId"].as_str().map(Into::into)
+}
+
+/// It sends `Shell command "tests" (shellId: 0) has exited with exit code 2.` as a prompt.
+fn notified_end(prompt: &str) -> Option<CommandReport> {
+    let notice = prompt.strip_prefix("<system_notification>")?.trim_start().lines().next()?;
+    let (name, outcome) = notice.rsplit_once("(shellId: ")?.1.split_once(") has ")?;
+    let code = match outcome.trim_end_matches('.') {
+        "completed successfully" => 0,
+        outcome => outcome.strip_prefix("exited with exit code ")?.parse().ok()?,
+    };
+    Some(CommandReport { name: name.into(), ending: exited(Some(code), "") })
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::answer::Answer;
 use super::command_line::CommandLine;
 use super::ending::Ending;
+use super::event::CommandReport;
 use super::payload::Payload;
 use super::plans::ProposedPlan;
 use super::questions::Answered;
@@ -82,6 +83,8 @@ pub struct Dialect {
     pub(super) edited: fn(&Payload) -> Vec<String>,
     pub(super) ending: fn(&Payload) -> Ending,
     pub(super) awaited_line: fn(&Payload) -> Option<String>,
+    /// Reads a prompt by which the host tells of the end of a line in the background.
+    pub(super) notified_end: fn(&str) -> Option<CommandReport>,
     pub(super) plan: fn(&Payload) -> Option<ProposedPlan>,
     /// The tool that asks the user questions, and how to read what they answered.
     pub(super) questions: (&'static str, fn(&Payload) -> Vec<Answered>),

@@ -29,6 +29,7 @@ pub enum Happening<'a> {
     /// A notification, a skill's text, or another agent's message.
     HostsPrompt {
         is_tagged: bool,
+        report: Option<CommandReport>,
     },
     BeforeCommand(ShellCall<'a>),
     AfterCommand(ShellCall<'a>),

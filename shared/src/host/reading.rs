@@ -112,7 +112,10 @@ impl<'a> Payload<'a> {
         let whole = submitted.or(self.prompt.as_ref()).map_or("", |prompt| prompt.trim());
         match markup::typed_part(whole) {
             _ if self.agent_id.is_some() => Happening::Other,
-            "" => Happening::HostsPrompt { is_tagged: whole.starts_with('<') },
+            "" => Happening::HostsPrompt {
+                is_tagged: whole.starts_with('<'),
+                report: (self.host.dialect().notified_end)(whole),
+            },
             typed => Happening::Prompt(typed),
         }
     }
