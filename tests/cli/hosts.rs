@@ -252,6 +252,20 @@ fn a_check_that_copilot_moved_to_the_background_gets_the_status_of_its_notificat
 }
 
 #[test]
+fn copilot_hears_of_a_goodbye_and_a_loss_from_one_hook() {
+    let world = World::new();
+    let say = |prompt: &str| {
+        let event = stamped(&world, "UserPromptSubmit");
+        call(&world, "work-recorder --host copilot", event, json!({ "prompt": prompt }))
+    };
+    world.write("a.txt", "hours of work\n");
+    say("Look at a.txt");
+    world.sh("git checkout -q a.txt");
+    let reply = say("I'm done for today").pop().unwrap();
+    has(reply["additionalContext"].as_str().unwrap(), &["[handoff:lost]", "[handoff:wrap-up]"]);
+}
+
+#[test]
 fn vs_codes_edits_of_several_files_and_its_statuses_are_journalled() {
     let world = World::new();
     let after = |tool: &str, input: Value, text: &str| {

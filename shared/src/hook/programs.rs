@@ -46,6 +46,7 @@ pub const WORK_RECORDER: Program = Program {
         (AnyFolder, On::Prompt(guard_work::at_a_prompt)),
         (Git, On::Prompt(record::look_at_a_prompt)),
         (Git, On::Prompt(moved::at_a_prompt)),
+        (Git, On::Prompt(wrap_up::signal_for_the_detector)),
         (AnyFolder, On::Edit(record::record_edits)),
         (AnyFolder, On::Edit(guard_work::after_an_edit)),
         (AnyFolder, On::AfterCommand(guard_work::after_a_command)),

@@ -49,6 +49,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     print: answer::usual,
     reports_the_final_folder: true,
     takes_context_at_a_stop: true,
+    hears_one_hook_at_a_prompt: false,
     steers_with_plain_text: true,
     drops_context_after_clear: false,
     has_side_chats: false,

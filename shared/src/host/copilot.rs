@@ -11,7 +11,7 @@ use super::launch::{Launch, Syntax};
 use super::layout::{ALWAYS, Layout, Wiring};
 use super::payload::Payload;
 use super::programs::{
-    COMMIT_DETECTOR, SESSION_START_READER, STOP_OFFER, WORK_KEEPER, WORK_RECORDER, WRAP_UP_DETECTOR,
+    COMMIT_DETECTOR, SESSION_START_READER, STOP_OFFER, WORK_KEEPER, WORK_RECORDER,
 };
 use super::{generic, questions};
 use crate::model::Host;
@@ -26,6 +26,7 @@ pub(super) const DIALECT: Dialect = Dialect {
     is_powershell_on_windows: true,
     print,
     reports_the_final_folder: false,
+    hears_one_hook_at_a_prompt: true,
     edited,
     ending,
     awaited_line,
@@ -50,7 +51,6 @@ pub(super) const LAYOUT: Layout = Layout {
         // Events that are spelled with a capital get payloads much like Claude Code's.
         hooks: &[
             ("SessionStart", SESSION_START_READER, ALWAYS),
-            ("UserPromptSubmit", WRAP_UP_DETECTOR, ALWAYS),
             ("UserPromptSubmit", WORK_RECORDER, ALWAYS),
             ("PreToolUse", WORK_KEEPER, "Bash|powershell"),
             ("PostToolUse", COMMIT_DETECTOR, "Bash|powershell"),

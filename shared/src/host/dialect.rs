@@ -73,6 +73,8 @@ pub struct Dialect {
     /// Whether a payload has the folder that the shell ended up in, and not the one where it began.
     pub reports_the_final_folder: bool,
     pub takes_context_at_a_stop: bool,
+    /// Whether it gives the agent only one hook's context at a prompt, and drops the others'.
+    pub hears_one_hook_at_a_prompt: bool,
     /// Whether only plain text joins the prompt for a compaction's summary.
     pub steers_with_plain_text: bool,
     /// Whether what is said after /clear, or at a resume, has to be given again at the next prompt.

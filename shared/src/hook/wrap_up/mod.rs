@@ -20,6 +20,14 @@ pub enum Intent {
     WrapUp,
 }
 
+/// Where the host would drop one of two hooks' replies, one program says everything.
+pub(super) fn signal_for_the_detector(call: &Call, prompt: &str) -> Result<()> {
+    if call.context.env.host.dialect().hears_one_hook_at_a_prompt {
+        signal_a_goodbye(call, prompt)?;
+    }
+    Ok(())
+}
+
 pub(super) fn signal_a_goodbye(call: &Call, prompt: &str) -> Result<()> {
     let intent = intent(prompt, &call.context.config.extra_phrases);
     log::debug!("whether the prompt ends the session: {intent:?}");
