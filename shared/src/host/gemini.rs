@@ -83,10 +83,10 @@ pub(super) const LAYOUT: Layout = Layout {
     },
 };
 
-/// Whatever a hook writes to stderr replaces the tool's result, so a missing program must be silent.
+/// Whatever a hook writes to stderr replaces the tool's result, and one that cannot run stops the prompt.
 fn item(launch: &Launch) -> Value {
     let line = launch.line(match launch.platform {
-        Platform::Unix => Syntax::Sh,
+        Platform::Unix => Syntax::ShNeverFailing,
         Platform::Windows => Syntax::PowerShell,
     });
     in_a_group(json!({ "name": launch.hook, "type": "command", "command": line, "timeout": 5000 }))

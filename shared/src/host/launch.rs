@@ -50,7 +50,7 @@ impl Launch<'_> {
 
     /// Whether the host would refuse the user's command if the hook failed.
     pub fn could_stop_a_command(&self) -> bool {
-        matches!(self.event, "PreToolUse" | "BeforeTool")
+        self.event == "PreToolUse"
     }
 
     pub fn line(&self, mut shell: Syntax) -> String {
