@@ -12,7 +12,7 @@ const KEEP_IN_THE_SUMMARY: &str = "In the summary, keep the rules that the user 
 
 const SAVE_AND_CARRY_ON: &str = "[handoff:context] This conversation will soon be compacted, and its details lost. At the next \
     safe point, invoke the handoff skill to save a note that says where the work stopped. Then carry \
-    on with the task: do not stop, and do not ask.";
+    on     with the task: do not stop, and do not ask. If you may not write, as in a plan mode, skip the note.";
 
 pub(super) fn brief_the_subagent(call: &Call) -> Result<()> {
     let shared = WorktreeState::load(call.context);

@@ -43,8 +43,8 @@ pub(super) const DIALECT: Dialect = Dialect {
     context: Some(ContextGauge {
         usage,
         compacts: |_| true,
-        // Its usual sandbox lets the agent write in the project without asking.
-        saves_unasked: |payload, _| payload.permission_mode.as_deref() != Some("plan"),
+        // Its usual sandbox lets the agent write in the project. It does not tell hooks of Plan mode.
+        saves_unasked: |_, _| true,
     }),
     ..super::generic::DIALECT
 };
