@@ -285,3 +285,13 @@ fn a_logs_newest_entry_is_named_even_if_it_is_done() {
     assert_snapshot!("newest_entry_is_done", world.next_briefing());
     world.run("handoff resume").fails(0, &["Shipped 2.0", "Announce it"]);
 }
+
+#[test]
+fn what_is_in_doubt_in_a_hand_written_note_is_quoted() {
+    let world = World::new();
+    let text =
+        "# Lexer\n## What's next\n### Soon\n1. Raw strings\n## Rules\n- No regexes\n\nGood luck!\n";
+    world.write("HANDOFF.md", text);
+    world.sh("handoff adopt HANDOFF.md");
+    assert_snapshot!("hand_written_in_doubt", world.next_briefing());
+}

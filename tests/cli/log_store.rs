@@ -121,3 +121,16 @@ fn what_people_wrote_around_an_entry_survives() {
     world.sh("handoff forget 'RepoHandover.md#2'; handoff forget 'RepoHandover.md#1'");
     assert_eq!(world.read(FILE), format!("A later thought.\n\n{appendix}"));
 }
+
+#[rstest]
+fn a_heading_with_a_remark_is_briefed(
+    #[values("## {}\n", "### {}\n", "**{}:** ", "**{}**: ", "**{}**\n")] shape: &str,
+) {
+    let world = World::new();
+    let heading = shape.replace("{}", "State in one line (Tuesday)");
+    let entry = format!(
+        "## 2026-01-06 · me · lexer\nstatus: in-progress\n\n{heading}Half lexed\n\n### Next steps\n1. Parse\n"
+    );
+    world.write("RepoHandover.md", entry);
+    has(&world.next_briefing(), &["Half lexed", "1. Parse"]);
+}

@@ -23,9 +23,17 @@ pub(super) struct Block {
     essential: bool,
     /// If not everything fits, its items are cut to this, so that one essay does not crowd out the rest.
     item_chars: usize,
-    is_numbered: bool,
+    marker: Marker,
     /// Whether it is a part of a note's own text.
     is_of_the_note: bool,
+}
+
+/// What each item of a block begins with.
+#[derive(Clone, Copy)]
+pub(super) enum Marker {
+    Dash,
+    Number,
+    Quotation,
 }
 
 impl Block {
@@ -42,7 +50,7 @@ impl Block {
             essential: false,
 
             item_chars: MAX_ITEM_CHARS,
-            is_numbered: false,
+            marker: Marker::Dash,
             is_of_the_note: false,
         }
     }
@@ -52,8 +60,8 @@ impl Block {
         Self { item_chars, is_of_the_note: true, ..self }
     }
 
-    pub fn numbered(self) -> Self {
-        Self { is_numbered: true, ..self }
+    pub fn marked(self, marker: Marker) -> Self {
+        Self { marker, ..self }
     }
 
     pub fn share(self, share: usize) -> Self {
@@ -76,9 +84,10 @@ impl Block {
     /// An item as it is printed. The first brings the heading with it.
     fn line(&self, index: usize, item: &str) -> String {
         let heading = if index == 0 { format!("{}:\n", self.heading) } else { String::new() };
-        match self.is_numbered {
-            true => format!("{heading}{}. {item}\n", index + 1),
-            false => format!("{heading}- {item}\n"),
+        match self.marker {
+            Marker::Dash => format!("{heading}- {item}\n"),
+            Marker::Number => format!("{heading}{}. {item}\n", index + 1),
+            Marker::Quotation => format!("{heading}> {item}\n"),
         }
     }
 

@@ -1,9 +1,9 @@
 //! A note's own parts of a briefing.
 
-use super::fit::Block;
+use super::fit::{Block, Marker};
 use crate::format::reading::listed;
 use crate::format::steps::Agenda;
-use crate::format::{evidence, items, state};
+use crate::format::{draft, evidence, items, state};
 use crate::model::{Note, Role};
 
 /// What an item is cut to, if not all fit.
@@ -38,7 +38,7 @@ pub(super) fn objective(note: &Note) -> Block {
 
 pub(super) fn next_actions(note: &Note, agenda: &Agenda) -> Block {
     if agenda.actions.is_empty() && note.header.is_open() {
-        let none = vec!["No next steps were found in the note.".into()];
+        let none = vec![format!("{} the note.", state::NO_STEPS)];
         return part("Next actions", "next action", none).essential();
     }
     // What is nested in a hand-written step can run to pages.
@@ -46,11 +46,21 @@ pub(super) fn next_actions(note: &Note, agenda: &Agenda) -> Block {
         true => agenda.actions.iter().map(|action| action.line.clone()).collect(),
         false => agenda.in_full(),
     };
-    part("Next actions", "next action", next).numbered().share(6).essential()
+    part("Next actions", "next action", next).marked(Marker::Number).share(6).essential()
 }
 
 pub(super) fn is_hand_written(note: &Note) -> bool {
     !note.snapshot.is_taken() || note.sections.get(Role::State).starts_with(state::ADOPTED)
+}
+
+/// What could not be sorted, or with no next steps to be found, as much of the note as fits.
+fn as_written(note: &Note, agenda: &Agenda) -> Block {
+    let text = items::beginning(state::adopted_text(&note.sections).unwrap_or(&note.body));
+    let mut lines = draft::doubtful_lines(text);
+    if lines.is_empty() && agenda.actions.iter().all(|it| it.line.starts_with(state::NO_STEPS)) {
+        lines = text.lines().filter(|line| !line.trim().is_empty()).map(Into::into).collect();
+    }
+    part("Not sorted, as it was written", "line", lines).marked(Marker::Quotation).share(12)
 }
 
 /// What else one of our notes says. It is shown if there is room, so that nobody has to fetch it.
@@ -93,7 +103,9 @@ impl NoteText {
         main.push(decisions(note));
         main.push(part("Learned", "learning", listed(note, Role::Learnings)).share(2));
         let mut lesser = vec![part("Blockers", "blocker", listed(note, Role::Blockers)).share(1)];
-        if !is_hand_written(note) {
+        if is_hand_written(note) {
+            lesser.push(as_written(note, &agenda));
+        } else {
             lesser.extend(details(note, &agenda));
         }
         Self { first_action: agenda.actions.into_iter().next().map(|it| it.line), main, lesser }

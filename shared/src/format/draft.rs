@@ -30,7 +30,7 @@ pub fn parse(text: &str) -> Parsed {
         Some((_, body)) if super::formats::detect(&text).is_some() => body,
         _ => &text,
     };
-    let Split { title, sections, unplaced } = read(body, Headings::OutermostByMeaning);
+    let Split { title, sections, unplaced, .. } = read(body, Headings::OutermostByMeaning);
     let title = super::checkpoint::bare_title(title.as_deref().unwrap_or("")).into();
     Parsed { title, sections, unplaced }
 }
@@ -41,4 +41,10 @@ pub fn hand_written(text: &str, name: &str, modified: Time) -> Note {
     let title = read.title.filter(|title| !title.is_empty());
     let header = Header::new(title.as_deref().unwrap_or(name), modified);
     Note { body, ..Note::new(header, read.sections) }
+}
+
+/// What `hand_written` did not dare to take for steps, questions, rules or blockers.
+pub fn doubtful_lines(text: &str) -> Vec<String> {
+    let doubtful = read(text, Headings::ByMeaning).doubtful;
+    doubtful.lines().filter(|line| !line.trim().is_empty()).map(Into::into).collect()
 }

@@ -189,7 +189,7 @@ impl Reader<'_> {
 }
 
 /// As much of a section as a note that we save or adopt can have. A file can hold one far longer.
-pub(super) fn beginning(section: &str) -> &str {
+pub fn beginning(section: &str) -> &str {
     let mut ends = (0..=section.len().min(1 << 20)).rev();
     ends.find_map(|end| section.get(..end)).unwrap_or(section)
 }

@@ -2,6 +2,7 @@
 
 pub mod amend;
 pub mod carry;
+mod certain;
 pub mod checkpoint;
 mod dates;
 pub mod draft;

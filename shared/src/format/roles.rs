@@ -66,6 +66,8 @@ const ABOUT_THE_STATE: &[&str] =
 /// These have questions with their answers, so none waits for the user.
 const ANSWERED: &[&str] =
     &["faq", "frequently asked", "common question", "questions and answers", "q and a"];
+/// These are not for now, whatever else the heading says.
+const PUT_OFF: &[&str] = &["backlog", "future", "later", "someday", "optional", "nice to have"];
 const NEGATIONS: &[&str] = &["not", "dont", "never", "avoid"];
 
 /// A heading's words, whatever their case, numbering, emoji, emphasis or closing remark.
@@ -125,7 +127,7 @@ pub(super) fn meant_by(heading: &str) -> Option<Role> {
         if let Some(role) =
             role_of(&words).filter(|role| *role != Role::State).or(meant.map(|(role, _)| *role))
         {
-            return Some(role);
+            return Some(role).filter(|role| *role != Role::Next || !has_any(&words, PUT_OFF));
         }
     }
     heading.contains(['⚠', '🚨', '⛔', '🚫']).then_some(Role::Constraints)

@@ -1,9 +1,10 @@
 //! Sorts Markdown into roles by its headings. Text under a heading we do not know is kept.
 
+use super::certain::certain_and_doubtful;
 use super::layout::SectionLayout;
 use super::markdown::{self, LineKind, MarkdownLine};
 use super::outdated::outdated_steps;
-use super::roles;
+use super::{roles, steps};
 use crate::model::{Role, Sections};
 
 /// Whether a line such as `**Next:** ...` opens a section.
@@ -34,7 +35,7 @@ pub(super) enum Headings {
     Exact,
     /// By its words, unless it is inside a role's section. A draft follows our template.
     OutermostByMeaning,
-    /// By its words, unless it is inside a section that is briefed.
+    /// By its words, unless it is inside a section that is briefed. Only what is certain takes the role.
     ByMeaning,
 }
 
@@ -44,10 +45,15 @@ pub(super) struct Split {
     pub sections: Sections,
     /// The headings that name no role and are inside none. Their text is part of the state.
     pub unplaced: Vec<String>,
+    /// What is under a role's heading and may not be of that role. It too is part of the state.
+    pub doubtful: String,
 }
 
 /// A label counts as a heading of this level.
 const LABEL_LEVEL: usize = 3;
+/// An agent acts on the items of these, so a wrong one does harm.
+const ACTED_ON: [Role; 5] =
+    [Role::Next, Role::Questions, Role::DeadEnds, Role::Constraints, Role::Blockers];
 
 impl Spelling {
     /// `inside` is the role whose section would hold the heading, if it opens none.
@@ -94,6 +100,12 @@ struct Splitter {
     sections: Sections,
     /// The roles whose headings enclose the current line, with their levels.
     open: Vec<(usize, Role)>,
+    /// The last of those headings, as it was written.
+    written: String,
+    takes_only_the_certain: bool,
+    /// The level of the enclosing heading that has a number, which makes it a step.
+    step: Option<usize>,
+    doubtful: String,
     /// The level of the enclosing subsection that names no role.
     subsection: Option<usize>,
     heading: Option<String>,
@@ -116,6 +128,7 @@ impl Splitter {
         let body = std::mem::take(&mut self.body);
         let blank = body.split_inclusive('\n').take_while(|line| line.trim().is_empty());
         let body = if says_nothing(&body) { "" } else { &body[blank.map(str::len).sum()..] };
+        let body = self.certain_part(role, body);
         if let Some(heading) = self.heading.take() {
             let template =
                 matches!(&*roles::key(&heading), "completed" | "in progress" | "not started");
@@ -131,6 +144,26 @@ impl Splitter {
         self.sections.add(role, body);
     }
 
+    /// Sets aside what of `body` may not be of `role`, with its subheading.
+    fn certain_part<'a>(&mut self, role: Role, body: &'a str) -> &'a str {
+        if !self.takes_only_the_certain || !ACTED_ON.contains(&role) || self.step.is_some() {
+            return body;
+        }
+        let (certain, doubtful, place) = match (self.heading.take(), certain_and_doubtful(body)) {
+            (Some(heading), _) => {
+                ("", body, format!(": {}", heading.trim_start_matches(['#', ' '])))
+            }
+            (None, ("", all)) => ("", all, String::new()),
+            (None, (first, rest)) => (first, rest, ", continued".into()),
+        };
+        if place.starts_with(':') || doubtful.contains(char::is_alphanumeric) {
+            let text = format!("### {}{place}\n\n{}\n\n", self.written, doubtful.trim());
+            self.sections.add(Role::State, &text);
+            self.doubtful += &text;
+        }
+        certain
+    }
+
     /// Begins the section of a heading, which names `role` or none.
     fn enter(&mut self, level: usize, heading: &str, role: Option<Role>) {
         let nested = self.subsection.is_some_and(|outer| level > outer);
@@ -139,8 +172,13 @@ impl Splitter {
         self.flush(nested && role.is_none());
         self.open.retain(|(outer, _)| *outer < level);
         self.labelled = false;
+        self.step = self.step.filter(|outer| level > *outer);
+        if role.is_none() && steps::is_numbered(heading) && !self.open.is_empty() {
+            self.step = self.step.or(Some(level));
+        }
         match role {
             Some(role) => {
+                self.written = heading.trim_end_matches(':').into();
                 self.open.push((level, role));
                 self.subsection = None;
                 self.remark = roles::remark(heading, role).map(Into::into);
@@ -169,7 +207,8 @@ impl Splitter {
 
 /// `text` has been normalised.
 pub(super) fn split(text: &str, dialect: Spelling) -> Split {
-    let mut splitter = Splitter::default();
+    let takes_only_the_certain = dialect.headings == Headings::ByMeaning;
+    let mut splitter = Splitter { takes_only_the_certain, ..Splitter::default() };
     let mut title = None;
     let outdated = match dialect.headings {
         Headings::ByMeaning => outdated_steps(text),
@@ -212,7 +251,8 @@ pub(super) fn split(text: &str, dialect: Spelling) -> Split {
         }
     }
     splitter.flush(false);
-    Split { title, sections: splitter.sections, unplaced: splitter.unplaced }
+    let Splitter { sections, unplaced, doubtful, .. } = splitter;
+    Split { title, sections, unplaced, doubtful }
 }
 
 fn says_nothing(body: &str) -> bool {

@@ -7,6 +7,8 @@ use crate::model::{Role, Sections};
 
 /// Opens the state of a note that was adopted from a file.
 pub const ADOPTED: &str = "Adopted whole from";
+/// Opens the one action of a note in which none was found.
+pub const NO_STEPS: &str = "No next steps were found in";
 /// How many finished things an amended note lists. Earlier rounds have the others.
 const MAX_COMPLETED: usize = 20;
 
@@ -66,6 +68,13 @@ impl Parts {
         }
         parts
     }
+}
+
+/// The text of the file that a note was adopted from.
+pub fn adopted_text(sections: &Sections) -> Option<&str> {
+    let (_, fenced) = sections.get(Role::State).strip_prefix(ADOPTED)?.split_once("\n\n")?;
+    let (fence, text) = fenced.split_once("markdown\n")?;
+    text.split(fence).next()
 }
 
 /// The unfinished part of the state: its own subsection, or all of a state that has none.

@@ -5,9 +5,6 @@ use super::markdown::{self, without_list_marker};
 use super::roles;
 use crate::model::{Role, Sections};
 
-/// A section with more items than this is a document, whose top level is its subheadings.
-const MAX_FLAT_ITEMS: usize = 12;
-
 /// A step that is still to be taken.
 #[derive(Clone, Debug)]
 pub struct NextAction {
@@ -55,16 +52,10 @@ pub struct Agenda {
 impl Agenda {
     pub fn parse(sections: &Sections) -> Self {
         let section = items::beginning(sections.get(Role::Next));
-        if let Some(agenda) = Self::by_headings(section, |_, heading| is_numbered(heading)) {
+        if let Some(agenda) = Self::by_headings(section) {
             return agenda;
         }
         let found = items(section);
-        if found.len() > MAX_FLAT_ITEMS
-            && starts_with_a_heading(section)
-            && let Some(agenda) = Self::by_headings(section, |level, _| level == 3)
-        {
-            return agenda;
-        }
         let mut actions: Vec<_> = found.iter().map(NextAction::of_an_item).collect();
         actions.retain(|action| {
             !is_finished(&action.markdown)
@@ -74,14 +65,14 @@ impl Agenda {
         Self { remarks: String::new(), actions }
     }
 
-    /// `None` unless several headings are steps.
-    fn by_headings(section: &str, is_a_step: fn(usize, &str) -> bool) -> Option<Self> {
+    /// `None` unless several headings are numbered.
+    fn by_headings(section: &str) -> Option<Self> {
         let mut remarks = String::new();
         let mut steps: Vec<(&str, String)> = Vec::new();
         let mut level_of_the_step = None;
         for line in markdown::lines(section) {
             match line.heading() {
-                Some((level, heading)) if is_a_step(level, heading) => {
+                Some((level, heading)) if is_numbered(heading) => {
                     steps.push((without_list_marker(heading), String::new()));
                     level_of_the_step = Some(level);
                     continue;
@@ -133,7 +124,7 @@ pub fn next_actions(sections: &Sections) -> Vec<String> {
     Agenda::parse(sections).actions.into_iter().map(|action| action.line).collect()
 }
 
-fn is_numbered(heading: &str) -> bool {
+pub(super) fn is_numbered(heading: &str) -> bool {
     heading.starts_with(|c: char| c.is_ascii_digit()) && without_list_marker(heading) != heading
 }
 
@@ -146,12 +137,6 @@ fn says_there_is_none(item: &str) -> bool {
         let why = roles::key(rest);
         why.is_empty() || is_a_word_for_done(why.rsplit(' ').next())
     }
-}
-
-/// Whether the first thing in a section is a heading, after any remark that introduces it.
-fn starts_with_a_heading(section: &str) -> bool {
-    let mut lines = section.lines().filter(|line| !line.trim().is_empty() && !line.ends_with(':'));
-    lines.next().is_some_and(|line| line.starts_with("### "))
 }
 
 pub(super) fn is_finished(item: &str) -> bool {
@@ -213,7 +198,6 @@ mod tests {
     #[case("In order:\n- a\n- b\n\n### Only a heading", &["In order: a", "b", "Only a heading"])]
     #[case("1. ~~Ship it~~ ✅\n2. ~~Tag~~ (done today)\n3. ✅ Test\n4. ~~Regex~~ a scanner", &["~~Regex~~ a scanner"])]
     #[case("### Time\nan hour\n#### 1. Cut\nwords\n#### 2. Paste\nwords", &["Cut", "Paste"])]
-    #[case(&format!("### Lexer\n{0}### Parser\n{0}", "- point\n".repeat(50)), &["Lexer", "Parser"])]
     #[case("-\n- ...\n\n1.", &[])]
     #[case("- _None yet._\n- Nothing: it is all merged\n- No open tasks", &[])]
     #[case("- None; wait for the review", &["None; wait for the review"])]

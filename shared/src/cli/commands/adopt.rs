@@ -92,7 +92,8 @@ fn adopt(notes: &Notes, name: &str, supersede: bool, progress: &mut Progress) ->
     if steps::next_actions(&sections).is_empty() {
         not_found.push("next steps");
         let step = format!(
-            "No next steps were found in {file}. Read its text in this note, and agree on the first."
+            "{} {file}. Read its text in this note, and agree on the first.",
+            state::NO_STEPS
         );
         sections.add(Role::Next, &step);
     }
