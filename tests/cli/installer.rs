@@ -58,11 +58,7 @@ fn install_twice_then_uninstall_gives_the_original_bytes(
     let note = world.quick_save("", "Note");
     world.sh("handoff uninstall");
     assert_eq!(
-        (
-            world.read(SETTINGS).as_str(),
-            world.exists("../.claude/skills/handoff"),
-            world.exists(&note)
-        ),
+        (world.read(SETTINGS).as_str(), world.exists("../.claude/skills"), world.exists(&note)),
         (text, false, true)
     );
 }

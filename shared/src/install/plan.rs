@@ -160,6 +160,8 @@ impl FileChange {
                 fs::remove_file(path).map_err(Error::io("delete", path))?;
                 // This fails, as it should, unless the folder is now empty.
                 let _ = path.parent().map(fs::remove_dir);
+                let _ =
+                    path.ancestors().nth(2).filter(|it| it.ends_with("skills")).map(fs::remove_dir);
             }
         }
         Ok(backup)
