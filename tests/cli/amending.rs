@@ -295,3 +295,15 @@ fn what_is_in_doubt_in_a_hand_written_note_is_quoted() {
     world.sh("handoff adopt HANDOFF.md");
     assert_snapshot!("hand_written_in_doubt", world.next_briefing());
 }
+
+#[rstest]
+#[case("Lex raw strings", "Document them")]
+#[case("Raw strings", "Raw strings")]
+fn a_title_that_names_a_finished_action_gives_way(#[case] title: &str, #[case] after: &str) {
+    let world = World::new();
+    world.sh(&format!(
+        "handoff save --title '{title}' --next 'Lex raw strings' --next 'Document them'"
+    ));
+    world.sh("handoff save --amend --done 1");
+    assert_eq!(world.open_titles(), [after]);
+}

@@ -14,7 +14,7 @@ const ENDINGS: Endings = [
 ];
 const AMEND: &str = "If you work on it, update it before you finish: `handoff save --amend`, with \
     `--done N` for each action that is done, and `--next`, `--decision`, `--constraint` or \
-    `--dead-end 'TEXT'` for what is new.";
+    `--dead-end 'TEXT'` for what is new, and `--title` if the old one no longer fits.";
 const OFFER_TO_AMEND: &str = "If you work on it, offer to update it with `handoff save --amend`, \
     which publishes an issue.";
 const READ_IT_WHOLE: &str = "It was written by hand, and what follows is only what its headings \

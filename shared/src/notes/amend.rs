@@ -9,10 +9,11 @@ use super::{Notes, working_set};
 use crate::context::Context;
 use crate::drift::Standing;
 use crate::format::amend::{Amended, amended};
+use crate::format::steps::next_actions;
 use crate::format::validate;
 use crate::history::recent_records;
-use crate::model::text::{clip, shell_word};
-use crate::model::{Advice, Detail, Error, Note, Result, Status};
+use crate::model::text::{clip, shell_word, words_of};
+use crate::model::{Advice, Detail, Error, Note, Result, Sections, Status};
 use crate::store::Progress;
 
 /// Stores the next round of the note that `resume` would take, with a fresh snapshot. `done` has
@@ -42,7 +43,7 @@ pub fn amend(
         None if has_actions => Status::InProgress,
         None => Status::Done,
     };
-    let title = title.cloned().unwrap_or(note.header.title.clone());
+    let title = title.cloned().unwrap_or_else(|| title_after(&note.header.title, &done, &sections));
     validate::content(&title, &sections, status)?;
     if status != Status::Done {
         refuse_another_branchs_work(notes.context, &note)?;
@@ -63,6 +64,15 @@ pub fn amend(
     let written = Written { title, sections, relevant, checks, at: None };
     let saved = write_on_track(notes, note.header.track, written, &request, &lock, progress)?;
     Ok(Saved { done, ..saved })
+}
+
+/// A title that only names an action which is now done gives way to the next action.
+fn title_after(title: &str, done: &[String], sections: &Sections) -> String {
+    let is_done = done.iter().any(|action| words_of(action) == words_of(title));
+    match next_actions(sections).first() {
+        Some(next) if is_done => clip(next, 60),
+        _ => title.into(),
+    }
 }
 
 /// Committing the work as it stood is not going on with it.
