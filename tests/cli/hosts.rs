@@ -258,9 +258,9 @@ fn copilot_hears_of_a_goodbye_and_a_loss_from_one_hook() {
         let event = stamped(&world, "UserPromptSubmit");
         call(&world, "work-recorder --host copilot", event, json!({ "prompt": prompt }))
     };
-    world.write("a.txt", "hours of work\n");
-    say("Look at a.txt");
-    world.sh("git checkout -q a.txt");
+    world.write("src/a.rs", "hours of work\n");
+    say("Look at src/a.rs");
+    world.sh("git checkout -q src/a.rs");
     let reply = say("I'm done for today").pop().unwrap();
     has(reply["additionalContext"].as_str().unwrap(), &["[handoff:lost]", "[handoff:wrap-up]"]);
 }
