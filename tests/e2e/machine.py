@@ -98,6 +98,13 @@ class Machine(unittest.TestCase):
     def sh(self, script, cwd="."):
         return self.succeed("sh", "-ec", script, cwd=cwd)
 
+    def install_in_every_host(self):
+        self.write(".gemini/settings.json", {"security": {"auth": {"selectedType": "gemini-api-key"}}})
+        self.write(".copilot/config.json", {"trustedFolders": [str(self.project)]})
+        # Codex runs commands in a login shell, which sets PATH afresh.
+        self.write(".profile", f"PATH={self.env['PATH']}\n")
+        self.sh("handoff install --hooks --host claude --host codex --host gemini --host copilot --host qwen")
+
     def claude(self, prompt, *steps, flags=(), cwd="."):
         """Returns the answer. `self.model.turns` then has the text of each request."""
         self.model.script(steps)
@@ -107,10 +114,10 @@ class Machine(unittest.TestCase):
         provider = f'[model_providers.x]\nname = "scripted"\nbase_url = "{self.model.url}/v1"\nwire_api = "responses"\n'
         self.write(".codex/config.toml", f'model = "scripted"\nmodel_provider = "x"\n{provider}{more}')
 
-    def codex(self, prompt, *steps, sandbox):
+    def codex(self, prompt, *steps, sandbox, flags=()):
         self.configure_codex()
         self.model.script(steps)
-        return self.succeed(CODEX, "exec", "--dangerously-bypass-hook-trust", "--sandbox", sandbox, prompt)
+        return self.succeed(CODEX, "exec", "--dangerously-bypass-hook-trust", "--sandbox", sandbox, *flags, prompt)
 
     def gemini_command(self):
         self.write(".gemini/trustedFolders.json", {str(self.project): "TRUST_FOLDER"})
@@ -139,9 +146,12 @@ class Machine(unittest.TestCase):
         self.tmux("new-session", "-d", "-x", "140", "-y", "50", shlex.join(map(str, argv)))
         self.addCleanup(self.tmux, "kill-server")
 
-    def open_claude(self, *flags):
+    def prepare_claude(self):
         state = {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": [KEY[-20:]]}}
         self.write(".claude.json", {**state, "projects": {str(self.project): {"hasTrustDialogAccepted": True}}})
+
+    def open_claude(self, *flags):
+        self.prepare_claude()
         self.open_terminal(CLAUDE, "--permission-mode", "default", *flags)
 
     def screen(self):
@@ -155,6 +165,14 @@ class Machine(unittest.TestCase):
         self.see(line)
         time.sleep(1)  # An Enter that comes too soon is taken as part of a paste.
         self.tmux("send-keys", "Enter")
+
+    def press(self, *keys):
+        for key in keys:
+            time.sleep(1)  # A dialog ignores a key that comes too soon.
+            self.tmux("send-keys", key)
+
+    def press_enter_until(self, text):
+        wait_for(lambda: text in self.screen() or self.tmux("send-keys", "Enter"), self.screen)
 
     def assert_sent(self, turn, *parts):
         for part in parts:

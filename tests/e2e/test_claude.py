@@ -109,7 +109,7 @@ class Wired(Loop, Machine):
             client.kill()
         killed.set()
         self.claude("Hello.")
-        self.assert_sent(0, "Edited: src/new.txt", "`make test`: failed (2 failed)")
+        self.assert_sent(0, "Uncommitted: src/new.txt", "`make test`: failed (2 failed)")
 
     def test_wiped_work_is_told_of_and_comes_back(self):
         self.write("project/src/a.txt", "the user's\n")

@@ -95,7 +95,7 @@ class Context(Machine):
         self.type("Work.")
         self.see("429")
         self.codex("Go on.", sandbox="workspace-write")
-        self.assert_sent(0, "It was stopped by a usage limit; its transcript is", "Edited: src/new.txt")
+        self.assert_sent(0, "it was stopped by a usage limit", "Uncommitted: src/new.txt")
 
     def test_codex_gets_the_signal_and_its_failing_check_is_recorded(self):
         self.write("project/Makefile", "test:\n\t@false\n")

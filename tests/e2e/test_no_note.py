@@ -16,10 +16,7 @@ QUESTION = {"question": "Which parser?", "header": "Parser", "options": OPTIONS}
 class NoNote(Machine):
     def setUp(self):
         super().setUp()
-        self.write(".gemini/settings.json", {"security": {"auth": {"selectedType": "gemini-api-key"}}})
-        self.write(".copilot/config.json", {"trustedFolders": [str(self.project)]})
-        self.write(".profile", f"PATH={self.env['PATH']}\n")
-        self.sh("handoff install --hooks --host claude --host codex --host gemini --host copilot --host qwen")
+        self.install_in_every_host()
 
     def recorded(self):
         return json.loads(self.sh("handoff resume --json || true"))
@@ -36,7 +33,7 @@ class NoNote(Machine):
         os.killpg(int(self.tmux("display-message", "-p", "#{pane_pid}")), signal.SIGKILL)
 
         self.codex("go on", Call("exec_command", {"cmd": "handoff resume"}), sandbox="workspace-write")
-        self.assert_sent(0, "left unfinished work", REQUEST, CORRECTION, "src/a.txt", "not answered the last request")
+        self.assert_sent(0, "[handoff:briefing]", REQUEST, CORRECTION, "Uncommitted: src/a.txt")
         self.assert_sent(1, "- Agent: Renamed it.")
         self.assertEqual(self.recorded()["requests"], [REQUEST, CORRECTION, "go on"])
 
@@ -52,7 +49,7 @@ class NoNote(Machine):
             with self.subTest(name):
                 ask(f"Why is the build slow under {name}?", f"The cause, says {name}, is the linker.")
                 if before:
-                    self.assert_sent(0, "The last session", f"slow under {before}?")
+                    self.assert_sent(0, "The latest task", f"slow under {before}?")
                 recorded = self.recorded()
                 self.assertEqual(recorded["requests"], [f"Why is the build slow under {name}?"])
                 self.assertFalse(recorded["unfinished"])
@@ -66,7 +63,7 @@ class NoNote(Machine):
         self.copilot(REQUEST, task, create, "Created.", "Done.")
         recorded = self.recorded()
         self.assertEqual((recorded["requests"], recorded["other_work"]), ([REQUEST], []))
-        self.assertIn("Edited: src/new.txt", recorded["unsaved"])
+        self.assertIn("Uncommitted: src/new.txt", recorded["unsaved"])
 
     def answer_and_leave(self, ready, question, leave):
         """Plays a turn with a question in the open client, and leaves it with that command."""
@@ -78,16 +75,11 @@ class NoNote(Machine):
         self.tmux("set-option", "remain-on-exit", "on")
         self.type(leave)
         state = self.home / ".local/state/handoff"
-        wait_for(lambda: list(state.glob("sessions-v1/*/*/ended.json")), self.screen)
+        states = "sessions-v1/*/*/state.json"
+        wait_for(lambda: any(json.loads(it.read_text()).get("has_ended") for it in state.glob(states)), self.screen)
         recorded = self.recorded()
         self.assertEqual(recorded["requests"], [REQUEST])
         self.assertEqual(recorded["answers"], [{"question": "Which parser?", "answer": "nom"}])
-
-    def press_enter_until(self, text):
-        def press():
-            return text in self.screen() or self.tmux("send-keys", "Enter")
-
-        wait_for(press, self.screen)
 
     def test_claudes_answers_and_ending(self):
         self.open_claude()
