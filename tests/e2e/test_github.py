@@ -52,6 +52,14 @@ class GitHub(Machine):
         self.sh("handoff close; handoff save --track lexer --title Four --next More")
         self.assertEqual(json.loads(self.sh("handoff current --json"))["round"], 4)
 
+    def test_status_says_in_one_line_that_pull_requests_need_a_login(self):
+        del self.env["GH_TOKEN"], self.env["GH_HOST"]
+        self.sh("git rm -q .handoff.toml; git commit -qm local; git remote set-url origin https://github.com/team/app")
+        self.sh("git switch -qc lexer; git update-ref refs/remotes/origin/lexer HEAD; git branch -qu origin/lexer")
+        self.sh("handoff save --title T --next N")
+        self.assertEqual(self.sh("handoff status 2>&1").count("gh auth login"), 1)
+        self.assertEqual(json.loads(self.sh("handoff status --json"))[0]["pull_request"]["state"], "unknown")
+
     def test_being_logged_out_is_named(self):
         del self.env["GH_TOKEN"], self.env["GH_HOST"]
         self.assertIn("gh auth login", self.sh("handoff tracks --repo team/app 2>&1 || [ $? = 2 ]", cwd=".."))
