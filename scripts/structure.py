@@ -15,8 +15,8 @@ Module = tuple[str, ...]
 
 def code_of(path: Path) -> str:
     """A file's code, less its comments, its strings and its tests."""
-    text = re.sub(r"^#\[cfg\(test\)\]\nmod \w+ \{.*", "", path.read_text(), flags=re.M | re.S)
-    return re.sub(r'//[^\n]*|r#".*?"#|r"[^"]*"|\'(?:\\.|[^\\])\'|"(?:\\.|[^"\\])*"', "", text, flags=re.S)
+    text = re.sub(r"^#\[cfg\(test\)\]\nmod \w+ \{.*", "", path.read_text(), flags=re.MULTILINE | re.DOTALL)
+    return re.sub(r'//[^\n]*|r#".*?"#|r"[^"]*"|\'(?:\\.|[^\\])\'|"(?:\\.|[^"\\])*"', "", text, flags=re.DOTALL)
 
 
 def module_of(path: Path) -> Module:
@@ -50,7 +50,7 @@ def absolute(module: Module, path: Module) -> Module | None:
 
 
 def imports(module: Module, *, public: bool) -> Iterator[Module]:
-    for visibility, tree in re.findall(r"^(pub(?:\(\w+\))? )?use ([^;]+);", CODE[module], re.M):
+    for visibility, tree in re.findall(r"^(pub(?:\(\w+\))? )?use ([^;]+);", CODE[module], re.MULTILINE):
         for path in flattened(tree) if bool(visibility) == public else ():
             if (found := absolute(module, path)) is not None:
                 yield found
@@ -69,7 +69,7 @@ def home_of(path: Module) -> Module:
 
 def needs(module: Module) -> set[Module]:
     """The files that this one names. Handing an item on with `pub use` is no need of it."""
-    body = re.sub(r"^\s*(pub(\(\w+\))? )?use [^;]+;", "", CODE[module], flags=re.M)
+    body = re.sub(r"^\s*(pub(\(\w+\))? )?use [^;]+;", "", CODE[module], flags=re.MULTILINE)
     imported = list(imports(module, public=False))
     modules = {path[-1]: path for path in imported if path in CODE and path}
     paths = [path for path in imported if path not in CODE]

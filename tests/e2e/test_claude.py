@@ -210,4 +210,4 @@ class Plugin(Loop, Machine):
         self.assertIn("Lexer", self.sh("handoff current"))
 
     def test_doctor_notices_the_plugin_beside_the_settings(self):
-        self.assertIn("wired twice", self.sh("handoff install --hooks; ! handoff doctor"))
+        self.assertIn("wired twice", self.sh("handoff install --hooks; handoff doctor"))

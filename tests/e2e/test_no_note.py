@@ -76,7 +76,7 @@ class NoNote(Machine):
         self.type(leave)
         state = self.home / ".local/state/handoff"
         states = "sessions-v1/*/*/state.json"
-        wait_for(lambda: any(json.loads(it.read_text()).get("has_ended") for it in state.glob(states)), self.screen)
+        wait_for(lambda: any('"has_ended":true' in it.read_text() for it in state.glob(states)), self.screen)
         recorded = self.recorded()
         self.assertEqual(recorded["requests"], [REQUEST])
         self.assertEqual(recorded["answers"], [{"question": "Which parser?", "answer": "nom"}])
