@@ -142,6 +142,26 @@ def kill_keeps(kills: int) -> None:
     print(f"keeping: {landed} kills; the earlier keep and the next were whole after each")
 
 
+def kill_turns(kills: int) -> None:
+    """A kill costs at most the prompt that was being recorded."""
+    landed = 0
+    while landed < kills:
+        with machine() as m:
+            send = """echo '{{"cwd": ".", "session_id": "s", "hook_event_name": "UserPromptSubmit", "prompt": "{}"}}'"""
+            said = [f"Mend bug {n} of the lexer." for n in range(41)]
+            span = m.seconds(f"{send.format(said[0])} | work-recorder")
+            whole = [said[0]]
+            for prompt in said[1:]:
+                (m.home / "prompt").write_text(f"{send.format(prompt)} | work-recorder")
+                if m.kill_after("sh ../prompt", random.uniform(0, span * 2)):
+                    landed += 1
+                else:
+                    whole.append(prompt)
+            recorded = m.ok("handoff resume --full --session s")
+            require(all(recorded.count(prompt) == 1 for prompt in whole), (whole, recorded))
+    print(f"recording: {landed} kills; every prompt whose hook had finished was there once")
+
+
 def kill_restores(kills: int) -> None:
     landed = 0
     while landed < kills:
@@ -282,6 +302,7 @@ def main() -> None:
         broken_disk(store, "full", "cat /dev/zero > ~/filler || true", "rm ~/filler")
         broken_disk(store, "read-only", "mount -o remount,ro ~", "mount -o remount,rw ~")
     kill_keeps(kills)
+    kill_turns(kills)
     kill_restores(kills)
     kill_imports(kills)
     no_room_to_keep()
