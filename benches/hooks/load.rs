@@ -73,10 +73,3 @@ fn huge_file(megabytes: usize) {
         &[fixture.git_status(), Case { says: "Saved", ..save }],
     );
 }
-
-pub fn projects() {
-    let fixture = Fixture::new(100);
-    fixture.sh("for n in $(seq 50); do git clone -q . ~/p$n; (cd ~/p$n; echo x >> d0/f1; handoff save --title P$n --next N); done");
-    let all = fixture.case("handoff tracks --all", "handoff", &["tracks", "--all"], json!({}));
-    compare("50 projects", 10, &[Case { says: "P50", ..all }]);
-}

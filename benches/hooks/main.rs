@@ -15,6 +15,7 @@ mod load;
 mod measure;
 mod moved;
 mod prompts;
+mod sessions;
 
 use fixture::Fixture;
 use measure::{Case, compare};
@@ -23,7 +24,7 @@ use serde_json::{Value, json};
 const BASELINES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/hooks/baselines");
 
 fn main() {
-    let parts: [(&str, fn()); 11] = [
+    let parts: [(&str, fn()); 12] = [
         ("idle", idle),
         ("commit", commit),
         ("prompts", prompts::prompts),
@@ -34,7 +35,8 @@ fn main() {
         ("keeping", keeping::keeping),
         ("calls", calls::calls),
         ("load", load::load),
-        ("projects", load::projects),
+        ("sessions", sessions::sessions),
+        ("status", sessions::status),
     ];
     let named: Vec<_> =
         std::env::args().filter(|arg| parts.iter().any(|(name, _)| name == arg)).collect();
