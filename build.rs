@@ -14,7 +14,7 @@ fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     if has_a_static_unwinder() {
         println!("cargo::rustc-link-lib=static:+whole-archive,-bundle=gcc_eh");
-        for program in ["work-recorder", "work-keeper", "commit-detector"] {
+        for program in ["work-recorder", "work-keeper", "commit-detector", "context-guard"] {
             println!("cargo::rustc-link-arg-bin={program}=-no-pie");
         }
         if can_load_packed_relocations() {
