@@ -23,14 +23,14 @@ pub(super) struct Block {
     essential: bool,
     /// If not everything fits, its items are cut to this, so that one essay does not crowd out the rest.
     item_chars: usize,
-    marker: Marker,
+    bullet: Bullet,
     /// Whether it is a part of a note's own text.
     is_of_the_note: bool,
 }
 
 /// What each item of a block begins with.
 #[derive(Clone, Copy)]
-pub(super) enum Marker {
+pub(super) enum Bullet {
     Dash,
     Number,
     Quotation,
@@ -50,7 +50,7 @@ impl Block {
             essential: false,
 
             item_chars: MAX_ITEM_CHARS,
-            marker: Marker::Dash,
+            bullet: Bullet::Dash,
             is_of_the_note: false,
         }
     }
@@ -60,8 +60,8 @@ impl Block {
         Self { item_chars, is_of_the_note: true, ..self }
     }
 
-    pub fn marked(self, marker: Marker) -> Self {
-        Self { marker, ..self }
+    pub fn marked(self, bullet: Bullet) -> Self {
+        Self { bullet, ..self }
     }
 
     pub fn share(self, share: usize) -> Self {
@@ -84,10 +84,10 @@ impl Block {
     /// An item as it is printed. The first brings the heading with it.
     fn line(&self, index: usize, item: &str) -> String {
         let heading = if index == 0 { format!("{}:\n", self.heading) } else { String::new() };
-        match self.marker {
-            Marker::Dash => format!("{heading}- {item}\n"),
-            Marker::Number => format!("{heading}{}. {item}\n", index + 1),
-            Marker::Quotation => format!("{heading}> {item}\n"),
+        match self.bullet {
+            Bullet::Dash => format!("{heading}- {item}\n"),
+            Bullet::Number => format!("{heading}{}. {item}\n", index + 1),
+            Bullet::Quotation => format!("{heading}> {item}\n"),
         }
     }
 

@@ -1,6 +1,6 @@
 //! A note's own parts of a briefing.
 
-use super::fit::{Block, Marker};
+use super::fit::{Block, Bullet};
 use crate::format::reading::listed;
 use crate::format::steps::Agenda;
 use crate::format::{draft, evidence, items, state};
@@ -46,7 +46,7 @@ pub(super) fn next_actions(note: &Note, agenda: &Agenda) -> Block {
         true => agenda.actions.iter().map(|action| action.line.clone()).collect(),
         false => agenda.in_full(),
     };
-    part("Next actions", "next action", next).marked(Marker::Number).share(6).essential()
+    part("Next actions", "next action", next).marked(Bullet::Number).share(6).essential()
 }
 
 pub(super) fn is_hand_written(note: &Note) -> bool {
@@ -60,7 +60,7 @@ fn as_written(note: &Note, agenda: &Agenda) -> Block {
     if lines.is_empty() && agenda.actions.iter().all(|it| it.line.starts_with(state::NO_STEPS)) {
         lines = text.lines().filter(|line| !line.trim().is_empty()).map(Into::into).collect();
     }
-    part("Not sorted, as it was written", "line", lines).marked(Marker::Quotation).share(12)
+    part("Not sorted, as it was written", "line", lines).marked(Bullet::Quotation).share(12)
 }
 
 /// What else one of our notes says. It is shown if there is room, so that nobody has to fetch it.

@@ -4,8 +4,7 @@ use std::path::Path;
 
 use super::answer::Answer;
 use super::command_line::CommandLine;
-use super::ending::Ending;
-use super::event::CommandReport;
+use super::ending::{CommandReport, Ending};
 use super::payload::Payload;
 use super::plans::ProposedPlan;
 use super::questions::Answered;

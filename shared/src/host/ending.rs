@@ -25,6 +25,13 @@ pub struct Ending {
     pub left_the_project: bool,
 }
 
+/// News of a line that outlasted its own tool call.
+pub struct CommandReport {
+    /// The host's name for that line.
+    pub name: String,
+    pub ending: Ending,
+}
+
 pub(super) fn end_of(text: &Value) -> String {
     tail(text.as_str().unwrap_or_default(), OUTPUT_BYTES).into()
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use chrono::TimeDelta;
 
 use super::dialect::{LastWindow, Places, Usage};
-use super::ending::{Ending, exited};
+use super::ending::{CommandReport, Ending, exited};
 use super::payload::Payload;
 use super::plans::{ProposedPlan, Refusal};
 use super::questions::Answered;
@@ -88,13 +88,6 @@ pub struct ShellCall<'a> {
     pub is_in_the_background: bool,
     pub(super) is_powershell: bool,
     pub(super) payload: &'a Payload<'a>,
-}
-
-/// News of a line that outlasted its own tool call.
-pub struct CommandReport {
-    /// The host's name for that line.
-    pub name: String,
-    pub ending: Ending,
 }
 
 pub struct TurnEnd {

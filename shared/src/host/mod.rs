@@ -28,10 +28,8 @@ mod vscode;
 mod wiring;
 
 pub use dialect::{Moment, Places, Usage, Variables};
-pub use ending::Ending;
-pub use event::{
-    CommandReport, Event, Happening, Question, SessionStart, ShellCall, StartKind, TurnEnd,
-};
+pub use ending::{CommandReport, Ending};
+pub use event::{Event, Happening, Question, SessionStart, ShellCall, StartKind, TurnEnd};
 pub use launch::Platform;
 pub use layout::Layout;
 pub use payload::Payload;

@@ -6,9 +6,8 @@ use chrono::TimeDelta;
 
 use super::answer::Answer;
 use super::dialect::{Moment, Variables};
-use super::event::{
-    CommandReport, Event, Happening, Question, SessionStart, ShellCall, StartKind, TurnEnd,
-};
+use super::ending::CommandReport;
+use super::event::{Event, Happening, Question, SessionStart, ShellCall, StartKind, TurnEnd};
 use super::payload::Payload;
 use super::{answer, markup};
 use crate::model::Host;
