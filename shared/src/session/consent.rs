@@ -11,7 +11,7 @@ pub fn notice(env: &Environment) -> String {
         None => crate::config::PROJECT_FILE.into(),
     };
     format!(
-        "Your prompts and the end of each reply are kept on this machine, with likely secrets masked, \
+        "Your prompts and the agent's replies and plans are kept on this machine, with likely secrets masked, \
          and may be shown to your next session in any agent. To turn this off, put `keep_prompts = false` in {file}."
     )
 }
