@@ -175,3 +175,16 @@ fn the_alarms_command_works_where_another_text_has_taken_the_works_place() {
     world.sh(&format!("handoff restore --at {undo}"));
     assert_eq!(world.read("src/a.rs"), "theirs\n");
 }
+
+#[test]
+fn the_remedy_for_a_large_file_still_merges_later_edits() {
+    let world = World::new();
+    world.sh("echo first > big; seq -f %01000g 1100 >> big; git add big; git commit -qm big");
+    world.sh("echo my own work >> big");
+    world.session("s1").replies("Done.");
+    world.sh("git restore big; (echo later; cat big) > next; mv next big; git commit -qam later");
+    let status = world.sh("handoff status");
+    assert!(status.contains("restore --overwrite"), "{status}");
+    world.sh("handoff restore --overwrite");
+    assert_eq!(world.sh("head -1 big; tail -1 big"), "later\nmy own work\n");
+}

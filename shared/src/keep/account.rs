@@ -97,7 +97,8 @@ pub fn account(repo: &Repo, cause: Cause, query: LossQuery) -> Result<Account> {
         loss.worktree() == keeps.worktree || (loss.is_removed && is_wanted_here)
     });
     for loss in &mut losses {
-        account.lost.extend(check_again(&ledger, loss)?);
+        let is_fresh = matches!(query, LossQuery::ToTell(_)) && loss.seen_at == cause.now;
+        account.lost.extend(check_again(&ledger, loss, is_fresh)?);
     }
     if let LossQuery::ToTell(audience) = query {
         let own = names.iter().filter(|name| loss::is_of(name, &keeps.worktree));
@@ -116,11 +117,13 @@ pub fn account(repo: &Repo, cause: Cause, query: LossQuery) -> Result<Account> {
 }
 
 /// Takes out of the loss what is back in its file and is kept or committed there.
-fn check_again(ledger: &Ledger, loss: &mut Loss) -> Result<Vec<Lost>> {
+/// One that `is_fresh` was found by this run, and a second search could cost the deadline.
+fn check_again(ledger: &Ledger, loss: &mut Loss, is_fresh: bool) -> Result<Vec<Lost>> {
     let share = if loss.is_exact { Share::All } else { Share::Half };
     let versions: Vec<_> = loss.versions.iter().map(|(version, _)| version).collect();
     let tracer = Tracer { were_lost: true, ..ledger.tracer(share) };
-    let traces = tracer.traces(&versions)?;
+    let traces =
+        if is_fresh { vec![Trace::Gone; versions.len()] } else { tracer.traces(&versions)? };
     let gone = versions
         .iter()
         .zip(&traces)

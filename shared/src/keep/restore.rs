@@ -23,6 +23,7 @@ pub enum Action {
 pub const DAMAGED: &str = "its kept copy is damaged";
 
 /// What is there could not be kept first, so nothing writes over it.
+const QUICKLY_MERGED_BYTES: u64 = 1 << 20;
 const TOO_LARGE: &str = "it is now over 8 MiB";
 
 pub type RestorePlan = BTreeMap<RepoPath, Action>;
@@ -80,24 +81,28 @@ pub fn plan(
     Ok(plan)
 }
 
-/// The versions that a restore would bring back only if it were told to overwrite.
+/// The versions that a restore may bring back only if it is told to overwrite. Merging a large
+/// file could cost a hook its deadline, and overwriting does nothing where there is no conflict.
 pub(super) fn in_conflict(repo: &Repo, versions: &[&Version]) -> Result<BTreeSet<RepoPath>> {
     let status = repo.status()?;
     let mut keep = Keep::new(Occasion::Restore, Time::default(), None, None);
+    let mut large = BTreeSet::new();
     for Version { path, file, origin, .. } in versions {
         let may_be_another_text = status.changes.contains_key(path) || origin.head != status.head;
-        if may_be_another_text && files::metadata(&repo.root, path).is_some() {
-            keep.files.insert(path.clone(), file.clone());
+        match files::metadata(&repo.root, path).filter(|_| may_be_another_text) {
+            Some(it) if it.len() > QUICKLY_MERGED_BYTES => _ = large.insert(path.clone()),
+            Some(_) => _ = keep.files.insert(path.clone(), file.clone()),
+            None => {}
         }
     }
     if keep.files.is_empty() {
-        return Ok(BTreeSet::new());
+        return Ok(large);
     }
     let plan = plan(repo, &keep, &KeepStore::new(repo).blobs_of(&keep), &BTreeSet::new(), false)?;
     let conflicts = plan
         .into_iter()
         .filter(|(_, action)| matches!(action, Action::Conflict(why) if *why != DAMAGED));
-    Ok(conflicts.map(|(path, _)| path).collect())
+    Ok(conflicts.map(|(path, _)| path).chain(large).collect())
 }
 
 fn is_deleted_by(plan: &RestorePlan, root: &Path, file: &Path) -> bool {
