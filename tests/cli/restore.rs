@@ -384,3 +384,10 @@ fn a_worktrees_keep_outlives_it() {
     world.sh(&format!("handoff restore --at {id}"));
     assert_the_work_is_back(&world);
 }
+
+#[test]
+fn what_a_restore_left_is_not_listed_as_a_stop() {
+    let world = wiped();
+    world.sh("handoff restore");
+    assert_eq!(world.json("handoff restore --list")[0]["occasion"], "restored");
+}

@@ -22,6 +22,8 @@ words! {
         Save = "save",
         /// What a restore was about to change.
         Restore = "restore",
+        /// What a restore left.
+        Restored = "restored",
         Import = "import",
     }
 }

@@ -137,7 +137,8 @@ impl Reason<'_> {
             Self::AfterCall(_) => Occasion::AfterCall,
             Self::BeforeCommand(_) => Occasion::BeforeCommand,
             Self::Save(_) => Occasion::Save,
-            Self::Stop | Self::AfterRestore => Occasion::Stop,
+            Self::Stop => Occasion::Stop,
+            Self::AfterRestore => Occasion::Restored,
         }
     }
 }
