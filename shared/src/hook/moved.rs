@@ -103,8 +103,7 @@ pub(super) fn after_a_command(call: &Call, shell: &ShellCall) -> Result<()> {
         call.dir.files.touch(marks::IN_THE_BACKGROUND)?;
     }
     // Until the move is recorded, the mark is what keeps another hook from taking it for someone else's.
-    call.dir.end_command(effect, shell.script.line);
-    result
+    result.and(call.dir.end_command(effect, shell.script.line))
 }
 
 pub(super) fn follow_own_move(call: &Call) -> Result<()> {

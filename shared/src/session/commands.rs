@@ -1,7 +1,6 @@
 //! The commands of a session that have begun, and that no hook has seen end. Each is a mark, so that
 //! one which only reads costs no lock.
 
-use std::fs;
 use std::time::SystemTime;
 
 use super::marks;
@@ -29,10 +28,13 @@ impl SessionDir {
         self.files.touch(&mark_of(effect, line))
     }
 
-    pub fn end_command(&self, effect: Effect, line: &str) {
-        let folder = &self.files.folder;
+    /// Renaming the one mark over the other would make some file systems flush.
+    pub fn end_command(&self, effect: Effect, line: &str) -> Result<()> {
         // There is no mark if the hook before commands is not wired.
-        let _ = fs::rename(folder.join(mark_of(effect, line)), folder.join(marks::ACTIVE));
+        if self.files.release(&mark_of(effect, line)) {
+            self.files.touch(marks::ACTIVE)?;
+        }
+        Ok(())
     }
 
     fn open_commands(&self) -> impl Iterator<Item = (Effect, String)> {

@@ -5,7 +5,7 @@ use crate::model::text::fingerprint;
 
 /// Its time is that of the last prompt, to be compared with the times of other files.
 pub const PROMPTED: &str = "prompted";
-/// Its time is when the last command that has ended began.
+/// Its time is when the last command ended.
 pub const ACTIVE: &str = "active";
 /// Its time is when a command that could move HEAD was put in the background.
 pub const IN_THE_BACKGROUND: &str = "in-the-background";
