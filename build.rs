@@ -1,6 +1,6 @@
 //! With nothing to do, most of what a hook costs is the dynamic loader's work. On Linux with
 //! glibc, linking the unwinder in saves loading a second library, and packing the relocations saves
-//! reading most of a megabyte. The hooks that run on every tool call are linked at a fixed address,
+//! reading most of a megabyte. The hooks that run on every prompt or tool call are linked at a fixed address,
 //! which leaves next to nothing to relocate. Their stack, heap and libraries are still placed at
 //! random. docs/performance.md has the figures.
 
@@ -14,7 +14,9 @@ fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     if has_a_static_unwinder() {
         println!("cargo::rustc-link-lib=static:+whole-archive,-bundle=gcc_eh");
-        for program in ["work-recorder", "work-keeper", "commit-detector", "context-guard"] {
+        for program in
+            ["work-recorder", "work-keeper", "commit-detector", "context-guard", "wrap-up-detector"]
+        {
             println!("cargo::rustc-link-arg-bin={program}=-no-pie");
         }
         if can_load_packed_relocations() {

@@ -80,7 +80,10 @@ fn are_all(words: &[String], list: &str) -> bool {
 
 /// What follows each of the listed phrases that the words begin with.
 fn after_each<'a>(words: &'a [String], list: &str) -> impl Iterator<Item = &'a [String]> {
-    list.split('|').filter_map(move |phrase| after_phrase(words, phrase))
+    // Most words are in no phrase, which is far quicker to see.
+    let may_fit = words.first().is_some_and(|word| list.contains(word));
+    let phrases = may_fit.then(|| list.split('|')).into_iter().flatten();
+    phrases.filter_map(move |phrase| after_phrase(words, phrase))
 }
 
 struct Sentence {
