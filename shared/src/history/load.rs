@@ -206,7 +206,8 @@ impl History {
 
 fn one_named(sessions: &[Session], name: &str) -> Result<SessionId> {
     let ids = sessions.iter().map(|session| &session.id);
-    let fitting = Vec::from_iter(ids.filter(|id| id.as_str().starts_with(name)));
+    let mut fitting = Vec::from_iter(ids.filter(|id| id.as_str().starts_with(name)));
+    fitting.sort();
     match fitting[..] {
         _ if fitting.iter().any(|id| id.as_str() == name) => Ok(SessionId::from_host(name)),
         [only] => Ok(only.clone()),
