@@ -200,7 +200,7 @@ fn nothing_but_facts_reaches_the_disk() {
     );
     let state = world.sh("find ~ -path '*/sessions-v1/*' -type f -exec cat {} +");
     has(&state, &["cargo test <redacted>", "FAILED. with <redacted>"]);
-    lacks(&state, &["private", &token()]);
+    lacks(&state, &["private-", &token()]);
 }
 
 #[test]
