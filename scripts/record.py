@@ -42,7 +42,7 @@ def record(programs: Path) -> list[str]:
         shown = []
         for command in commands:
             output = subprocess.check_output(["sh", "-ec", command], cwd=project, env=env, text=True)
-            shown.append(f"\x1b[36m$ {command}\x1b[0m\n{output}")
+            shown.append(f"\x1b[36m$ {command}\x1b[0m\n{output.replace(home, '/home/you')}")
         return shown
 
 
@@ -82,7 +82,7 @@ def draw(shown: list[str]) -> str:
         body += "</g>\n"
     size = f'width="{round(COLUMNS * CELL_WIDTH) + 2 * MARGIN}" height="{y + MARGIN}"'
     return f"""<svg xmlns="http://www.w3.org/2000/svg" {size} xml:space="preserve" role="img">
-<title>A session that was cut off is picked up, a note is saved, and wiped work is brought back</title>
+<title>Status shows a session that was cut off, a note is saved, and wiped work is brought back</title>
 <style>
 text {{ font: 13px ui-monospace, Menlo, Consolas, monospace; fill: #e6edf3; white-space: pre }}
 @keyframes appear {{ from {{ opacity: 0 }} }}

@@ -65,5 +65,6 @@ fn the_session_goes_as_shown(#[case] page: &str) {
     let commands = shown.lines().filter_map(|line| line.strip_prefix("$ "));
     let session: String =
         commands.map(|command| format!("$ {command}\n{}", world.sh(command))).collect();
+    let session = session.replace(world.home.to_str().unwrap(), "/home/you");
     assert_eq!(timeless(&session), timeless(&shown));
 }
