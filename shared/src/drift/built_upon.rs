@@ -1,6 +1,7 @@
-//! Tells work that has been built upon from work that has been lost. docs/drift.md has the rule.
+//! Tells work that has been built upon from work that has been lost.
 //!
-//! Ancestry cannot do it: a commit that reverts the work descends from it too.
+//! Ancestry cannot do it: a commit that reverts the work descends from it too. So a telling line of the
+//! work must survive, and an uncommitted version must have reached a commit or still have half its lines.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,4 +1,8 @@
-//! Snapshots, and what has become of them. docs/drift.md states the rule.
+//! Snapshots, and what has become of them. docs/drift.md says what each verdict means.
+//!
+//! A work tree, commit or stash *holds* a path if it has the saved content, or the same removed and added
+//! lines against its own base. Work has landed if the default branch has held all of it. Otherwise each
+//! path is the first that fits of intact (held or built upon), stashed, missing and changed, and the worst decides.
 
 mod arrival;
 mod blocks;

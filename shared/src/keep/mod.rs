@@ -1,6 +1,6 @@
 //! Kept work: the bytes of uncommitted files, held outside git so that they can be brought back, and
 //! the ledger of what has been lost. This is the only code that writes the user's files or git's
-//! objects. docs/keeping.md has the rules.
+//! objects. docs/keeping.md says what is promised.
 
 mod account;
 pub mod appendix;

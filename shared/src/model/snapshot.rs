@@ -1,4 +1,4 @@
-//! The state of the repository when a note was saved. docs/stores.md lists the stored keys.
+//! The state of the repository when a note was saved. docs/formats.md says where it is stored.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
