@@ -13,15 +13,16 @@ class PowerShell(Machine):
             entry = item.get("hooks", [item])[0]
             return entry.get("commandWindows") or entry.get("powershell") or entry["command"]
 
-        def run(line, env):
-            start = json.dumps({"cwd": str(self.project), "session_id": "s1", "source": "startup"})
+        def run(line, env, session="s1"):
+            start = json.dumps({"cwd": str(self.project), "session_id": session, "source": "startup"})
             argv = ["pwsh", "-NoProfile", "-Command", line]
             return subprocess.run(argv, input=start, env=env, text=True, capture_output=True, timeout=60, check=False)
 
         self.sh("handoff save --title T --next 'Greet in Русский'")
         for host in ["claude", "codex", "copilot"]:
             with self.subTest(host):
-                ran = run(start_line(host), self.env)
+                # One session is briefed once, however many copies of the hook run.
+                ran = run(start_line(host), self.env, session=host)
                 self.assertEqual((ran.returncode, ran.stderr), (0, ""))
                 self.assertIn("Greet in Русский", ran.stdout)
 
