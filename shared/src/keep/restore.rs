@@ -22,8 +22,9 @@ pub enum Action {
 
 pub const DAMAGED: &str = "its kept copy is damaged";
 
-/// What is there could not be kept first, so nothing writes over it.
 const QUICKLY_MERGED_BYTES: u64 = 1 << 20;
+
+/// What is there could not be kept first, so nothing writes over it.
 const TOO_LARGE: &str = "it is now over 8 MiB";
 
 pub type RestorePlan = BTreeMap<RepoPath, Action>;

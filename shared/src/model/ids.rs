@@ -49,7 +49,7 @@ macro_rules! checked_string {
 }
 
 checked_string!(
-    /// The name of a line of work.
+    /// The name of one task's series of notes.
     pub Track,
     "a kebab-case name of at most 80 characters, such as `fix-lexer`",
     |text| !text.is_empty() && slug(text, Track::MAX_CHARS) == text

@@ -149,7 +149,7 @@ pub struct Header {
     pub title: String,
     /// When it was saved.
     pub created_at: Time,
-    /// The line of work that it belongs to.
+    /// The series of notes that it belongs to.
     pub track: Track,
     /// Its place in the track, from 1.
     pub round: u32,

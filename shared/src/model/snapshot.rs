@@ -169,7 +169,7 @@ pub struct Record {
     /// The name that git has for a linked worktree with a detached HEAD, which has no branch to go by.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub worktree: Option<String>,
-    /// What this line of work has edited or committed. `paths` also has what others did beside it.
+    /// What its track has edited or committed. `paths` also has what others did beside it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub touched: Vec<RepoPath>,
     /// The folders with too many untracked files to record, and how many each had.

@@ -6,7 +6,7 @@ use super::Notes;
 use crate::history;
 use crate::model::{Header, Note, Record, RepoPath, Result};
 
-/// How many paths a note remembers its line of work by.
+/// How many paths a note remembers its track by.
 const MAX_TOUCHED: usize = 30;
 /// How many other tracks' notes are read for their files.
 const OTHER_TASKS: usize = 10;
@@ -71,7 +71,7 @@ pub fn not_its_own(notes: &Notes, note: &Note) -> Result<BTreeSet<RepoPath>> {
     Ok(paths)
 }
 
-/// Records what a new round's line of work has touched, and marks the files that are not its own.
+/// Records what a new round's track has touched, and marks the files that are not its own.
 pub fn mark_whose_files(
     notes: &Notes,
     record: &mut Record,
