@@ -84,6 +84,12 @@ impl Context {
         Self::open_leniently(env, Search::Nearest, self.deadline)
     }
 
+    /// The project that `folder` is in, for a command that has no project of its own.
+    pub fn of_folder(env: &Environment, folder: &Path) -> Result<Self> {
+        let env = Environment { cwd: folder.into(), ..env.clone() };
+        Self::open_leniently(env, Search::Nearest, None)
+    }
+
     /// The root of the project that `folder` is in, whatever state its settings are in.
     pub fn root_around(folder: &Path) -> Result<PathBuf> {
         let folder = dunce::canonicalize(folder).map_err(Error::io("enter", folder))?;

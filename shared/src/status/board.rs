@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use super::row::Row;
 use super::worktree_rows::{WorktreeRows, rows_in};
 use super::{branches, names, pull_requests};
-use crate::context::{Context, Search};
+use crate::context::Context;
 use crate::environment::Environment;
 use crate::git::Repo;
 use crate::history::Task;
@@ -46,11 +46,7 @@ impl Board {
                 .insert(Repo::discover(root, None).map_or(root.clone(), |repo| repo.common_dir()))
         });
         let boards = process::on_threads(&roots, |root| {
-            let context = Context::open_leniently(
-                Environment { cwd: root.clone(), ..env.clone() },
-                Search::Nearest,
-                None,
-            )?;
+            let context = Context::of_folder(env, root)?;
             context.is_within_reach().then(|| Self::gather(&context)).transpose()
         });
         let mut all = Self { warnings, ..Self::default() };
@@ -177,11 +173,7 @@ impl Board {
             Vec::from_iter(BTreeSet::from_iter(self.rows.iter().map(|row| row.project.clone())));
         let deadline = pull_requests::deadline();
         let answers = process::on_threads(&projects, |project| {
-            let context = Context::open_leniently(
-                Environment { cwd: project.clone(), ..env.clone() },
-                Search::Nearest,
-                None,
-            )?;
+            let context = Context::of_folder(env, project)?;
             let rows = self.rows.iter().filter(|row| row.project == *project);
             let branches = BTreeSet::from_iter(rows.filter_map(|row| row.branch.as_deref()));
             pull_requests::of_branches(&context, &Vec::from_iter(branches), deadline)

@@ -9,8 +9,7 @@ use serde_json::json;
 use super::status::{board_for, row_named, to_width};
 use crate::cli::flags::Global;
 use crate::cli::output;
-use crate::context::{Context, Search};
-use crate::environment::Environment;
+use crate::context::Context;
 use crate::history::Session;
 use crate::install::machine;
 use crate::model::text::{clip, shell_word};
@@ -159,11 +158,7 @@ fn place_of(global: &Global, row: &Row) -> Result<Context> {
         );
         return Err(Error::declined(format!("the worktree of {} has gone", row.name), hint));
     }
-    let there = Context::open_leniently(
-        Environment { cwd: row.path.clone(), ..global.environment() },
-        Search::Nearest,
-        None,
-    )?;
+    let there = Context::of_folder(&global.environment(), &row.path)?;
     let has_the_branch = there
         .repo
         .as_ref()
