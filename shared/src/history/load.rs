@@ -12,9 +12,7 @@ use super::{files, look};
 use crate::context::Context;
 use crate::model::text::{clip, some_of};
 use crate::model::{Error, ObjectId, Result, SessionId, Time};
-use crate::session::{
-    Index, JournalEvent, JournalRecord, SessionDir, StateDir, TurnState, WorktreeState,
-};
+use crate::session::{Index, JournalEvent, JournalRecord, SessionDir, StateDir, WorktreeState};
 
 /// How many are read of a worktree's latest sessions, of its unsettled ones, of a branch's, and of one task's.
 const LATEST: usize = 12;
@@ -100,10 +98,8 @@ impl Session {
         if env.session.is_some() || !env.host.hides_its_session_id() {
             return env.session.clone();
         }
-        let is_at_work = |it: &Self| {
-            it.conversation.host == env.host
-                && matches!(it.conversation.turn, TurnState::Open | TurnState::OpenUnasked)
-        };
+        let is_at_work =
+            |it: &Self| it.conversation.host == env.host && it.conversation.turn.is_open();
         Self::nearby(context)
             .into_iter()
             .filter(is_at_work)

@@ -8,12 +8,12 @@ use crate::context::Context;
 use crate::disk;
 use crate::git::Repo;
 use crate::model::{RepoPath, Result, Time};
-use crate::session::{Baseline, Effect, JournalEvent, JournalRecord, SessionDir, TurnState};
+use crate::session::{
+    A_COMMAND_MAY_RUN, Baseline, Effect, JournalEvent, JournalRecord, SessionDir, TurnState,
+};
 
 /// A command that writes more is a generator or a formatter, and these stand for the rest.
 const MAX_FILES: usize = 200;
-/// For how long a command whose end no hook saw is taken to have gone on writing.
-const A_COMMAND_MAY_RUN: TimeDelta = TimeDelta::minutes(10);
 
 /// What has happened since the last look.
 #[derive(Clone, Copy, PartialEq, Eq)]

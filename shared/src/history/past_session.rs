@@ -161,8 +161,7 @@ impl Session {
                 )
                 || is_within(self.dir.open_command(Effect::Reads), LONGEST_COMMAND)
         };
-        let is_in_a_turn =
-            matches!(self.conversation.turn, TurnState::Open | TurnState::OpenUnasked);
+        let is_in_a_turn = self.conversation.turn.is_open();
         !self.conversation.has_ended
             && !has_failed
             && (now - self.last_active < STILL_RUNNING || (is_in_a_turn && shows_life()))

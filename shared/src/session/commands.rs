@@ -3,12 +3,16 @@
 
 use std::time::SystemTime;
 
+use chrono::TimeDelta;
+
 use super::marks;
 use super::session_dir::SessionDir;
 use crate::disk;
 use crate::model::{Result, words};
 
 const RUNNING: &str = "running-";
+/// For how long a command whose end no hook saw is taken to go on writing, or moving HEAD.
+pub const A_COMMAND_MAY_RUN: TimeDelta = TimeDelta::minutes(10);
 
 words! {
     /// The most that a command could do.

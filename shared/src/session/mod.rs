@@ -30,7 +30,7 @@ mod state;
 mod state_dir;
 mod worktree;
 
-pub use commands::Effect;
+pub use commands::{A_COMMAND_MAY_RUN, Effect};
 pub use consent::{notice, tell_once};
 pub use context_usage::ContextUsage;
 pub use exchange::{Entry, Said};

@@ -81,6 +81,12 @@ pub enum TurnState {
     Failed,
 }
 
+impl TurnState {
+    pub fn is_open(self) -> bool {
+        matches!(self, Self::Open | Self::OpenUnasked)
+    }
+}
+
 /// How far a session's hooks have got in one worktree.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]

@@ -9,7 +9,7 @@ use crate::briefing::{TaskReport, in_words};
 use crate::context::Context;
 use crate::history::{Activity, History, Session, Task, TaskEnd, with_their_tasks};
 use crate::model::{Outcome, Result};
-use crate::session::{Said, TurnState};
+use crate::session::Said;
 
 /// For how long a question waits for its answer, and a series of unattended runs is news.
 const RECENT: TimeDelta = TimeDelta::days(3);
@@ -66,8 +66,7 @@ fn row_of(context: &Context, history: &History, series: &[&Task], is_the_latest:
         uncommitted: series.iter().map(|task| task.uncommitted.len()).sum(),
         ..Row::default()
     };
-    let is_under_way = matches!(conversation.turn, TurnState::Open | TurnState::OpenUnasked)
-        && task.latest().may_be_running(now);
+    let is_under_way = conversation.turn.is_open() && task.latest().may_be_running(now);
     let may_wait = is_the_latest && is_recent;
     if may_wait {
         row.read_its_words(context);

@@ -5,7 +5,7 @@ mod words;
 
 use std::collections::BTreeSet;
 
-use chrono::{DateTime, TimeDelta, Utc};
+use chrono::{DateTime, Utc};
 pub use words::{after_a_commit, after_an_edit};
 
 use self::news::{News, stashed_among};
@@ -15,10 +15,7 @@ use crate::drift::{Fate, Fates};
 use crate::git::{Crossing, Step};
 use crate::history::{FileState, Session, Task, states_of};
 use crate::model::{Content, RepoPath, Result, Time};
-use crate::session::{Effect, OwnFilesSnapshot, Position, SessionDir, marks};
-
-/// For how long a command that was interrupted, or runs in the background, may still move HEAD.
-const A_COMMAND_MAY_RUN: TimeDelta = TimeDelta::minutes(10);
+use crate::session::{A_COMMAND_MAY_RUN, Effect, OwnFilesSnapshot, Position, SessionDir, marks};
 
 /// The signal, if there is news. The conversation is that of the session `from`, which for a fork is not the
 /// `own` that goes on with it. With `until`, the moves after that were its own. Whatever fails is tried again at the next prompt.
