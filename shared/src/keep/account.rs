@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::ledger::{Cause, Ledger, linked_worktrees};
+use super::ledger::{Cause, Ledger};
 use super::loss::{self, Hearer, Loss, Severity};
 use super::trace::Trace;
 use super::tracer::Tracer;
 use super::watch::{Holder, Version};
+use super::worktrees::linked_worktrees;
 use super::{Blobs, KeepStore, restore};
 use crate::drift::Share;
 use crate::git::{MAIN_WORKTREE, Repo};

@@ -24,6 +24,7 @@ mod trace;
 mod tracer;
 mod trail;
 mod watch;
+mod worktrees;
 
 pub use account::{
     Account, Availability, LossQuery, Lost, accept, account, has_untold, known_paths,
